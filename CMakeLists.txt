@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(Sparkwire VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SPARKWIRE_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
+option(SPARKWIRE_SANITIZE "Build with AddressSanitizer, UBSan and checked containers" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# A fused multiply-add rounds once where the same code on another CPU rounds twice, so contraction would
+# break the identity law. Designated initialisers leave fields at their defaults on purpose.
+add_compile_options(-ffp-contract=off -fno-math-errno
+                    -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(SPARKWIRE_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -g1)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(CLI11 REQUIRED)
+pkg_check_modules(asio REQUIRED IMPORTED_TARGET asio)
+
+add_subdirectory(proto)
+add_subdirectory(shared)
+add_subdirectory(server)
+add_subdirectory(client)
+if(SPARKWIRE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

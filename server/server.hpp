@@ -1,0 +1,64 @@
+// The server: an authority and a distributor on a fixed tick, behind a UDP port and a control port.
+#pragma once
+
+#include "shared/timeline/entry.hpp"
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sparkwire {
+
+struct ServerSettings {
+    /// HOST:PORT for viewers, on loopback. Port 0 picks a free port.
+    std::string listen = "127.0.0.1:7777";
+    /// HOST:PORT for commands over TCP, on loopback.
+    std::optional<std::string> control;
+    /// Files and folders of effects, besides the built-in ones.
+    std::vector<std::filesystem::path> effects;
+    /// A scene script: a file, or the name of a built-in scene such as "demo".
+    std::optional<std::string> script;
+    /// Where to write a log.
+    std::optional<std::filesystem::path> record;
+    /// Replace `record` if it exists.
+    bool overwrite = false;
+    /// The last tick to run; without one the server runs until stopped.
+    std::optional<Tick> last_tick;
+    /// Ticks in a second of simulated time.
+    std::uint32_t tick_rate = default_tick_rate;
+    /// Simulated seconds in a second of real time.
+    double speed = 1;
+    /// Hold tick 0 until this many viewers have joined.
+    std::size_t wait_for_viewers = 0;
+    /// What seeds are derived from, for commands that give none.
+    std::uint64_t seed = 0;
+    /// Treat SIGINT and SIGTERM as `stop`.
+    bool stop_on_signal = false;
+};
+
+class Server {
+public:
+    /// Loads the effects and the script and opens the ports. Throws an Error if any of that fails.
+    explicit Server(const ServerSettings& settings);
+    ~Server();
+
+    /// udp://HOST:PORT, as a viewer takes it.
+    [[nodiscard]] std::string address() const;
+    /// tcp://HOST:PORT, if there is a control port.
+    [[nodiscard]] std::optional<std::string> control_address() const;
+
+    /// Serves on this thread until the last tick or `stop`, and then until viewers have all of it.
+    /// Throws an Error at the end if the recording failed.
+    void run();
+
+    /// Ends the timeline. Safe from any thread.
+    void stop();
+
+private:
+    class Loop;
+    std::unique_ptr<Loop> loop_;
+};
+
+} // namespace sparkwire

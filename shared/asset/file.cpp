@@ -1,0 +1,71 @@
+#include "shared/asset/file.hpp"
+
+#include "shared/text/error.hpp"
+#include "shared/text/limits.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+
+namespace sparkwire {
+
+namespace fs = std::filesystem;
+
+void throw_file_error(const fs::path& path, std::string_view action) {
+    const std::string cause = std::generic_category().message(errno);
+    throw Error(Location::of_file(path.string()), fmt::format("cannot {}: {}", action, cause));
+}
+
+Bytes read_file(const fs::path& path, std::size_t limit) {
+    std::ifstream file(path, std::ios::binary);
+    Bytes bytes;
+    std::array<char, 65'536> block; // read in blocks, since a pipe has no size to ask for
+    while (file && bytes.size() <= limit) {
+        file.read(block.data(), block.size());
+        bytes.insert(bytes.end(), block.begin(), block.begin() + file.gcount());
+    }
+    if (bytes.size() > limit) {
+        throw Error(Location::of_file(path.string()),
+                    fmt::format("the file is over the limit of {} MiB", limit / limits::mebibyte));
+    }
+    if (!file.eof()) {
+        throw_file_error(path, "read it");
+    }
+    return bytes;
+}
+
+void write_file(const fs::path& path, ByteSpan bytes) {
+    std::ofstream file(path, std::ios::binary);
+    file << as_text(bytes);
+    file.close();
+    if (!file) {
+        throw_file_error(path, "write it");
+    }
+}
+
+std::vector<fs::path> files_in(const fs::path& folder) {
+    const Location where = Location::of_file(folder.string());
+    std::vector<fs::path> files;
+    std::size_t seen = 0;
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+        if (++seen > limits::files_in_folder) {
+            throw Error(where, fmt::format("the folder holds more than {} files", limits::files_in_folder));
+        }
+        if (std::error_code dangling; entry->path().filename().string().starts_with('.')) {
+            entry.disable_recursion_pending();
+        } else if (entry->is_regular_file(dangling)) {
+            files.push_back(entry->path());
+        }
+    }
+    if (error) {
+        throw Error(where, "cannot list it: " + error.message());
+    }
+    std::ranges::sort(files);
+    return files;
+}
+
+} // namespace sparkwire

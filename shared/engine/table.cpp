@@ -1,0 +1,22 @@
+#include "shared/engine/table.hpp"
+
+#include <algorithm>
+
+namespace sparkwire {
+
+void Table::resize(std::size_t rows) {
+    const std::size_t needed = (rows + 2 * widest_vector - 1) / widest_vector;
+    if (needed > stride_) {
+        // An odd stride puts the same row of neighbouring columns in different cache sets.
+        const std::size_t stride = std::max(needed, stride_ + stride_ / 2) | 1;
+        std::vector<LaneGroup> storage(columns_ * stride);
+        for (std::size_t index = 0; index < columns_; ++index) {
+            std::copy_n(&storage_[index * stride_], stride_, &storage[index * stride]);
+        }
+        storage_.swap(storage);
+        stride_ = stride;
+    }
+    rows_ = rows;
+}
+
+} // namespace sparkwire

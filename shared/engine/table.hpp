@@ -1,0 +1,60 @@
+// Rows stored as columns of 32-bit lanes.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace sparkwire {
+
+/// The bits of a float, or a key or counter. Only the program knows which.
+using Lane = std::uint32_t;
+
+constexpr Lane to_lane(float value) {
+    return std::bit_cast<Lane>(value);
+}
+
+constexpr float to_float(Lane lane) {
+    return std::bit_cast<float>(lane);
+}
+
+/// No kernel works on more lanes at once.
+inline constexpr std::size_t widest_vector = 16;
+
+/// Lanes that fill one cache line and one vector of the widest kind.
+struct alignas(widest_vector * sizeof(Lane)) LaneGroup {
+    Lane lanes[widest_vector];
+};
+
+/// Every column has room for a whole vector past the last row, so kernels need no code for a remainder.
+/// Lanes there hold 0 or a value that some row once held. A table never gives memory back.
+class Table {
+public:
+    explicit Table(std::size_t columns) : columns_(columns) {}
+
+    [[nodiscard]] std::size_t columns() const { return columns_; }
+    [[nodiscard]] std::size_t rows() const { return rows_; }
+    [[nodiscard]] Lane* column(std::size_t index) { return storage_[index * stride_].lanes; }
+    [[nodiscard]] const Lane* column(std::size_t index) const { return storage_[index * stride_].lanes; }
+
+    /// Keeps the rows that remain. New rows hold stale values.
+    void resize(std::size_t rows);
+
+    /// Overwrites row `to` with row `from`.
+    void copy_row(std::size_t from, std::size_t to) {
+        Lane* lanes = column(0);
+        const std::size_t stride = stride_ * widest_vector;
+        for (const Lane* end = lanes + columns_ * stride; lanes != end; lanes += stride) {
+            lanes[to] = lanes[from];
+        }
+    }
+
+private:
+    std::size_t columns_;
+    std::size_t rows_ = 0;
+    std::size_t stride_ = 1; ///< groups from one column to the next
+    std::vector<LaneGroup> storage_ = std::vector<LaneGroup>(columns_);
+};
+
+} // namespace sparkwire

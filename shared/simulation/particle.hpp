@@ -1,0 +1,23 @@
+#pragma once
+
+#include "shared/timeline/entry.hpp"
+
+#include <array>
+#include <cstdint>
+
+namespace sparkwire {
+
+/// What can be seen of a particle. Every number is finite.
+struct Particle {
+    Id emitter = 0;            ///< with `ordinal`, names the same particle on every viewer
+    std::uint32_t ordinal = 0; ///< how many births came before it in its emitter
+    Position position{};
+    std::array<float, 2> size{};      ///< full width and height in blocks, at least 0
+    std::array<float, 4> color{};     ///< red, green, blue and alpha from 0 to 1, not premultiplied
+    float rotation = 0;               ///< degrees, anticlockwise as seen from the front
+    std::array<float, 3> direction{}; ///< for facings that use one; of any length, perhaps 0
+    std::array<float, 4> uv{}; ///< left, top, width, height as fractions of the texture; negative mirrors
+    bool operator==(const Particle&) const = default;
+};
+
+} // namespace sparkwire

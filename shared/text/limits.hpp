@@ -1,0 +1,54 @@
+// Every limit on input. docs/limits.md explains them to users; change both together.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sparkwire::limits {
+
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
+
+// Files
+inline constexpr std::size_t effect_file_bytes = 4 * mebibyte;
+inline constexpr std::size_t script_file_bytes = 256 * mebibyte;
+inline constexpr std::size_t files_in_folder = 200'000;
+inline constexpr std::size_t json_depth = 64;
+inline constexpr std::size_t asset_bytes = 16 * mebibyte;
+inline constexpr std::size_t timeline_asset_bytes = 1024 * mebibyte;
+inline constexpr std::uint32_t image_side = 8192;
+
+// Effects
+inline constexpr std::size_t expression_bytes = 65'536;
+inline constexpr std::size_t expression_depth = 256;
+inline constexpr std::size_t loop_rounds = 1024;
+inline constexpr std::size_t operations = 30'000;
+inline constexpr std::size_t compile_steps = 1'000'000;
+inline constexpr std::size_t curve_keys = 256;
+inline constexpr std::size_t columns = 512;
+inline constexpr std::size_t temporaries = 4096;
+inline constexpr std::uint32_t births_per_tick = 1'000'000;
+inline constexpr std::uint32_t ordered_births_per_tick = 10'000;
+inline constexpr std::uint32_t default_horizon_seconds = 60;
+inline constexpr std::uint32_t horizon_seconds = 600;
+
+// Timelines
+inline constexpr std::uint32_t tick_rate = 1000;
+inline constexpr std::uint32_t last_tick = 2'000'000'000;
+inline constexpr double coordinate = 1e9;
+inline constexpr std::size_t name_bytes = 256;
+inline constexpr std::size_t command_bytes = 65'536;
+inline constexpr std::size_t commands_per_tick = 20'000;
+inline constexpr std::size_t arguments = 64;
+inline constexpr std::size_t effects = 65'536;
+inline constexpr std::size_t named_emitters = 100'000;
+inline constexpr std::size_t anchors = 100'000;
+inline constexpr std::size_t particles = 4'000'000;
+inline constexpr std::size_t record_bytes = 64 * mebibyte;
+
+// Connections
+inline constexpr std::size_t datagram_bytes = 1200;
+inline constexpr std::size_t viewers = 4096;
+inline constexpr std::size_t backlog_bytes = 128 * mebibyte;
+inline constexpr std::size_t control_connections = 256;
+
+} // namespace sparkwire::limits

@@ -1,0 +1,36 @@
+#include "shared/timeline/assets.hpp"
+
+#include "shared/text/error.hpp"
+#include "shared/text/limits.hpp"
+
+namespace sparkwire {
+
+std::string to_hex(ByteSpan bytes) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string text;
+    for (const std::uint8_t byte : bytes) {
+        text += {digits[byte / 16], digits[byte % 16]};
+    }
+    return text;
+}
+
+void Assets::insert(const Asset& asset) {
+    const std::lock_guard lock(mutex_);
+    if (assets_.contains(asset.hash)) {
+        return;
+    }
+    if (total_bytes_ + asset.bytes->size() > limits::timeline_asset_bytes) {
+        throw Error("the timeline's effects and textures pass the limit of " +
+                    std::to_string(limits::timeline_asset_bytes / limits::mebibyte) + " MiB");
+    }
+    total_bytes_ += asset.bytes->size();
+    assets_.emplace(asset.hash, asset.bytes);
+}
+
+SharedBytes Assets::find(const ContentHash& hash) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = assets_.find(hash);
+    return found == assets_.end() ? nullptr : found->second;
+}
+
+} // namespace sparkwire

@@ -1,0 +1,46 @@
+// Places on a timeline are whole numbers, rounded once by the authority, so every reader has the same.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace sparkwire {
+
+/// World coordinates in blocks. Y is up.
+using Position = std::array<double, 3>;
+
+struct Place {
+    static constexpr int fraction_bits = 8;
+    static constexpr std::int64_t steps_per_block = std::int64_t{1} << fraction_bits;
+
+    std::array<std::int64_t, 3> steps{};
+
+    /// The place nearest to `position`, which must be within `limits::coordinate`.
+    static constexpr Place nearest(const Position& position) {
+        Place place;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const double scaled = position[axis] * steps_per_block + 0.5;
+            const auto whole = static_cast<std::int64_t>(scaled);
+            place.steps[axis] = static_cast<double>(whole) > scaled ? whole - 1 : whole;
+        }
+        return place;
+    }
+
+    [[nodiscard]] constexpr std::int32_t cell(std::size_t axis) const {
+        return static_cast<std::int32_t>(steps[axis] >> fraction_bits);
+    }
+    [[nodiscard]] constexpr std::uint8_t steps_within_cell(std::size_t axis) const {
+        return static_cast<std::uint8_t>(steps[axis]);
+    }
+    [[nodiscard]] constexpr double coordinate(std::size_t axis) const {
+        return static_cast<double>(steps[axis]) / steps_per_block;
+    }
+
+    constexpr Place operator+(const Place& other) const {
+        return {{steps[0] + other.steps[0], steps[1] + other.steps[1], steps[2] + other.steps[2]}};
+    }
+    bool operator==(const Place&) const = default;
+};
+
+} // namespace sparkwire
