@@ -2,8 +2,10 @@
 #pragma once
 
 #include "client/source/source.hpp"
+#include "shared/simulation/simulation.hpp"
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +17,10 @@ struct ViewerOptions {
     SourceSettings source;
     std::optional<std::size_t> budget; ///< most live particles
     std::optional<Position> at;        ///< the viewer's place, which the camera looks at
+
+    [[nodiscard]] SimulationSettings simulation(std::size_t default_budget = limits::particles) const {
+        return {.budget = budget.value_or(default_budget), .world = source.world};
+    }
 };
 
 struct PictureSize {
@@ -59,7 +65,7 @@ int run_check(const CheckOptions& options);
 
 struct EvalOptions {
     std::string expression;
-    std::vector<std::string> variables; ///< NAME=VALUE
+    std::map<std::string, float> variables;
 };
 int run_eval(const EvalOptions& options);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/timeline/entry.hpp"
+#include "shared/transport/viewer_end.hpp"
 
 #include <chrono>
 #include <filesystem>
@@ -12,13 +13,6 @@
 
 namespace sparkwire {
 
-/// The state of a connection to a server.
-struct Link {
-    std::uint64_t bytes_received = 0; ///< UDP payload, assets included
-    std::uint64_t asset_bytes = 0;    ///< the part of that which carried effects and textures
-    std::optional<Tick> newest_tick;  ///< the last that can be played without waiting
-};
-
 class Source {
 public:
     virtual ~Source() = default;
@@ -28,7 +22,8 @@ public:
     /// Holds whatever the frames returned so far refer to.
     [[nodiscard]] virtual const Assets& assets() const = 0;
 
-    /// The next frame, or nothing if the timeline has ended or no frame settles within `patience`.
+    /// From `Opening::first_tick` on there is a frame for every tick.
+    /// Returns the next one, or nothing if the timeline has ended or no frame settles within `patience`.
     /// Throws an Error once every good frame of a damaged log or a lost connection has been returned.
     virtual std::optional<Frame> next(std::chrono::milliseconds patience) = 0;
 
@@ -37,6 +32,9 @@ public:
 
     /// Nothing unless the source is a server.
     [[nodiscard]] virtual std::optional<Link> link() const { return std::nullopt; }
+
+    /// It is one effect, started at tick 0.
+    [[nodiscard]] virtual bool is_lone_effect() const { return false; }
 };
 
 struct SourceSettings {

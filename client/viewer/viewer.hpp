@@ -34,12 +34,13 @@ public:
 
 private:
     bool try_step(std::chrono::milliseconds patience);
+    /// Ticks to play in each tick of the clock.
+    [[nodiscard]] double pace() const;
 
     std::unique_ptr<Source> source_;
     Simulation simulation_;
     std::optional<Tick> tick_;
-    std::optional<Frame> pending_; ///< taken from the source, but later than the next tick
-    double lead_ = 0;              ///< ticks by which the simulation is ahead of the picture, 0 to 1
+    double lead_ = 0; ///< ticks by which the simulation is ahead of the picture, 0 to 1
 };
 
 } // namespace sparkwire

@@ -28,8 +28,10 @@ Image decode_png(ByteSpan png) {
 }
 
 Bytes encode_png(const Image& image) {
-    png_image header{
-        .version = PNG_IMAGE_VERSION, .width = image.width, .height = image.height, .format = PNG_FORMAT_RGBA};
+    png_image header{.version = PNG_IMAGE_VERSION,
+                     .width = image.width,
+                     .height = image.height,
+                     .format = PNG_FORMAT_RGBA};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(header);
     Bytes png(size);
     if (png_image_write_to_memory(&header, png.data(), &size, 0, image.pixels.data(), 0, nullptr) == 0) {

@@ -68,7 +68,9 @@ struct Program {
     std::vector<Instruction> code;
 
     [[nodiscard]] std::size_t registers() const { return columns + constants.size() + temporaries; }
-    [[nodiscard]] bool is_constant(Register r) const { return r >= columns && r < columns + constants.size(); }
+    [[nodiscard]] bool is_constant(Register r) const {
+        return r >= columns && r < columns + constants.size();
+    }
     bool operator==(const Program&) const = default;
 };
 

@@ -19,4 +19,26 @@ void Table::resize(std::size_t rows) {
     rows_ = rows;
 }
 
+void Table::remove(std::size_t first, std::span<const std::uint32_t> offsets) {
+    if (offsets.empty()) {
+        return;
+    }
+    const std::size_t count = offsets.size();
+    // Particles born together often die together, and leave one hole.
+    const bool one_hole =
+        offsets.back() - offsets.front() == count - 1 && first + offsets.back() < rows_ - count;
+    for (std::size_t index = 0; index < columns_; ++index) {
+        Lane* block = column(index) + first;
+        const Lane* last = column(index) + rows_;
+        if (one_hole) {
+            std::copy_n(last - count, count, block + offsets.front());
+            continue;
+        }
+        for (auto offset = offsets.rbegin(); offset != offsets.rend(); ++offset) {
+            block[*offset] = *--last;
+        }
+    }
+    rows_ -= count;
+}
+
 } // namespace sparkwire

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace sparkwire {
@@ -17,6 +18,12 @@ constexpr Lane to_lane(float value) {
 
 constexpr float to_float(Lane lane) {
     return std::bit_cast<float>(lane);
+}
+
+/// What a lane shows as outside the engine: infinity and NaN are 0, and there is no -0.
+constexpr float to_finite(Lane lane) {
+    constexpr Lane exponent = 0x7f800000;
+    return (lane & exponent) == exponent ? 0.0F : to_float(lane) + 0.0F;
 }
 
 /// No kernel works on more lanes at once.
@@ -41,14 +48,8 @@ public:
     /// Keeps the rows that remain. New rows hold stale values.
     void resize(std::size_t rows);
 
-    /// Overwrites row `to` with row `from`.
-    void copy_row(std::size_t from, std::size_t to) {
-        Lane* lanes = column(0);
-        const std::size_t stride = stride_ * widest_vector;
-        for (const Lane* end = lanes + columns_ * stride; lanes != end; lanes += stride) {
-            lanes[to] = lanes[from];
-        }
-    }
+    /// Removes the rows at `first` plus each of `offsets`, which ascend, by moving the last rows into them.
+    void remove(std::size_t first, std::span<const std::uint32_t> offsets);
 
 private:
     std::size_t columns_;

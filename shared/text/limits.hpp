@@ -19,7 +19,7 @@ inline constexpr std::uint32_t image_side = 8192;
 
 // Effects
 inline constexpr std::size_t expression_bytes = 65'536;
-inline constexpr std::size_t expression_depth = 256;
+inline constexpr std::size_t expression_depth = 512;
 inline constexpr std::size_t loop_rounds = 1024;
 inline constexpr std::size_t operations = 30'000;
 inline constexpr std::size_t compile_steps = 1'000'000;
@@ -50,5 +50,6 @@ inline constexpr std::size_t datagram_bytes = 1200;
 inline constexpr std::size_t viewers = 4096;
 inline constexpr std::size_t backlog_bytes = 128 * mebibyte;
 inline constexpr std::size_t control_connections = 256;
+inline constexpr std::size_t cache_bytes = 512 * mebibyte;
 
 } // namespace sparkwire::limits

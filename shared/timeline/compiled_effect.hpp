@@ -41,7 +41,8 @@ inline constexpr std::size_t uv = 13;        ///< left, top, width, height, as f
 inline constexpr std::size_t count = 17;
 } // namespace channel
 
-/// The value of `CompiledEffect::fate` for a particle that the horizon ended. Any other but 0 is a natural end.
+/// The value of `CompiledEffect::fate` for a particle that the horizon ended. Any other but 0 is a natural
+/// end.
 inline constexpr float fate_horizon = 2;
 
 /// A variable that an event can set.
@@ -76,10 +77,10 @@ struct CompiledEffect {
     std::optional<Tally> tally;
     std::vector<Parameter> parameters;
 
-    Register births = 0;         ///< of `tick`: how many particles are due
-    Register finished = 0;       ///< of `tick`: not 0 if none will be due after this tick
-    std::optional<Register> cap; ///< of `tick`: the most particles alive at once
-    Register fate = 0;           ///< of `step`: not 0 if the particle is gone
+    Register births = 0;                             ///< of `tick`: how many particles are due
+    Register finished = 0;                           ///< of `tick`: not 0 if none will be due after this tick
+    std::optional<Register> cap;                     ///< of `tick`: the most particles alive at once
+    Register fate = 0;                               ///< of `step`: not 0 if the particle is gone
     std::array<Register, channel::count> channels{}; ///< of `step`
 
     std::uint32_t horizon = 1;    ///< no particle lives for more ticks

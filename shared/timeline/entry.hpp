@@ -28,13 +28,6 @@ struct Define {
     std::string name;
     ContentHash effect{};
     std::vector<ContentHash> textures;
-
-    /// The effect and its textures.
-    [[nodiscard]] std::vector<ContentHash> assets() const {
-        std::vector<ContentHash> all = textures;
-        all.push_back(effect);
-        return all;
-    }
     bool operator==(const Define&) const = default;
 };
 
@@ -96,6 +89,18 @@ struct Frame {
     std::vector<Entry> entries;
     bool operator==(const Frame&) const = default;
 };
+
+/// The effects and textures that a frame defines.
+inline std::vector<ContentHash> assets_of(const Frame& frame) {
+    std::vector<ContentHash> hashes;
+    for (const Entry& entry : frame.entries) {
+        if (const auto* define = std::get_if<Define>(&entry)) {
+            hashes.push_back(define->effect);
+            hashes.insert(hashes.end(), define->textures.begin(), define->textures.end());
+        }
+    }
+    return hashes;
+}
 
 /// What a reader must know before the first frame.
 struct Opening {

@@ -1,6 +1,7 @@
 // The files of effects/, compiled into the programs.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 
@@ -12,5 +13,11 @@ struct BuiltinFile {
 };
 
 std::span<const BuiltinFile> builtin_files();
+
+/// Null if there is none at that path.
+inline const BuiltinFile* find_builtin(std::string_view path) {
+    const auto found = std::ranges::find(builtin_files(), path, &BuiltinFile::path);
+    return found == builtin_files().end() ? nullptr : &*found;
+}
 
 } // namespace sparkwire

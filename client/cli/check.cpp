@@ -1,0 +1,145 @@
+// sparkwire check: a line for each effect, script and log.
+#include "client/cli/commands.hpp"
+#include "client/source/file_kind.hpp"
+#include "client/viewer/viewer.hpp"
+#include "shared/asset/file.hpp"
+#include "shared/authority/script.hpp"
+#include "shared/catalogue/report.hpp"
+#include "shared/text/wording.hpp"
+
+namespace sparkwire {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+class Checker {
+public:
+    explicit Checker(const CheckOptions& options) : effects_(options.effects) {
+        // Scripts may use the effects that are checked with them.
+        for (const fs::path& path : options.paths) {
+            if (std::error_code absent;
+                fs::is_directory(path, absent) ||
+                (kind_of_file(path) == FileKind::effect && fs::exists(path, absent))) {
+                effects_.insert(effects_.begin(), path);
+            }
+        }
+    }
+
+    void check_path(const fs::path& path) {
+        if (std::error_code absent; !fs::is_directory(path, absent)) {
+            check_file({path, path.parent_path()}, true);
+            return;
+        }
+        const std::size_t before = usable_ + faulty_;
+        attempt(path, [&] {
+            for (const fs::path& file : files_in(path)) {
+                check_file({file, path}, false);
+            }
+            if (usable_ + faulty_ == before) {
+                throw Error(Location::of_file(path.string()), "the folder holds no effect, script or log");
+            }
+        });
+    }
+
+    [[nodiscard]] int finish() const {
+        if (usable_ + faulty_ > 1) {
+            std::fflush(stdout);
+            spdlog::info("{} of {} can be used", usable_, counted(usable_ + faulty_, "file"));
+        }
+        return faulty_ == 0 ? 0 : 1;
+    }
+
+private:
+    /// A file that was not `named`, but found in a folder, is passed over if it is of no kind that we play.
+    void check_file(const Origin& origin, bool named) {
+        attempt(origin.file, [&] {
+            const FileKind kind = kind_of_file(origin.file);
+            if (kind == FileKind::effect) {
+                check_effect(origin, named);
+            } else if (kind == FileKind::script) {
+                check_script(origin.file);
+            } else if (kind == FileKind::log) {
+                check_log(origin.file);
+            } else if (named || kind == FileKind::model) {
+                refuse_file(origin.file);
+            }
+        });
+    }
+
+    void check_effect(const Origin& origin, bool named) {
+        const EffectFile file(origin);
+        if (!named && !file.is_effect()) {
+            return;
+        }
+        const LoadedEffect effect = file.load(default_tick_rate, textures_);
+        std::string summary = "effect " + quote(file.name());
+        for (const Parameter& parameter : effect.parameters) {
+            summary +=
+                (&parameter == effect.parameters.data() ? ", params " : " ") + printable(parameter.name);
+        }
+        pass(origin.file, summary, effect.warnings);
+    }
+
+    void check_script(const fs::path& path) {
+        const Script script = Script::load(path.string());
+        if (!catalogue_) {
+            catalogue_.emplace(effects_, default_tick_rate);
+        }
+        pass(path,
+             fmt::format("script of {} up to tick {}", counted(script.size(), "command"), script.last_tick()),
+             script.rehearse(*catalogue_));
+    }
+
+    void check_log(const fs::path& path) {
+        Viewer viewer(open_source({.source = path.string()}), {.budget = 0, .world = std::nullopt});
+        std::size_t ticks = 0;
+        while (viewer.step()) {
+            ++ticks;
+        }
+        pass(path,
+             fmt::format("log of {} at {} a second, with {}", counted(ticks, "tick"),
+                         viewer.source().opening().tick_rate,
+                         counted(viewer.simulation().pools().size(), "effect")),
+             {});
+    }
+
+    void pass(const fs::path& path, const std::string& summary, const Warnings& warnings) {
+        ++usable_;
+        fmt::print("ok: {}: {}\n", printable(path.string()), summary);
+        std::fflush(stdout);
+        report(warnings);
+    }
+
+    void attempt(const fs::path& path, const std::function<void()>& check) {
+        try {
+            check();
+        } catch (const Error& error) {
+            ++faulty_;
+            const std::string name = printable(path.string());
+            const bool names_it = std::string_view(error.what()).starts_with(name);
+            fmt::print("error: {}{}\n", names_it ? "" : name + ": ", error.what());
+        }
+    }
+
+    std::vector<fs::path> effects_;
+    std::optional<Catalogue> catalogue_;
+    Textures textures_;
+    std::size_t usable_ = 0;
+    std::size_t faulty_ = 0;
+};
+
+} // namespace
+
+int run_check(const CheckOptions& options) {
+    Checker checker(options);
+    for (const fs::path& path : options.paths) {
+        checker.check_path(path);
+    }
+    return checker.finish();
+}
+
+} // namespace sparkwire

@@ -1,0 +1,168 @@
+// sparkwire: the options of each command.
+#include "client/cli/commands.hpp"
+#include "shared/cli/command_line.hpp"
+#include "shared/text/limits.hpp"
+
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace sparkwire {
+namespace {
+
+constexpr unsigned largest_picture_side = 8192;
+
+/// An option whose value has from `least` to `most` parts with `separator` between them.
+CLI::Option* add_parts(CLI::App& app, const std::string& name, const std::string& form, char separator,
+                       std::size_t least, std::size_t most,
+                       const std::function<void(const std::vector<std::string>&)>& set,
+                       const std::string& help) {
+    const auto read = [=](const std::string& text) {
+        const std::vector<std::string> parts = CLI::detail::split(text + separator, separator);
+        if (parts.size() < least || parts.size() > most) {
+            throw CLI::ValidationError(name, quote(text) + " is not of the form " + form);
+        }
+        set(parts);
+    };
+    return app.add_option_function<std::string>(name, read, help)->type_name(form);
+}
+
+void add_viewer_options(CLI::App& app, ViewerOptions& options) {
+    SourceSettings& source = options.source;
+    app.add_option("SOURCE", source.source, "An effect's name or file, a script, a log, or udp://HOST:PORT")
+        ->type_name("")
+        ->required();
+    add_effects(app, source.effects);
+    add_seed(
+        app, [&source](std::uint64_t seed) { source.seed = seed; },
+        "A lone effect's seed, or the origin of a script's missing ones (0)");
+    add_number<std::size_t>(app, "--budget", options.budget, 0, SIZE_MAX, "The most live particles");
+    const auto set_place = [&options](const std::vector<std::string>& parts) {
+        Position& at = options.at.emplace();
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            at[axis] = option_number("--at", parts[axis], -limits::coordinate, limits::coordinate);
+        }
+    };
+    add_parts(app, "--at", "X,Y,Z", ',', 3, 3, set_place, "The viewer's place, which the camera looks at");
+    app.add_option("--world", source.world, "The world to view")->type_name("NAME");
+    add_number<std::uint32_t>(app, "--tick-rate", source.tick_rate, 1, limits::tick_rate,
+                              "Ticks a second for an effect or a script (20)")
+        ->type_name("HZ");
+}
+
+void add_size(CLI::App& app, PictureSize& size) {
+    const auto set = [&size](const std::vector<std::string>& parts) {
+        size = {option_number("--size", parts[0], 1U, largest_picture_side),
+                option_number("--size", parts[1], 1U, largest_picture_side)};
+    };
+    add_parts(app, "--size", "WxH", 'x', 2, 2, set, "In pixels (1280x720)");
+}
+
+template <class Path>
+CLI::Option* add_output(CLI::App& app, Path& output, const std::string& help) {
+    const auto set = [&output](const std::string& path) { output = path; };
+    return app.add_option_function<std::string>("-o,--output", set, help)->type_name("FILE.png");
+}
+
+void add_options(CLI::App& app, DemoOptions& options) {
+    add_output(app, options.output, "Write a picture instead of opening a window");
+    add_size(app, options.size);
+}
+
+void add_options(CLI::App& app, ViewOptions& options) {
+    add_viewer_options(app, options.viewer);
+    add_size(app, options.size);
+}
+
+void add_options(CLI::App& app, TraceOptions& options) {
+    const auto set = [&options](const std::vector<std::string>& parts) {
+        options.first = option_number<Tick>("--ticks", parts.front(), 0, limits::last_tick);
+        options.last = option_number<Tick>("--ticks", parts.back(), options.first, limits::last_tick);
+    };
+    add_parts(app, "--ticks", "A[:B]", ':', 1, 2, set, "The tick to print, or the first and the last")
+        ->required();
+    add_number<Tick>(app, "--every", options.every, 1, limits::last_tick,
+                     "Print every Nth tick, counting from A");
+    app.add_flag("--summary", options.summary, "Leave out the particles");
+    add_viewer_options(app, options.viewer);
+}
+
+void add_options(CLI::App& app, RenderOptions& options) {
+    add_number<Tick>(app, "--tick", options.tick, 0, limits::last_tick, "The tick to draw")->required();
+    add_output(app, options.output, "The picture to write")->required();
+    add_size(app, options.size);
+    add_viewer_options(app, options.viewer);
+}
+
+void add_options(CLI::App& app, CheckOptions& options) {
+    const auto set = [&options](const std::vector<std::string>& paths) {
+        options.paths.assign(paths.begin(), paths.end());
+    };
+    app.add_option_function<std::vector<std::string>>("PATH", set, "Files, or folders of them")
+        ->type_name("")
+        ->required();
+    add_effects(app, options.effects);
+}
+
+void add_options(CLI::App& app, EvalOptions& options) {
+    const auto set = [&options](const std::vector<std::string>& settings) {
+        for (const std::string& setting : settings) {
+            const std::size_t equals = setting.find('=');
+            if (equals == std::string::npos) {
+                throw CLI::ValidationError("--var", quote(setting) + " is not of the form NAME=VALUE");
+            }
+            constexpr float most = std::numeric_limits<float>::max();
+            options.variables[setting.substr(0, equals)] =
+                option_number("--var", setting.substr(equals + 1), -most, most);
+        }
+    };
+    app.add_option_function<std::vector<std::string>>("--var", set, "Set a variable; repeatable")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+    // Taken from the leftovers, since an expression that begins with a minus looks like an option.
+    app.allow_extras()->footer(
+        "EXPRESSION is Molang, or - to read lines of {\"expr\": \"...\", \"vars\": {...}}.");
+    app.parse_complete_callback([&app, &options] {
+        std::vector<std::string> rest = app.remaining();
+        std::erase(rest, "--");
+        if (rest.size() != 1) {
+            throw CLI::ValidationError("eval takes one EXPRESSION; put it in quotes");
+        }
+        options.expression = rest.front();
+    });
+}
+
+void add_options(CLI::App& app, BenchOptions& options) {
+    add_number<std::size_t>(app, "--particles", options.particles, 1000, limits::particles / 2,
+                            "How many to keep alive (100000)");
+}
+
+/// Has `chosen` run the command if it is the one given.
+template <class Options>
+void add_command(CLI::App& app, const std::string& name, const std::string& help, int (*run)(const Options&),
+                 std::function<int()>& chosen) {
+    const auto options = std::make_shared<Options>();
+    CLI::App& command = *app.add_subcommand(name, help);
+    add_options(command, *options);
+    command.final_callback([&chosen, run, options] { chosen = [run, options] { return run(*options); }; });
+}
+
+} // namespace
+} // namespace sparkwire
+
+int main(int argc, char** argv) try {
+    using namespace sparkwire;
+    CLI::App app("Plays, draws and checks particle effects, scripts, logs and servers.", "sparkwire");
+    app.require_subcommand(1);
+    std::function<int()> chosen;
+    add_command(app, "demo", "Run a server and show two viewers of it", run_demo, chosen);
+    add_command(app, "view", "Play a source in a window", run_view, chosen);
+    add_command(app, "trace", "Print each tick's particles as JSON", run_trace, chosen);
+    add_command(app, "render", "Write a picture of one tick", run_render, chosen);
+    add_command(app, "check", "Load effects, scripts and logs, and report their faults", run_check, chosen);
+    add_command(app, "eval", "Print the value of an EXPRESSION", run_eval, chosen);
+    add_command(app, "bench", "Measure the engine", run_bench, chosen);
+    return run_program(app, argc, argv, [&] { return chosen(); });
+} catch (const std::exception& error) {
+    std::fputs(error.what(), stderr);
+    return 1;
+}

@@ -1,0 +1,43 @@
+#include "client/draw/camera.hpp"
+
+#include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
+#include <glm/vec3.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace sparkwire {
+namespace {
+
+std::array<float, 3> to_array(const glm::vec3& vector) {
+    return {vector.x, vector.y, vector.z};
+}
+
+} // namespace
+
+void OrbitCamera::orbit(double yaw_change, double pitch_change) {
+    yaw = std::remainder(yaw + yaw_change, 360.0);
+    pitch = std::clamp(pitch + pitch_change, -90.0, 90.0);
+}
+
+void OrbitCamera::zoom(double factor) {
+    distance = std::clamp(distance * factor, least_distance, greatest_distance);
+}
+
+View OrbitCamera::view() const {
+    const double around = glm::radians(yaw);
+    const double above = glm::radians(pitch);
+    const glm::dvec3 back(std::sin(around) * std::cos(above), std::sin(above),
+                          std::cos(around) * std::cos(above));
+    const glm::dvec3 right(std::cos(around), 0, -std::sin(around));
+    const glm::dvec3 offset = back * distance;
+    return {.eye = {target[0] + offset.x, target[1] + offset.y, target[2] + offset.z},
+            .right = to_array(right),
+            .up = to_array(glm::cross(back, right)),
+            .back = to_array(back),
+            .field_of_view = field_of_view,
+            .nearest = static_cast<float>(distance / 100)}; // keeps depth as precise at any zoom
+}
+
+} // namespace sparkwire

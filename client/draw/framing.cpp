@@ -1,0 +1,105 @@
+#include "client/draw/framing.hpp"
+
+#include "shared/simulation/simulation.hpp"
+
+#include <glm/trigonometric.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <vector>
+
+namespace sparkwire {
+namespace {
+
+constexpr std::size_t particles_per_stray = 100; // at each face of the box
+constexpr double margin = 1.2;
+constexpr double least_half_extent = 0.25; // blocks
+constexpr double narrowing_seconds = 10;
+constexpr double steering_seconds = 0.25;
+
+/// The first of `values` in `order` that is not a stray.
+template <typename Order>
+double outermost(std::vector<double>& values, Order order) {
+    const auto kept = values.begin() + static_cast<std::ptrdiff_t>(values.size() / particles_per_stray);
+    std::nth_element(values.begin(), kept, values.end(), order);
+    return *kept;
+}
+
+/// How much of a gap closes in `elapsed`, whatever the frame rate.
+double easing(std::chrono::duration<double> elapsed, double seconds) {
+    return 1 - std::exp(-elapsed.count() / seconds);
+}
+
+} // namespace
+
+std::optional<Box> particle_bounds(const Simulation& simulation) {
+    if (simulation.particle_count() == 0) {
+        return std::nullopt;
+    }
+    std::array<std::vector<double>, 3> lows;
+    std::array<std::vector<double>, 3> highs;
+    for (const auto& pool : simulation.pools()) {
+        for (std::size_t i = 0; i < pool->size(); ++i) {
+            const Particle particle = pool->particle(i);
+            const double reach = std::max(particle.size[0], particle.size[1]) / 2;
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                lows[axis].push_back(particle.position[axis] - reach);
+                highs[axis].push_back(particle.position[axis] + reach);
+            }
+        }
+    }
+    Box bounds;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        bounds.low[axis] = outermost(lows[axis], std::less());
+        bounds.high[axis] = outermost(highs[axis], std::greater());
+    }
+    return bounds;
+}
+
+OrbitCamera framed(OrbitCamera camera, const Box& bounds, double aspect,
+                   const std::optional<Position>& target) {
+    Position half{};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double middle = target ? (*target)[axis] : (bounds.low[axis] + bounds.high[axis]) / 2;
+        half[axis] = std::max({bounds.high[axis] - middle, middle - bounds.low[axis], least_half_extent});
+        camera.target[axis] = middle;
+    }
+    // Fit the rounded body within the box. Clouds seldom fill corners, and turning then needs no zoom.
+    const double radius = std::max(half[0], half[2]);
+    const double pitch = glm::radians(camera.pitch);
+    const double height = std::hypot(half[1] * std::cos(pitch), radius * std::sin(pitch));
+    const double depth = std::hypot(half[1] * std::sin(pitch), radius * std::cos(pitch));
+    const double slope = std::tan(glm::radians(double{camera.field_of_view}) / 2);
+    const double distance = margin * std::hypot(std::max(height, radius / aspect) / slope, depth);
+    camera.distance = std::min(distance, OrbitCamera::greatest_distance);
+    return camera;
+}
+
+void Framing::observe(const std::optional<Box>& bounds, std::chrono::duration<double> elapsed) {
+    if (!bounds) {
+        return;
+    }
+    Box held = held_.value_or(*bounds);
+    const double share = easing(elapsed, narrowing_seconds);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        held.low[axis] = std::min(bounds->low[axis], std::lerp(held.low[axis], bounds->low[axis], share));
+        held.high[axis] = std::max(bounds->high[axis], std::lerp(held.high[axis], bounds->high[axis], share));
+    }
+    held_ = held;
+}
+
+void Framing::steer(OrbitCamera& camera, double aspect, std::chrono::duration<double> elapsed) {
+    if (!held_) {
+        return;
+    }
+    const OrbitCamera goal = framed(camera, *held_, aspect, target_);
+    const double share = steered_ ? easing(elapsed, steering_seconds) : 1;
+    steered_ = true;
+    camera.distance = std::lerp(camera.distance, goal.distance, share);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        camera.target[axis] = std::lerp(camera.target[axis], goal.target[axis], share);
+    }
+}
+
+} // namespace sparkwire

@@ -1,0 +1,45 @@
+// Aiming a camera so that the particles fill the picture.
+#pragma once
+
+#include "client/draw/camera.hpp"
+
+#include <chrono>
+#include <optional>
+
+namespace sparkwire {
+
+class Simulation;
+
+/// A box along the world's axes.
+struct Box {
+    Position low{};
+    Position high{};
+};
+
+/// The box around the live particles' quads, less the few that stray farthest. Nothing if there are none.
+std::optional<Box> particle_bounds(const Simulation& simulation);
+
+/// `camera` at the distance from which `bounds` fit a picture `aspect` times as wide as it is high.
+/// It looks at `target` if there is one, else at their middle.
+OrbitCamera framed(OrbitCamera camera, const Box& bounds, double aspect,
+                   const std::optional<Position>& target = {});
+
+/// Frames particles as they play. It widens quickly and narrows slowly, so that bursts do not pump the zoom.
+class Framing {
+public:
+    /// The camera will look at `target` if there is one.
+    explicit Framing(const std::optional<Position>& target) : target_(target) {}
+
+    /// Takes in where the particles are after a tick that lasted `elapsed`.
+    void observe(const std::optional<Box>& bounds, std::chrono::duration<double> elapsed);
+
+    /// Eases `camera` towards framing what has been observed. The first time, it jumps there.
+    void steer(OrbitCamera& camera, double aspect, std::chrono::duration<double> elapsed);
+
+private:
+    std::optional<Position> target_;
+    std::optional<Box> held_;
+    bool steered_ = false;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,21 @@
+// A night sky and a grid on the ground, for a sense of scale behind the particles.
+#pragma once
+
+#include "client/render/gl.hpp"
+
+namespace sparkwire {
+
+/// Needs a current OpenGL 3.3 context for all its life.
+class Backdrop {
+public:
+    Backdrop();
+
+    /// Replaces the colour in `viewport` and puts its depth at infinity, so the ground hides nothing.
+    void draw(const View& view, const Viewport& viewport) const;
+
+private:
+    gl::Shader shader_;
+    gl::Object vertices_{gl::Kind::vertex_array};
+};
+
+} // namespace sparkwire

@@ -1,0 +1,104 @@
+#include "client/render/gl.hpp"
+
+#include "shared/text/error.hpp"
+#include "shared/text/wording.hpp"
+
+#include <epoxy/gl.h>
+#include <glm/ext/matrix_clip_space.hpp>
+#include <glm/gtc/type_ptr.hpp>
+
+namespace sparkwire::gl {
+namespace {
+
+void attach(GLuint program, GLenum stage, const char* source) {
+    const GLuint shader = glCreateShader(stage);
+    glShaderSource(shader, 1, &source, nullptr);
+    glCompileShader(shader);
+    glAttachShader(program, shader);
+    glDeleteShader(shader); // takes effect when the program goes
+    GLint compiled = GL_FALSE;
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    if (compiled == GL_FALSE) {
+        std::array<char, 1024> log{};
+        glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
+        throw Error("the OpenGL driver cannot compile a shader: " + printable(log.data()));
+    }
+}
+
+} // namespace
+
+Object::Object(Kind kind) : kind_(kind) {
+    switch (kind_) {
+    case Kind::buffer:
+        glGenBuffers(1, &name_);
+        break;
+    case Kind::vertex_array:
+        glGenVertexArrays(1, &name_);
+        break;
+    case Kind::texture:
+        glGenTextures(1, &name_);
+        break;
+    case Kind::renderbuffer:
+        glGenRenderbuffers(1, &name_);
+        break;
+    case Kind::framebuffer:
+        glGenFramebuffers(1, &name_);
+        break;
+    case Kind::program:
+        name_ = glCreateProgram();
+        break;
+    }
+}
+
+Object::~Object() {
+    switch (kind_) {
+    case Kind::buffer:
+        glDeleteBuffers(1, &name_);
+        break;
+    case Kind::vertex_array:
+        glDeleteVertexArrays(1, &name_);
+        break;
+    case Kind::texture:
+        glDeleteTextures(1, &name_);
+        break;
+    case Kind::renderbuffer:
+        glDeleteRenderbuffers(1, &name_);
+        break;
+    case Kind::framebuffer:
+        glDeleteFramebuffers(1, &name_);
+        break;
+    case Kind::program:
+        glDeleteProgram(name_);
+        break;
+    }
+}
+
+Shader::Shader(const char* vertex_source, const char* fragment_source) {
+    attach(program_.name(), GL_VERTEX_SHADER, vertex_source);
+    attach(program_.name(), GL_FRAGMENT_SHADER, fragment_source);
+    glLinkProgram(program_.name());
+    GLint linked = GL_FALSE;
+    glGetProgramiv(program_.name(), GL_LINK_STATUS, &linked);
+    if (linked == GL_FALSE) {
+        std::array<char, 1024> log{};
+        glGetProgramInfoLog(program_.name(), log.size(), nullptr, log.data());
+        throw Error("the OpenGL driver cannot link a shader: " + printable(log.data()));
+    }
+}
+
+void Shader::use(const View& view, const Viewport& viewport) const {
+    const glm::mat3 axes(glm::make_vec3(view.right.data()), glm::make_vec3(view.up.data()),
+                         glm::make_vec3(view.back.data()));
+    const glm::mat4 projection =
+        glm::infinitePerspective(glm::radians(view.field_of_view), viewport.aspect(), view.nearest);
+    glViewport(viewport.x, viewport.y, viewport.width, viewport.height);
+    glUseProgram(program_.name());
+    glUniformMatrix3fv(uniform("view_axes"), 1, GL_FALSE, glm::value_ptr(axes));
+    glUniformMatrix4fv(uniform("projection"), 1, GL_FALSE, glm::value_ptr(projection));
+}
+
+int Shader::uniform(const char* name) const {
+    return glGetUniformLocation(program_.name(), name);
+}
+
+} // namespace sparkwire::gl

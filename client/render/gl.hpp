@@ -1,0 +1,42 @@
+// Owners of OpenGL objects. Each must be made and destroyed while its context is current.
+#pragma once
+
+#include "client/draw/camera.hpp"
+#include "client/render/viewport.hpp"
+
+namespace sparkwire::gl {
+
+enum class Kind { buffer, vertex_array, texture, renderbuffer, framebuffer, program };
+
+class Object {
+public:
+    explicit Object(Kind kind);
+    ~Object();
+    Object(const Object&) = delete;
+    Object& operator=(const Object&) = delete;
+
+    [[nodiscard]] unsigned name() const { return name_; }
+
+private:
+    Kind kind_;
+    unsigned name_ = 0;
+};
+
+/// A vertex and a fragment shader, which learn of the view through two uniforms: `mat3 view_axes`, whose
+/// columns are right, up and back, and `mat4 projection`.
+class Shader {
+public:
+    /// Throws an Error with the driver's message if it rejects the sources.
+    Shader(const char* vertex_source, const char* fragment_source);
+
+    /// Makes this the current program, drawing `view` into `viewport`.
+    void use(const View& view, const Viewport& viewport) const;
+
+    /// The location of a uniform.
+    [[nodiscard]] int uniform(const char* name) const;
+
+private:
+    Object program_{Kind::program};
+};
+
+} // namespace sparkwire::gl

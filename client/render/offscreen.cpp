@@ -1,0 +1,82 @@
+#include "client/render/offscreen.hpp"
+
+#include "shared/text/error.hpp"
+
+#include <epoxy/egl.h>
+#include <epoxy/gl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace sparkwire {
+namespace {
+
+[[noreturn]] void throw_no_driver() {
+    throw Error("cannot draw without a display: EGL offers no surfaceless OpenGL 3.3 "
+                "(on Debian, install libegl-mesa0 and libgl1-mesa-dri)");
+}
+
+/// The display is shared by the whole process, so it is never terminated.
+EGLDisplay surfaceless_display() {
+    // Epoxy aborts on a call that no driver provides.
+    if (!epoxy_has_egl() || !epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless")) {
+        throw_no_driver();
+    }
+    EGLDisplay display = eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr);
+    if (eglInitialize(display, nullptr, nullptr) == EGL_FALSE) {
+        throw_no_driver();
+    }
+    return display;
+}
+
+void attach(const gl::Object& renderbuffer, GLenum attachment, GLenum format, const Viewport& size) {
+    glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer.name());
+    glRenderbufferStorage(GL_RENDERBUFFER, format, size.width, size.height);
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, renderbuffer.name());
+}
+
+} // namespace
+
+Offscreen::Context::Context() : display_(surfaceless_display()) {
+    // The profile is core by default.
+    constexpr std::array<EGLint, 5> version{EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3,
+                                            EGL_NONE};
+    eglBindAPI(EGL_OPENGL_API);
+    context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version.data());
+    if (context_ == EGL_NO_CONTEXT ||
+        eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_FALSE) {
+        throw_no_driver();
+    }
+}
+
+Offscreen::Context::~Context() {
+    eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    eglDestroyContext(display_, context_);
+}
+
+Offscreen::Offscreen(unsigned width, unsigned height)
+    : viewport_{.width = static_cast<int>(width), .height = static_cast<int>(height)} {
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.name());
+    attach(color_, GL_COLOR_ATTACHMENT0, GL_RGBA8, viewport_);
+    attach(depth_, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, viewport_);
+    if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
+        throw Error(fmt::format("the OpenGL driver cannot draw a picture of {}x{} pixels", width, height));
+    }
+    glClearColor(0, 0, 0, 1);
+    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+}
+
+Image Offscreen::picture() const {
+    Image image{static_cast<std::uint32_t>(viewport_.width), static_cast<std::uint32_t>(viewport_.height)};
+    const std::size_t stride = std::size_t{4} * image.width;
+    image.pixels.resize(stride * image.height);
+    glReadPixels(0, 0, viewport_.width, viewport_.height, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
+    // OpenGL's rows run from the bottom.
+    const auto row = [&](std::size_t y) { return image.pixels.data() + y * stride; };
+    for (std::size_t y = 0; y < image.height / 2; ++y) {
+        std::swap_ranges(row(y), row(y + 1), row(image.height - 1 - y));
+    }
+    return image;
+}
+
+} // namespace sparkwire

@@ -1,0 +1,66 @@
+#include "client/source/disk_cache.hpp"
+
+#include "shared/asset/content.hpp"
+#include "shared/asset/file.hpp"
+#include "shared/text/error.hpp"
+#include "shared/text/limits.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <cstdlib>
+
+namespace sparkwire {
+
+namespace fs = std::filesystem;
+
+DiskCache::DiskCache(fs::path folder, std::uintmax_t most_bytes) : folder_(std::move(folder)) {
+    std::error_code ignored; // other viewers may be trimming it too
+    std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
+        newest_first.emplace(entry.last_write_time(ignored), entry.path());
+    }
+    std::uintmax_t total = 0;
+    for (const auto& [used, path] : newest_first) {
+        const std::uintmax_t size = fs::file_size(path, ignored);
+        total += ignored ? 0 : size;
+        if (total > most_bytes) {
+            fs::remove(path, ignored);
+        }
+    }
+}
+
+std::optional<fs::path> DiskCache::default_folder() {
+    for (const auto& [variable, rest] :
+         {std::pair("XDG_CACHE_HOME", "sparkwire/assets"), {"HOME", ".cache/sparkwire/assets"}}) {
+        if (const char* base = std::getenv(variable); base != nullptr && *base != '\0') {
+            return fs::path(base) / rest;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Asset> DiskCache::find(const ContentHash& hash) const {
+    const fs::path path = folder_ / to_hex(hash);
+    try {
+        Asset asset = make_asset(read_file(path, limits::asset_bytes));
+        std::error_code read_only;
+        fs::last_write_time(path, fs::file_time_type::clock::now(), read_only);
+        return asset.hash == hash ? std::optional(std::move(asset)) : std::nullopt;
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+void DiskCache::store(const Asset& asset) {
+    try {
+        if (std::error_code reported_by_the_write; writable_) {
+            fs::create_directories(folder_, reported_by_the_write);
+            write_file(folder_ / to_hex(asset.hash), *asset.bytes);
+        }
+    } catch (const Error& error) {
+        spdlog::warn("effects and textures will not be cached: {}", error.what());
+        writable_ = false;
+    }
+}
+
+} // namespace sparkwire

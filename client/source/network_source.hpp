@@ -1,0 +1,10 @@
+#pragma once
+
+#include "client/source/source.hpp"
+
+namespace sparkwire {
+
+/// Joins the server at udp://HOST:PORT. Throws an Error if it does not answer, or refuses.
+std::unique_ptr<Source> connect_to_server(const std::string& url);
+
+} // namespace sparkwire

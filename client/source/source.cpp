@@ -1,0 +1,100 @@
+#include "client/source/source.hpp"
+
+#include "client/source/file_kind.hpp"
+#include "client/source/network_source.hpp"
+#include "shared/authority/script.hpp"
+#include "shared/catalogue/report.hpp"
+#include "shared/log/reader.hpp"
+
+namespace sparkwire {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Plays a script through an authority of its own, as a server would.
+class ScriptSource : public Source {
+public:
+    ScriptSource(Script script, const std::vector<fs::path>& effects, const SourceSettings& settings,
+                 bool lone)
+        : opening_{settings.tick_rate.value_or(default_tick_rate)}, catalogue_(effects, opening_.tick_rate),
+          authority_(catalogue_, assets_, settings.seed.value_or(0)), script_(std::move(script)),
+          lone_(lone) {
+        report(catalogue_.take_warnings());
+        report(script_.rehearse(catalogue_));
+        report(catalogue_.take_warnings());
+    }
+
+    [[nodiscard]] Opening opening() const override { return opening_; }
+    [[nodiscard]] const Assets& assets() const override { return assets_; }
+    [[nodiscard]] bool ended() const override { return false; }
+    [[nodiscard]] bool is_lone_effect() const override { return lone_; }
+
+    std::optional<Frame> next(std::chrono::milliseconds /*patience*/) override {
+        report(script_.play(authority_));
+        return authority_.close_tick();
+    }
+
+private:
+    Opening opening_;
+    Catalogue catalogue_;
+    Assets assets_;
+    Authority authority_;
+    Script script_;
+    bool lone_;
+};
+
+class LogSource : public Source {
+public:
+    explicit LogSource(const fs::path& path) : log_(path) {}
+
+    [[nodiscard]] Opening opening() const override { return log_.opening(); }
+    [[nodiscard]] const Assets& assets() const override { return log_.assets(); }
+    [[nodiscard]] bool ended() const override { return log_.ended(); }
+    std::optional<Frame> next(std::chrono::milliseconds /*patience*/) override { return log_.next(); }
+
+private:
+    LogReader log_;
+};
+
+std::unique_ptr<Source> open_lone_effect(std::string name, const std::vector<fs::path>& effects,
+                                         const SourceSettings& settings) {
+    const EmitCommand emitter{
+        .effect = std::move(name), .seed = settings.seed.value_or(0), .world = settings.world};
+    return std::make_unique<ScriptSource>(Script(StartCommand{"effect", emitter}), effects, settings, true);
+}
+
+void warn_of_unused(const SourceSettings& settings) {
+    if (settings.seed || settings.tick_rate) {
+        spdlog::warn(
+            "a log or a server has its own seeds and tick rate, so --seed and --tick-rate change nothing");
+    }
+}
+
+} // namespace
+
+std::unique_ptr<Source> open_source(const SourceSettings& settings) {
+    const std::string& source = settings.source;
+    if (source.find("://") != std::string::npos) {
+        warn_of_unused(settings);
+        return connect_to_server(source);
+    }
+    const FileKind kind = kind_of_file(source);
+    if (kind == FileKind::log) {
+        warn_of_unused(settings);
+        return std::make_unique<LogSource>(source);
+    }
+    if (kind == FileKind::script || Script::is_builtin(source)) {
+        return std::make_unique<ScriptSource>(Script::load(source), settings.effects, settings, false);
+    }
+    if (kind == FileKind::effect) {
+        std::vector<fs::path> effects = settings.effects;
+        effects.emplace_back(source);
+        return open_lone_effect(EffectFile({source}).name(), effects, settings);
+    }
+    if (source.find_first_of("/.") != std::string::npos && source.find(':') == std::string::npos) {
+        refuse_file(source);
+    }
+    return open_lone_effect(source, settings.effects, settings);
+}
+
+} // namespace sparkwire

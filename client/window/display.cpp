@@ -1,0 +1,22 @@
+#include "client/window/display.hpp"
+
+#include "shared/text/wording.hpp"
+
+#include <X11/Xlib.h>
+
+namespace sparkwire {
+
+std::optional<std::string> display_problem() {
+    const std::string_view name = XDisplayName(nullptr);
+    if (name.empty()) {
+        return "there is no display (DISPLAY is not set)";
+    }
+    Display* display = XOpenDisplay(nullptr);
+    if (display == nullptr) {
+        return "the display " + quote(name) + " cannot be opened";
+    }
+    XCloseDisplay(display);
+    return std::nullopt;
+}
+
+} // namespace sparkwire

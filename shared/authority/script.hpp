@@ -1,0 +1,49 @@
+// A scene: commands, each with its tick. A server and an offline viewer play it through the same authority.
+#pragma once
+
+#include "shared/authority/authority.hpp"
+
+namespace sparkwire {
+
+class Script {
+public:
+    /// One that does nothing.
+    Script() = default;
+
+    /// One command, at tick 0.
+    explicit Script(Command command);
+
+    /// Throws an Error that names the line, the place in it and the cause.
+    Script(std::string_view text, std::string file);
+
+    /// A file or, if there is none of that name, a built-in scene.
+    static Script load(const std::string& name);
+
+    static bool is_builtin(const std::string& name);
+
+    /// Follows every command with an authority of its own, so that a fault shows before anything is played.
+    /// Throws an Error that names the line.
+    [[nodiscard]] Warnings rehearse(Catalogue& catalogue) const;
+
+    /// Applies the commands of the authority's open tick; call it for every tick from 0. After a rehearsal, a
+    /// command can fail only through what others have told the authority. It is then skipped, and reported.
+    Warnings play(Authority& authority);
+
+    [[nodiscard]] std::size_t size() const { return lines_.size(); }
+    [[nodiscard]] Tick last_tick() const { return lines_.empty() ? 0 : lines_.back().tick; }
+
+private:
+    struct Line {
+        Tick tick = 0;
+        unsigned number = 0;
+        Command command;
+    };
+
+    [[nodiscard]] std::string describe(const Line& line, std::string_view cause) const;
+
+    Location file_;
+    std::vector<Line> lines_; ///< by tick, and within one as written
+    std::size_t next_ = 0;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,187 @@
+// A particle's lifetime, birthplace and first velocity.
+#include "shared/effect/lowering.hpp"
+
+#include "shared/text/limits.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace sparkwire {
+namespace {
+
+/// Uniform random points and directions for one particle.
+class Sampler {
+public:
+    Sampler(Compilation& compilation, Value key) : compilation_(compilation), key_(key) {}
+
+    Value unit() { return compilation_.draw(key_); }
+    Value signed_unit() { return unit() * 2 - 1; }
+
+    /// Height on a sphere is uniform, so that is what is drawn.
+    Vector direction() {
+        const Value height = signed_unit();
+        return around({constant(0), constant(1), constant(0)}, height);
+    }
+
+    Vector within_cone(const Vector& axis, Value angle) {
+        const Value height = lerp(constant(1), cos(clamp(angle, 0, 180)), unit());
+        return around(axis, height);
+    }
+
+    /// A direction that makes the angle with this cosine with the unit vector `axis`.
+    Vector around(const Vector& axis, Value cosine) {
+        // Two unit vectors square to the axis and each other, with no case that divides by zero
+        // (Duff and others, "Building an Orthonormal Basis, Revisited").
+        const auto [x, y, z] = axis;
+        const Value sign = select(less(y, 0), -1, 1);
+        const Value scale = -1 / (sign + y);
+        const Value shear = x * z * scale;
+        const Vector first{sign * x * x * scale + 1, -(sign * x), sign * shear};
+        const Vector second{shear, -z, z * z * scale + sign};
+
+        const Value turn = unit() * 360;
+        const Value sine = sqrt(1 - cosine * cosine);
+        const Vector along_first = first * (cos(turn) * sine);
+        const Vector along_second = second * (sin(turn) * sine);
+        const Vector across = along_first + along_second;
+        return axis * cosine + across;
+    }
+
+    Value constant(float number) { return compilation_.graph.constant(number); }
+
+private:
+    Compilation& compilation_;
+    Value key_;
+};
+
+struct Spot {
+    Vector position; ///< from the shape's centre
+    Vector outwards;
+};
+
+Spot in_box(const Vector& half, bool surface, Sampler& sampler) {
+    Vector unit{sampler.signed_unit(), sampler.signed_unit(), sampler.signed_unit()};
+    if (surface) {
+        // Choose a pair of faces in proportion to its area, and push the point out to the nearer one.
+        const Vector area{abs(half[1] * half[2]), abs(half[0] * half[2]), abs(half[0] * half[1])};
+        const Value first_two = area[0] + area[1];
+        const Value total = first_two + area[2];
+        const Value choice = sampler.unit() * total;
+        const Value on_x = less(choice, area[0]);
+        const Value on_z = both(at_least(choice, first_two), greater(total, 0));
+        const Vector chosen{on_x, both(less(choice, first_two), negation(on_x)), on_z};
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            unit[axis] = select(chosen[axis], select(less(unit[axis], 0), -1, 1), unit[axis]);
+        }
+    }
+    const Vector position{unit[0] * half[0], unit[1] * half[1], unit[2] * half[2]};
+    return {position, normalised(position)};
+}
+
+Spot in_shape(const Shape& shape, Scope& scope, Sampler& sampler) {
+    if (shape.kind == Shape::Kind::box) {
+        return in_box(evaluate(scope, shape.half_size), shape.surface, sampler);
+    }
+    if (shape.kind == Shape::Kind::point) {
+        const Vector outwards = sampler.direction();
+        return {outwards * 0, outwards};
+    }
+    Value radius = scope.evaluate(shape.radius);
+    const bool flat = shape.kind == Shape::Kind::disc;
+    const Vector outwards =
+        flat ? sampler.around(normalised(evaluate(scope, shape.normal)), sampler.constant(0))
+             : sampler.direction();
+    if (!shape.surface) {
+        // The largest of n uniform numbers is spread as the radius of a point in an n-dimensional ball is.
+        Value fraction = sampler.unit();
+        for (int dimension = flat ? 2 : 3; dimension > 1; --dimension) {
+            fraction = max(fraction, sampler.unit());
+        }
+        radius = radius * fraction;
+    }
+    return {outwards * radius, outwards};
+}
+
+Vector aim(const Thrust& thrust, const Spot& spot, Scope& scope, Sampler& sampler) {
+    if (thrust.aim != Thrust::Aim::along) {
+        return thrust.aim == Thrust::Aim::outwards ? spot.outwards : sampler.direction();
+    }
+    const Vector axis = normalised(evaluate(scope, thrust.direction));
+    return thrust.angle ? sampler.within_cone(axis, scope.evaluate(*thrust.angle)) : axis;
+}
+
+/// A particle is seen for as many whole ticks as fit in its lifetime, and for one if it has any at all.
+void set_life(BirthValues& values, float tick_rate) {
+    const Value fitting = floor(values.lifetime * tick_rate + tick_tolerance);
+    const Value ticks = max(fitting, greater(values.lifetime, 0));
+    const float most = ticks.bounds().high;
+    const float limit =
+        tick_rate *
+        static_cast<float>(most < Bounds{}.high ? limits::horizon_seconds : limits::default_horizon_seconds);
+    values.horizon = static_cast<std::uint32_t>(std::clamp(most, 1.0F, limit));
+    values.life = most > limit ? min(ticks, limit) : ticks;
+    values.cut_short = most > limit ? greater(ticks, limit) : ticks.graph().constant(0);
+}
+
+} // namespace
+
+BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
+    const Birth& birth = lowering.effect.birth;
+    Graph& graph = lowering.graph();
+    BirthValues values;
+    values.key = apply(Op::mix, emitter.particle_key, graph.input(Stage::birth, particle_column::ordinal));
+    Sampler sampler(lowering.compilation, values.key);
+
+    Scope scope(lowering.compilation, emitter.variables);
+    scope.use_keys(values.key, values.key);
+    for (const std::string& name : lowering.expected.by_birth) {
+        const Binding& state = emitter.states.at(name);
+        scope.bind(name, {graph.latest(state.value), graph.latest(state.given)});
+    }
+    for (Lane i = 1; i <= 4; ++i) {
+        scope.provide("variable.particle_random_" + std::to_string(i), numbered_random(values.key, i));
+    }
+    scope.provide("variable.particle_age", graph.constant(0));
+    scope.provide("variable.particle_lifetime", graph.constant(0));
+
+    values.lifetime = graph.frozen_at_birth(scope.evaluate(birth.lifetime));
+    scope.provide("variable.particle_lifetime", values.lifetime);
+    set_life(values, lowering.tick_rate);
+    values.rotation = graph.frozen_at_birth(scope.evaluate(birth.rotation));
+    values.spin = graph.frozen_at_birth(scope.evaluate(birth.spin));
+
+    const Vector offset = evaluate(scope, birth.shape.offset);
+    const Spot spot = in_shape(birth.shape, scope, sampler);
+    values.velocity = evaluate(scope, birth.velocity);
+    for (const Thrust& thrust : birth.thrusts) {
+        const Vector direction = aim(thrust, spot, scope, sampler);
+        values.velocity = direction * scope.evaluate(thrust.speed) + values.velocity;
+    }
+    for (Register axis = 0; axis < 3; ++axis) {
+        values.velocity[axis] = graph.frozen_at_birth(values.velocity[axis]);
+        values.origin[axis] = lowering.effect.motion.follows_emitter
+                                  ? graph.constant(0)
+                                  : graph.latest(graph.input(Stage::start, emitter_column::origin + axis));
+    }
+    values.position = spot.position + offset + values.origin;
+    if (lowering.effect.emission.staggered) {
+        values.position = values.velocity * (sampler.unit() * lowering.step_seconds()) + values.position;
+    }
+
+    for (const std::string& name : lowering.expected.by_birth) {
+        const Binding& state = emitter.states.at(name);
+        const Binding next = scope.binding(name);
+        values.carries.insert(values.carries.end(), {{state.value, next.value}, {state.given, next.given}});
+    }
+    // What a birth writes is the particle's own from then on; the rest it reads from its emitter.
+    for (const std::string& name : scope.assigned()) {
+        const Binding own = scope.binding(name);
+        scope.bind(name, {graph.frozen_at_birth(own.value), graph.frozen_at_birth(own.given)});
+    }
+    values.variables = scope.variables();
+    std::ranges::set_intersection(scope.assigned(), scope.read_first(),
+                                  std::inserter(lowering.found.by_birth, lowering.found.by_birth.end()));
+    return values;
+}
+
+} // namespace sparkwire

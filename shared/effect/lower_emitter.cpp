@@ -1,0 +1,150 @@
+// An emitter's cycles, bursts and rate.
+#include "shared/effect/lowering.hpp"
+
+#include "shared/text/limits.hpp"
+
+#include <algorithm>
+
+namespace sparkwire {
+namespace {
+
+/// An event has no handle to stop it by, so one with no end of its own plays for this long.
+constexpr float endless_event_seconds = 1;
+
+/// Separate keys for separate uses of an emitter's seed.
+enum KeyUse : Lane { for_start, for_cycles, for_ticks, for_particles };
+
+Value key_for(Value seed, KeyUse use) {
+    return apply(Op::mix, seed, seed.graph().bits(use));
+}
+
+/// `value` as it was when `fresh` was last 1.
+Value latch(Value fresh, Value value) {
+    if (value.stage() < Stage::tick) {
+        return value;
+    }
+    Graph& graph = value.graph();
+    const Value held = graph.state(Stage::tick, graph.constant(0), value.bounds());
+    const Value current = select(fresh, value, held);
+    graph.set_next(held, current);
+    return current;
+}
+
+/// 1 on the ticks when `flag` turns from 0 to 1.
+Value rising_edge(Value flag) {
+    Graph& graph = flag.graph();
+    const Value before = graph.state(Stage::tick, graph.constant(0));
+    graph.set_next(before, flag);
+    return both(flag, negation(before));
+}
+
+/// The particles that the ticks before this one have earned. Credit is counted in units of the rate, so a
+/// whole-number rate never gains or loses a particle by rounding.
+Value steady_births(Value rate, float tick_rate) {
+    if (rate.is(0)) {
+        return rate;
+    }
+    Graph& graph = rate.graph();
+    const Value credit = graph.state(Stage::tick, graph.constant(0));
+    const Value births = floor(credit / tick_rate);
+    const Value earned = clamp(rate, 0, tick_rate * limits::births_per_tick);
+    graph.set_next(credit, max(credit - births * tick_rate, 0) + earned);
+    return births;
+}
+
+} // namespace
+
+EmitterValues lower_emitter(Lowering& lowering) {
+    const Emission& emission = lowering.effect.emission;
+    Graph& graph = lowering.graph();
+    const float tick_rate = lowering.tick_rate;
+    const Value zero = graph.constant(0);
+    const Value seed = graph.input(Stage::start, emitter_column::seed);
+    const Value once = graph.input(Stage::start, emitter_column::once);
+    const auto whole_ticks = [&](Value seconds) {
+        return max(ceil(seconds * tick_rate - tick_tolerance), 0);
+    };
+
+    // Counters are integers, since a float would stop counting after ten days.
+    const Value ticks = graph.state(Stage::tick, zero);
+    graph.set_next(ticks, apply(Op::increment, ticks));
+    const Value cycle = emission.loops ? graph.state(Stage::tick, zero) : zero;
+    const Value cycle_ticks = emission.loops ? graph.state(Stage::tick, zero) : ticks;
+    const Value elapsed = apply(Op::to_float, cycle_ticks);
+    const Value fresh = equal(elapsed, 0);
+    const Value cycle_key = apply(Op::mix, key_for(seed, for_cycles), cycle);
+    const Value first_cycle_key = apply(Op::mix, key_for(seed, for_cycles), zero);
+
+    const auto provide_builtins = [&](Scope& scope, Value key, Value age) {
+        for (Lane i = 1; i <= 4; ++i) {
+            scope.provide("variable.emitter_random_" + std::to_string(i), numbered_random(key, i));
+        }
+        scope.provide("variable.emitter_age", age);
+        scope.provide("variable.emitter_lifetime", zero);
+    };
+
+    Scope start(lowering.compilation);
+    provide_builtins(start, first_cycle_key, zero);
+    start.use_keys(key_for(seed, for_start), first_cycle_key);
+    start.evaluate(emission.on_start);
+
+    Scope scope(lowering.compilation, start.variables());
+    std::set<std::string> changing = lowering.expected.by_tick;
+    changing.insert(lowering.expected.by_birth.begin(), lowering.expected.by_birth.end());
+    const Bindings states = lowering.make_states(Stage::tick, changing, scope);
+    provide_builtins(scope, cycle_key, elapsed / tick_rate);
+
+    scope.use_keys(cycle_key, cycle_key);
+    std::optional<Value> duration;
+    if (emission.duration) {
+        duration = latch(fresh, scope.evaluate_if(fresh, *emission.duration));
+        scope.provide("variable.emitter_lifetime", *duration);
+    }
+    const Value pause = latch(fresh, scope.evaluate_if(fresh, emission.pause));
+
+    scope.use_keys(apply(Op::mix, key_for(seed, for_ticks), ticks), cycle_key);
+    scope.evaluate(emission.on_tick);
+    const Value active = truth(scope.evaluate(emission.active));
+    const Value ends = truth(scope.evaluate(emission.ends));
+    const Value bursting =
+        active.constant() ? both(fresh, active) : either(both(fresh, active), rising_edge(active));
+    const Value burst = max(floor(scope.evaluate_if(bursting, emission.burst) + tick_tolerance), 0);
+    const Value rate = scope.evaluate(emission.rate);
+
+    const float longest_event = duration     ? limits::horizon_seconds
+                                : ends.is(0) ? endless_event_seconds
+                                             : limits::default_horizon_seconds;
+    const Value own_ticks = duration ? whole_ticks(*duration) : graph.constant(Bounds{}.high);
+    const Value active_ticks = select(once, min(own_ticks, longest_event * tick_rate), own_ticks);
+    const Value running = less(elapsed, active_ticks);
+    const Value steady = steady_births(select(both(running, active), rate, 0), tick_rate);
+
+    const Value last_cycle = emission.loops ? once : graph.constant(1);
+    if (emission.loops) {
+        const Value period = active_ticks + whole_ticks(pause);
+        const Value wraps = both(at_least(elapsed + 1, period), negation(once));
+        graph.set_next(cycle_ticks, select(wraps, zero, apply(Op::increment, cycle_ticks)));
+        graph.set_next(cycle, select(wraps, apply(Op::increment, cycle), cycle));
+    }
+    const bool only_bursts = rate.is(0) && active.constant();
+
+    EmitterValues values{
+        .births = select(bursting, burst, 0) + steady,
+        .most_births = burst.bounds().high + 1,
+        .most_rate = std::max(rate.bounds().high, 0.0F) / tick_rate +
+                     (emission.loops || !active.constant() ? burst.bounds().high : 0),
+        .finished = either(ends, only_bursts ? last_cycle : both(last_cycle, negation(running))),
+        .particle_key = key_for(seed, for_particles),
+        .states = states,
+    };
+    if (emission.cap) {
+        scope.use_keys(cycle_key, cycle_key);
+        values.cap = scope.evaluate(*emission.cap);
+    }
+    lowering.close_states(states, scope);
+    lowering.found.by_tick = scope.assigned();
+    values.variables = scope.variables();
+    return values;
+}
+
+} // namespace sparkwire

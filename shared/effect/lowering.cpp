@@ -1,0 +1,29 @@
+#include "shared/effect/lowering.hpp"
+
+#include "shared/engine/random.hpp"
+
+namespace sparkwire {
+
+Bindings Lowering::make_states(Stage stage, const std::set<std::string>& names, Scope& scope) const {
+    Bindings states;
+    for (const std::string& name : names) {
+        const Binding initial = scope.binding(name);
+        states[name] = {graph().state(stage, initial.value), graph().state(stage, initial.given, {0, 1})};
+        scope.bind(name, states[name]);
+    }
+    return states;
+}
+
+void Lowering::close_states(const Bindings& states, Scope& scope) const {
+    for (const auto& [name, state] : states) {
+        const Binding next = scope.binding(name);
+        graph().set_next(state.value, next.value);
+        graph().set_next(state.given, next.given);
+    }
+}
+
+Value numbered_random(Value key, std::uint32_t number) {
+    return apply(Op::random, key, key.graph().bits(scramble(0 - number)));
+}
+
+} // namespace sparkwire

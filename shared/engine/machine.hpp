@@ -1,0 +1,47 @@
+// Runs programs over tables, a block of rows at a time, so that temporaries stay in the fastest cache.
+#pragma once
+
+#include "shared/engine/kernels.hpp"
+
+#include <span>
+#include <vector>
+
+namespace sparkwire {
+
+class Machine {
+public:
+    static constexpr std::size_t block_rows = 512;
+
+    explicit Machine(const Kernels& kernels) : kernels_(kernels) {}
+
+    /// Runs `program` over the rows of `table` from `first` to the end. `gather` reads `emitters` at the rows
+    /// that the table's first column holds.
+    void run(const Program& program, Table& table, std::size_t first = 0, const Table* emitters = nullptr);
+
+    /// Makes `program` the one that `run_block` runs.
+    void load(const Program& program);
+
+    /// Runs over at most `block_rows` rows. Rows past them are spoilt too, up to the next whole vector.
+    void run_block(Table& table, std::size_t first, std::size_t count, const Table* emitters);
+
+    /// The offsets of the rows of the last block for which a register is not 0, in order.
+    std::span<const std::uint32_t> find_true(Register flag, std::size_t count);
+
+private:
+    const Kernels& kernels_;
+    const Program* program_ = nullptr;
+    std::vector<LaneGroup> constants_;
+    std::vector<LaneGroup> temporaries_;
+    std::vector<Operand> registers_;
+    std::array<std::uint32_t, block_rows + widest_vector> found_{};
+};
+
+/// The result of one operation, from the kernels that particles use.
+Lane evaluate(Op op, Lane a, Lane b, Lane c);
+
+/// The value that a column or constant of `program` has for one row of its table.
+inline Lane read(const Program& program, Register source, const Table& table, std::size_t row) {
+    return source < program.columns ? table.column(source)[row] : program.constants[source - program.columns];
+}
+
+} // namespace sparkwire

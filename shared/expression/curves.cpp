@@ -1,0 +1,78 @@
+#include "shared/expression/curves.hpp"
+
+#include "shared/expression/arithmetic.hpp"
+
+namespace sparkwire {
+namespace {
+
+/// How far `input` is through a segment, from 0 to 1.
+Value progress(Value input, float from, float to) {
+    return from == to ? at_least(input, from) : apply(Op::ramp, input, 1 / (to - from), -from / (to - from));
+}
+
+/// The rise, at `t`, of a cubic that rises by `rise` in all and has these slopes at its ends.
+Value cubic_rise(Value t, Value rise, Value first_slope, Value last_slope) {
+    const Value cubic = first_slope + last_slope - rise * 2;
+    const Value square = rise - first_slope - cubic;
+    return ((cubic * t + square) * t + first_slope) * t;
+}
+
+Value linear(std::span<const KeyValues> keys, Value input) {
+    Value sum = keys[0].value;
+    for (std::size_t i = 1; i < keys.size(); ++i) {
+        const Value t = progress(input, keys[i - 1].at, keys[i].at);
+        sum = (keys[i].value - keys[i - 1].value) * t + sum;
+    }
+    return sum;
+}
+
+Value bezier(std::span<const KeyValues> keys, Value input) {
+    const Value first_slope = (keys[1].value - keys[0].value) * 3;
+    const Value last_slope = (keys[3].value - keys[2].value) * 3;
+    const Value t = progress(input, 0, 1);
+    return cubic_rise(t, keys[3].value - keys[0].value, first_slope, last_slope) + keys[0].value;
+}
+
+Value catmull_rom(std::span<const KeyValues> keys, Value input) {
+    const auto segments = static_cast<float>(keys.size() - 3);
+    Value sum = keys[1].value;
+    for (std::size_t i = 1; i + 2 < keys.size(); ++i) {
+        const Value first_slope = (keys[i + 1].value - keys[i - 1].value) * 0.5F;
+        const Value last_slope = (keys[i + 2].value - keys[i].value) * 0.5F;
+        const Value t = apply(Op::ramp, input, segments, 1 - static_cast<float>(i));
+        sum = cubic_rise(t, keys[i + 1].value - keys[i].value, first_slope, last_slope) + sum;
+    }
+    return sum;
+}
+
+Value hermite(std::span<const KeyValues> keys, Value input) {
+    Value sum = keys[0].value;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        const KeyValues& key = keys[i];
+        const Value passed = at_least(input, key.at);
+        sum = (key.value_after - key.value) * passed + sum;
+        if (i + 1 < keys.size()) {
+            const KeyValues& next = keys[i + 1];
+            const Value t = progress(input, key.at, next.at);
+            sum = cubic_rise(t, next.value - key.value_after, key.slope_after, next.slope_before) + sum;
+        }
+    }
+    return sum;
+}
+
+} // namespace
+
+Value sample_curve(Curve::Kind kind, std::span<const KeyValues> keys, Value input) {
+    switch (kind) {
+    case Curve::Kind::bezier:
+        return bezier(keys, input);
+    case Curve::Kind::catmull_rom:
+        return catmull_rom(keys, input);
+    case Curve::Kind::hermite:
+        return hermite(keys, input);
+    default:
+        return linear(keys, input);
+    }
+}
+
+} // namespace sparkwire

@@ -1,0 +1,24 @@
+// Curves as arithmetic: the first value, plus each segment's rise so far. Nothing is looked up, so lanes at
+// different points of a curve cost the same.
+#pragma once
+
+#include "shared/expression/expression.hpp"
+#include "shared/expression/graph.hpp"
+
+#include <span>
+
+namespace sparkwire {
+
+/// A `Curve::Key` once evaluated.
+struct KeyValues {
+    float at = 0;
+    Value value;
+    Value value_after;
+    Value slope_before;
+    Value slope_after;
+};
+
+/// There must be at least one key, and four for `bezier` and `catmull_rom`.
+Value sample_curve(Curve::Kind kind, std::span<const KeyValues> keys, Value input);
+
+} // namespace sparkwire

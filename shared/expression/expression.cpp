@@ -1,0 +1,37 @@
+#include "shared/expression/expression.hpp"
+
+#include "shared/expression/functions.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+namespace sparkwire {
+
+Expression::Expression(float number) : Expression(Node{.number = number}) {}
+
+Expression::Expression(Node node) {
+    for (const Expression& operand : node.operands) {
+        node.depth = std::max(node.depth, operand->depth + 1);
+    }
+    node_ = std::make_shared<const Node>(std::move(node));
+}
+
+Expression Expression::variable(std::string name) {
+    return Expression({.kind = Kind::variable, .name = std::move(name)});
+}
+
+Expression Expression::range(Expression low, Expression high) {
+    return Expression({.kind = Kind::range, .operands = {std::move(low), std::move(high)}});
+}
+
+Expression Expression::curve(Curve curve) {
+    return Expression({.kind = Kind::curve, .curve = std::make_shared<const Curve>(std::move(curve))});
+}
+
+Expression Expression::call(std::string_view function, std::vector<Expression> arguments) {
+    const Function* found = find_function(function);
+    assert(found != nullptr && found->arity == arguments.size());
+    return Expression({.kind = Kind::call, .operands = std::move(arguments), .function = found});
+}
+
+} // namespace sparkwire

@@ -1,0 +1,78 @@
+// Expressions as trees. They are immutable and cheap to copy.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace sparkwire {
+
+struct Curve;
+struct Function;
+
+class Expression {
+public:
+    enum class Kind : std::uint8_t {
+        number,
+        variable,    ///< `name`, in full and in lower case: "variable.size", "query.x", "temp.i"
+        call,        ///< `function` of the operands; operators are functions too
+        range,       ///< between two operands: one draw for each particle, or each cycle of an emitter
+        curve,       ///< `curve`
+        conditional, ///< condition, then, otherwise; only one branch has effects
+        fallback,    ///< the first operand, unless it is a variable that is not set
+        assignment,  ///< the operand, which `name` is set to
+        sequence,    ///< each operand in turn; the value is the last one's
+        body,        ///< the operand, with temp variables of its own, or what it returns
+        loop,        ///< count, round
+        return_value,
+        break_loop,
+        continue_loop,
+    };
+    struct Node {
+        Kind kind = Kind::number;
+        std::vector<Expression> operands;
+        float number = 0;
+        std::string name;
+        const Function* function = nullptr;
+        std::shared_ptr<const Curve> curve;
+        std::size_t depth = 1;
+    };
+
+    Expression(float number = 0);
+    explicit Expression(Node node);
+
+    static Expression variable(std::string name);
+    static Expression range(Expression low, Expression high);
+    static Expression curve(Curve curve);
+    /// `function` must be the name of one: "*", "math.sin".
+    static Expression call(std::string_view function, std::vector<Expression> arguments);
+
+    const Node* operator->() const { return node_.get(); }
+
+private:
+    std::shared_ptr<const Node> node_;
+};
+
+struct Curve {
+    enum class Kind : std::uint8_t {
+        linear,      ///< straight lines between keys
+        bezier,      ///< the four keys are the control values of one cubic over 0 to 1
+        catmull_rom, ///< evenly spaced over 0 to 1; the first and last keys only set slopes
+        hermite,     ///< cubics between keys that have slopes, and may jump at a key
+    };
+    struct Key {
+        float at = 0; ///< for `linear` and `hermite`, which need their keys in this order
+        Expression value;
+        // For `hermite`, where a slope is the rise over the whole of the neighbouring segment.
+        Expression value_after;
+        Expression slope_before;
+        Expression slope_after;
+    };
+
+    Kind kind = Kind::linear;
+    Expression input; ///< outside the keys, the end value holds
+    std::vector<Key> keys;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,16 @@
+// Minecraft Bedrock's particle format, which Snowstorm writes. docs/bedrock.md states each choice made here.
+#pragma once
+
+#include "shared/import/imported.hpp"
+
+namespace sparkwire {
+
+bool is_bedrock_effect(const Json& json);
+
+/// Empty if the file gives none.
+std::string bedrock_identifier(const Json& json);
+
+/// Throws an Error that names the place and the cause. Oddities that the game puts up with are warnings.
+Imported import_bedrock(const Json& json);
+
+} // namespace sparkwire

@@ -1,0 +1,71 @@
+#include "shared/import/imported.hpp"
+
+#include "shared/expression/parser.hpp"
+#include "shared/text/limits.hpp"
+#include "shared/text/number.hpp"
+#include "shared/text/wording.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace sparkwire {
+
+Expression read_expression(const Json& json, Warnings& warnings) {
+    if (json.is(Json::Kind::text)) {
+        return parse_expression(json.text(), json.where(), warnings);
+    }
+    if (json.is(Json::Kind::boolean)) {
+        return json.boolean() ? 1.0F : 0.0F;
+    }
+    if (!json.is(Json::Kind::number)) {
+        json.expected("a number or an expression");
+    }
+    return json.real();
+}
+
+ColorExpression read_hex_color(const Json& json, AlphaDigits alpha) {
+    const std::string_view digits =
+        std::string_view(json.text()).substr(json.text().starts_with('#') ? 1 : 0);
+    std::uint32_t packed = 0;
+    if ((digits.size() != 6 && digits.size() != 8) ||
+        std::from_chars(digits.data(), digits.data() + digits.size(), packed, 16).ptr !=
+            digits.data() + digits.size()) {
+        json.expected(alpha == AlphaDigits::first ? "a colour as #RRGGBB or #AARRGGBB"
+                                                  : "a colour as #rrggbb or #rrggbbaa");
+    }
+    const std::uint32_t rgba = digits.size() == 6            ? packed << 8 | 0xffU
+                               : alpha == AlphaDigits::first ? packed << 8 | packed >> 24
+                                                             : packed;
+    const auto part = [rgba](int shift) { return static_cast<float>(rgba >> shift & 0xffU) / 255; };
+    return {part(24), part(16), part(8), part(0)};
+}
+
+std::vector<JsonKey> read_keys(const Json& json) {
+    const bool spread = json.is(Json::Kind::list);
+    const std::span<const Json> values = spread ? json.items() : json.members();
+    if (values.empty() || values.size() > limits::curve_keys) {
+        json.fail(quote(json.key()) + " must have from 1 to " + std::to_string(limits::curve_keys) + " keys");
+    }
+    std::vector<JsonKey> keys;
+    for (const Json& value : values) {
+        const auto gaps = static_cast<float>(std::max<std::size_t>(values.size() - 1, 1));
+        const std::optional<float> at =
+            spread ? static_cast<float>(keys.size()) / gaps : parse_number<float>(value.key());
+        if (!at) {
+            throw Error(value.key_where(),
+                        "a key must be a number such as \"0.5\", not " + quote(value.key()));
+        }
+        keys.push_back({*at, &value});
+    }
+    std::ranges::stable_sort(keys, {}, &JsonKey::at);
+    return keys;
+}
+
+Expression fraction_of_life() {
+    // The reciprocal is fixed at birth, so a step pays for a product and not a quotient.
+    const Expression per_second =
+        Expression::call("/", {1.0F, Expression::variable("variable.particle_lifetime")});
+    return Expression::call("*", {Expression::variable("variable.particle_age"), per_second});
+}
+
+} // namespace sparkwire

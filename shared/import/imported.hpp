@@ -1,0 +1,35 @@
+// What the importers make of a JSON file, and the values that both formats spell alike.
+#pragma once
+
+#include "shared/effect/effect.hpp"
+#include "shared/json/json.hpp"
+
+namespace sparkwire {
+
+struct Imported {
+    Effect effect;                 ///< without its texture, which is for the caller to find
+    const Json* texture = nullptr; ///< its name, within the JSON that was imported
+    Warnings warnings;
+};
+
+/// A number, true or false, or Molang in a string.
+Expression read_expression(const Json& json, Warnings& warnings);
+
+enum class AlphaDigits : std::uint8_t { first, last };
+
+/// "#rrggbb", or eight digits with alpha at one end.
+ColorExpression read_hex_color(const Json& json, AlphaDigits alpha);
+
+/// A key of a curve or gradient, as its position and its value.
+struct JsonKey {
+    float at = 0;
+    const Json* value = nullptr;
+};
+
+/// A list's items spread evenly from 0 to 1, or an object's members at the numbers that name them, in order.
+std::vector<JsonKey> read_keys(const Json& json);
+
+/// How far a particle is through its life, from 0 to 1.
+Expression fraction_of_life();
+
+} // namespace sparkwire

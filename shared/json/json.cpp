@@ -1,0 +1,89 @@
+#include "shared/json/json.hpp"
+
+#include "shared/text/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace sparkwire {
+
+void Json::expected(std::string_view wanted) const {
+    const std::string found = kind_ == Kind::null      ? "null"
+                              : kind_ == Kind::boolean ? (number_ != 0 ? "true" : "false")
+                              : kind_ == Kind::number  ? fmt::format("{}", number_)
+                              : kind_ == Kind::text    ? quote(text_)
+                              : kind_ == Kind::list    ? fmt::format("a list of {}", children_.size())
+                                                       : "an object";
+    fail(fmt::format("{} must be {}, not {}", key().empty() ? "this" : quote(key()), wanted, found));
+}
+
+bool Json::boolean() const {
+    if (!is(Kind::boolean)) {
+        expected("true or false");
+    }
+    return number_ != 0;
+}
+
+double Json::number() const {
+    if (!is(Kind::number)) {
+        expected("a number");
+    }
+    return number_;
+}
+
+float Json::real() const {
+    if (std::abs(number()) > std::numeric_limits<float>::max()) {
+        expected("a number below 3.4e38");
+    }
+    return static_cast<float>(number_);
+}
+
+std::uint64_t Json::bits() const {
+    if (bits_) {
+        return *bits_;
+    }
+    // Languages with one type of number write 7 as 7.0.
+    if (!is(Kind::number) || number_ != std::floor(number_) || std::abs(number_) > 0x1p53) {
+        expected("a whole number of at most 64 bits");
+    }
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(number_));
+}
+
+const std::string& Json::text() const {
+    if (!is(Kind::text)) {
+        expected("text in double quotes");
+    }
+    return text_;
+}
+
+std::span<const Json> Json::items() const {
+    if (!is(Kind::list)) {
+        expected("a list");
+    }
+    return children_;
+}
+
+std::span<const Json> Json::items(std::size_t least, std::size_t most) const {
+    if (!is(Kind::list) || children_.size() < least || children_.size() > most) {
+        expected(least == most ? fmt::format("a list of {}", least)
+                               : fmt::format("a list of {} to {}", least, most));
+    }
+    return children_;
+}
+
+std::span<const Json> Json::members() const {
+    if (!is(Kind::object)) {
+        expected("an object in { }");
+    }
+    return children_;
+}
+
+const Json* Json::find(std::string_view key) const {
+    const auto found = std::ranges::find(children_, key, &Json::key);
+    return is(Kind::object) && found != children_.end() ? &*found : nullptr;
+}
+
+} // namespace sparkwire

@@ -1,0 +1,46 @@
+// A timeline as bytes. A connection and a log both carry a sequence of records, each after its length.
+#pragma once
+
+#include "shared/timeline/entry.hpp"
+
+#include <optional>
+#include <variant>
+
+namespace sparkwire {
+
+/// The bytes of an asset. The reader hashes them, so a record cannot lie about its hash.
+struct AssetContent {
+    Bytes bytes;
+    bool operator==(const AssetContent&) const = default;
+};
+
+using Record = std::variant<Opening, Frame, AssetContent, Closing>;
+
+/// The record with its length in front.
+Bytes encode(const Opening& opening);
+Bytes encode(const Frame& frame);
+Bytes encode(const AssetContent& asset);
+Bytes encode(const Closing& closing);
+
+/// Cuts a stream of bytes, fed in any pieces, back into records.
+class RecordReader {
+public:
+    void feed(ByteSpan bytes);
+
+    /// The next record, if all of it has been fed. Throws an Error if it is malformed, too large, or from a
+    /// newer simulation.
+    std::optional<Record> next();
+
+    /// Bytes fed but not yet returned in a record.
+    [[nodiscard]] std::size_t waiting() const { return buffer_.size() - used_; }
+
+private:
+    Bytes buffer_;
+    std::size_t used_ = 0;
+};
+
+/// Little-endian, as in every length and checksum of ours.
+void append_u32(Bytes& bytes, std::uint32_t value);
+std::uint32_t read_u32(ByteSpan bytes);
+
+} // namespace sparkwire

@@ -1,0 +1,30 @@
+#include "shared/transport/address.hpp"
+
+#include "shared/text/error.hpp"
+#include "shared/text/number.hpp"
+#include "shared/text/wording.hpp"
+
+namespace sparkwire {
+
+Address Address::parse(std::string_view text, std::string_view scheme) {
+    std::string_view rest = text.substr(text.starts_with(scheme) ? scheme.size() : 0);
+    rest.remove_suffix(rest.ends_with('/') ? 1 : 0);
+    const std::size_t colon = rest.rfind(':');
+    std::string_view host = rest.substr(0, colon);
+    const bool bracketed = host.starts_with('[') && host.ends_with(']');
+    host = bracketed ? host.substr(1, host.size() - 2) : host;
+    const auto port = parse_number<std::uint16_t>(rest.substr(colon + 1));
+    if (colon == std::string_view::npos || host.empty() || !port ||
+        (!bracketed && host.find(':') != std::string_view::npos)) {
+        throw Error(quote(text) + " is not an address such as " + std::string(scheme) +
+                    "127.0.0.1:7777, with a port up to 65535");
+    }
+    return {std::string(host), *port};
+}
+
+std::string Address::url(std::string_view scheme) const {
+    const bool is_ipv6 = host.find(':') != std::string::npos;
+    return std::string(scheme) + printable(is_ipv6 ? "[" + host + "]" : host) + ":" + std::to_string(port);
+}
+
+} // namespace sparkwire

@@ -1,0 +1,85 @@
+// What one UDP datagram can say. docs/protocol.md describes the exchange.
+#pragma once
+
+#include "shared/timeline/assets.hpp"
+
+#include <chrono>
+#include <functional>
+#include <variant>
+
+namespace sparkwire {
+
+inline constexpr std::uint32_t protocol_version = 1;
+
+/// The most that a segment carries. With its header, and 29 bytes for encryption, it fits
+/// `limits::datagram_bytes`.
+inline constexpr std::size_t segment_bytes = 1100;
+
+/// The most assets that one `Ack` asks for.
+inline constexpr std::size_t wanted_per_ack = 24;
+
+/// Either end gives up after hearing nothing for this long, and so speaks at least once a `keepalive`.
+inline constexpr std::chrono::seconds longest_silence{10};
+inline constexpr std::chrono::milliseconds keepalive{250};
+
+/// Nothing answers a `Bye`, so it is sent this many times.
+inline constexpr int bye_copies = 3;
+
+/// Protocol logic is told the time, and hands its datagrams to a function, so tests can play the network.
+using Instant = std::chrono::steady_clock::time_point;
+using Send = std::function<void(ByteSpan datagram)>;
+
+using ConnectionId = std::uint64_t;
+
+/// Assets have a stream of their own, so that a texture does not queue in front of events.
+enum class Stream : std::uint8_t { timeline, assets };
+
+struct Hello {
+    std::uint32_t version = protocol_version;
+    bool operator==(const Hello&) const = default;
+};
+
+struct Segment {
+    Stream stream = Stream::timeline;
+    std::uint32_t number = 0;
+    Bytes bytes;
+    bool operator==(const Segment&) const = default;
+};
+
+/// Every segment below `next` has arrived, and segment `next + 1 + i` if bit i of `mask` is set.
+struct Receipt {
+    std::uint32_t next = 0;
+    std::uint64_t mask = 0;
+    bool operator==(const Receipt&) const = default;
+};
+
+struct Ack {
+    Receipt timeline;
+    Receipt assets;
+    std::vector<ContentHash> wanted;
+    bool operator==(const Ack&) const = default;
+};
+
+struct Ping {
+    bool operator==(const Ping&) const = default;
+};
+
+struct Bye {
+    std::string reason;
+    bool operator==(const Bye&) const = default;
+};
+
+using Message = std::variant<Hello, Segment, Ack, Ping, Bye>;
+
+struct Datagram {
+    ConnectionId connection = 0;
+    Message message;
+    bool operator==(const Datagram&) const = default;
+};
+
+Bytes encode(const Datagram& datagram);
+
+/// Throws an Error that says what is wrong with it.
+Datagram decode_datagram(ByteSpan bytes);
+
+} // namespace sparkwire

@@ -1,0 +1,24 @@
+#include "client/window/readout.hpp"
+
+#include <catch2/catch.hpp>
+
+using namespace sparkwire;
+using namespace std::chrono_literals;
+
+TEST_CASE("a rate counts from its first observation, and forgets what is over two seconds old") {
+    Rate rate;
+    rate.observe(9000, 5s);
+    CHECK(rate.per_second() == 0);
+    rate.observe(9500, 500ms);
+    CHECK(rate.per_second() == 1000);
+    rate.observe(9510, 1s);
+    rate.observe(9520, 1s);
+    CHECK(rate.per_second() == 10);
+}
+
+TEST_CASE("counters group their digits in threes") {
+    CHECK(with_commas(0) == "0");
+    CHECK(with_commas(999) == "999");
+    CHECK(with_commas(16'384) == "16,384");
+    CHECK(with_commas(123'456'789) == "123,456,789");
+}
