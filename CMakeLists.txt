@@ -9,6 +9,12 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG") # -O3 is no faster here, and slower to build
+
+find_program(CCACHE ccache)
+if(CCACHE AND PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
 
 # A fused multiply-add rounds once where the same code on another CPU rounds twice, so contraction would
 # break the identity law. Designated initialisers leave fields at their defaults on purpose.
@@ -31,6 +37,7 @@ add_subdirectory(proto)
 add_subdirectory(shared)
 add_subdirectory(server)
 add_subdirectory(client)
+add_custom_target(programs DEPENDS sparkwire sparkwire-server)
 if(SPARKWIRE_TESTS)
     enable_testing()
     add_subdirectory(tests)

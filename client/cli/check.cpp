@@ -127,7 +127,7 @@ private:
 
     std::vector<fs::path> effects_;
     std::optional<Catalogue> catalogue_;
-    Textures textures_;
+    TextureFinder textures_;
     std::size_t usable_ = 0;
     std::size_t faulty_ = 0;
 };

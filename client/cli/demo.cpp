@@ -2,7 +2,7 @@
 #include "client/cli/commands.hpp"
 #include "client/draw/framing.hpp"
 #include "client/render/offscreen.hpp"
-#include "client/render/stage.hpp"
+#include "client/render/painter.hpp"
 #include "client/viewer/viewer.hpp"
 #include "client/window/agreement.hpp"
 #include "client/window/display.hpp"
@@ -100,13 +100,13 @@ public:
     }
 
     /// `camera` is the user's: its distance is a multiple of the one at which the scene fits.
-    void draw(Stage& stage, Overlay& overlay, const OrbitCamera& camera, const Viewport& whole) const {
+    void draw(Painter& painter, Overlay& overlay, const OrbitCamera& camera, const Viewport& whole) const {
         const std::array<Panel, 2> both = panels(whole);
         OrbitCamera fitted = framed(camera, scene_bounds, both[0].within.aspect());
         fitted.zoom(camera.distance);
-        Stage::clear();
-        stage.draw(full_.viewer, fitted.view(), both[0].within);
-        stage.draw(budgeted_.viewer, fitted.view(), both[1].within);
+        Painter::clear();
+        painter.draw(full_.viewer, fitted.view(), both[0].within);
+        painter.draw(budgeted_.viewer, fitted.view(), both[1].within);
         overlay.draw(both, whole);
     }
 
@@ -145,7 +145,7 @@ constexpr OrbitCamera opening_camera{.distance = 1, .yaw = 12, .pitch = 10};
 
 bool show_in_window(const PictureSize& size) {
     Window window("Sparkwire demo", size.width, size.height);
-    Stage stage;
+    Painter painter;
     Overlay overlay;
     OrbitCamera camera = opening_camera;
     auto show = std::make_unique<Show>();
@@ -159,7 +159,7 @@ bool show_in_window(const PictureSize& size) {
         if (input->reframe) {
             camera = opening_camera;
         }
-        show->draw(stage, overlay, camera, window.viewport());
+        show->draw(painter, overlay, camera, window.viewport());
         window.present();
     }
     return show->agrees();
@@ -167,11 +167,11 @@ bool show_in_window(const PictureSize& size) {
 
 bool show_in_picture(const PictureSize& size, const std::filesystem::path& path) {
     const Offscreen offscreen(size.width, size.height);
-    Stage stage;
+    Painter painter;
     Overlay overlay;
     Show show;
     show.step_to(picture_tick);
-    show.draw(stage, overlay, opening_camera, offscreen.viewport());
+    show.draw(painter, overlay, opening_camera, offscreen.viewport());
     write_file(path, encode_png(offscreen.picture()));
 
     for (const Panel& panel : show.panels(offscreen.viewport())) {

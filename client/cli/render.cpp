@@ -2,7 +2,7 @@
 #include "client/cli/commands.hpp"
 #include "client/draw/framing.hpp"
 #include "client/render/offscreen.hpp"
-#include "client/render/stage.hpp"
+#include "client/render/painter.hpp"
 #include "client/viewer/viewer.hpp"
 #include "shared/asset/file.hpp"
 #include "shared/text/error.hpp"
@@ -39,7 +39,7 @@ int run_render(const RenderOptions& options) {
     } else {
         spdlog::warn("no particle is alive at tick {}", options.tick);
     }
-    Stage().draw(viewer, camera.view(), offscreen.viewport());
+    Painter().draw(viewer, camera.view(), offscreen.viewport());
     write_file(options.output, encode_png(offscreen.picture()));
     return 0;
 }

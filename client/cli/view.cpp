@@ -1,7 +1,7 @@
 // sparkwire view: a source, played in a window.
 #include "client/cli/commands.hpp"
 #include "client/draw/framing.hpp"
-#include "client/render/stage.hpp"
+#include "client/render/painter.hpp"
 #include "client/viewer/viewer.hpp"
 #include "client/window/readout.hpp"
 #include "client/window/window.hpp"
@@ -42,7 +42,7 @@ int run_view(const ViewOptions& options) {
     const Seconds tick_time{1.0 / viewer->source().opening().tick_rate};
 
     Window window("Sparkwire: " + title, options.size.width, options.size.height);
-    Stage stage;
+    Painter painter;
     Overlay overlay;
     Readout readout;
     OrbitCamera camera{.target = options.viewer.at.value_or(Position{})};
@@ -68,7 +68,7 @@ int run_view(const ViewOptions& options) {
         if (automatic) {
             framing.steer(camera, viewport.aspect(), input->elapsed);
         }
-        stage.draw(*viewer, camera.view(), viewport);
+        painter.draw(*viewer, camera.view(), viewport);
         overlay.draw(std::array{counters(title, *viewer, readout, viewport)}, viewport);
         window.present();
     }

@@ -44,7 +44,7 @@ private:
     void load(Item& item);
 
     std::uint32_t tick_rate_;
-    Textures textures_;
+    TextureFinder textures_;
     std::deque<Item> items_;
     std::map<std::string, Claim> names_;
     Warnings warnings_;

@@ -27,7 +27,7 @@ std::string EffectFile::name() const {
     return identifier.empty() ? stem(*json_.where().file) : identifier;
 }
 
-LoadedEffect EffectFile::load(std::uint32_t tick_rate, Textures& textures) const {
+LoadedEffect EffectFile::load(std::uint32_t tick_rate, TextureFinder& textures) const {
     const bool bedrock = is_bedrock_effect(json_);
     LoadedEffect loaded;
     for (const std::string& message : repeated_keys_) {

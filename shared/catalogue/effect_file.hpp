@@ -1,7 +1,7 @@
 // From an effect file of either format to the assets that a timeline carries.
 #pragma once
 
-#include "shared/catalogue/textures.hpp"
+#include "shared/catalogue/texture_finder.hpp"
 #include "shared/timeline/compiled_effect.hpp"
 
 namespace sparkwire {
@@ -28,7 +28,7 @@ public:
     [[nodiscard]] std::string name() const;
 
     /// Throws an Error that names the place and the cause.
-    [[nodiscard]] LoadedEffect load(std::uint32_t tick_rate, Textures& textures) const;
+    [[nodiscard]] LoadedEffect load(std::uint32_t tick_rate, TextureFinder& textures) const;
 
 private:
     Origin origin_;

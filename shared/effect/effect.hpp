@@ -94,7 +94,7 @@ struct Flipbook {
 };
 
 /// The part of the texture that is drawn.
-struct Sprite {
+struct SpriteCell {
     std::array<float, 2> texels{1, 1}; ///< the texture's size in the units below
     std::array<Expression, 2> corner;  ///< top left
     std::array<Expression, 2> size{1.0F, 1.0F};
@@ -107,7 +107,7 @@ struct Look {
     Expression aspect = 1.0F;
     Gradient color;
     Expression alpha = 1.0F; ///< multiplies the colour's
-    Sprite sprite;
+    SpriteCell sprite;
     std::optional<VectorExpression> direction; ///< for facings that use one; none follows the motion
     float least_speed = 0.01F;                 ///< below which the last direction of motion is kept
     Material material;

@@ -128,7 +128,7 @@ Value frame_of(const Flipbook& flipbook, Value age, Value lifetime, Scope& scope
     return flipbook.loops && !flipbook.stretched ? mod(frame, frames) : min(frame, frames - 1);
 }
 
-std::array<Value, 4> sprite_rectangle(const Sprite& sprite, Value age, Value lifetime, Scope& scope) {
+std::array<Value, 4> sprite_rectangle(const SpriteCell& sprite, Value age, Value lifetime, Scope& scope) {
     scope.provide("variable.particle_age", age);
     std::array<Value, 4> rectangle{scope.evaluate(sprite.corner[0]), scope.evaluate(sprite.corner[1]),
                                    scope.evaluate(sprite.size[0]), scope.evaluate(sprite.size[1])};

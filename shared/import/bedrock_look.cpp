@@ -32,7 +32,7 @@ void read_direction(BedrockReader& reader, Fields& fields, Look& look) {
     }
 }
 
-void read_flipbook(BedrockReader& reader, Fields& fields, Sprite& sprite) {
+void read_flipbook(BedrockReader& reader, Fields& fields, SpriteCell& sprite) {
     sprite = {.texels = sprite.texels, .flipbook = Flipbook{}};
     reader.read(fields, "base_UV", sprite.corner);
     reader.read(fields, "size_UV", sprite.size);
@@ -43,7 +43,7 @@ void read_flipbook(BedrockReader& reader, Fields& fields, Sprite& sprite) {
     fields.read("stretch_to_lifetime", sprite.flipbook->stretched, &Json::boolean);
 }
 
-void read_sprite(BedrockReader& reader, Fields& fields, Sprite& sprite) {
+void read_sprite(BedrockReader& reader, Fields& fields, SpriteCell& sprite) {
     // Snowstorm writes 0 for a size that the artist has not filled in.
     const auto texels = [](const Json& json) { return json.real() > 0 ? json.real() : 1.0F; };
     fields.read("texture_width", sprite.texels[0], texels);

@@ -37,7 +37,8 @@ std::string_view without_mark(std::string_view text) {
 class Cursor {
 public:
     Cursor(std::string_view text, const Location& start)
-        : text_(text), here_{start.file, std::max(start.line, 1U), 1} {}
+        : text_(text),
+          offset_(text.size() - without_mark(text).size()), here_{start.file, std::max(start.line, 1U), 1} {}
 
     /// Passes the next token, and returns where it began.
     Location take() {
@@ -79,7 +80,7 @@ public:
 
 private:
     std::string_view text_;
-    std::size_t offset_ = 0;
+    std::size_t offset_;
     Location here_;
 };
 
@@ -209,7 +210,6 @@ private:
 };
 
 Json Json::parse(std::string_view text, const Location& start, Warnings* warnings) {
-    text = without_mark(text);
     // The parser would take a NUL for the end of the text.
     if (text.find('\0') != std::string_view::npos) {
         throw Error(start, "this is not UTF-8 text: it holds NUL bytes, as UTF-16 and binary files do");

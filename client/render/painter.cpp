@@ -1,4 +1,4 @@
-#include "client/render/stage.hpp"
+#include "client/render/painter.hpp"
 
 #include "client/viewer/viewer.hpp"
 
@@ -6,12 +6,12 @@
 
 namespace sparkwire {
 
-void Stage::clear() {
+void Painter::clear() {
     glClearColor(0, 0, 0, 1);
     glClear(GL_COLOR_BUFFER_BIT);
 }
 
-void Stage::draw(const Viewer& viewer, const View& view, const Viewport& viewport) {
+void Painter::draw(const Viewer& viewer, const View& view, const Viewport& viewport) {
     const Simulation& simulation = viewer.simulation();
     list_.build(simulation, view, simulation.settings().interpolate ? viewer.fraction() : 1);
     backdrop_.draw(view, viewport);

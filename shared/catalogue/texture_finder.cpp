@@ -1,4 +1,4 @@
-#include "shared/catalogue/textures.hpp"
+#include "shared/catalogue/texture_finder.hpp"
 
 #include "shared/asset/content.hpp"
 #include "shared/asset/file.hpp"
@@ -32,7 +32,7 @@ fs::path png_path(std::string name) {
 
 } // namespace
 
-std::optional<Asset> Textures::load(const fs::path& path, const fs::path& root, const Json& name) {
+std::optional<Asset> TextureFinder::load(const fs::path& path, const fs::path& root, const Json& name) {
     const fs::path file = resolved(path);
     const fs::path folder = resolved(root);
     if (std::error_code unreadable;
@@ -51,7 +51,7 @@ std::optional<Asset> Textures::load(const fs::path& path, const fs::path& root, 
     }
 }
 
-Asset Textures::beside_effect(const Json& name, const Origin& origin) {
+Asset TextureFinder::beside_effect(const Json& name, const Origin& origin) {
     const fs::path relative = png_path(name.text());
     if (!origin.file.empty()) {
         if (std::optional<Asset> asset = load(origin.file.parent_path() / relative, origin.root, name)) {
@@ -73,7 +73,7 @@ Asset Textures::beside_effect(const Json& name, const Origin& origin) {
               suggestion_or_choices(name.text(), names));
 }
 
-Asset Textures::in_pack(const Json& name, const Origin& origin) {
+Asset TextureFinder::in_pack(const Json& name, const Origin& origin) {
     const fs::path relative = png_path(name.text().substr(name.text().find(':') + 1));
     const fs::path home = resolved(origin.file.parent_path());
     const fs::path root = resolved(origin.root);

@@ -9,7 +9,7 @@ namespace sparkwire {
 class Viewer;
 
 /// Needs a current OpenGL 3.3 context for all its life.
-class Stage {
+class Painter {
 public:
     /// Blackens the whole framebuffer, for when viewports will not cover it.
     static void clear();

@@ -17,7 +17,7 @@ struct Origin {
 };
 
 /// Each function throws an Error that names the place of `name` if it has no image to give.
-class Textures {
+class TextureFinder {
 public:
     /// A PNG by its path from the effect's folder, or else a built-in texture.
     Asset beside_effect(const Json& name, const Origin& origin);

@@ -1,0 +1,80 @@
+#include "tests/support/playing.hpp"
+
+#include "shared/text/error.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+namespace sparkwire::test {
+namespace {
+
+/// Tests that care about warnings ask for them.
+const bool quiet = (spdlog::set_level(spdlog::level::off), true);
+
+} // namespace
+
+std::vector<Particle> particles_of(const Simulation& simulation) {
+    std::vector<Particle> particles;
+    for (const auto& pool : simulation.pools()) {
+        for (std::size_t i = 0; i < pool->size(); ++i) {
+            particles.push_back(pool->particle(i));
+        }
+    }
+    std::ranges::sort(particles, {}, [](const Particle& p) { return std::pair(p.emitter, p.ordinal); });
+    return particles;
+}
+
+Scene::Scene(const std::map<std::string, std::string>& effects, const std::string& script) {
+    for (const auto& [name, text] : effects) {
+        folder_.write(name + ".json", text);
+    }
+    folder_.write("scene.jsonl", script);
+}
+
+Playing::Playing(const std::string& effect, std::uint32_t tick_rate) {
+    const Folder folder;
+    viewer_ = std::make_unique<Viewer>(
+        open_source({.source = folder.write("effect.json", effect), .tick_rate = tick_rate}),
+        SimulationSettings{});
+}
+
+Playing::Playing(const std::map<std::string, std::string>& effects, const std::string& script,
+                 SimulationSettings settings)
+    : viewer_(std::make_unique<Viewer>(open_source(Scene(effects, script).source()), std::move(settings))) {}
+
+std::vector<Particle> Playing::at(Tick tick) {
+    counts(tick);
+    return particles_of(simulation());
+}
+
+std::vector<std::size_t> Playing::counts(Tick last) {
+    std::vector<std::size_t> result;
+    while (viewer_->tick() < last && viewer_->step()) {
+        result.push_back(simulation().particle_count());
+    }
+    return result;
+}
+
+std::string bedrock(std::map<std::string, std::string> components, const std::string& rest) {
+    components.try_emplace("particle_lifetime_expression", R"({"max_lifetime": 1})");
+    components.try_emplace("particle_appearance_billboard", R"({"size": [0.1, 0.1]})");
+    std::string list;
+    for (const auto& [name, value] : components) {
+        list += fmt::format("{}\n\"minecraft:{}\": {}", list.empty() ? "" : ",", name, value);
+    }
+    return fmt::format(
+        R"({{"format_version": "1.10.0", "particle_effect": {{"description": {{}}, {}{}"components": {{{}}}}}}})",
+        rest, rest.empty() ? "" : ", ", list);
+}
+
+std::string error_of(const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const Error& error) {
+        return error.what();
+    }
+    return "no error";
+}
+
+} // namespace sparkwire::test

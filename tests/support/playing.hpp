@@ -1,0 +1,53 @@
+// Plays effects and scripts that are given as text.
+#pragma once
+
+#include "client/viewer/viewer.hpp"
+#include "tests/support/folder.hpp"
+
+#include <map>
+
+namespace sparkwire::test {
+
+/// Every live particle, in order of emitter and ordinal.
+std::vector<Particle> particles_of(const Simulation& simulation);
+
+/// Effects by name, and a script that uses them, as files in a folder.
+class Scene {
+public:
+    Scene(const std::map<std::string, std::string>& effects, const std::string& script);
+
+    [[nodiscard]] SourceSettings source() const { return {.source = script(), .effects = {folder_.path()}}; }
+    [[nodiscard]] std::string script() const { return folder_.path("scene.jsonl"); }
+    [[nodiscard]] const Folder& folder() const { return folder_; }
+
+private:
+    Folder folder_;
+};
+
+class Playing {
+public:
+    /// One effect, started at the origin.
+    explicit Playing(const std::string& effect, std::uint32_t tick_rate = default_tick_rate);
+    Playing(const std::map<std::string, std::string>& effects, const std::string& script,
+            SimulationSettings settings = {});
+
+    /// Plays on to `tick`.
+    std::vector<Particle> at(Tick tick);
+
+    /// How many are alive after each tick from the next to `last`.
+    std::vector<std::size_t> counts(Tick last);
+
+    [[nodiscard]] const Simulation& simulation() const { return viewer_->simulation(); }
+
+private:
+    std::unique_ptr<Viewer> viewer_;
+};
+
+/// A Bedrock file with these components, besides a lifetime of a second and a small billboard unless they are
+/// among them. Names may leave out "minecraft:". `rest` goes into "particle_effect".
+std::string bedrock(std::map<std::string, std::string> components, const std::string& rest = "");
+
+/// The message of the Error that `action` throws, or "no error".
+std::string error_of(const std::function<void()>& action);
+
+} // namespace sparkwire::test

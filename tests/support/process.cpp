@@ -1,0 +1,108 @@
+#include "tests/support/process.hpp"
+
+#include "shared/text/error.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <functional>
+#include <sstream>
+#include <thread>
+
+namespace sparkwire::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// The deadline only keeps a broken program from hanging the suite.
+void await(const std::function<bool()>& condition, const std::function<std::string()>& complaint) {
+    for (const auto deadline = std::chrono::steady_clock::now() + 120s; !condition();
+         std::this_thread::sleep_for(2ms)) {
+        if (std::chrono::steady_clock::now() > deadline) {
+            throw Error(complaint());
+        }
+    }
+}
+
+} // namespace
+
+Process::Process(std::vector<std::string> arguments, const Surroundings& surroundings) {
+    if (arguments[0].starts_with("sparkwire")) {
+        arguments[0] = SPARKWIRE_PROGRAMS "/" + arguments[0];
+    }
+    std::vector<std::string> words{
+        "env",     "-C", folder_.path(),   "-u",
+        "DISPLAY", "-u", "SPARKWIRE_SIMD", "XDG_CACHE_HOME=" + folder_.path("cache")};
+    words.insert(words.end(), surroundings.environment.begin(), surroundings.environment.end());
+    words.insert(words.end(), arguments.begin(), arguments.end());
+    std::vector<char*> pointers(words.size() + 1);
+    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, folder_.write(".in", surroundings.input).c_str(),
+                                     O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, folder_.write(".out", "").c_str(), O_WRONLY, 0);
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, folder_.write(".err", "").c_str(), O_WRONLY, 0);
+    const int error = posix_spawnp(&id_, "env", &files, nullptr, pointers.data(), environ);
+    posix_spawn_file_actions_destroy(&files);
+    if (error != 0) {
+        throw Error("cannot start " + arguments[0]);
+    }
+}
+
+Process::~Process() {
+    if (id_ != 0) {
+        signal(SIGKILL);
+        waitpid(id_, nullptr, 0);
+    }
+}
+
+std::string Process::await_line(const std::string& prefix) const {
+    std::string rest;
+    await(
+        [&] {
+            const std::string out = "\n" + folder_.read(".out");
+            const std::size_t begin = out.find("\n" + prefix);
+            const std::size_t end = begin == std::string::npos ? begin : out.find('\n', begin + 1);
+            if (end != std::string::npos) {
+                rest = out.substr(0, end).substr(begin + 1 + prefix.size());
+            }
+            return end != std::string::npos;
+        },
+        [&] { return "no line began \"" + prefix + "\": " + folder_.read(".err"); });
+    return rest;
+}
+
+void Process::await_log(const std::string& text) const {
+    await([&] { return folder_.read(".err").find(text) != std::string::npos; },
+          [&] { return "\"" + text + "\" was never logged: " + folder_.read(".err"); });
+}
+
+void Process::signal(int number) const {
+    kill(id_, number);
+}
+
+Outcome Process::finish() {
+    int status = 0;
+    await([&] { return waitpid(id_, &status, WNOHANG) == id_; },
+          [&] { return "it never exited: " + folder_.read(".err"); });
+    id_ = 0;
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), folder_.read(".out"),
+            folder_.read(".err")};
+}
+
+std::vector<std::string> lines_of(const std::string& text) {
+    std::vector<std::string> lines;
+    std::istringstream stream(text);
+    for (std::string line; std::getline(stream, line);) {
+        lines.push_back(line);
+    }
+    return lines;
+}
+
+} // namespace sparkwire::test

@@ -1,0 +1,54 @@
+// Runs programs as a user would.
+#pragma once
+
+#include "tests/support/folder.hpp"
+
+#include <sys/types.h>
+
+#include <vector>
+
+namespace sparkwire::test {
+
+struct Outcome {
+    int status = 0; ///< 128 plus the signal, if one ended it
+    std::string out;
+    std::string err;
+};
+
+struct Surroundings {
+    std::vector<std::string> environment; ///< NAME=VALUE
+    std::string input;
+};
+
+/// It runs in an empty folder, with a cache of its own and no display, and is killed if it outlives this.
+class Process {
+public:
+    /// Our own programs are found in the build, and others on the PATH.
+    explicit Process(std::vector<std::string> arguments, const Surroundings& surroundings = {});
+    ~Process();
+
+    /// Waits for a whole line of output that begins with `prefix`, and returns the rest of it.
+    [[nodiscard]] std::string await_line(const std::string& prefix) const;
+
+    /// Waits until `text` has been logged.
+    void await_log(const std::string& text) const;
+
+    void signal(int number) const;
+
+    /// Waits for it to exit.
+    Outcome finish();
+
+    [[nodiscard]] const Folder& folder() const { return folder_; }
+
+private:
+    Folder folder_;
+    pid_t id_ = 0;
+};
+
+inline Outcome run(std::vector<std::string> arguments, const Surroundings& surroundings = {}) {
+    return Process(std::move(arguments), surroundings).finish();
+}
+
+std::vector<std::string> lines_of(const std::string& text);
+
+} // namespace sparkwire::test

@@ -1,0 +1,32 @@
+// Plain sockets on loopback, for playing a game server or a stray sender.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sparkwire::test {
+
+class Socket {
+public:
+    /// Connects to the port in udp://127.0.0.1:PORT or tcp://127.0.0.1:PORT.
+    explicit Socket(const std::string& url);
+    Socket(const Socket&) = delete;
+    Socket& operator=(const Socket&) = delete;
+    ~Socket();
+
+    void send(std::string_view bytes) const;
+
+    /// Without its newline; empty if the other end has closed.
+    [[nodiscard]] std::string read_line() const;
+
+    /// Sends a line and returns the answer.
+    [[nodiscard]] std::string ask(const std::string& line) const {
+        send(line + "\n");
+        return read_line();
+    }
+
+private:
+    int descriptor_;
+};
+
+} // namespace sparkwire::test
