@@ -33,6 +33,13 @@ find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED) # Asio 1.22 installs no package description
 
+# sources_in(RESULT FOLDER...)
+function(sources_in result)
+    list(TRANSFORM ARGN APPEND /*.cpp)
+    file(GLOB found CONFIGURE_DEPENDS ${ARGN})
+    set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
 add_subdirectory(proto)
 add_subdirectory(shared)
 add_subdirectory(server)

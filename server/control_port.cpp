@@ -56,7 +56,7 @@ private:
         while (open_ && !text.empty()) {
             const std::size_t end = text.find('\n');
             // Of a line that is too long, keep only enough to tell that it is.
-            line_ += text.substr(0, std::min(end, limits::command_bytes + 1 - line_.size()));
+            line_ += text.substr(0, std::min(end, limits::control_line_bytes + 1 - line_.size()));
             if (end == std::string_view::npos) {
                 return;
             }
@@ -64,7 +64,7 @@ private:
             ++where_.line;
             if (is_http_request(line_)) {
                 refuse("this port takes lines of JSON over plain TCP, not HTTP");
-            } else if (line_.size() > limits::command_bytes || !is_blank(line_)) {
+            } else if (line_.size() > limits::control_line_bytes || !is_blank(line_)) {
                 answers_ += answer();
             }
             line_.clear();
@@ -72,13 +72,8 @@ private:
     }
 
     [[nodiscard]] std::string answer() const try {
-        const ControlPort::Outcome outcome = (*apply_)(read_command(parse_command_line(line_, where_)));
-        std::string warnings;
-        for (const std::string& warning : outcome.warnings) {
-            warnings += (warnings.empty() ? ", \"warnings\": [" : ", ") + json_string(warning);
-        }
-        return fmt::format("{{\"ok\": true, \"tick\": {}{}{}}}\n", outcome.tick, warnings,
-                           warnings.empty() ? "" : "]");
+        return fmt::format("{{\"ok\": true, {}}}\n",
+                           (*apply_)(parse_command_line(line_, limits::control_line_bytes, where_)));
     } catch (const Error& error) {
         return refusal(error.what());
     }

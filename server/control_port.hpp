@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/authority/command.hpp"
-#include "shared/timeline/entry.hpp"
+
 #include "shared/transport/address.hpp"
 
 #include <asio/io_context.hpp>
@@ -13,12 +13,8 @@ namespace sparkwire {
 
 class ControlPort {
 public:
-    struct Outcome {
-        Tick tick = 0; ///< at which the command takes effect
-        Warnings warnings;
-    };
-    /// Throws an Error to refuse the command.
-    using Apply = std::function<Outcome(const Command&)>;
+    /// Returns the members of the answer besides "ok", or throws an Error to refuse the line.
+    using Apply = std::function<std::string(const Json& line)>;
 
     /// Throws an Error if the port cannot be opened.
     ControlPort(asio::io_context& io, const Address& address, Apply apply);

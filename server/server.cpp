@@ -1,9 +1,9 @@
 #include "server/server.hpp"
 
 #include "server/control_port.hpp"
+#include "server/producer.hpp"
 #include "server/viewer_port.hpp"
-#include "shared/authority/script.hpp"
-#include "shared/catalogue/report.hpp"
+
 #include "shared/log/writer.hpp"
 
 #include <asio/post.hpp>
@@ -19,10 +19,45 @@ using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 constexpr std::chrono::milliseconds poll_interval{10};
-constexpr std::chrono::seconds flush_interval{1};
 
 /// After a longer hold-up, such as a suspended process, the clock restarts instead of racing to catch up.
 constexpr std::chrono::seconds longest_catch_up{2};
+
+Opening opening_for(const Producer& producer, const ServerSettings& settings) {
+    Opening opening = producer.opening();
+    opening.speed = settings.speed;
+    for (const auto& [key, value] : settings.labels) {
+        opening.labels[key] = value;
+    }
+    if (opening.labels.size() > limits::labels) {
+        throw Error(fmt::format("a log can have {} labels at most", limits::labels));
+    }
+    return opening;
+}
+
+std::string describe(const Accepted& accepted) {
+    std::vector<std::string> warnings;
+    std::ranges::transform(accepted.warnings, std::back_inserter(warnings), json_string);
+    return fmt::format(R"("tick": {})", accepted.tick) +
+           (warnings.empty() ? "" : fmt::format(R"(, "warnings": [{}])", fmt::join(warnings, ", ")));
+}
+
+std::string describe(const Distributor& distributor, const Producer& producer) {
+    std::vector<std::string> viewers;
+    for (const ViewerReport& viewer : distributor.viewers()) {
+        const Traffic& traffic = viewer.traffic;
+        viewers.push_back(fmt::format(
+            R"({{"name": {}, "address": {}, "emitters": {}, "withheld": {}, "bytes": {}, "asset_bytes": {}, "queued_bytes": {}, "resent": {}, "round_trip_ms": {:.1f}}})",
+            json_string(viewer.name), json_string(viewer.address), viewer.emitters, viewer.withheld,
+            traffic.bytes, traffic.asset_bytes, traffic.queued, traffic.resent,
+            traffic.round_trip.count() * 1000));
+    }
+    const std::optional<Tick> last = distributor.history().tick();
+    return fmt::format(
+        R"("tick": {}, "emitters": {}, "scheduled": {}, "gaps": {}, "bad_datagrams": {}, "viewers": [{}])",
+        last ? *last + 1 : 0, distributor.history().size(), producer.scheduled(), distributor.gaps(),
+        distributor.bad_datagrams(), fmt::join(viewers, ", "));
+}
 
 } // namespace
 
@@ -30,24 +65,17 @@ constexpr std::chrono::seconds longest_catch_up{2};
 class Server::Loop {
 public:
     explicit Loop(ServerSettings given) : settings_(std::move(given)) {
-        if (settings_.script) {
-            script_ = Script::load(*settings_.script);
-            report(catalogue_.take_warnings());
-            report(script_.rehearse(catalogue_));
-        }
         if (settings_.control) {
-            catalogue_.load_all();
             control_.emplace(io_, Address::parse(*settings_.control, tcp_scheme),
-                             [this](const Command& command) { return apply(command); });
+                             [this](const Json& line) { return answer(line); });
         }
-        report(catalogue_.take_warnings());
         if (settings_.stop_on_signal) {
             signals_.add(SIGINT);
             signals_.add(SIGTERM);
         }
         // Last, so that a server which cannot start leaves no file behind.
         if (settings_.record) {
-            log_.emplace(*settings_.record, settings_.overwrite, Opening{settings_.tick_rate}, assets_);
+            log_.emplace(Recording{*settings_.record, settings_.overwrite});
         }
     }
 
@@ -76,11 +104,23 @@ public:
 private:
     enum class Phase : std::uint8_t { waiting, running, closed };
 
-    ControlPort::Outcome apply(const Command& command) {
+    std::string answer(const Json& line) {
+        if (const Json* op = line.find("op");
+            op != nullptr && op->is(Json::Kind::text) && op->text() == "stats") {
+            return describe(distributor_, *producer_);
+        }
+        Command command = read_command(line);
+        Tick tick = 0;
+        Fields(line, "a command").read("tick", tick, [](const Json& json) {
+            return json.whole(0, limits::last_tick);
+        });
         if (phase_ == Phase::closed) {
             throw Error("the timeline has ended");
         }
-        return {authority_.open_tick(), authority_.apply(command)};
+        if (tick > settings_.last_tick.value_or(limits::last_tick)) {
+            throw Error(fmt::format("the timeline will end at tick {}", *settings_.last_tick));
+        }
+        return describe(producer_->submit(std::move(command), tick));
     }
 
     void poll() {
@@ -90,10 +130,6 @@ private:
             phase_ = Phase::running;
             due_ = now;
             tick();
-        }
-        if (now - flushed_ >= flush_interval) {
-            flushed_ = now;
-            record([](LogWriter& log) { log.flush(); });
         }
         if (distributor_.finished()) {
             io_.stop();
@@ -107,30 +143,56 @@ private:
             return;
         }
         const Instant now = Clock::now();
-        report(script_.play(authority_));
-        const Frame frame = authority_.close_tick();
-        distributor_.publish(frame, now);
-        record([&](LogWriter& log) { log.write(frame); });
-        if (frame.tick == settings_.last_tick.value_or(limits::last_tick)) {
-            close();
+        if (!publish(now) ||
+            distributor_.history().tick() >= settings_.last_tick.value_or(limits::last_tick)) {
+            end_timeline();
             return;
         }
         due_ = now - due_ > longest_catch_up ? now : due_;
-        due_ += std::chrono::round<Clock::duration>(Seconds(1 / (settings_.tick_rate * settings_.speed)));
+        due_ += std::chrono::round<Clock::duration>(Seconds(1 / (opening_.tick_rate * opening_.speed)));
         tick_timer_.expires_at(due_);
         tick_timer_.async_wait([this](std::error_code /*never_cancelled*/) { tick(); });
     }
 
+    /// False if there are no more frames.
+    bool publish(Instant now) {
+        std::optional<Frame> frame = producer_->next();
+        if (!frame) {
+            return false;
+        }
+        if (frame->fresh && !settings_.terms.settings.empty()) {
+            // Commands can override the server's own terms, but those override a log's.
+            frame->entries.insert(settings_.replay ? frame->entries.end() : frame->entries.begin(),
+                                  settings_.terms);
+        }
+        if (opening_.started == 0) {
+            opening_.started =
+                std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+        }
+        distributor_.publish(*frame, now);
+        record([&](LogWriter& log) {
+            log.write(*frame, distributor_.history(), opening_, producer_->assets());
+        });
+        return true;
+    }
+
     void close() {
         // A command that was answered with "ok" belongs to the open tick, and must not be lost with it.
-        if (phase_ != Phase::closed && authority_.has_commands()) {
-            phase_ = Phase::running;
-            settings_.last_tick = authority_.open_tick();
-            tick();
-        } else if (std::exchange(phase_, Phase::closed) != Phase::closed) {
-            distributor_.close(Clock::now());
-            record([](LogWriter& log) { log.close(); });
+        if (phase_ != Phase::closed && producer_->owes_frame()) {
+            publish(Clock::now());
         }
+        end_timeline();
+    }
+
+    void end_timeline() {
+        if (std::exchange(phase_, Phase::closed) == Phase::closed) {
+            return;
+        }
+        if (producer_->scheduled() != 0) {
+            spdlog::warn("the timeline ends before the ticks of {} commands", producer_->scheduled());
+        }
+        distributor_.close(Clock::now());
+        record([](LogWriter& log) { log.close(); });
     }
 
     /// The first signal ends the timeline, and a second stops waiting for viewers.
@@ -158,18 +220,16 @@ private:
     }
 
     ServerSettings settings_;
-    Catalogue catalogue_{settings_.effects, settings_.tick_rate};
-    Assets assets_;
-    Authority authority_{catalogue_, assets_, settings_.seed};
-    Script script_;
-    Distributor distributor_{assets_, settings_.tick_rate};
+    asio::io_context io_{1};
+    std::unique_ptr<Producer> producer_ =
+        make_producer(settings_, [this](std::function<void()> work) { asio::post(io_, std::move(work)); });
+    Opening opening_ = opening_for(*producer_, settings_);
+    Distributor distributor_{producer_->assets(), opening_};
     std::optional<LogWriter> log_;
     bool recording_failed_ = false;
     Phase phase_ = Phase::waiting;
     Instant due_;
-    Instant flushed_;
 
-    asio::io_context io_{1};
     asio::steady_timer tick_timer_{io_};
     asio::steady_timer poll_timer_{io_};
     asio::signal_set signals_{io_};

@@ -20,10 +20,18 @@ struct ServerSettings {
     std::vector<std::filesystem::path> effects;
     /// A scene script: a file, or the name of a built-in scene such as "demo".
     std::optional<std::string> script;
+    /// Reload the files of `effects` when they change.
+    bool watch = false;
+    /// A log to broadcast, in place of effects and commands.
+    std::optional<std::filesystem::path> replay;
+    /// What every viewer is allowed from the first tick, until a command says otherwise.
+    Terms terms;
     /// Where to write a log.
     std::optional<std::filesystem::path> record;
     /// Replace `record` if it exists.
     bool overwrite = false;
+    /// Stored in the log, to line it up with the game's own records.
+    std::map<std::string, std::string> labels;
     /// The last tick to run; without one the server runs until stopped.
     std::optional<Tick> last_tick;
     /// Ticks in a second of simulated time.

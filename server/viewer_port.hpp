@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/distributor.hpp"
+#include "shared/text/limits.hpp"
 #include "shared/transport/address.hpp"
 
 #include <asio/io_context.hpp>

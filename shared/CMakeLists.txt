@@ -4,14 +4,8 @@ find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
-function(sources_in result)
-    list(TRANSFORM ARGN APPEND /*.cpp)
-    file(GLOB found CONFIGURE_DEPENDS ${ARGN})
-    set(${result} ${found} PARENT_SCOPE)
-endfunction()
-
 # All that it takes to turn a timeline into particles. It needs only Highway and FlatBuffers.
-sources_in(simulation text engine timeline simulation)
+sources_in(simulation text engine timeline simulation history)
 add_library(sparkwire_simulation ${simulation})
 target_include_directories(sparkwire_simulation PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(sparkwire_simulation PRIVATE sparkwire_proto hwy::hwy)

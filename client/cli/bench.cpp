@@ -26,29 +26,28 @@ constexpr std::string_view ballistic = R"({
 class Scene {
 public:
     Scene(std::size_t particles, std::size_t emitters, const Kernels& kernels)
-        : simulation_(assets_, {.kernels = &kernels}) {
+        : simulation_(definitions_, {.kernels = &kernels}) {
         const Json json = Json::parse(ballistic, Location::of_file("ballistic"));
         const Asset effect = make_asset(encode(compile(import_native(json).effect, default_tick_rate)));
-        assets_.insert(effect);
-        Frame first{.entries = {Define{"ballistic", effect.hash}}};
+        Assets assets;
+        assets.insert(effect);
+        definitions_.add({.effect = effect.hash}, assets);
         const float rate =
             static_cast<float>(particles) / static_cast<float>(emitters) * default_tick_rate / life_ticks;
         for (std::uint32_t id = 1; id <= emitters; ++id) {
-            first.entries.emplace_back(Start{.id = id, .seed = id, .arguments = {{0, rate}}});
+            simulation_.start({.id = id, .seed = id, .arguments = {{0, rate}}});
         }
-        simulation_.advance(first);
-        while (tick_ < 2 * life_ticks) {
+        while (simulation_.next_tick() < 2 * life_ticks) {
             step();
         }
     }
 
-    void step() { simulation_.advance({++tick_}); }
+    void step() { simulation_.run_tick(); }
     [[nodiscard]] const Simulation& simulation() const { return simulation_; }
 
 private:
-    Assets assets_;
+    Definitions definitions_;
     Simulation simulation_;
-    Tick tick_ = 0;
 };
 
 double thread_nanoseconds() {

@@ -1,10 +1,11 @@
 // sparkwire check: a line for each effect, script and log.
 #include "client/cli/commands.hpp"
 #include "client/source/file_kind.hpp"
-#include "client/viewer/viewer.hpp"
+
 #include "shared/asset/file.hpp"
 #include "shared/authority/script.hpp"
 #include "shared/catalogue/report.hpp"
+#include "shared/log/reader.hpp"
 #include "shared/text/wording.hpp"
 
 namespace sparkwire {
@@ -95,16 +96,19 @@ private:
     }
 
     void check_log(const fs::path& path) {
-        Viewer viewer(open_source({.source = path.string()}), {.budget = 0, .world = std::nullopt});
+        LogReader log(path);
+        History history(log.assets());
         std::size_t ticks = 0;
-        while (viewer.step()) {
-            ++ticks;
+        for (; const std::optional<Frame> frame = log.next(); ++ticks) {
+            history.record(*frame);
         }
-        pass(path,
-             fmt::format("log of {} at {} a second, with {}", counted(ticks, "tick"),
-                         viewer.source().opening().tick_rate,
-                         counted(viewer.simulation().pools().size(), "effect")),
-             {});
+        if (const Warnings damage = log.take_damage(); !damage.empty()) {
+            throw Error(damage.front() +
+                        (damage.size() > 1 ? fmt::format(" (and {} more)", damage.size() - 1) : ""));
+        }
+        const Warnings unfinished{Location::of_file(path.string()).describe("the log is unfinished")};
+        pass(path, fmt::format("log of {} at {} a second", counted(ticks, "tick"), log.opening().tick_rate),
+             log.closed() ? Warnings() : unfinished);
     }
 
     void pass(const fs::path& path, const std::string& summary, const Warnings& warnings) {

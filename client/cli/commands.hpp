@@ -1,8 +1,7 @@
 // The commands of the sparkwire program. Each returns its exit status, or throws an Error.
 #pragma once
 
-#include "client/source/source.hpp"
-#include "shared/simulation/simulation.hpp"
+#include "client/viewer/viewer.hpp"
 
 #include <filesystem>
 #include <map>
@@ -15,13 +14,28 @@ namespace sparkwire {
 /// What view, trace and render share.
 struct ViewerOptions {
     SourceSettings source;
-    std::optional<std::size_t> budget; ///< most live particles
-    std::optional<Position> at;        ///< the viewer's place, which the camera looks at
-
-    [[nodiscard]] SimulationSettings simulation(std::size_t default_budget = limits::particles) const {
-        return {.budget = budget.value_or(default_budget), .world = source.world};
-    }
+    Terms caps;
+    std::optional<Position> at; ///< the viewer's place, which the camera looks at
+    std::string world;
+    std::string viewer;
+    bool everyone = false;
+    std::optional<std::filesystem::path> record;
+    bool overwrite = false;
 };
+
+/// How a command uses its viewer.
+struct Usage {
+    std::uint32_t default_budget = no_cap;
+    bool draws = false;
+    bool in_window = false;
+};
+
+/// Throws an Error if the source cannot be used.
+std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& usage);
+
+/// Goes to `tick`, or the first after it that can be known. Which particles a budget admits depends on what
+/// came before, so under one this plays through, and a tick looks the same whichever others are asked for.
+bool go_to(Viewer& viewer, Tick tick);
 
 struct PictureSize {
     unsigned width = 1280;
@@ -54,6 +68,7 @@ struct TraceOptions {
     Tick last = 0;
     Tick every = 1;
     bool summary = false;
+    bool counters = false;
 };
 int run_trace(const TraceOptions& options);
 
@@ -68,6 +83,32 @@ struct EvalOptions {
     std::map<std::string, float> variables;
 };
 int run_eval(const EvalOptions& options);
+
+struct LogInfoOptions {
+    std::filesystem::path log;
+};
+int run_log_info(const LogInfoOptions& options);
+
+struct LogDumpOptions {
+    std::filesystem::path log;
+};
+int run_log_dump(const LogDumpOptions& options);
+
+struct LogCutOptions {
+    std::filesystem::path log;
+    Recording output;
+    Tick first = 0;
+    Tick last = limits::last_tick;
+    bool only_public = false;
+    std::optional<std::string> viewer;
+};
+int run_log_cut(const LogCutOptions& options);
+
+struct LogJoinOptions {
+    std::vector<std::filesystem::path> logs;
+    Recording output;
+};
+int run_log_join(const LogJoinOptions& options);
 
 struct BenchOptions {
     std::size_t particles = 100'000;

@@ -25,7 +25,7 @@ using Seconds = std::chrono::duration<double>;
 constexpr const char* scene = "demo";
 constexpr Box scene_bounds{{-6.5, 0, -6.5}, {6.5, 15.5, 6.5}};
 constexpr Tick picture_tick = 104; // several fireworks are open
-constexpr std::size_t small_budget = 1500;
+constexpr std::uint32_t small_budget = 1500;
 constexpr int gutter = 2; // pixels between the two pictures
 
 /// A server that plays the scene on a thread of its own, once both viewers have joined.
@@ -42,13 +42,17 @@ private:
 
 /// One of the two viewers.
 struct Pane {
-    Pane(std::string name, const std::string& address, std::size_t budget)
+    Pane(std::string name, const std::string& address, std::uint32_t budget)
         : title(std::move(name)),
-          viewer(open_source({.source = address}), {.budget = budget, .interpolate = true}) {}
+          viewer(open_source({.source = address}),
+                 {.viewpoint = {.caps = {.particles = budget}}, .interpolate = true}) {}
+
+    bool has_new_tick() { return viewer.settled() && std::exchange(checked, viewer.tick()) != viewer.tick(); }
 
     std::string title;
     Viewer viewer;
     Readout readout;
+    std::optional<Tick> checked;
 };
 
 Row verdict_row(std::string label, const Verdict& verdict, std::string_view unit) {
@@ -67,8 +71,9 @@ class Show {
 public:
     /// Moves both viewers on, without waiting for the server.
     void play(Seconds elapsed) {
-        full_.viewer.play(elapsed, [this] { check_full(); });
-        budgeted_.viewer.play(elapsed, [this] { check_budgeted(); });
+        full_.viewer.play(elapsed);
+        budgeted_.viewer.play(elapsed);
+        check();
         observe(elapsed);
     }
 
@@ -78,8 +83,7 @@ public:
             if (!full_.viewer.step() || !budgeted_.viewer.step()) {
                 throw Error("the demo's server stopped early");
             }
-            check_full();
-            check_budgeted();
+            check();
             const auto now = std::chrono::steady_clock::now();
             observe(now - std::exchange(last, now));
         }
@@ -120,22 +124,22 @@ private:
         budgeted_.readout.observe(budgeted_.viewer, elapsed);
     }
 
-    void check_full() {
-        const Tick tick = full_.viewer.tick().value();
-        while (offline_.tick() < tick && offline_.step()) {
+    /// Compares each settled tick once.
+    void check() {
+        if (full_.has_new_tick()) {
+            offline_.seek(*full_.checked);
+            ++digests_.checked;
+            digests_.failed += digest(full_.viewer.simulation()) == digest(offline_.simulation()) ? 0 : 1;
+            twins_.add_full(*full_.checked, full_.viewer.simulation());
         }
-        ++digests_.checked;
-        digests_.failed += digest(full_.viewer.simulation()) == digest(offline_.simulation()) ? 0 : 1;
-        twins_.add_full(tick, full_.viewer.simulation());
-    }
-
-    void check_budgeted() {
-        twins_.add_budgeted(budgeted_.viewer.tick().value(), budgeted_.viewer.simulation());
+        if (budgeted_.has_new_tick()) {
+            twins_.add_budgeted(*budgeted_.checked, budgeted_.viewer.simulation());
+        }
     }
 
     BackgroundServer server_;
     Viewer offline_{open_source({.source = scene}), {}};
-    Pane full_{"Viewer 1, over UDP: no budget", server_.address(), limits::particles};
+    Pane full_{"Viewer 1, over UDP: no budget", server_.address(), no_cap};
     Pane budgeted_{"Viewer 2, over UDP: a small budget", server_.address(), small_budget};
     Verdict digests_; ///< of the full viewer against the offline one, in ticks
     TwinCheck twins_;

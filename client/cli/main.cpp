@@ -26,6 +26,36 @@ CLI::Option* add_parts(CLI::App& app, const std::string& name, const std::string
     return app.add_option_function<std::string>(name, read, help)->type_name(form);
 }
 
+template <class Path>
+CLI::Option* add_path(CLI::App& app, const std::string& name, Path& path, const std::string& help) {
+    return app
+        .add_option_function<std::string>(
+            name, [&path](const std::string& text) { path = text; }, help)
+        ->type_name("");
+}
+
+CLI::Option* add_paths(CLI::App& app, const std::string& name, std::vector<std::filesystem::path>& paths,
+                       const std::string& help) {
+    const auto set = [&paths](const std::vector<std::string>& given) {
+        paths.assign(given.begin(), given.end());
+    };
+    return app.add_option_function<std::vector<std::string>>(name, set, help)->type_name("")->required();
+}
+
+template <class Name>
+CLI::Option* add_name(CLI::App& app, const std::string& option, Name& name, const std::string& help) {
+    const auto set = [option, &name](const std::string& text) { name = option_name(option, text); };
+    return app.add_option_function<std::string>(option, set, help)->type_name("NAME");
+}
+
+CLI::Option* add_ticks(CLI::App& app, Tick& first, Tick& last, const std::string& help) {
+    const auto set = [&first, &last](const std::vector<std::string>& parts) {
+        first = option_number<Tick>("--ticks", parts.front(), 0, limits::last_tick);
+        last = option_number<Tick>("--ticks", parts.back(), first, limits::last_tick);
+    };
+    return add_parts(app, "--ticks", "A[:B]", ':', 1, 2, set, help);
+}
+
 void add_viewer_options(CLI::App& app, ViewerOptions& options) {
     SourceSettings& source = options.source;
     app.add_option("SOURCE", source.source, "An effect's name or file, a script, a log, or udp://HOST:PORT")
@@ -35,7 +65,6 @@ void add_viewer_options(CLI::App& app, ViewerOptions& options) {
     add_seed(
         app, [&source](std::uint64_t seed) { source.seed = seed; },
         "A lone effect's seed, or the origin of a script's missing ones (0)");
-    add_number<std::size_t>(app, "--budget", options.budget, 0, SIZE_MAX, "The most live particles");
     const auto set_place = [&options](const std::vector<std::string>& parts) {
         Position& at = options.at.emplace();
         for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -43,7 +72,16 @@ void add_viewer_options(CLI::App& app, ViewerOptions& options) {
         }
     };
     add_parts(app, "--at", "X,Y,Z", ',', 3, 3, set_place, "The viewer's place, which the camera looks at");
-    app.add_option("--world", source.world, "The world to view")->type_name("NAME");
+    add_name(app, "--world", options.world, "The world to view");
+    CLI::Option* name =
+        add_name(app, "--viewer", options.viewer, "The name that audiences and terms know this viewer by");
+    app.add_flag("--everyone", options.everyone, "Show a log or a script whatever its audiences and terms")
+        ->excludes(name);
+    app.add_flag("--follow", source.follow, "Wait at the end of a log that is still being written");
+    CLI::Option* record =
+        add_path(app, "--record", options.record, "Write what is received to a log")->type_name("FILE");
+    app.add_flag("--overwrite", options.overwrite, "Let --record replace a file")->needs(record);
+    add_terms(app, options.caps, "Caps");
     add_number<std::uint32_t>(app, "--tick-rate", source.tick_rate, 1, limits::tick_rate,
                               "Ticks a second for an effect or a script (20)")
         ->type_name("HZ");
@@ -57,14 +95,14 @@ void add_size(CLI::App& app, PictureSize& size) {
     add_parts(app, "--size", "WxH", 'x', 2, 2, set, "In pixels (1280x720)");
 }
 
-template <class Path>
-CLI::Option* add_output(CLI::App& app, Path& output, const std::string& help) {
-    const auto set = [&output](const std::string& path) { output = path; };
-    return app.add_option_function<std::string>("-o,--output", set, help)->type_name("FILE.png");
+void add_log_output(CLI::App& app, Recording& output) {
+    add_path(app, "-o,--output", output.path, "The log to write")->type_name("FILE")->required();
+    app.add_flag("--overwrite", output.overwrite, "Replace it if it exists");
 }
 
 void add_options(CLI::App& app, DemoOptions& options) {
-    add_output(app, options.output, "Write a picture instead of opening a window");
+    add_path(app, "-o,--output", options.output, "Write a picture instead of opening a window")
+        ->type_name("FILE.png");
     add_size(app, options.size);
 }
 
@@ -74,50 +112,32 @@ void add_options(CLI::App& app, ViewOptions& options) {
 }
 
 void add_options(CLI::App& app, TraceOptions& options) {
-    const auto set = [&options](const std::vector<std::string>& parts) {
-        options.first = option_number<Tick>("--ticks", parts.front(), 0, limits::last_tick);
-        options.last = option_number<Tick>("--ticks", parts.back(), options.first, limits::last_tick);
-    };
-    add_parts(app, "--ticks", "A[:B]", ':', 1, 2, set, "The tick to print, or the first and the last")
-        ->required();
+    add_ticks(app, options.first, options.last, "The tick to print, or the first and the last")->required();
     add_number<Tick>(app, "--every", options.every, 1, limits::last_tick,
                      "Print every Nth tick, counting from A");
     app.add_flag("--summary", options.summary, "Leave out the particles");
+    app.add_flag("--counters", options.counters, "Add the viewer's counters to each line");
     add_viewer_options(app, options.viewer);
 }
 
 void add_options(CLI::App& app, RenderOptions& options) {
     add_number<Tick>(app, "--tick", options.tick, 0, limits::last_tick, "The tick to draw")->required();
-    add_output(app, options.output, "The picture to write")->required();
+    add_path(app, "-o,--output", options.output, "The picture to write")->type_name("FILE.png")->required();
     add_size(app, options.size);
     add_viewer_options(app, options.viewer);
 }
 
 void add_options(CLI::App& app, CheckOptions& options) {
-    const auto set = [&options](const std::vector<std::string>& paths) {
-        options.paths.assign(paths.begin(), paths.end());
-    };
-    app.add_option_function<std::vector<std::string>>("PATH", set, "Files, or folders of them")
-        ->type_name("")
-        ->required();
+    add_paths(app, "PATH", options.paths, "Files, or folders of them");
     add_effects(app, options.effects);
 }
 
 void add_options(CLI::App& app, EvalOptions& options) {
-    const auto set = [&options](const std::vector<std::string>& settings) {
-        for (const std::string& setting : settings) {
-            const std::size_t equals = setting.find('=');
-            if (equals == std::string::npos) {
-                throw CLI::ValidationError("--var", quote(setting) + " is not of the form NAME=VALUE");
-            }
-            constexpr float most = std::numeric_limits<float>::max();
-            options.variables[setting.substr(0, equals)] =
-                option_number("--var", setting.substr(equals + 1), -most, most);
-        }
-    };
-    app.add_option_function<std::vector<std::string>>("--var", set, "Set a variable; repeatable")
-        ->type_name("NAME=VALUE")
-        ->allow_extra_args(false);
+    add_pairs(app, "--var", "NAME=VALUE", "Set a variable; repeatable",
+              [&options](const std::string& name, const std::string& value) {
+                  constexpr float most = std::numeric_limits<float>::max();
+                  options.variables[name] = option_number("--var", value, -most, most);
+              });
     // Taken from the leftovers, since an expression that begins with a minus looks like an option.
     app.allow_extras()->footer(
         "EXPRESSION is Molang, or - to read lines of {\"expr\": \"...\", \"vars\": {...}}.");
@@ -129,6 +149,28 @@ void add_options(CLI::App& app, EvalOptions& options) {
         }
         options.expression = rest.front();
     });
+}
+
+void add_options(CLI::App& app, LogInfoOptions& options) {
+    add_path(app, "LOG", options.log, "")->required();
+}
+
+void add_options(CLI::App& app, LogDumpOptions& options) {
+    add_path(app, "LOG", options.log, "")->required();
+}
+
+void add_options(CLI::App& app, LogCutOptions& options) {
+    add_path(app, "LOG", options.log, "")->required();
+    add_ticks(app, options.first, options.last, "The ticks to keep (all)");
+    CLI::Option* name =
+        add_name(app, "--viewer", options.viewer, "Keep only what is addressed to this viewer");
+    app.add_flag("--public", options.only_public, "Keep only what is addressed to everyone")->excludes(name);
+    add_log_output(app, options.output);
+}
+
+void add_options(CLI::App& app, LogJoinOptions& options) {
+    add_paths(app, "LOG", options.logs, "Parts of one timeline, in any order");
+    add_log_output(app, options.output);
 }
 
 void add_options(CLI::App& app, BenchOptions& options) {
@@ -159,6 +201,11 @@ int main(int argc, char** argv) try {
     add_command(app, "trace", "Print each tick's particles as JSON", run_trace, chosen);
     add_command(app, "render", "Write a picture of one tick", run_render, chosen);
     add_command(app, "check", "Load effects, scripts and logs, and report their faults", run_check, chosen);
+    CLI::App& log = *app.add_subcommand("log", "Inspect, dump, cut and join logs")->require_subcommand(1);
+    add_command(log, "info", "Describe a log", run_log_info, chosen);
+    add_command(log, "dump", "Print a scene script that plays the same", run_log_dump, chosen);
+    add_command(log, "cut", "Copy some of a log's ticks, or what is public in it", run_log_cut, chosen);
+    add_command(log, "join", "Make one log of several parts", run_log_join, chosen);
     add_command(app, "eval", "Print the value of an EXPRESSION", run_eval, chosen);
     add_command(app, "bench", "Measure the engine", run_bench, chosen);
     return run_program(app, argc, argv, [&] { return chosen(); });

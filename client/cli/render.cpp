@@ -13,16 +13,13 @@ namespace sparkwire {
 namespace {
 
 void step_to(Viewer& viewer, Tick tick) {
-    const Tick first = viewer.source().opening().first_tick;
-    if (tick < first) {
-        throw Error(fmt::format("cannot draw tick {}: the timeline is known only from tick {}", tick, first));
+    if (!go_to(viewer, tick)) {
+        const std::optional<Tick> last = viewer.tick();
+        throw Error(fmt::format("cannot draw tick {}: the timeline {}", tick,
+                                last ? fmt::format("ends at tick {}", *last) : "is empty"));
     }
-    while (viewer.tick() < tick) {
-        if (!viewer.step()) {
-            const std::optional<Tick> last = viewer.tick();
-            throw Error(fmt::format("cannot draw tick {}: the timeline {}", tick,
-                                    last ? fmt::format("ends at tick {}", *last) : "is empty"));
-        }
+    if (viewer.tick() != tick) {
+        throw Error(fmt::format("cannot draw tick {}: the next that is known is {}", tick, *viewer.tick()));
     }
 }
 
@@ -30,7 +27,8 @@ void step_to(Viewer& viewer, Tick tick) {
 
 int run_render(const RenderOptions& options) {
     const Offscreen offscreen(options.size.width, options.size.height);
-    Viewer viewer(open_source(options.viewer.source), options.viewer.simulation());
+    const std::unique_ptr<Viewer> opened = open_viewer(options.viewer, {.draws = true});
+    Viewer& viewer = *opened;
     step_to(viewer, options.tick);
 
     OrbitCamera camera{.target = options.viewer.at.value_or(Position{})};
@@ -41,6 +39,7 @@ int run_render(const RenderOptions& options) {
     }
     Painter().draw(viewer, camera.view(), offscreen.viewport());
     write_file(options.output, encode_png(offscreen.picture()));
+    viewer.finish_recording();
     return 0;
 }
 

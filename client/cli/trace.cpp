@@ -46,10 +46,46 @@ void print_particles(const Simulation& simulation) {
     }
 }
 
-void print_tick(Tick tick, const Simulation& simulation, bool summary) {
+void print_counters(const Viewer& viewer) {
+    const Counters& particles = viewer.simulation().counters();
+    const ViewerCounters emitters = viewer.counters();
+    const Link link = viewer.source().link().value_or(Link());
+    const std::initializer_list<std::pair<const char*, std::uint64_t>> counters{
+        {"active", viewer.simulation().particle_count()},
+        {"spawned", particles.spawned},
+        {"expired", particles.expired},
+        {"cut_short", particles.cut_short},
+        {"evicted", particles.evicted},
+        {"removed", particles.removed},
+        {"over_budget", particles.over_budget},
+        {"over_layer_budget", particles.over_layer_budget},
+        {"over_emitter_budget", particles.over_emitter_budget},
+        {"emitters", viewer.simulation().emitter_count()},
+        {"queued", emitters.queued},
+        {"late", emitters.late},
+        {"rebuilt", emitters.rebuilt},
+        {"withheld", emitters.withheld},
+        {"gaps", emitters.gaps},
+        {"bytes", link.bytes_received},
+        {"asset_bytes", link.asset_bytes},
+        {"repeats", link.repeats},
+        {"rejoins", link.rejoins}};
+    std::string_view separator = R"(,"counters":{)";
+    for (const auto& [name, count] : counters) {
+        fmt::print(R"({}"{}":{})", std::exchange(separator, ","), name, count);
+    }
+    fmt::print("}}");
+}
+
+void print_tick(const Viewer& viewer, const TraceOptions& options) {
+    const Tick tick = *viewer.tick();
+    const Simulation& simulation = viewer.simulation();
     fmt::print(R"({{"tick":{},"count":{},"digest":"{:016x}")", tick, simulation.particle_count(),
                digest(simulation));
-    if (!summary) {
+    if (options.counters) {
+        print_counters(viewer);
+    }
+    if (!options.summary) {
         fmt::print(R"(,"particles":[)");
         print_particles(simulation);
         fmt::print("]");
@@ -58,13 +94,16 @@ void print_tick(Tick tick, const Simulation& simulation, bool summary) {
 }
 
 /// Says if a limit that the user did not choose has changed the result.
-void report_limits(const Simulation& simulation) {
-    const Counters& counters = simulation.counters();
+void report_limits(const Viewer& viewer) {
+    const Counters& counters = viewer.simulation().counters();
+    if (viewer.counters().withheld != 0) {
+        spdlog::warn("{} emitters were kept back by the byte rate", viewer.counters().withheld);
+    }
     if (counters.cut_short != 0) {
         spdlog::warn("{} particles were ended early by the limit on a lifetime", counters.cut_short);
     }
-    if (counters.dropped != 0 && simulation.settings().budget >= limits::particles) {
-        spdlog::warn("{} births were left out by the limit of {} live particles", counters.dropped,
+    if (counters.dropped() != 0 && !viewer.caps().limit_particles()) {
+        spdlog::warn("{} births were left out by the limit of {} live particles", counters.dropped(),
                      limits::particles);
     }
 }
@@ -72,35 +111,37 @@ void report_limits(const Simulation& simulation) {
 } // namespace
 
 int run_trace(const TraceOptions& options) {
-    Viewer viewer(open_source(options.viewer.source), options.viewer.simulation());
-    const Tick first_known = viewer.source().opening().first_tick;
-    if (first_known > options.last) {
+    const std::unique_ptr<Viewer> viewer = open_viewer(options.viewer, {});
+    const bool as_it_comes = viewer->source().link() || options.viewer.source.follow;
+    bool more = go_to(*viewer, options.first);
+    const std::optional<Tick> reached = viewer->tick();
+    if (!more || reached > options.last) {
         throw Error(
-            fmt::format("the server is already at tick {}, past the last one asked for", first_known));
+            !reached ? "the timeline is empty"
+            : !more  ? fmt::format("the timeline ends at tick {}, before the first one asked for", *reached)
+                     : fmt::format("no tick asked for can be known; the next that can is {}", *reached));
     }
-    if (first_known > options.first) {
-        spdlog::info("joined at tick {}; earlier ticks are left out", first_known);
+    if (reached > options.first) {
+        spdlog::info("ticks before {} cannot be known, and are left out", *reached);
     }
-    const bool live = viewer.source().link().has_value();
-    while (viewer.tick() < options.last && viewer.step()) {
-        if (const Tick tick = *viewer.tick();
-            tick >= options.first && (tick - options.first) % options.every == 0) {
-            print_tick(tick, viewer.simulation(), options.summary);
-            if (live) {
-                std::fflush(stdout);
-            }
+    for (; more && viewer->tick() <= options.last; more = viewer->step()) {
+        const Tick tick = *viewer->tick();
+        if (tick >= options.first && (tick - options.first) % options.every == 0) {
+            print_tick(*viewer, options);
+        }
+        if (as_it_comes) {
+            std::fflush(stdout);
+        }
+        if (tick == options.last) {
+            break;
         }
     }
-    if (viewer.tick() < options.last) {
-        const std::string end = viewer.tick() ? fmt::format("the timeline ends at tick {}", *viewer.tick())
-                                              : "the timeline is empty";
-        if (viewer.tick() < options.first) {
-            throw Error(end + ", before the first tick asked for");
-        }
-        spdlog::warn("{}; later ticks are left out", end);
+    if (!more) {
+        spdlog::warn("the timeline ends at tick {}; later ticks are left out", *viewer->tick());
     }
-    report_limits(viewer.simulation());
-    return 0;
+    report_limits(*viewer);
+    viewer->finish_recording();
+    return viewer->source().damaged() ? 1 : 0;
 }
 
 } // namespace sparkwire

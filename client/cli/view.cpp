@@ -11,17 +11,11 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-constexpr std::size_t default_budget = 16'384;
+constexpr Usage usage{.default_budget = 16'384, .draws = true, .in_window = true};
 constexpr Seconds replay_pause{0.5};
 
-std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options) {
-    SimulationSettings settings = options.simulation(default_budget);
-    settings.interpolate = true;
-    return std::make_unique<Viewer>(open_source(options.source), settings);
-}
-
 bool has_played_out(const Viewer& viewer) {
-    return viewer.source().is_lone_effect() && viewer.tick() && viewer.simulation().emitter_count() == 0;
+    return viewer.source().is_lone_effect() && viewer.settled() && viewer.simulation().emitter_count() == 0;
 }
 
 Panel counters(const std::string& title, const Viewer& viewer, const Readout& readout,
@@ -30,6 +24,8 @@ Panel counters(const std::string& title, const Viewer& viewer, const Readout& re
     panel.rows.push_back(readout.frame_rate());
     if (viewer.source().ended()) {
         panel.rows.push_back({"timeline", "ended"});
+    } else if (const std::optional<Link> link = viewer.source().link(); link && !link->connected) {
+        panel.rows.push_back({"timeline", "reconnecting", Tone::bad});
     }
     return panel;
 }
@@ -38,7 +34,7 @@ Panel counters(const std::string& title, const Viewer& viewer, const Readout& re
 
 int run_view(const ViewOptions& options) {
     const std::string& title = options.viewer.source.source;
-    std::unique_ptr<Viewer> viewer = open_viewer(options.viewer);
+    std::unique_ptr<Viewer> viewer = open_viewer(options.viewer, usage);
     const Seconds tick_time{1.0 / viewer->source().opening().tick_rate};
 
     Window window("Sparkwire: " + title, options.size.width, options.size.height);
@@ -52,14 +48,14 @@ int run_view(const ViewOptions& options) {
 
     while (const std::optional<Input> input = window.poll()) {
         quiet = has_played_out(*viewer) ? quiet + input->elapsed : Seconds{0};
-        if (quiet > replay_pause) {
-            viewer = open_viewer(options.viewer);
+        if (quiet > replay_pause && !options.viewer.record) {
+            viewer = open_viewer(options.viewer, usage);
         }
-        int ticks = 0;
-        viewer->play(input->elapsed, [&] { ++ticks; });
+        const std::optional<Tick> before = viewer->tick();
+        viewer->play(input->elapsed);
         readout.observe(*viewer, input->elapsed);
-        if (ticks != 0) {
-            framing.observe(particle_bounds(viewer->simulation()), ticks * tick_time);
+        if (viewer->tick() != before) {
+            framing.observe(particle_bounds(viewer->simulation()), std::max(tick_time, input->elapsed));
         }
 
         const Viewport viewport = window.viewport();
@@ -72,6 +68,7 @@ int run_view(const ViewOptions& options) {
         overlay.draw(std::array{counters(title, *viewer, readout, viewport)}, viewport);
         window.present();
     }
+    viewer->finish_recording();
     return 0;
 }
 

@@ -22,7 +22,8 @@ private:
         std::optional<ContentHash> texture;
         bool smooth;
         bool opaque;
-        auto operator<=>(const Key&) const = default;
+        auto
+        operator<=>(const Key&) const = default; // NOLINT(modernize-use-nullptr): a fault of clang-tidy 14
     };
 
     void upload(const Key& key, const Assets& assets);

@@ -1,7 +1,7 @@
 #include "client/source/file_kind.hpp"
 
 #include "shared/catalogue/effect_file.hpp"
-#include "shared/log/reader.hpp"
+#include "shared/log/input_file.hpp"
 
 namespace sparkwire {
 
@@ -9,7 +9,7 @@ namespace fs = std::filesystem;
 
 FileKind kind_of_file(const fs::path& path) {
     if (std::error_code absent;
-        has_extension(path, ".swlog") || (fs::is_regular_file(path, absent) && LogReader::is_log(path))) {
+        has_extension(path, ".swlog") || (fs::is_regular_file(path, absent) && InputFile::is_log(path))) {
         return FileKind::log;
     }
     return has_extension(path, ".json")      ? FileKind::effect

@@ -53,8 +53,10 @@ ConnectionId random_connection() {
 
 class NetworkSource : public Source {
 public:
-    explicit NetworkSource(const Address& address)
-        : url_(address.url(udp_scheme)), socket_(socket_to(io_, address)) {
+    NetworkSource(const Address& address, const JoinSettings& settings)
+        : url_(address.url(udp_scheme)),
+          end_(settings, random_connection(), assets_, cache_ ? &*cache_ : nullptr, Clock::now()),
+          socket_(socket_to(io_, address)) {
         await_datagram();
         poll();
         thread_ = std::thread([this] { io_.run(); });
@@ -72,18 +74,21 @@ public:
         if (!end_.opening()) {
             throw_fault();
         }
-        opening_ = *end_.opening();
     }
 
-    [[nodiscard]] Opening opening() const override { return opening_; }
+    [[nodiscard]] Opening opening() const override {
+        const std::lock_guard lock(mutex_);
+        return *end_.opening();
+    }
+
     [[nodiscard]] const Assets& assets() const override { return assets_; }
 
     std::optional<Frame> next(std::chrono::milliseconds patience) override {
         std::unique_lock lock(mutex_);
         std::optional<Frame> frame;
         changed_.wait_for(lock, patience, [&] {
-            frame = end_.take_frame();
-            return frame || end_.complete() || end_.fault();
+            frame = end_.take_frame(patience.count() != 0);
+            return frame || end_.ended() || end_.fault();
         });
         if (!frame && end_.fault()) {
             throw_fault();
@@ -93,12 +98,27 @@ public:
 
     [[nodiscard]] bool ended() const override {
         const std::lock_guard lock(mutex_);
-        return end_.complete() && !end_.has_frames();
+        return end_.ended();
+    }
+
+    [[nodiscard]] bool has(const Define& define) const override {
+        const std::lock_guard lock(mutex_);
+        return end_.has(define);
+    }
+
+    void look(const Viewpoint& viewpoint) override {
+        const std::lock_guard lock(mutex_);
+        end_.look(viewpoint);
+    }
+
+    [[nodiscard]] bool covers_viewpoint() const override {
+        const std::lock_guard lock(mutex_);
+        return end_.covers_viewpoint();
     }
 
     [[nodiscard]] std::optional<Link> link() const override {
         const std::lock_guard lock(mutex_);
-        return end_.link();
+        return end_.link(Clock::now());
     }
 
 private:
@@ -128,12 +148,12 @@ private:
     }
 
     std::string url_;
-    Opening opening_;
+
     Assets assets_;
     std::optional<DiskCache> cache_ = default_cache();
     mutable std::mutex mutex_; ///< guards `end_`
     std::condition_variable changed_;
-    ViewerEnd end_{random_connection(), assets_, cache_ ? &*cache_ : nullptr, Clock::now()};
+    ViewerEnd end_;
 
     asio::io_context io_{1};
     udp::socket socket_;
@@ -149,8 +169,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Source> connect_to_server(const std::string& url) {
-    auto source = std::make_unique<NetworkSource>(Address::parse(url, udp_scheme));
+std::unique_ptr<Source> connect_to_server(const std::string& url, const JoinSettings& settings) {
+    auto source = std::make_unique<NetworkSource>(Address::parse(url, udp_scheme), settings);
     source->await_opening();
     return source;
 }

@@ -6,6 +6,8 @@
 #include "shared/catalogue/report.hpp"
 #include "shared/log/reader.hpp"
 
+#include <thread>
+
 namespace sparkwire {
 namespace {
 
@@ -16,9 +18,9 @@ class ScriptSource : public Source {
 public:
     ScriptSource(Script script, const std::vector<fs::path>& effects, const SourceSettings& settings,
                  bool lone)
-        : opening_{settings.tick_rate.value_or(default_tick_rate)}, catalogue_(effects, opening_.tick_rate),
-          authority_(catalogue_, assets_, settings.seed.value_or(0)), script_(std::move(script)),
-          lone_(lone) {
+        : opening_{.tick_rate = settings.tick_rate.value_or(default_tick_rate)},
+          seed_(settings.seed.value_or(0)), catalogue_(effects, opening_.tick_rate),
+          script_(std::move(script)), lone_(lone) {
         report(catalogue_.take_warnings());
         report(script_.rehearse(catalogue_));
         report(catalogue_.take_warnings());
@@ -30,36 +32,77 @@ public:
     [[nodiscard]] bool is_lone_effect() const override { return lone_; }
 
     std::optional<Frame> next(std::chrono::milliseconds /*patience*/) override {
-        report(script_.play(authority_));
-        return authority_.close_tick();
+        report(script_.play(*authority_));
+        return authority_->close_tick();
+    }
+
+    /// A script has no checkpoints, so the way back is from its beginning.
+    bool skip_to(Tick tick) override {
+        const bool has_passed = tick + 1 < authority_->open_tick();
+        if (has_passed) {
+            authority_.emplace(catalogue_, assets_, seed_);
+        }
+        return has_passed;
     }
 
 private:
     Opening opening_;
+    std::uint64_t seed_;
     Catalogue catalogue_;
     Assets assets_;
-    Authority authority_;
+    std::optional<Authority> authority_{std::in_place, catalogue_, assets_, seed_};
     Script script_;
     bool lone_;
 };
 
 class LogSource : public Source {
 public:
-    explicit LogSource(const fs::path& path) : log_(path) {}
+    LogSource(const fs::path& path, bool follow)
+        : where_(Location::of_file(path.string())), log_(path), follow_(follow) {}
 
     [[nodiscard]] Opening opening() const override { return log_.opening(); }
     [[nodiscard]] const Assets& assets() const override { return log_.assets(); }
-    [[nodiscard]] bool ended() const override { return log_.ended(); }
-    std::optional<Frame> next(std::chrono::milliseconds /*patience*/) override { return log_.next(); }
+    [[nodiscard]] bool ended() const override { return ended_; }
+    [[nodiscard]] bool damaged() const override { return damaged_; }
+
+    std::optional<Frame> next(std::chrono::milliseconds patience) override {
+        std::optional<Frame> frame = log_.next();
+        for (const std::string& damage : log_.take_damage()) {
+            spdlog::error("{}", damage);
+            damaged_ = true;
+        }
+        if (!frame && !log_.closed() && follow_) {
+            std::this_thread::sleep_for(std::min(patience, follow_interval));
+            return std::nullopt;
+        }
+        if (!std::exchange(ended_, !frame) && ended_ && !log_.closed() && !damaged_) {
+            spdlog::warn(
+                "{}", where_.describe("the log is unfinished: it is still being written, or was cut short"));
+        }
+        return frame;
+    }
+
+    bool skip_to(Tick tick) override {
+        const bool skipped = log_.skip_to(tick);
+        ended_ = ended_ && !skipped;
+        return skipped;
+    }
 
 private:
+    static constexpr std::chrono::milliseconds follow_interval{50};
+
+    Location where_;
     LogReader log_;
+    bool follow_;
+    bool ended_ = false;
+    bool damaged_ = false;
 };
 
 std::unique_ptr<Source> open_lone_effect(std::string name, const std::vector<fs::path>& effects,
                                          const SourceSettings& settings) {
-    const EmitCommand emitter{
-        .effect = std::move(name), .seed = settings.seed.value_or(0), .world = settings.world};
+    const EmitCommand emitter{.effect = std::move(name),
+                              .seed = settings.seed.value_or(0),
+                              .world = settings.join.viewpoint.vantage.value_or(Vantage()).world};
     return std::make_unique<ScriptSource>(Script(StartCommand{"effect", emitter}), effects, settings, true);
 }
 
@@ -76,12 +119,12 @@ std::unique_ptr<Source> open_source(const SourceSettings& settings) {
     const std::string& source = settings.source;
     if (source.find("://") != std::string::npos) {
         warn_of_unused(settings);
-        return connect_to_server(source);
+        return connect_to_server(source, settings.join);
     }
     const FileKind kind = kind_of_file(source);
     if (kind == FileKind::log) {
         warn_of_unused(settings);
-        return std::make_unique<LogSource>(source);
+        return std::make_unique<LogSource>(source, settings.follow);
     }
     if (kind == FileKind::script || Script::is_builtin(source)) {
         return std::make_unique<ScriptSource>(Script::load(source), settings.effects, settings, false);

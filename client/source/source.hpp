@@ -1,15 +1,9 @@
 // Where a viewer's timeline comes from: an effect, a script, a log or a server.
 #pragma once
 
-#include "shared/timeline/entry.hpp"
 #include "shared/transport/viewer_end.hpp"
 
-#include <chrono>
 #include <filesystem>
-#include <memory>
-#include <optional>
-#include <string>
-#include <vector>
 
 namespace sparkwire {
 
@@ -17,21 +11,38 @@ class Source {
 public:
     virtual ~Source() = default;
 
+    /// Of the timeline that the last frame belongs to, or before any, of the first.
     [[nodiscard]] virtual Opening opening() const = 0;
 
-    /// Holds whatever the frames returned so far refer to.
+    /// Holds the effects and textures that have arrived.
     [[nodiscard]] virtual const Assets& assets() const = 0;
 
-    /// From `Opening::first_tick` on there is a frame for every tick.
-    /// Returns the next one, or nothing if the timeline has ended or no frame settles within `patience`.
-    /// Throws an Error once every good frame of a damaged log or a lost connection has been returned.
+    /// The frame of the next tick, or a fresh one; nothing if the timeline has ended or none comes within
+    /// `patience`. With any patience it waits for the frame's effects too. Throws an Error if the source has
+    /// failed.
     virtual std::optional<Frame> next(std::chrono::milliseconds patience) = 0;
 
-    /// The timeline was closed, and every frame has been returned.
+    /// Every frame has been returned.
     [[nodiscard]] virtual bool ended() const = 0;
+
+    /// The effect has arrived.
+    [[nodiscard]] virtual bool has(const Define& /*define*/) const { return true; }
+
+    /// Makes the next frame a fresh one that is not after `tick`, if that is possible and nearer than playing
+    /// on.
+    virtual bool skip_to(Tick /*tick*/) { return false; }
+
+    /// The viewer has moved, or wants more or less.
+    virtual void look(const Viewpoint& /*viewpoint*/) {}
+
+    /// The frames so far hold everything that the viewer can see from where it is now.
+    [[nodiscard]] virtual bool covers_viewpoint() const { return true; }
 
     /// Nothing unless the source is a server.
     [[nodiscard]] virtual std::optional<Link> link() const { return std::nullopt; }
+
+    /// Some of what has been read was damaged, which has been logged.
+    [[nodiscard]] virtual bool damaged() const { return false; }
 
     /// It is one effect, started at tick 0.
     [[nodiscard]] virtual bool is_lone_effect() const { return false; }
@@ -46,8 +57,10 @@ struct SourceSettings {
     std::optional<std::uint64_t> seed;
     /// Ticks a second for an effect or a script. Logs and servers have their own.
     std::optional<std::uint32_t> tick_rate;
-    /// The world that is viewed, and that a lone effect plays in.
-    std::string world;
+    /// At the end of a log that is unfinished, wait for more.
+    bool follow = false;
+    /// What to ask of a server. A lone effect plays in the viewpoint's world.
+    JoinSettings join;
 };
 
 /// Throws an Error if the source cannot be used, or if its server does not answer.

@@ -2,7 +2,9 @@
 
 #include "shared/text/error.hpp"
 
-#include <algorithm>
+#include <spdlog/spdlog.h>
+
+#include <cmath>
 
 namespace sparkwire {
 namespace {
@@ -10,65 +12,288 @@ namespace {
 using namespace std::chrono_literals;
 using Seconds = std::chrono::duration<double>;
 
-/// How far the picture stays behind a server, besides the tick that it is blending through.
-constexpr Seconds cushion = 0.06s;
+/// The picture's pace differs from the clock's by this much at most, to close an error in about
+/// `settling_time`.
+constexpr double most_slew = 0.15;
+constexpr Seconds settling_time = 0.5s;
 
-/// An error in that distance is worked off at a rate that would close it in this time.
-constexpr Seconds settling_time = 1s;
+/// A larger error is not worked off, but jumped.
+constexpr Seconds largest_slewed_error = 1s;
 
-/// A frame that took longer is played as if it had not, so that a slow machine does not fall ever further
+/// Offline, a longer frame is played as if it were not, so that a slow machine does not fall ever further
 /// behind.
 constexpr Seconds longest_frame = 0.25s;
 
+/// Particle steps that one call of `show` may spend on rebuilding, a few milliseconds' worth, and what an
+/// emitter counts as besides the particles that it has.
+constexpr std::uint64_t rebuild_allowance = 1'000'000;
+constexpr std::uint64_t emitter_weight = 50;
+
 } // namespace
 
-Viewer::Viewer(std::unique_ptr<Source> source, SimulationSettings settings)
-    : source_(std::move(source)), simulation_(source_->assets(), std::move(settings)) {}
+Viewer::Viewer(std::unique_ptr<Source> source, const ViewerSettings& settings)
+    : source_(std::move(source)), live_(source_->link().has_value()), history_(source_->assets()),
+      interest_({}, 0), simulation_(history_.definitions(), {.caps = settings.viewpoint.caps,
+                                                             .interpolate = settings.interpolate,
+                                                             .kernels = settings.kernels}),
+      opening_(source_->opening()) {
+    look(settings.viewpoint);
+    if (settings.record) {
+        log_.emplace(*settings.record);
+    }
+}
+
+Viewer::~Viewer() {
+    try {
+        if (log_) {
+            finish_recording();
+        }
+    } catch (const std::exception& error) {
+        spdlog::error("{}", error.what());
+    }
+}
+
+void Viewer::look(const Viewpoint& viewpoint) {
+    if (live_ &&
+        (viewpoint.caps.film || viewpoint.access != Viewpoint::Access::addressed || !viewpoint.vantage)) {
+        throw Error("only the server can let a viewer film, or see what is addressed to others");
+    }
+    source_->look(viewpoint);
+    interest_.set_viewpoint(viewpoint);
+    simulation_.look_from(viewpoint.vantage.value_or(Vantage()).place);
+}
+
+std::optional<Tick> Viewer::tick() const {
+    return history_.tick() ? std::optional(simulation_.next_tick() - 1) : std::nullopt;
+}
+
+bool Viewer::settled() const {
+    return tick() && tick() == history_.tick() && counters().queued == 0 && source_->covers_viewpoint();
+}
+
+ViewerCounters Viewer::counters() const {
+    ViewerCounters counters = counters_;
+    counters.queued = stale_.size() + lobby_.size();
+    return counters;
+}
 
 bool Viewer::step() {
-    while (!try_step(1s)) {
-        if (source_->ended()) {
+    const std::optional<Tick> shown = tick();
+    do {
+        if (!take_frame(true)) {
             return false;
         }
-    }
+        keep_up(interest_.follow(history_), true);
+    } while (history_.tick() <= shown && !history_.was_fresh());
+    rebuild(true);
+    moment_ = *tick();
     return true;
 }
 
-bool Viewer::try_step(std::chrono::milliseconds patience) {
-    const Tick first = source_->opening().first_tick;
-    while (const std::optional<Frame> frame = source_->next(patience)) {
-        if (frame->tick > (tick_ ? *tick_ + 1 : first)) {
-            throw Error("the timeline skips a tick before " + std::to_string(frame->tick));
-        }
-        simulation_.advance(*frame);
-        if (frame->tick >= first) {
-            tick_ = frame->tick;
-            return true;
-        }
-    }
-    return false;
+bool Viewer::seek(Tick target) {
+    travel(target, true);
+    moment_ = tick().value_or(0);
+    return tick() >= target;
 }
 
-double Viewer::pace() const {
+void Viewer::show(double moment) {
+    moment = moment > 0 ? std::min<double>(moment, limits::last_tick) : 0;
+    travel(static_cast<Tick>(std::ceil(moment)), false);
+    moment_ = tick() ? std::clamp<double>(moment, *tick() - 1.0, *tick()) : 0;
+}
+
+void Viewer::play(Seconds elapsed) {
     const std::optional<Link> link = source_->link();
-    if (!link || !link->newest_tick || !tick_) {
-        return 1;
+    if (!link || !link->playout || source_->ended()) {
+        show(moment_ + std::min(elapsed, longest_frame).count() * opening_.tick_rate);
+        return;
     }
-    const double ticks_behind = *link->newest_tick - *tick_ + lead_;
-    const Seconds behind{(ticks_behind - 1) / source_->opening().tick_rate};
-    return std::max(1 + (behind - cushion) / settling_time, 0.5);
+    const double ticks_per_second = opening_.tick_rate * opening_.speed;
+    const double advance = elapsed.count() * ticks_per_second;
+    const Seconds error{(*link->playout - moment_ - advance) / ticks_per_second};
+    const bool jumps = link->interrupted || std::chrono::abs(error) > largest_slewed_error;
+    show(jumps ? *link->playout
+               : moment_ + advance * (1 + std::clamp(error / settling_time, -most_slew, most_slew)));
 }
 
-void Viewer::play(Seconds elapsed, const std::function<void()>& after_tick) {
-    lead_ -= std::min(elapsed, longest_frame).count() * source_->opening().tick_rate * pace();
-    const auto deadline = std::chrono::steady_clock::now() + longest_frame;
-    while (lead_ < 0 && std::chrono::steady_clock::now() < deadline && try_step(0ms)) {
-        lead_ += 1;
-        if (after_tick) {
-            after_tick();
+Tick Viewer::furthest_guess() const {
+    const bool may_guess = live_ && !source_->ended();
+    return *history_.tick() + (may_guess ? static_cast<Tick>(longest_wait.count()) * opening_.tick_rate : 0);
+}
+
+void Viewer::travel(Tick target, bool waits) {
+    if (!tick() || (!waits && live_ && source_->link()->interrupted)) {
+        skipping_ = !tick() && !log_ && source_->skip_to(target);
+        bool taken = take_frame(waits);
+        while (taken && !history_.was_fresh()) {
+            taken = take_frame(waits);
+        }
+        if (!history_.tick()) {
+            return;
+        }
+        start_over(*history_.tick());
+    }
+    keep_up(interest_.refresh(history_), false);
+    // Stepping through one horizon costs what rebuilding does.
+    if (target < *tick() ||
+        target - *tick() > std::max(history_.definitions().longest_horizon(), opening_.tick_rate)) {
+        jump(target, waits);
+    }
+    while (*history_.tick() < target && take_frame(waits)) {
+        keep_up(interest_.follow(history_), true);
+    }
+    if (*tick() > furthest_guess() || (waits && tick() != history_.tick())) {
+        start_over(*history_.tick());
+    }
+    while (!waits && *tick() < std::min(target, furthest_guess())) {
+        simulation_.run_tick();
+    }
+    rebuild(waits);
+}
+
+void Viewer::jump(Tick target, bool waits) {
+    skipping_ = !log_ && source_->skip_to(target);
+    bool moved = skipping_ && take_frame(waits);
+    while (*history_.tick() < target && take_frame(waits)) {
+        moved = true;
+    }
+    const Tick reached = waits ? *history_.tick() : std::clamp(target, *history_.tick(), furthest_guess());
+    if (moved || reached < *tick()) {
+        start_over(reached);
+    }
+}
+
+bool Viewer::take_frame(bool waits) {
+    std::optional<Frame> frame = source_->next(waits ? 1000ms : 0ms);
+    while (!frame && waits && !source_->ended()) {
+        frame = source_->next(1000ms);
+    }
+    if (!frame) {
+        return false;
+    }
+    if (frame->fresh) {
+        notice_gap(*frame);
+    }
+    if (live_) {
+        lobby_.pass(*frame, [this](const Define& define) { return source_->has(define); });
+    }
+    counters_.withheld += frame->withheld;
+    history_.record(*frame);
+    record(*frame);
+    return true;
+}
+
+void Viewer::notice_gap(const Frame& frame) {
+    const std::uint64_t timeline = std::exchange(opening_, source_->opening()).timeline;
+    if (std::exchange(skipping_, false) || !history_.tick()) {
+        return;
+    }
+    if (timeline != opening_.timeline) {
+        ++counters_.gaps;
+        spdlog::warn("the server was restarted: its new timeline is known from tick {}", frame.tick);
+        if (log_) {
+            spdlog::warn("a log holds one timeline, so the recording ends here");
+            finish_recording();
+        }
+    } else if (frame.tick > *history_.tick() + 1) {
+        ++counters_.gaps;
+        spdlog::warn("there is a gap: ticks {} to {} cannot be known", *history_.tick() + 1, frame.tick - 1);
+    }
+}
+
+void Viewer::record(const Frame& frame) {
+    try {
+        if (log_) {
+            log_->write(frame, history_, opening_, source_->assets());
+        }
+    } catch (const Error& error) {
+        spdlog::error("{}; carrying on without recording", error.what());
+        recording_fault_ = error.what();
+        log_.reset();
+    }
+}
+
+void Viewer::finish_recording() {
+    try {
+        if (log_) {
+            log_->close();
+        }
+    } catch (const Error& error) {
+        recording_fault_ = error.what();
+    }
+    log_.reset();
+    if (recording_fault_) {
+        throw Error("the recording is incomplete: " + *recording_fault_);
+    }
+}
+
+void Viewer::keep_up(const Update& update, bool has_frame) {
+    const Tick settled_tick = *history_.tick();
+    if (update.fresh || interest_.caps() != caps()) {
+        start_over(update.fresh ? settled_tick : std::max(settled_tick, *tick()));
+        return;
+    }
+    simulation_.drop(update.dropped);
+    for (const Kept* kept : update.entered) {
+        mark(kept->story.start.id);
+    }
+    if (!has_frame || settled_tick < simulation_.next_tick()) {
+        for (const auto* list : {&update.begun, &update.stopped, &update.moved}) {
+            counters_.late += list->size();
+            for (const Kept* kept : *list) {
+                mark(kept->story.start.id);
+            }
+        }
+        return;
+    }
+    for (const Kept* kept : update.begun) {
+        simulation_.start(kept->story.start);
+    }
+    for (const Kept* kept : update.stopped) {
+        simulation_.stop(kept->story.start.id);
+    }
+    for (const Kept* kept : update.moved) {
+        simulation_.move(kept->story.start.id, kept->story.place());
+    }
+    simulation_.run_tick();
+}
+
+void Viewer::start_over(Tick tick) {
+    const Update& update = interest_.restart(history_);
+    simulation_.restart(tick + 1, interest_.caps());
+    stale_.clear();
+    is_stale_.clear();
+    for (const Kept* kept : update.entered) {
+        mark(kept->story.start.id);
+    }
+}
+
+void Viewer::mark(Id id) {
+    if (is_stale_.insert(id).second) {
+        stale_.push_back(id);
+    }
+}
+
+void Viewer::rebuild(bool everything) {
+    std::vector<Story> stories;
+    std::vector<Id> gone;
+    for (std::uint64_t spent = 0; !stale_.empty() && (everything || spent < rebuild_allowance);
+         stale_.pop_front()) {
+        const Id id = stale_.front();
+        is_stale_.erase(id);
+        if (std::optional<Story> story = interest_.story(history_, id)) {
+            const Emitter* emitter = simulation_.find(id);
+            const Tick ticks =
+                std::min(*tick() - story->since, history_.find(id)->definition->effect.horizon) + 1;
+            spent += ticks * (emitter_weight + (emitter != nullptr ? emitter->live : 0));
+            stories.push_back(std::move(*story));
+        } else {
+            gone.push_back(id);
         }
     }
-    lead_ = std::max(lead_, 0.0);
+    simulation_.drop(gone);
+    simulation_.rebuild(stories);
+    counters_.rebuilt += stories.size();
 }
 
 } // namespace sparkwire

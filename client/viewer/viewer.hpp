@@ -1,46 +1,110 @@
-// A source and the simulation of it, played tick by tick or against a clock.
+// What one viewer sees of a source, tick by tick or against a clock.
+//
+// Frames go into a history. The simulation is only ever a cache of that history, as seen from the viewpoint:
+// it may run on ahead when frames are late, and whatever turns out to be wrong or missing in it is rebuilt
+// from a story. A late entry, a join, a walk into range, a change of caps and a seek differ only in what they
+// mark.
 #pragma once
 
 #include "client/source/source.hpp"
-#include "shared/simulation/simulation.hpp"
-
-#include <chrono>
-#include <functional>
-#include <memory>
-#include <optional>
+#include "client/viewer/lobby.hpp"
+#include "shared/log/writer.hpp"
 
 namespace sparkwire {
 
+struct ViewerSettings {
+    Viewpoint viewpoint;
+    /// Keep what `Pool::previous` needs, for drawing between ticks.
+    bool interpolate = false;
+    /// Write what the source sends to a log.
+    std::optional<Recording> record;
+    /// Null for `default_kernels()`. Every choice gives the same particles.
+    const Kernels* kernels = nullptr;
+};
+
+/// Emitters, since viewing began; `Simulation::counters` has the particles.
+struct ViewerCounters {
+    std::size_t queued = 0; ///< waiting now, for their effect or to be rebuilt
+    std::uint64_t late = 0; ///< changes to them that came after their tick was shown
+    std::uint64_t rebuilt = 0;
+    std::uint64_t withheld = 0; ///< kept back by the server for the byte rate
+    std::uint64_t gaps = 0;     ///< times that ticks were lost, or a new timeline began
+};
+
+/// Every function that moves it on throws an Error if the source fails.
 class Viewer {
 public:
-    Viewer(std::unique_ptr<Source> source, SimulationSettings settings);
+    Viewer(std::unique_ptr<Source> source, const ViewerSettings& settings);
+    Viewer(const Viewer&) = delete;
+    Viewer& operator=(const Viewer&) = delete;
 
-    /// Simulates one more tick, waiting for a server if need be. False if the timeline has ended.
-    /// Throws an Error if the source fails.
+    /// Finishes any recording, and logs a failure to.
+    ~Viewer();
+
+    /// Goes to the next tick that can be known, waiting for a server if need be. False if the timeline has
+    /// ended.
     bool step();
 
-    /// Moves the picture on by `elapsed` without ever waiting, and calls `after_tick` for each tick that it
-    /// simulates. It stays a little behind a server, so that motion is smooth. Throws as `step` does.
-    void play(std::chrono::duration<double> elapsed, const std::function<void()>& after_tick = {});
+    /// Goes to `target`, or to the first after it that can be known, at a cost that does not grow with the
+    /// distance in a log. False if the timeline ends first. A server's timeline cannot be wound back.
+    bool seek(Tick target);
+
+    /// Shows the fractional tick that a host game names, without ever waiting. Where a server's frames have
+    /// yet to come, it goes on without them.
+    void show(double moment);
+
+    /// Shows the moment `elapsed` later, steering gently towards the one that the link allows.
+    void play(std::chrono::duration<double> elapsed);
+
+    /// Moves the viewer, or changes its caps. It shows at the next of the calls above.
+    void look(const Viewpoint& viewpoint);
 
     /// The last tick simulated; nothing before the first.
-    [[nodiscard]] std::optional<Tick> tick() const { return tick_; }
+    [[nodiscard]] std::optional<Tick> tick() const;
+
+    /// The particles are exactly those of `tick()`, or with a budget some of them: nothing is guessed or
+    /// awaited.
+    [[nodiscard]] bool settled() const;
 
     /// How far the picture is from `Pool::previous` (0) to `Pool::particle` (1).
-    [[nodiscard]] float fraction() const { return static_cast<float>(1 - lead_); }
+    [[nodiscard]] float fraction() const { return static_cast<float>(moment_ + 1 - tick().value_or(0)); }
 
+    /// Its own caps, lowered by the timeline's terms.
+    [[nodiscard]] const Caps& caps() const { return simulation_.settings().caps; }
+
+    [[nodiscard]] ViewerCounters counters() const;
     [[nodiscard]] const Simulation& simulation() const { return simulation_; }
     [[nodiscard]] const Source& source() const { return *source_; }
 
+    /// Finishes the recording, if there is one. Throws an Error if any of it failed.
+    void finish_recording();
+
 private:
-    bool try_step(std::chrono::milliseconds patience);
-    /// Ticks to play in each tick of the clock.
-    [[nodiscard]] double pace() const;
+    void travel(Tick target, bool waits);
+    void jump(Tick target, bool waits);
+    bool take_frame(bool waits);
+    void notice_gap(const Frame& frame);
+    void record(const Frame& frame);
+    void keep_up(const Update& update, bool has_frame);
+    void start_over(Tick tick);
+    void mark(Id id);
+    void rebuild(bool everything);
+    [[nodiscard]] Tick furthest_guess() const;
 
     std::unique_ptr<Source> source_;
+    bool live_;
+    Lobby lobby_;
+    History history_;
+    Interest interest_;
     Simulation simulation_;
-    std::optional<Tick> tick_;
-    double lead_ = 0; ///< ticks by which the simulation is ahead of the picture, 0 to 1
+    Opening opening_;
+    double moment_ = 0;     ///< the fractional tick being shown
+    bool skipping_ = false; ///< the next fresh frame was asked for
+    std::deque<Id> stale_;  ///< emitters to rebuild, the longest waiting first
+    std::set<Id> is_stale_;
+    ViewerCounters counters_;
+    std::optional<LogWriter> log_;
+    std::optional<std::string> recording_fault_;
 };
 
 } // namespace sparkwire

@@ -41,16 +41,25 @@ void Readout::observe(const Viewer& viewer, std::chrono::duration<double> elapse
 std::vector<Row> Readout::rows(const Viewer& viewer) const {
     const Simulation& simulation = viewer.simulation();
     std::string particles = with_commas(simulation.particle_count());
-    if (simulation.settings().budget < limits::particles) {
-        particles += " of " + with_commas(simulation.settings().budget);
+    if (viewer.caps().particles != no_cap) {
+        particles += " of " + with_commas(viewer.caps().particles);
     }
     const std::optional<Tick> tick = viewer.tick();
-    std::vector<Row> rows{{"tick", tick ? with_commas(*tick) : "waiting"},
-                          {"particles", particles},
-                          {"emitters", with_commas(simulation.emitter_count())},
-                          {"dropped", with_commas(simulation.counters().dropped)}};
-    if (viewer.source().link()) {
+    std::vector<Row> rows{
+        {"tick", tick ? with_commas(*tick) : "waiting"},
+        {"particles", particles},
+        {"emitters", with_commas(simulation.emitter_count())},
+        {"dropped", with_commas(simulation.counters().dropped() + simulation.counters().evicted)}};
+    if (const std::optional<Link> link = viewer.source().link()) {
+        const ViewerCounters counters = viewer.counters();
         rows.push_back({"bytes a second", rounded(byte_rate_)});
+        rows.push_back({"delay", std::to_string(std::lround(link->delay * 1000)) + " ms"});
+        for (const auto& [label, count] :
+             {std::pair("late", counters.late), {"withheld", counters.withheld}, {"gaps", counters.gaps}}) {
+            if (count != 0) {
+                rows.push_back({label, with_commas(count)});
+            }
+        }
     }
     return rows;
 }

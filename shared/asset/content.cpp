@@ -1,5 +1,8 @@
 #include "shared/asset/content.hpp"
 
+#include "shared/timeline/record.hpp"
+
+#include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <zlib.h>
 
@@ -12,8 +15,35 @@ Asset make_asset(Bytes bytes) {
     return asset;
 }
 
+std::string to_base64(ByteSpan bytes) {
+    Bytes text((bytes.size() + 2) / 3 * 4 + 1);
+    const int length = EVP_EncodeBlock(text.data(), bytes.data(), static_cast<int>(bytes.size()));
+    return {text.begin(), text.begin() + length};
+}
+
+std::optional<Bytes> from_base64(std::string_view text) {
+    Bytes bytes(text.size() / 4 * 3 + 3);
+    const int length = EVP_DecodeBlock(bytes.data(), reinterpret_cast<const std::uint8_t*>(text.data()),
+                                       static_cast<int>(text.size()));
+    // OpenSSL decodes the padding as zeros.
+    const int padding = text.ends_with("==") ? 2 : text.ends_with('=') ? 1 : 0;
+    if (length < padding) {
+        return std::nullopt;
+    }
+    bytes.resize(static_cast<std::size_t>(length - padding));
+    return bytes;
+}
+
 std::uint32_t checksum(ByteSpan bytes) {
     return static_cast<std::uint32_t>(crc32_z(0, bytes.data(), bytes.size()));
+}
+
+void seal(Bytes& bytes) {
+    append_u32(bytes, checksum(bytes));
+}
+
+bool is_sealed(ByteSpan bytes) {
+    return bytes.size() > 4 && checksum(bytes.first(bytes.size() - 4)) == read_u32(bytes.last(4));
 }
 
 } // namespace sparkwire

@@ -45,6 +45,12 @@ void write_file(const fs::path& path, ByteSpan bytes) {
     }
 }
 
+void refuse_same_file(const fs::path& input, const fs::path& output) {
+    if (std::error_code absent; fs::equivalent(input, output, absent)) {
+        throw Error(Location::of_file(output.string()), "it is being read, so it cannot be written as well");
+    }
+}
+
 std::vector<fs::path> files_in(const fs::path& folder) {
     const Location where = Location::of_file(folder.string());
     std::vector<fs::path> files;

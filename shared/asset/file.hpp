@@ -18,6 +18,9 @@ void write_file(const std::filesystem::path& path, ByteSpan bytes);
 /// The files at any depth in `folder`, sorted, without hidden ones. Links to folders are not followed.
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
 
+/// Throws an Error if writing `output` would destroy `input`.
+void refuse_same_file(const std::filesystem::path& input, const std::filesystem::path& output);
+
 /// Throws an Error that says "path: cannot `action`: " and what `errno` means.
 [[noreturn]] void throw_file_error(const std::filesystem::path& path, std::string_view action);
 

@@ -1,6 +1,7 @@
 #include "shared/authority/authority.hpp"
 
 #include "shared/engine/random.hpp"
+#include "shared/simulation/definitions.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/text/wording.hpp"
 
@@ -15,12 +16,6 @@ namespace {
 /// Numbers that fit in 32 bits stay as they are.
 std::uint32_t fold(std::uint64_t number) {
     return static_cast<std::uint32_t>(number) ^ scramble(static_cast<std::uint32_t>(number >> 32));
-}
-
-void require_short(const std::string& name) {
-    if (name.size() > limits::name_bytes) {
-        throw Error(fmt::format("the name {} is over {} bytes long", quote(name), limits::name_bytes));
-    }
 }
 
 Place place_of(const Position& position) {
@@ -66,26 +61,7 @@ std::vector<Argument> arguments_for(const EmitCommand& command, const std::vecto
 } // namespace
 
 Authority::Authority(Catalogue& catalogue, Assets& assets, std::uint64_t seed)
-    : catalogue_(catalogue), assets_(assets), seed_(fold(seed)) {}
-
-void Authority::define(const std::string& effect) {
-    if (effects_.contains(effect)) {
-        return;
-    }
-    require_short(effect);
-    if (effects_.size() == limits::effects) {
-        throw Error(fmt::format("a timeline can use {} effects at most", limits::effects));
-    }
-    const LoadedEffect& loaded = catalogue_.effect(effect);
-    Define entry{effect, loaded.compiled.hash};
-    assets_.insert(loaded.compiled);
-    for (const Asset& texture : loaded.textures) {
-        assets_.insert(texture);
-        entry.textures.push_back(texture.hash);
-    }
-    effects_.emplace(effect, effects_.size());
-    frame_.entries.emplace_back(std::move(entry));
-}
+    : repertoire_(catalogue, assets), seed_(fold(seed)) {}
 
 Warnings Authority::apply(const Command& command) {
     if (commands_ == limits::commands_per_tick) {
@@ -98,9 +74,46 @@ Warnings Authority::apply(const Command& command) {
     return warnings;
 }
 
+void Authority::schedule(Tick tick, Command command) {
+    if (scheduled_.size() == limits::scheduled_commands) {
+        throw Error(
+            fmt::format("{} commands are waiting for later ticks, which is the limit", scheduled_.size()));
+    }
+    const auto* start = std::get_if<StartCommand>(&command);
+    if (const auto* emitter = start != nullptr ? &start->emitter : std::get_if<EmitCommand>(&command)) {
+        place_of(emitter->at);
+        repertoire_.effect(emitter->effect);
+    }
+    scheduled_.emplace(tick, std::move(command));
+}
+
 Frame Authority::close_tick() {
+    Frame closed = std::exchange(frame_, {frame_.tick + 1});
     commands_ = 0;
-    return std::exchange(frame_, {frame_.tick + 1});
+    retold_.clear();
+    while (!scheduled_.empty() && scheduled_.begin()->first <= frame_.tick) {
+        try {
+            apply(scheduled_.extract(scheduled_.begin()).mapped());
+        } catch (const Error& error) {
+            failures_.push_back(fmt::format("a command for tick {} failed: {}", frame_.tick, error.what()));
+        }
+    }
+    return closed;
+}
+
+void Authority::skip_to(Tick tick) {
+    if (tick != frame_.tick) {
+        frame_.tick = tick - 1;
+        close_tick();
+    }
+}
+
+Authority::Running& Authority::running_named(const std::string& id) {
+    const auto found = running_.find(id);
+    if (found == running_.end()) {
+        throw Error("no emitter " + quote(id) + " is running" + suggest_from(id, running_));
+    }
+    return found->second;
 }
 
 Authority::Anchor& Authority::anchor_named(const std::string& id) {
@@ -124,10 +137,15 @@ void Authority::require_room_for_anchor() const {
 }
 
 Start Authority::describe(const EmitCommand& command, Warnings& warnings) {
-    Start start{.seed = command.seed ? fold(*command.seed) : mix(seed_, fold(last_emitter_ + 1)),
+    const Id id = command.number.value_or(last_emitter_ + 1);
+    if (command.past ? retold_.contains(id) : id <= last_emitter_) {
+        throw Error(fmt::format("the number {} has been used", id));
+    }
+    Start start{.id = id,
+                .seed = command.seed ? fold(*command.seed) : mix(seed_, fold(id)),
                 .place = place_of(command.at),
-                .world = command.world.value_or("")};
-    require_short(start.world);
+                .world = command.world.value_or(""),
+                .audience = command.audience};
     if (command.anchor) {
         const Anchor& anchor = anchor_named(*command.anchor);
         start.anchor = anchor.id;
@@ -135,21 +153,35 @@ Start Authority::describe(const EmitCommand& command, Warnings& warnings) {
         start.place = anchor.place + start.offset;
         start.world = command.world.value_or(anchor.world);
     }
-    start.arguments = arguments_for(command, catalogue_.effect(command.effect).parameters, warnings);
-    define(command.effect);
-    start.effect = effects_.at(command.effect);
+    const LoadedEffect& effect = repertoire_.effect(command.effect);
+    start.arguments = arguments_for(command, effect.parameters, warnings);
+    if (command.past) {
+        validate(*command.past, decode_effect(*effect.compiled.bytes), frame_.tick);
+    }
+    start.effect = repertoire_.number(command.effect, frame_);
     return start;
+}
+
+void Authority::begin(const Start& start, const EmitCommand& command) {
+    last_emitter_ = std::max(last_emitter_, start.id);
+    if (!command.past) {
+        frame_.entries.emplace_back(start);
+        return;
+    }
+    Start& resumed = std::get<Story>(frame_.entries.emplace_back(*command.past)).start;
+    resumed.id = start.id;
+    resumed.effect = start.effect;
+    resumed.anchor = start.anchor;
+    retold_.insert(start.id);
 }
 
 void Authority::run(const EmitCommand& command, Warnings& warnings) {
     Start start = describe(command, warnings);
-    start.id = ++last_emitter_;
     start.once = true;
-    frame_.entries.emplace_back(std::move(start));
+    begin(start, command);
 }
 
 void Authority::run(const StartCommand& command, Warnings& warnings) {
-    require_short(command.id);
     const bool replaces = running_.contains(command.id);
     if (!replaces && running_.size() == limits::named_emitters) {
         throw Error(fmt::format("{} emitters have been started and not stopped, which is the limit",
@@ -166,29 +198,56 @@ void Authority::run(const StartCommand& command, Warnings& warnings) {
     Running running{describe(command.emitter, warnings), command.emitter.anchor.value_or(command.id)};
 
     if (replaces) {
-        stop(command.id);
+        frame_.entries.emplace_back(Stop{retire(command.id)});
     }
     if (!command.emitter.anchor) {
         running.start.anchor = ++last_anchor_;
         anchors_[command.id] = {
             .id = last_anchor_, .place = running.start.place, .world = running.start.world, .implied = true};
     }
-    running.start.id = ++last_emitter_;
+
     anchors_.at(running.anchor).followers.insert(command.id);
-    frame_.entries.emplace_back(running.start);
+    begin(running.start, command.emitter);
     running_.emplace(command.id, std::move(running));
 }
 
 void Authority::run(const StopCommand& command, Warnings& /*warnings*/) {
-    if (!running_.contains(command.id)) {
-        throw Error("no emitter " + quote(command.id) + " is running" + suggest_from(command.id, running_));
+    frame_.entries.emplace_back(Stop{retire(command.id)});
+}
+
+void Authority::run(const RemoveCommand& command, Warnings& /*warnings*/) {
+    const auto* id = std::get_if<std::string>(&command.emitter);
+    frame_.entries.emplace_back(Drop{id != nullptr ? retire(*id) : std::get<Id>(command.emitter)});
+}
+
+void Authority::run(const AudienceCommand& command, Warnings& /*warnings*/) {
+    Start& start = running_named(command.id).start;
+    start.audience = command.audience;
+    frame_.entries.emplace_back(Readdress{start.id, start.audience});
+}
+
+void Authority::run(const DefineCommand& command, Warnings& warnings) {
+    warnings = repertoire_.define(command);
+}
+
+void Authority::run(const Terms& command, Warnings& /*warnings*/) {
+    if (command.reset && command.settings.empty() && !command.groups) {
+        viewers_with_terms_.erase(command.viewer);
+    } else if (viewers_with_terms_.size() < limits::viewers_with_terms ||
+               viewers_with_terms_.contains(command.viewer)) {
+        viewers_with_terms_.insert(command.viewer);
+    } else {
+        throw Error(fmt::format(R"({} viewers have terms of their own; "reset" those who have left)",
+                                limits::viewers_with_terms));
     }
-    stop(command.id);
+    frame_.entries.emplace_back(command);
+}
+
+void Authority::run(const Marker& command, Warnings& /*warnings*/) {
+    frame_.entries.emplace_back(command);
 }
 
 void Authority::run(const MoveCommand& command, Warnings& /*warnings*/) {
-    require_short(command.id);
-    require_short(command.world.value_or(""));
     const Place place = place_of(command.at);
     if (!anchors_.contains(command.id)) {
         if (const auto found = running_.find(command.id); found != running_.end()) {
@@ -213,26 +272,26 @@ void Authority::run(const MoveCommand& command, Warnings& /*warnings*/) {
             frame_.entries.emplace_back(start);
         }
     }
-    if (std::exchange(anchor.place, place) != place) {
-        frame_.entries.emplace_back(Move{anchor.id, place});
-    }
+    anchor.place = place;
+    frame_.entries.emplace_back(Move{anchor.id, place});
 }
 
 void Authority::run(const ReleaseCommand& command, Warnings& /*warnings*/) {
     for (const std::string& follower : std::set(anchor_named(command.id).followers)) {
-        stop(follower);
+        frame_.entries.emplace_back(Stop{retire(follower)});
     }
     anchors_.erase(command.id);
 }
 
-void Authority::stop(const std::string& id) {
-    const Running running = std::move(running_.extract(id).mapped());
-    frame_.entries.emplace_back(Stop{running.start.id});
+Id Authority::retire(const std::string& id) {
+    const Running running = std::move(running_named(id));
+    running_.erase(id);
     Anchor& anchor = anchors_.at(running.anchor);
     anchor.followers.erase(id);
     if (anchor.implied) {
         anchors_.erase(running.anchor);
     }
+    return running.start.id;
 }
 
 } // namespace sparkwire

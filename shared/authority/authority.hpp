@@ -2,9 +2,7 @@
 // an id and a seed. It simulates nothing.
 #pragma once
 
-#include "shared/authority/command.hpp"
-#include "shared/catalogue/catalogue.hpp"
-#include "shared/timeline/entry.hpp"
+#include "shared/authority/repertoire.hpp"
 
 #include <set>
 #include <unordered_map>
@@ -17,18 +15,26 @@ public:
     /// leave out are derived from `seed`.
     Authority(Catalogue& catalogue, Assets& assets, std::uint64_t seed);
 
-    /// Announces an effect ahead of its first use, so that viewers have it by then. Throws as `apply` does.
-    void define(const std::string& effect);
-
     /// Adds a command to the open tick, and returns what was odd about it. Throws an Error, which names no
     /// place, if the command cannot be followed; nothing has changed then.
     Warnings apply(const Command& command);
 
+    /// Keeps a command for a later tick. Throws an Error if it names no usable effect or too many are
+    /// waiting; whatever else is wrong with it shows when its tick opens.
+    void schedule(Tick tick, Command command);
+
+    /// Why scheduled commands have failed since the last call.
+    Warnings take_failures() { return std::exchange(failures_, {}); }
+
+    [[nodiscard]] std::size_t scheduled() const { return scheduled_.size(); }
     [[nodiscard]] Tick open_tick() const { return frame_.tick; }
     [[nodiscard]] bool has_commands() const { return commands_ != 0; }
 
     /// Returns the open tick's frame, and opens the next.
     Frame close_tick();
+
+    /// Opens `tick`, unless it is open, and throws away the entries so far. For rehearsals.
+    void skip_to(Tick tick);
 
 private:
     struct Anchor {
@@ -49,22 +55,33 @@ private:
     void run(const MoveCommand& command, Warnings& warnings);
     void run(const ReleaseCommand& command, Warnings& warnings);
 
-    /// Everything about an emitter but its id. This is the last step of a command that can fail.
+    void run(const RemoveCommand& command, Warnings& warnings);
+    void run(const AudienceCommand& command, Warnings& warnings);
+    void run(const DefineCommand& command, Warnings& warnings);
+    void run(const Terms& command, Warnings& warnings);
+    void run(const Marker& command, Warnings& warnings);
+
+    /// Everything about an emitter. This is the last step of a command that can fail.
     Start describe(const EmitCommand& command, Warnings& warnings);
-    void stop(const std::string& id);
+    void begin(const Start& start, const EmitCommand& command);
+    /// Forgets a running emitter, and returns its number.
+    Id retire(const std::string& id);
+    Running& running_named(const std::string& id);
     Anchor& anchor_named(const std::string& id);
     void require_room_for_anchor() const;
 
-    Catalogue& catalogue_;
-    Assets& assets_;
+    Repertoire repertoire_;
     std::uint32_t seed_;
-    Frame frame_;
+    Frame frame_{.fresh = true};
     std::size_t commands_ = 0; ///< in the open tick
     Id last_emitter_ = 0;
     Id last_anchor_ = 0;
-    std::unordered_map<std::string, EffectNumber> effects_;
     std::unordered_map<std::string, Anchor> anchors_;
     std::unordered_map<std::string, Running> running_;
+    std::set<Id> retold_; ///< in the open tick
+    std::set<std::string> viewers_with_terms_;
+    std::multimap<Tick, Command> scheduled_;
+    Warnings failures_;
 };
 
 } // namespace sparkwire

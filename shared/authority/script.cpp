@@ -14,21 +14,6 @@ const BuiltinFile* builtin_scene(const std::string& name) {
     return find_builtin("scenes/" + name + ".jsonl");
 }
 
-Tick read_tick(const Json& command) {
-    const Json& tick = Fields(command, "a script's command").need("tick");
-    if (!tick.is(Json::Kind::number) || tick.number() < 0 || tick.number() > limits::last_tick ||
-        static_cast<Tick>(tick.number()) != tick.number()) {
-        tick.expected("a whole number from 0 to " + std::to_string(limits::last_tick));
-    }
-    return static_cast<Tick>(tick.number());
-}
-
-const std::string* effect_of(const Command& command) {
-    const auto* start = std::get_if<StartCommand>(&command);
-    const auto* emitter = start != nullptr ? &start->emitter : std::get_if<EmitCommand>(&command);
-    return emitter != nullptr ? &emitter->effect : nullptr;
-}
-
 } // namespace
 
 Script::Script(Command command) : lines_{{.command = std::move(command)}} {}
@@ -38,8 +23,9 @@ Script::Script(std::string_view text, std::string file) : file_(Location::of_fil
         const std::string_view line = text.substr(0, text.find('\n'));
         text.remove_prefix(std::min(line.size() + 1, text.size()));
         if (!is_blank(line)) {
-            const Json json = parse_command_line(line, {file_.file, number});
-            lines_.push_back({read_tick(json), number, read_command(json)});
+            const Json json = parse_command_line(line, limits::script_line_bytes, {file_.file, number});
+            const Tick tick = Fields(json, "a script's command").need("tick").whole(0, limits::last_tick);
+            lines_.push_back({tick, number, read_command(json)});
         }
     }
     std::ranges::stable_sort(lines_, {}, &Line::tick);
@@ -65,11 +51,8 @@ Warnings Script::rehearse(Catalogue& catalogue) const {
     Authority authority(catalogue, assets, 0);
     Warnings warnings;
     std::set<std::string> said;
-    Tick tick = 0;
     for (const Line& line : lines_) {
-        if (std::exchange(tick, line.tick) != line.tick) {
-            authority.close_tick();
-        }
+        authority.skip_to(line.tick);
         try {
             for (const std::string& warning : authority.apply(line.command)) {
                 if (said.insert(warning).second) {
@@ -84,11 +67,7 @@ Warnings Script::rehearse(Catalogue& catalogue) const {
 }
 
 Warnings Script::play(Authority& authority) {
-    for (auto line = lines_.begin(); authority.open_tick() == 0 && line != lines_.end(); ++line) {
-        if (const std::string* effect = effect_of(line->command)) {
-            authority.define(*effect);
-        }
-    }
+    next_ = authority.open_tick() == 0 ? 0 : next_;
     Warnings failures;
     for (; next_ < lines_.size() && lines_[next_].tick == authority.open_tick(); ++next_) {
         try {

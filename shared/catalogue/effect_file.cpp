@@ -15,9 +15,6 @@ EffectFile::EffectFile(Origin origin)
       json_(Json::parse(as_text(read_file(origin_.file, limits::effect_file_bytes)),
                         Location::of_file(origin_.file.string()), &repeated_keys_)) {}
 
-EffectFile::EffectFile(std::string_view path, std::string_view text)
-    : json_(Json::parse(text, Location::of_file(std::string(path)))) {}
-
 bool EffectFile::is_effect() const {
     return is_bedrock_effect(json_) || is_native_effect(json_);
 }
@@ -38,6 +35,8 @@ LoadedEffect EffectFile::load(std::uint32_t tick_rate, TextureFinder& textures) 
     }
     Imported imported = bedrock ? import_bedrock(json_) : import_native(json_);
     std::ranges::move(imported.warnings, std::back_inserter(loaded.warnings));
+
+    loaded.standing = imported.standing;
 
     if (imported.texture != nullptr && !bedrock) {
         loaded.textures.push_back(textures.beside_effect(*imported.texture, origin_));

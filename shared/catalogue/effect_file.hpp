@@ -3,6 +3,7 @@
 
 #include "shared/catalogue/texture_finder.hpp"
 #include "shared/timeline/compiled_effect.hpp"
+#include "shared/timeline/entry.hpp"
 
 namespace sparkwire {
 
@@ -10,6 +11,7 @@ struct LoadedEffect {
     Asset compiled;
     std::vector<Asset> textures;
     std::vector<Parameter> parameters;
+    Standing standing;
     Warnings warnings;
 };
 
@@ -18,8 +20,8 @@ public:
     /// Throws an Error if the file cannot be read or is not JSON.
     explicit EffectFile(Origin origin);
 
-    /// A built-in effect.
-    EffectFile(std::string_view path, std::string_view text);
+    /// An effect that is in no file of its own, and so can use only the built-in textures.
+    explicit EffectFile(Json json) : json_(std::move(json)) {}
 
     /// False for the other JSON files that share a folder with effects.
     [[nodiscard]] bool is_effect() const;

@@ -33,6 +33,7 @@ fs::path png_path(std::string name) {
 } // namespace
 
 std::optional<Asset> TextureFinder::load(const fs::path& path, const fs::path& root, const Json& name) {
+    sought_.insert(path);
     const fs::path file = resolved(path);
     const fs::path folder = resolved(root);
     if (std::error_code unreadable;
@@ -75,6 +76,9 @@ Asset TextureFinder::beside_effect(const Json& name, const Origin& origin) {
 
 Asset TextureFinder::in_pack(const Json& name, const Origin& origin) {
     const fs::path relative = png_path(name.text().substr(name.text().find(':') + 1));
+    if (origin.file.empty()) {
+        return beside_effect(name, origin);
+    }
     const fs::path home = resolved(origin.file.parent_path());
     const fs::path root = resolved(origin.root);
     std::vector<std::pair<fs::path, fs::path>> candidates; // each with the folder that it must be in

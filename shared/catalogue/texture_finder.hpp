@@ -7,6 +7,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 
 namespace sparkwire {
 
@@ -25,12 +26,16 @@ public:
     /// A PNG by its path within a resource pack, or else by its last segment beside the effect.
     Asset in_pack(const Json& name, const Origin& origin);
 
+    /// The files that have been looked for, whether or not they were there.
+    [[nodiscard]] const std::set<std::filesystem::path>& sought() const { return sought_; }
+
 private:
     /// Nothing if there is no such file within `root`.
     std::optional<Asset> load(const std::filesystem::path& path, const std::filesystem::path& root,
                               const Json& name);
 
     std::map<std::filesystem::path, Asset> loaded_;
+    std::set<std::filesystem::path> sought_;
 };
 
 } // namespace sparkwire

@@ -2,6 +2,7 @@
 
 #include "shared/engine/kernels.hpp"
 #include "shared/text/error.hpp"
+#include "shared/text/limits.hpp"
 
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -38,6 +39,88 @@ CLI::Option* add_seed(CLI::App& app, std::function<void(std::uint64_t)> set, con
                      : option_number<std::uint64_t>("--seed", text, 0, UINT64_MAX));
     };
     return app.add_option_function<std::string>("--seed", read, help)->type_name("N");
+}
+
+std::string option_name(const std::string& option, const std::string& text) {
+    if (text.size() > limits::name_bytes) {
+        throw CLI::ValidationError(option,
+                                   fmt::format("{} is over {} bytes long", quote(text), limits::name_bytes));
+    }
+    return text;
+}
+
+CLI::Option* add_pairs(CLI::App& app, const std::string& name, const std::string& form,
+                       const std::string& help,
+                       const std::function<void(const std::string&, const std::string&)>& set) {
+    const auto read = [=](const std::vector<std::string>& pairs) {
+        for (const std::string& pair : pairs) {
+            const std::size_t equals = pair.find('=');
+            if (equals == std::string::npos) {
+                throw CLI::ValidationError(name, quote(pair) + " is not of the form " + form);
+            }
+            set(pair.substr(0, equals), pair.substr(equals + 1));
+        }
+    };
+    return app.add_option_function<std::vector<std::string>>(name, read, help)
+        ->type_name(form)
+        ->allow_extra_args(false);
+}
+
+void add_terms(CLI::App& app, Terms& terms, const std::string& heading) {
+    const auto cap = [](const std::string& name, const std::string& text, std::uint64_t least) {
+        return static_cast<std::uint32_t>(
+            std::min<std::uint64_t>(option_number<std::uint64_t>(name, text, least, UINT64_MAX), no_cap));
+    };
+    const auto add_cap = [&](const std::string& name, Setting setting, std::uint32_t least,
+                             const std::string& help) {
+        const auto set = [=, &terms](const std::string& text) {
+            terms.settings[setting] = cap(name, text, least);
+        };
+        app.add_option_function<std::string>(name, set, help)->type_name("N")->group(heading);
+    };
+    add_cap("--budget", Setting::budget, 0, "The most live particles");
+    add_cap("--emitter-budget", Setting::emitter_budget, 0, "The most from one emitter");
+
+    const auto set_layers = [cap, &terms](const std::vector<std::string>& budgets) {
+        for (const std::string& budget : budgets) {
+            const std::size_t equals = budget.find('=');
+            const std::uint32_t most = cap("--layer-budget", budget.substr(equals + 1), 0);
+            if (equals != std::string::npos) {
+                terms.settings[layer_setting(option_number<std::size_t>(
+                    "--layer-budget", budget.substr(0, equals), 0, layer_count - 1))] = most;
+            }
+            for (std::size_t layer = 0; equals == std::string::npos && layer < layer_count; ++layer) {
+                terms.settings.try_emplace(layer_setting(layer), most);
+            }
+        }
+    };
+    app.add_option_function<std::vector<std::string>>("--layer-budget", set_layers,
+                                                      "The most in each layer, or in one; repeatable")
+        ->type_name("[LAYER=]N")
+        ->allow_extra_args(false)
+        ->group(heading);
+
+    const auto set_policy = [&terms](const std::string& name) {
+        const std::vector<std::string_view> names(policy_names.begin(), policy_names.end());
+        const auto found = std::ranges::find(names, name);
+        if (found == names.end()) {
+            throw CLI::ValidationError("--policy", "there is no policy " + quote(name) +
+                                                       suggestion_or_choices(name, names));
+        }
+        terms.settings[Setting::policy] = static_cast<std::uint32_t>(found - names.begin());
+    };
+    app.add_option_function<std::string>("--policy", set_policy,
+                                         "thin (the default), drop_new or evict_oldest")
+        ->type_name("NAME")
+        ->group(heading);
+    add_cap("--byte-rate", Setting::byte_rate, limits::least_byte_rate,
+            "The most bytes a second from the server");
+    app.add_flag_callback(
+           "--film", [&terms] { terms.settings[Setting::film] = 1; }, "Ignore view distances")
+        ->group(heading);
+    app.add_flag_callback(
+           "--off", [&terms] { terms.settings[Setting::off] = 1; }, "Turn effects off")
+        ->group(heading);
 }
 
 CLI::Option* add_effects(CLI::App& app, std::vector<std::filesystem::path>& paths) {

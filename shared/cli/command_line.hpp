@@ -3,6 +3,7 @@
 
 #include "shared/text/number.hpp"
 #include "shared/text/wording.hpp"
+#include "shared/timeline/terms.hpp"
 
 #include <CLI/App.hpp>
 #include <fmt/core.h>
@@ -38,6 +39,17 @@ CLI::Option* add_number(CLI::App& app, const std::string& name, Target& target, 
 
 /// Any 64 bits, signed or not.
 CLI::Option* add_seed(CLI::App& app, std::function<void(std::uint64_t)> set, const std::string& help);
+
+/// Throws a usage error about `option` if `text` is too long for a name.
+std::string option_name(const std::string& option, const std::string& text);
+
+/// An option of the form LEFT=RIGHT that can be given many times.
+CLI::Option* add_pairs(CLI::App& app, const std::string& name, const std::string& form,
+                       const std::string& help,
+                       const std::function<void(const std::string&, const std::string&)>& set);
+
+/// --budget and the other caps, under a heading.
+void add_terms(CLI::App& app, Terms& terms, const std::string& heading);
 
 /// A path that can be given many times.
 CLI::Option* add_effects(CLI::App& app, std::vector<std::filesystem::path>& paths);

@@ -2,6 +2,7 @@
 
 #include "shared/effect/lowering.hpp"
 #include "shared/expression/assembler.hpp"
+#include "shared/text/limits.hpp"
 
 namespace sparkwire {
 namespace {
@@ -18,6 +19,20 @@ struct Lowered {
         birth = lower_birth(lowering, emitter);
         step = lower_step(lowering, birth);
         found = lowering.found;
+
+        const bool dies_early = !effect.motion.ends.is_zero() || effect.motion.kill_plane;
+        const Value life = birth.life.stage() <= Stage::start
+                               ? birth.life
+                               : compilation.graph.constant(birth.life.bounds().low);
+        crowd = floor(emitter.sure_rate * min(emitter.ticks_left, life) * (dies_early ? 0.0F : 1.0F));
+        if (cap_can_bind()) {
+            crowd = min(crowd, *emitter.cap);
+        }
+    }
+
+    [[nodiscard]] std::uint32_t reach() const {
+        const bool known = step.most_distance <= limits::reach;
+        return known ? static_cast<std::uint32_t>(std::ceil(step.most_distance)) : limits::default_reach;
     }
 
     /// A cap that can never be reached costs nothing.
@@ -30,6 +45,7 @@ struct Lowered {
     EmitterValues emitter;
     BirthValues birth;
     StepValues step;
+    Value crowd;
     Mutations found;
 };
 
@@ -40,6 +56,7 @@ void want_results(const Lowered& lowered, Assembler& assembler) {
     assembler.want(Pass::step, lowered.step.fate, true);
     assembler.want(Pass::tick, lowered.emitter.births);
     assembler.want(Pass::tick, lowered.emitter.finished);
+    assembler.want(Pass::tick, lowered.crowd);
     if (lowered.cap_can_bind()) {
         assembler.want(Pass::tick, *lowered.emitter.cap);
         assembler.want(Pass::tally, lowered.birth.life);
@@ -104,11 +121,13 @@ CompiledEffect compile(const Effect& effect, std::uint32_t tick_rate) {
     if (lowered.cap_can_bind()) {
         compiled.cap = assembler.result(Pass::tick, *lowered.emitter.cap);
     }
+    compiled.crowd = assembler.result(Pass::tick, lowered.crowd);
     compiled.fate = assembler.result(Pass::step, lowered.step.fate);
     for (std::size_t c = 0; c < channel::count; ++c) {
         compiled.channels[c] = assembler.result(Pass::step, lowered.step.channels[c]);
     }
     compiled.horizon = lowered.birth.horizon;
+    compiled.reach = effect.reach.value_or(lowered.reach());
     compiled.follows_emitter = effect.motion.follows_emitter;
     compiled.material = effect.look.material;
     return compiled;

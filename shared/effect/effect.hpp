@@ -120,6 +120,7 @@ struct Effect {
     Birth birth;
     Motion motion;
     Look look;
+    std::optional<std::uint32_t> reach; ///< in place of the one that the compiler works out
 };
 
 } // namespace sparkwire

@@ -57,6 +57,7 @@ private:
 struct Spot {
     Vector position; ///< from the shape's centre
     Vector outwards;
+    float most_distance = 0;
 };
 
 Spot in_box(const Vector& half, bool surface, Sampler& sampler) {
@@ -75,7 +76,7 @@ Spot in_box(const Vector& half, bool surface, Sampler& sampler) {
         }
     }
     const Vector position{unit[0] * half[0], unit[1] * half[1], unit[2] * half[2]};
-    return {position, normalised(position)};
+    return {position, normalised(position), most(half)};
 }
 
 Spot in_shape(const Shape& shape, Scope& scope, Sampler& sampler) {
@@ -99,7 +100,7 @@ Spot in_shape(const Shape& shape, Scope& scope, Sampler& sampler) {
         }
         radius = radius * fraction;
     }
-    return {outwards * radius, outwards};
+    return {outwards * radius, outwards, most(radius)};
 }
 
 Vector aim(const Thrust& thrust, const Spot& spot, Scope& scope, Sampler& sampler) {
@@ -114,13 +115,13 @@ Vector aim(const Thrust& thrust, const Spot& spot, Scope& scope, Sampler& sample
 void set_life(BirthValues& values, float tick_rate) {
     const Value fitting = floor(values.lifetime * tick_rate + tick_tolerance);
     const Value ticks = max(fitting, greater(values.lifetime, 0));
-    const float most = ticks.bounds().high;
+    const float longest = ticks.bounds().high;
     const float limit =
-        tick_rate *
-        static_cast<float>(most < Bounds{}.high ? limits::horizon_seconds : limits::default_horizon_seconds);
-    values.horizon = static_cast<std::uint32_t>(std::clamp(most, 1.0F, limit));
-    values.life = most > limit ? min(ticks, limit) : ticks;
-    values.cut_short = most > limit ? greater(ticks, limit) : ticks.graph().constant(0);
+        tick_rate * static_cast<float>(longest < Bounds{}.high ? limits::horizon_seconds
+                                                               : limits::default_horizon_seconds);
+    values.horizon = static_cast<std::uint32_t>(std::clamp(longest, 1.0F, limit));
+    values.life = longest > limit ? min(ticks, limit) : ticks;
+    values.cut_short = longest > limit ? greater(ticks, limit) : ticks.graph().constant(0);
 }
 
 } // namespace
@@ -153,9 +154,13 @@ BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
     const Vector offset = evaluate(scope, birth.shape.offset);
     const Spot spot = in_shape(birth.shape, scope, sampler);
     values.velocity = evaluate(scope, birth.velocity);
+    values.most_offset = most(offset) + spot.most_distance;
+    values.most_speed = most(values.velocity);
     for (const Thrust& thrust : birth.thrusts) {
         const Vector direction = aim(thrust, spot, scope, sampler);
-        values.velocity = direction * scope.evaluate(thrust.speed) + values.velocity;
+        const Value speed = scope.evaluate(thrust.speed);
+        values.velocity = direction * speed + values.velocity;
+        values.most_speed += most(speed);
     }
     for (Register axis = 0; axis < 3; ++axis) {
         values.velocity[axis] = graph.frozen_at_birth(values.velocity[axis]);

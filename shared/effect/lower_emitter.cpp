@@ -126,6 +126,7 @@ EmitterValues lower_emitter(Lowering& lowering) {
         graph.set_next(cycle_ticks, select(wraps, zero, apply(Op::increment, cycle_ticks)));
         graph.set_next(cycle, select(wraps, apply(Op::increment, cycle), cycle));
     }
+    const bool is_steady = rate.stage() <= Stage::start && active.is(1) && ends.is(0);
     const bool only_bursts = rate.is(0) && active.constant();
 
     EmitterValues values{
@@ -133,6 +134,8 @@ EmitterValues lower_emitter(Lowering& lowering) {
         .most_births = burst.bounds().high + 1,
         .most_rate = std::max(rate.bounds().high, 0.0F) / tick_rate +
                      (emission.loops || !active.constant() ? burst.bounds().high : 0),
+        .sure_rate = is_steady ? max(rate, 0) / tick_rate : zero,
+        .ticks_left = max(active_ticks - elapsed - 1, 0),
         .finished = either(ends, only_bursts ? last_cycle : both(last_cycle, negation(running))),
         .particle_key = key_for(seed, for_particles),
         .states = states,

@@ -30,7 +30,21 @@ struct Travel {
     Vector from;
     Vector to;
     Vector velocity;
+    float most_distance = 0;
 };
+
+/// How far a particle can get from its emitter. Drag only shortens the way, unless it can be negative.
+float most_distance(const Lowering& lowering, const BirthValues& birth, const Vector& acceleration,
+                    Value drag) {
+    const float least_drag = drag.bounds().low;
+    if (least_drag < 0) {
+        return Bounds{}.high;
+    }
+    const float seconds = static_cast<float>(birth.horizon + 1) * lowering.step_seconds();
+    const float coasting = least_drag * seconds > 1 ? 1 / least_drag + lowering.step_seconds() : seconds;
+    return birth.most_offset + birth.most_speed * coasting +
+           most(acceleration) * seconds * std::min(seconds / 2, coasting);
+}
 
 Travel travel(const Lowering& lowering, const BirthValues& birth, Scope& scope) {
     const Motion& motion = lowering.effect.motion;
@@ -44,10 +58,13 @@ Travel travel(const Lowering& lowering, const BirthValues& birth, Scope& scope) 
         result.velocity[axis] = accelerate(birth.velocity[axis], acceleration[axis], drag, h);
     }
     if (motion.path) {
-        result.to = evaluate(scope, *motion.path) + birth.origin;
+        const Vector path = evaluate(scope, *motion.path);
+        result.to = path + birth.origin;
+        result.most_distance = most(path);
         result.velocity = (result.to - result.from) * lowering.tick_rate;
     } else {
         result.to = result.velocity * (motion.moves ? h : 0) + result.from;
+        result.most_distance = most_distance(lowering, birth, acceleration, drag);
     }
     for (std::size_t axis = 0; axis < 3; ++axis) {
         graph.set_next(result.from[axis], result.to[axis]);
@@ -181,6 +198,7 @@ StepValues lower_step(Lowering& lowering, const BirthValues& birth) {
     const std::optional<Value> width = look.width ? std::optional(scope.evaluate(*look.width)) : std::nullopt;
     const Value height = scope.evaluate(look.height);
     set(channel::size, std::array{width ? *width : height * scope.evaluate(look.aspect), height});
+    values.most_distance = moved.most_distance + (most(values.channels[channel::size]) + most(height)) / 2;
     set(channel::direction, direction(lowering, birth, moved.velocity, scope));
     set(channel::color, color(look, scope));
     set(channel::uv,

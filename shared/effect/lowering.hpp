@@ -44,6 +44,8 @@ struct EmitterValues {
     Value births;
     float most_births = 0;
     float most_rate = 0; ///< births a tick, over many ticks
+    Value sure_rate;     ///< births a tick that are certain for `ticks_left`
+    Value ticks_left;
     Value finished;
     std::optional<Value> cap;
     Value particle_key; ///< from which each particle's is derived
@@ -58,6 +60,8 @@ struct BirthValues {
     Value life;      ///< ticks, within the horizon
     Value cut_short; ///< 1 if the horizon shortened it
     std::uint32_t horizon = 1;
+    float most_offset = 0; ///< blocks from the emitter
+    float most_speed = 0;
     Vector origin; ///< the emitter's place, in the coordinates of `position`
     Vector position;
     Vector velocity;
@@ -70,6 +74,7 @@ BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter);
 
 struct StepValues {
     Value fate;
+    float most_distance = 0; ///< blocks from the emitter to any part of a quad; infinite if unknown
     std::array<Value, channel::count> channels;
 };
 StepValues lower_step(Lowering& lowering, const BirthValues& birth);

@@ -5,6 +5,9 @@
 #include "shared/expression/arithmetic.hpp"
 #include "shared/expression/scope.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace sparkwire {
 
 using Vector = std::array<Value, 3>;
@@ -29,6 +32,15 @@ inline Value dot(const Vector& a, const Vector& b) {
 /// Zero stays zero.
 inline Vector normalised(const Vector& a) {
     return a * (1 / sqrt(dot(a, a)));
+}
+
+/// The most that a value's size can be; infinite if that is unknown.
+inline float most(Value a) {
+    return std::max(-a.bounds().low, a.bounds().high);
+}
+
+inline float most(const Vector& a) {
+    return std::sqrt(most(a[0]) * most(a[0]) + most(a[1]) * most(a[1]) + most(a[2]) * most(a[2]));
 }
 
 inline Vector evaluate(Scope& scope, const VectorExpression& vector) {

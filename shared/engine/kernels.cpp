@@ -158,9 +158,9 @@ const Kernels& scalar_kernels() {
 const Kernels& default_kernels() {
     static const Kernels& chosen = []() -> const Kernels& {
         const char* setting = std::getenv("SPARKWIRE_SIMD");
-        const std::string choice = lower_case(setting == nullptr ? "" : setting);
+        const std::string choice = setting == nullptr ? "" : setting;
         if (!choice.empty() && choice != "auto" && choice != "scalar") {
-            throw Error("SPARKWIRE_SIMD is " + quote(setting) + "; it can be \"auto\" or \"scalar\"");
+            throw Error("SPARKWIRE_SIMD is " + quote(choice) + "; it can be \"auto\" or \"scalar\"");
         }
         return choice == "scalar" ? scalar_kernels() : vector_kernels();
     }();

@@ -4,19 +4,36 @@
 
 namespace sparkwire {
 
+namespace {
+
+std::size_t groups_for(std::size_t rows) {
+    return (rows + 2 * widest_vector - 1) / widest_vector;
+}
+
+} // namespace
+
 void Table::resize(std::size_t rows) {
-    const std::size_t needed = (rows + 2 * widest_vector - 1) / widest_vector;
-    if (needed > stride_) {
-        // An odd stride puts the same row of neighbouring columns in different cache sets.
-        const std::size_t stride = std::max(needed, stride_ + stride_ / 2) | 1;
-        std::vector<LaneGroup> storage(columns_ * stride);
-        for (std::size_t index = 0; index < columns_; ++index) {
-            std::copy_n(&storage_[index * stride_], stride_, &storage[index * stride]);
-        }
-        storage_.swap(storage);
-        stride_ = stride;
+    if (groups_for(rows) > stride_) {
+        reallocate(std::max(groups_for(rows), stride_ + stride_ / 2));
     }
     rows_ = rows;
+}
+
+void Table::trim(std::size_t rows) {
+    if (stride_ > 2 * groups_for(rows) + 1) {
+        reallocate(groups_for(rows));
+    }
+}
+
+void Table::reallocate(std::size_t groups) {
+    // An odd stride puts the same row of neighbouring columns in different cache sets.
+    const std::size_t stride = groups | 1;
+    std::vector<LaneGroup> storage(columns_ * stride);
+    for (std::size_t index = 0; index < columns_; ++index) {
+        std::copy_n(&storage_[index * stride_], std::min(stride, stride_), &storage[index * stride]);
+    }
+    storage_.swap(storage);
+    stride_ = stride;
 }
 
 void Table::remove(std::size_t first, std::span<const std::uint32_t> offsets) {
@@ -34,9 +51,8 @@ void Table::remove(std::size_t first, std::span<const std::uint32_t> offsets) {
             std::copy_n(last - count, count, block + offsets.front());
             continue;
         }
-        for (auto offset = offsets.rbegin(); offset != offsets.rend(); ++offset) {
-            block[*offset] = *--last;
-        }
+        std::for_each(offsets.rbegin(), offsets.rend(),
+                      [&](std::uint32_t offset) { block[offset] = *--last; });
     }
     rows_ -= count;
 }

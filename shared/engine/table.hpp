@@ -35,7 +35,7 @@ struct alignas(widest_vector * sizeof(Lane)) LaneGroup {
 };
 
 /// Every column has room for a whole vector past the last row, so kernels need no code for a remainder.
-/// Lanes there hold 0 or a value that some row once held. A table never gives memory back.
+/// Lanes there hold 0 or a value that some row once held. Only `trim` gives memory back.
 class Table {
 public:
     explicit Table(std::size_t columns) : columns_(columns) {}
@@ -48,10 +48,18 @@ public:
     /// Keeps the rows that remain. New rows hold stale values.
     void resize(std::size_t rows);
 
+    /// Gives memory back if the table has room for over twice `rows`, which must be at least its own.
+    void trim(std::size_t rows);
+
+    /// Rows that it has room for.
+    [[nodiscard]] std::size_t capacity() const { return (stride_ - 1) * widest_vector; }
+
     /// Removes the rows at `first` plus each of `offsets`, which ascend, by moving the last rows into them.
     void remove(std::size_t first, std::span<const std::uint32_t> offsets);
 
 private:
+    void reallocate(std::size_t groups);
+
     std::size_t columns_;
     std::size_t rows_ = 0;
     std::size_t stride_ = 1; ///< groups from one column to the next

@@ -48,6 +48,9 @@ public:
     /// `function` must be the name of one: "*", "math.sin".
     static Expression call(std::string_view function, std::vector<Expression> arguments);
 
+    /// It is the number 0, as an absent field is.
+    [[nodiscard]] bool is_zero() const { return node_->kind == Kind::number && node_->number == 0; }
+
     const Node* operator->() const { return node_.get(); }
 
 private:

@@ -10,6 +10,16 @@
 
 namespace sparkwire {
 
+StandingChange StandingChange::read(Fields& fields) {
+    StandingChange change;
+    fields.read("priority", change.priority,
+                [](const Json& json) { return json.whole(0, priority_count - 1); });
+    fields.read("layer", change.layer, [](const Json& json) { return json.whole(0, layer_count - 1); });
+    fields.read("view_distance", change.view_distance,
+                [](const Json& json) { return json.whole(0, limits::view_distance); });
+    return change;
+}
+
 Expression read_expression(const Json& json, Warnings& warnings) {
     if (json.is(Json::Kind::text)) {
         return parse_expression(json.text(), json.where(), warnings);

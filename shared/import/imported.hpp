@@ -2,14 +2,30 @@
 #pragma once
 
 #include "shared/effect/effect.hpp"
-#include "shared/json/json.hpp"
+#include "shared/json/fields.hpp"
+#include "shared/timeline/entry.hpp"
 
 namespace sparkwire {
 
 struct Imported {
     Effect effect;                 ///< without its texture, which is for the caller to find
     const Json* texture = nullptr; ///< its name, within the JSON that was imported
+    Standing standing;
     Warnings warnings;
+};
+
+/// The parts of a `Standing` that are given.
+struct StandingChange {
+    std::optional<std::uint8_t> priority;
+    std::optional<std::uint8_t> layer;
+    std::optional<std::uint32_t> view_distance;
+
+    static StandingChange read(Fields& fields);
+
+    [[nodiscard]] Standing applied_to(const Standing& standing) const {
+        return {priority.value_or(standing.priority), layer.value_or(standing.layer),
+                view_distance.value_or(standing.view_distance)};
+    }
 };
 
 /// A number, true or false, or Molang in a string.

@@ -1,7 +1,7 @@
 #include "shared/import/native.hpp"
 
 #include "shared/expression/parser.hpp"
-#include "shared/json/fields.hpp"
+#include "shared/text/limits.hpp"
 
 #include <algorithm>
 
@@ -20,6 +20,9 @@ public:
         read_birth(fields);
         read_motion(fields);
         read_look(fields);
+        result_.standing = StandingChange::read(fields).applied_to({});
+        fields.read("reach", result_.effect.reach,
+                    [](const Json& reach) { return reach.whole(0, limits::reach); });
         fields.refuse_unknown();
         if (fields.find("burst") == nullptr && fields.find("rate") == nullptr) {
             json.fail(R"(an effect needs "burst" or "rate")");

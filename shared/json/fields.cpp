@@ -13,9 +13,13 @@ Fields::Fields(const Json& object, std::string_view what) : object_(object), wha
     }
 }
 
-const Json* Fields::find(std::string_view key) {
+const Json* Fields::find_even_null(std::string_view key) {
     known_.push_back(key);
-    const Json* field = object_.find(key);
+    return object_.find(key);
+}
+
+const Json* Fields::find(std::string_view key) {
+    const Json* field = find_even_null(key);
     return field == nullptr || field->is(Json::Kind::null) ? nullptr : field;
 }
 

@@ -18,6 +18,9 @@ public:
     /// Null if the field is absent, or is JSON's null.
     const Json* find(std::string_view key);
 
+    /// Null only if the field is absent.
+    const Json* find_even_null(std::string_view key);
+
     /// Throws an Error if the field is absent.
     const Json& need(std::string_view key);
 

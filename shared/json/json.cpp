@@ -52,6 +52,13 @@ std::uint64_t Json::bits() const {
     return static_cast<std::uint64_t>(static_cast<std::int64_t>(number_));
 }
 
+std::uint32_t Json::whole(std::uint32_t least, std::uint32_t most) const {
+    if (!is(Kind::number) || number_ != std::floor(number_) || number_ < least || number_ > most) {
+        expected(fmt::format("a whole number from {} to {}", least, most));
+    }
+    return static_cast<std::uint32_t>(number_);
+}
+
 const std::string& Json::text() const {
     if (!is(Kind::text)) {
         expected("text in double quotes");

@@ -33,6 +33,8 @@ public:
     [[nodiscard]] float real() const;
     /// A whole number with all of its 64 bits; a negative one wraps round.
     [[nodiscard]] std::uint64_t bits() const;
+    /// A whole number from `least` to `most`.
+    [[nodiscard]] std::uint32_t whole(std::uint32_t least, std::uint32_t most) const;
     [[nodiscard]] const std::string& text() const;
     [[nodiscard]] std::span<const Json> items() const;
     [[nodiscard]] std::span<const Json> items(std::size_t least, std::size_t most) const;

@@ -1,120 +1,147 @@
 #include "shared/log/reader.hpp"
 
 #include "shared/asset/content.hpp"
-#include "shared/asset/file.hpp"
-#include "shared/log/format.hpp"
-#include "shared/text/error.hpp"
 
 #include <fmt/core.h>
-#include <zstd.h>
 
 namespace sparkwire {
-namespace {
 
-bool read_magic(std::ifstream& file) {
-    std::string start(log_format::magic.size(), '\0');
-    file.read(start.data(), static_cast<std::streamsize>(start.size()));
-    return start == log_format::magic;
+using Kind = ChunkHeader::Kind;
+
+LogReader::LogReader(const std::filesystem::path& path)
+    : where_(Location::of_file(path.string())), file_(path) {
+    open_chunk(); // for the opening
 }
 
-} // namespace
-
-bool LogReader::is_log(const std::filesystem::path& path) {
-    std::ifstream file(path, std::ios::binary);
-    return read_magic(file);
+std::optional<Frame> LogReader::next() {
+    if (!in_chunk_ && !open_chunk()) {
+        return std::nullopt;
+    }
+    if (!pending_) {
+        pending_ = next_record();
+    }
+    const Tick tick = tick_ ? *tick_ + 1 : chunk_.header.first;
+    Frame frame{tick};
+    if (pending_ && pending_->tick <= tick) {
+        frame = *std::exchange(pending_, std::nullopt);
+    }
+    if (frame.tick != tick || frame.fresh != !tick_) {
+        throw Error(where_, fmt::format("the chunk at byte {} has its frames out of order", chunk_.offset));
+    }
+    tick_ = tick;
+    in_chunk_ = tick < chunk_.header.last;
+    return frame;
 }
 
-LogReader::LogReader(std::filesystem::path path) : path_(std::move(path)), file_(path_, std::ios::binary) {
-    const Location where = Location::of_file(path_.string());
-    if (!file_) {
-        throw_file_error(path_, "read it");
-    }
-    if (!read_magic(file_)) {
-        throw Error(where, "this is not a Sparkwire log: it does not begin as one");
-    }
-    offset_ = log_format::magic.size();
-    try {
-        Bytes version;
-        read(version, sizeof log_format::version);
-        if (read_u32(version) != log_format::version) {
-            throw Error(fmt::format(
-                "it has format version {} and this program reads version {}; use a newer Sparkwire",
-                read_u32(version), log_format::version));
+bool LogReader::open_chunk() {
+    while (!closed_ && !in_chunk_) {
+        const std::uint64_t size = file_.size();
+        const std::optional<InputFile::Found> chunk = file_.chunk_at(offset_);
+        if (chunk ? chunk->end() > size : offset_ + ChunkHeader::bytes > size) {
+            break; // it is being written, or never was
         }
-        const Record first = next_record();
-        if (!std::holds_alternative<Opening>(first)) {
-            throw Error("it has no opening");
+        if (chunk && chunk->header.kind == Kind::end) {
+            closed_ = true;
+        } else if (chunk && (chunk->header.kind == Kind::texture || take_chunk(*chunk))) {
+            offset_ = chunk->end();
+        } else {
+            if (!damaged_at_) {
+                damaged_at_ = offset_;
+                lost_from_ = tick_ ? *tick_ + 1 : lost_from_;
+            }
+            const auto next = file_.search(chunk ? chunk->end() : offset_ + 1);
+            offset_ = next ? next->offset : size;
         }
-        opening_ = std::get<Opening>(first);
-    } catch (const Error& error) {
-        fail(error.what());
     }
+    if (damaged_at_) {
+        report_damage(!in_chunk_ ? std::nullopt : std::optional(tick_ ? *tick_ + 1 : chunk_.header.first));
+    }
+    return in_chunk_;
 }
 
-std::optional<Frame> LogReader::next() try {
-    while (!ended_) {
-        Record record = next_record();
-        if (auto* frame = std::get_if<Frame>(&record)) {
-            last_tick_ = frame->tick;
+bool LogReader::take_chunk(const InputFile::Found& chunk) {
+    const ChunkHeader& header = chunk.header;
+    const bool carries_on = tick_ && header.first == *tick_ + (header.kind == Kind::frames ? 1 : 0);
+    const bool begins_afresh =
+        header.kind == Kind::checkpoint && header.first >= (tick_ ? *tick_ + 1 : lost_from_);
+    const std::optional<Bytes> records = carries_on || begins_afresh ? file_.records_of(chunk) : std::nullopt;
+    if (!records) {
+        return false;
+    }
+    chunk_ = chunk;
+    records_ = {};
+    records_.feed(*records);
+    pending_ = next_record();
+    if (!carries_on) {
+        tick_.reset();
+    } else if (header.kind == Kind::checkpoint) {
+        pending_.reset(); // it only repeats the state that playing has reached
+    }
+    in_chunk_ = tick_ < header.last;
+    return true;
+}
+
+void LogReader::report_damage(std::optional<Tick> resumed) {
+    const std::string cost = !resumed ? fmt::format("any ticks from {} on are lost", lost_from_)
+                             : *resumed > lost_from_
+                                 ? fmt::format("ticks {} to {} are lost", lost_from_, *resumed - 1)
+                                 : "no tick is lost";
+    damage_.push_back(
+        where_.describe(fmt::format("the chunk at byte {} is damaged; {}", *damaged_at_, cost)));
+    damaged_at_.reset();
+}
+
+std::optional<Frame> LogReader::next_record() try {
+    while (std::optional<Record> record = records_.next()) {
+        if (auto* frame = std::get_if<Frame>(&*record)) {
+            for (Entry& entry : frame->entries) {
+                if (auto* define = std::get_if<Define>(&entry)) {
+                    std::erase_if(define->textures,
+                                  [this](const ContentHash& hash) { return !assets_.find(hash); });
+                }
+            }
             return std::move(*frame);
         }
-        if (auto* content = std::get_if<AssetContent>(&record)) {
-            assets_.insert(make_asset(std::move(content->bytes)));
-        } else if (std::holds_alternative<Opening>(record)) {
-            throw Error("it opens twice");
-        } else {
-            ended_ = true;
-        }
+        std::visit(
+            Cases{[this](Opening& opening) { opening_ = std::move(opening); },
+                  [this](AssetContent& content) { assets_.insert(make_asset(std::move(content.bytes))); },
+                  [this](Pointer& pointer) { fetch(pointer); }, [](auto& /*other*/) {}},
+            *record);
     }
     return std::nullopt;
 } catch (const Error& error) {
-    fail(error.what());
+    throw Error(where_, fmt::format("the chunk at byte {} cannot be used: {}", chunk_.offset, error.what()));
 }
 
-Record LogReader::next_record() {
-    for (;;) {
-        if (std::optional<Record> record = records_.next()) {
-            return std::move(*record);
-        }
-        read_chunk();
+void LogReader::fetch(const Pointer& pointer) {
+    if (assets_.find(pointer.hash) || lost_textures_.contains(pointer.hash)) {
+        return;
+    }
+    const std::optional<InputFile::Found> chunk = file_.chunk_at(pointer.offset);
+    RecordReader records;
+    records.feed((chunk ? file_.records_of(*chunk) : std::nullopt).value_or(Bytes()));
+    if (std::optional<Record> record = records.next();
+        record && std::holds_alternative<AssetContent>(*record)) {
+        assets_.insert(make_asset(std::move(std::get<AssetContent>(*record).bytes)));
+    }
+    if (!assets_.find(pointer.hash)) {
+        lost_textures_.insert(pointer.hash);
+        damage_.push_back(where_.describe(fmt::format(
+            "the texture at byte {} is damaged, so it is drawn white; no tick is lost", pointer.offset)));
     }
 }
 
-void LogReader::read_chunk() {
-    chunk_offset_ = offset_;
-    Bytes chunk;
-    read(chunk, log_format::chunk_header_bytes);
-    const std::size_t stored = read_u32(ByteSpan(chunk).subspan(4));
-    const std::size_t unpacked = read_u32(ByteSpan(chunk).subspan(8));
-    if (stored > log_format::largest_chunk_bytes || unpacked > log_format::largest_chunk_bytes) {
-        throw Error("a chunk is damaged: its length is out of range");
+bool LogReader::skip_to(Tick tick) {
+    const std::optional<InputFile::Found> checkpoint = file_.checkpoint_for(tick);
+    if (tick_ && *tick_ <= tick && (!checkpoint || checkpoint->header.first <= *tick_)) {
+        return false;
     }
-    read(chunk, stored);
-    if (checksum(ByteSpan(chunk).subspan(log_format::checksum_bytes)) != read_u32(chunk)) {
-        throw Error("a chunk is damaged: its checksum is wrong");
-    }
-    Bytes records(unpacked);
-    if (ZSTD_decompress(records.data(), unpacked, chunk.data() + log_format::chunk_header_bytes, stored) !=
-        unpacked) {
-        throw Error("a chunk is damaged: it does not unpack");
-    }
-    records_.feed(records);
-}
-
-void LogReader::read(Bytes& bytes, std::size_t count) {
-    const std::size_t first = bytes.size();
-    bytes.resize(first + count);
-    if (!file_.read(reinterpret_cast<char*>(bytes.data() + first), static_cast<std::streamsize>(count))) {
-        throw Error("the log stops short: it is damaged or unfinished, or its server was killed");
-    }
-    offset_ += count;
-}
-
-void LogReader::fail(std::string_view cause) const {
-    throw Error(Location::of_file(path_.string()),
-                fmt::format("byte {}, {}: {}", chunk_offset_,
-                            last_tick_ ? fmt::format("after tick {}", *last_tick_) : "before the first tick",
-                            cause));
+    offset_ = checkpoint ? checkpoint->offset : log_format::header_bytes;
+    lost_from_ = checkpoint ? checkpoint->header.first : 0;
+    tick_.reset();
+    in_chunk_ = false;
+    closed_ = false;
+    return true;
 }
 
 } // namespace sparkwire

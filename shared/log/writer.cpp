@@ -1,85 +1,111 @@
 #include "shared/log/writer.hpp"
 
 #include "shared/asset/content.hpp"
-#include "shared/asset/file.hpp"
-#include "shared/log/format.hpp"
-#include "shared/text/error.hpp"
 #include "shared/timeline/record.hpp"
 
-#include <unistd.h>
-#include <zstd.h>
-
 namespace sparkwire {
+namespace {
 
-LogWriter::LogWriter(std::filesystem::path path, bool overwrite, const Opening& opening, const Assets& assets)
-    : path_(std::move(path)), assets_(assets),
-      file_(std::fopen(path_.c_str(), overwrite ? "wb" : "ab"), std::fclose) {
-    if (!file_) {
-        throw_file_error(path_, "record to it");
-    }
-    if (std::ftell(file_.get()) > 0) {
-        throw Error(Location::of_file(path_.string()),
-                    "the file exists; record to another, or pass --overwrite");
-    }
+using Kind = ChunkHeader::Kind;
+
+constexpr std::chrono::milliseconds flush_interval{400};
+
+} // namespace
+
+LogWriter::LogWriter(const Recording& recording) : file_(recording.path, recording.overwrite) {
     Bytes header(log_format::magic.begin(), log_format::magic.end());
     append_u32(header, log_format::version);
-    put(header);
-    add(encode(opening));
-    flush();
+    append_u32(header, simulation_version);
+    seal(header);
+    file_.append(std::move(header));
 }
 
-void LogWriter::write(const Frame& frame) {
-    for (const ContentHash& hash : assets_of(frame)) {
-        if (written_.insert(hash).second) {
-            add(encode(AssetContent{*assets_.find(hash)}));
+void LogWriter::write(const Frame& frame, const History& history, const Opening& opening,
+                      const Assets& assets) {
+    if (frame.fresh || !checkpoint_tick_) {
+        Frame snapshot = history.snapshot();
+        append_markers(frame, snapshot);
+        begin_checkpoint(snapshot, history, opening, assets);
+    } else {
+        chunk_ = chunk_.value_or(ChunkHeader{Kind::frames, frame.tick});
+        chunk_->last = frame.tick;
+        add(frame, history, assets);
+        if (frame.tick - *checkpoint_tick_ >= log_format::checkpoint_seconds * opening.tick_rate) {
+            begin_checkpoint(history.snapshot(), history, opening, assets);
         }
     }
-    add(encode(frame));
-}
-
-void LogWriter::add(const Bytes& record) {
-    chunk_.insert(chunk_.end(), record.begin(), record.end());
-    if (chunk_.size() >= log_format::full_chunk_bytes) {
+    if (chunk_->last - chunk_->first + 1 >= opening.tick_rate ||
+        records_.size() >= log_format::full_chunk_bytes ||
+        std::chrono::steady_clock::now() - flushed_ >= flush_interval) {
         flush();
     }
 }
 
-void LogWriter::flush() {
-    if (chunk_.empty()) {
-        return;
-    }
-    Bytes packed(ZSTD_compressBound(chunk_.size()));
-    const std::size_t size =
-        ZSTD_compress(packed.data(), packed.size(), chunk_.data(), chunk_.size(), ZSTD_CLEVEL_DEFAULT);
-    if (ZSTD_isError(size) != 0) {
-        throw Error(Location::of_file(path_.string()),
-                    std::string("cannot compress: ") + ZSTD_getErrorName(size));
-    }
-    Bytes covered;
-    append_u32(covered, static_cast<std::uint32_t>(size));
-    append_u32(covered, static_cast<std::uint32_t>(chunk_.size()));
-    covered.insert(covered.end(), packed.data(), packed.data() + size);
-    Bytes whole;
-    append_u32(whole, checksum(covered));
-    whole.insert(whole.end(), covered.begin(), covered.end());
-    chunk_.clear();
-    put(whole);
+void LogWriter::begin_checkpoint(const Frame& snapshot, const History& history, const Opening& opening,
+                                 const Assets& assets) {
+    flush();
+    chunk_ = {Kind::checkpoint, snapshot.tick, snapshot.tick};
+    checkpoint_tick_ = snapshot.tick;
+    defined_.clear();
+    add(encode(opening));
+    add(snapshot, history, assets);
 }
 
-void LogWriter::put(ByteSpan bytes) {
-    if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size() ||
-        std::fflush(file_.get()) != 0) {
-        throw_file_error(path_, "record to it");
+// Effects are small, so each is stored again at its first use after every checkpoint. Damage to one part of a
+// log then spoils no other.
+void LogWriter::add(const Frame& frame, const History& history, const Assets& assets) {
+    Frame stored{.tick = frame.tick, .fresh = frame.fresh};
+    for (const Entry& entry : frame.entries) {
+        const auto* story = std::get_if<Story>(&entry);
+        const Start* start = story != nullptr ? &story->start : std::get_if<Start>(&entry);
+        if (start != nullptr && defined_.insert(start->effect).second) {
+            const Define& define = history.definitions().at(start->effect)->define;
+            add_assets(define, assets);
+            stored.entries.emplace_back(define);
+        }
     }
+    std::ranges::copy_if(frame.entries, std::back_inserter(stored.entries),
+                         [](const Entry& entry) { return !std::holds_alternative<Define>(entry); });
+    if (stored.fresh || !stored.entries.empty()) {
+        add(encode(stored));
+    }
+}
+
+void LogWriter::add_assets(const Define& define, const Assets& assets) {
+    add(encode(AssetContent{*assets.find(define.effect)}));
+    for (const ContentHash& hash : define.textures) {
+        const auto [texture, is_new] = texture_offsets_.try_emplace(hash, file_.size());
+        if (is_new) {
+            file_.append(pack_chunk(Kind::texture, 0, 0, encode(AssetContent{*assets.find(hash)})));
+        }
+        add(encode(Pointer{hash, texture->second}));
+    }
+}
+
+void LogWriter::flush() {
+    if (!chunk_) {
+        return;
+    }
+    if (chunk_->kind == Kind::checkpoint) {
+        for (const std::uint64_t word : {std::uint64_t{chunk_->first}, file_.size(), file_.size() >> 32}) {
+            append_u32(index_, static_cast<std::uint32_t>(word));
+        }
+    }
+    file_.append(pack_chunk(chunk_->kind, chunk_->first, chunk_->last, records_));
+    chunk_.reset();
+    records_.clear();
+    flushed_ = std::chrono::steady_clock::now();
 }
 
 void LogWriter::close() {
-    add(encode(Closing{}));
     flush();
-    // A pipe has no disk to wait for.
-    if (fsync(fileno(file_.get())) != 0 && errno != EINVAL) {
-        throw_file_error(path_, "record to it");
-    }
+    file_.append(pack_chunk(Kind::end, 0, 0, {}));
+    Bytes footer;
+    append_u32(footer, static_cast<std::uint32_t>(index_.size() / log_format::index_entry_bytes));
+    seal(footer);
+    file_.append(std::move(index_));
+    file_.append(std::move(footer));
+    file_.close();
 }
 
 } // namespace sparkwire

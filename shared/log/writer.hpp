@@ -1,38 +1,46 @@
 // Records a timeline, with its effects and textures, in a file.
 #pragma once
 
-#include "shared/timeline/entry.hpp"
-
-#include <cstdio>
-#include <filesystem>
-#include <set>
+#include "shared/history/history.hpp"
+#include "shared/log/chunk.hpp"
+#include "shared/log/output_file.hpp"
 
 namespace sparkwire {
 
-/// Every function throws an Error that names the file if writing fails. What was flushed before stays
+struct Recording {
+    std::filesystem::path path;
+    bool overwrite = false;
+};
+
+/// Every function throws an Error that names the file if writing fails. What was written before stays
 /// readable.
 class LogWriter {
 public:
-    /// Refuses a file that has anything in it, unless told to `overwrite`. `assets` must outlive this.
-    LogWriter(std::filesystem::path path, bool overwrite, const Opening& opening, const Assets& assets);
+    explicit LogWriter(const Recording& recording);
 
-    void write(const Frame& frame);
+    /// Takes the frame that `history` has just recorded, which for the first may be any. A frame is in the
+    /// file within a second.
+    void write(const Frame& frame, const History& history, const Opening& opening, const Assets& assets);
 
-    /// Hands the open chunk to the system, so that it outlives this process.
-    void flush();
-
-    /// Marks the timeline as ended, and waits until the log is on the disk.
+    /// Marks the timeline as ended, adds the index, and waits until the log is on the disk.
     void close();
 
 private:
-    void add(const Bytes& record);
-    void put(ByteSpan bytes);
+    void begin_checkpoint(const Frame& snapshot, const History& history, const Opening& opening,
+                          const Assets& assets);
+    void add(const Frame& frame, const History& history, const Assets& assets);
+    void add_assets(const Define& define, const Assets& assets);
+    void add(const Bytes& record) { records_.insert(records_.end(), record.begin(), record.end()); }
+    void flush();
 
-    std::filesystem::path path_;
-    const Assets& assets_;
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-    std::set<ContentHash> written_;
-    Bytes chunk_;
+    OutputFile file_;
+    std::optional<ChunkHeader> chunk_; ///< the one that is open
+    Bytes records_;
+    std::chrono::steady_clock::time_point flushed_ = std::chrono::steady_clock::now();
+    std::optional<Tick> checkpoint_tick_;
+    std::set<EffectNumber> defined_; ///< since the checkpoint
+    std::map<ContentHash, std::uint64_t> texture_offsets_;
+    Bytes index_;
 };
 
 } // namespace sparkwire

@@ -1,44 +1,255 @@
 #include "shared/simulation/budget.hpp"
 
+#include "shared/engine/random.hpp"
+#include "shared/text/limits.hpp"
+
 #include <algorithm>
+#include <cmath>
 
 namespace sparkwire {
 namespace {
 
-constexpr std::uint64_t weight_of_one = 256;
-constexpr std::uint32_t most_remembered_drops = 1U << 22; // keeps a weight within 32 bits
+/// Thinning never evicts among equals, so under pressure it leaves the rest of a cap free for newcomers.
+constexpr double fill = 0.9;
+
+/// An emitter this many blocks away gets half the share of one at the eye.
+constexpr double halving_distance = 32;
+
+/// How far an emitter may run over its allowance, since its demand is an estimate.
+constexpr double leeway = 1.25;
+
+std::uint64_t excess(std::uint64_t count, std::uint64_t cap) {
+    return count - std::min(count, cap);
+}
 
 } // namespace
 
-void Budget::plan(std::uint64_t due) {
-    if (due == 0) {
+Budget::Budget(const Caps& caps) : caps_(caps), policy_(caps.policy.value_or(Policy::thin)) {
+    for (std::uint8_t layer = 0; layer < layer_count; ++layer) {
+        if (caps.layers[layer]) {
+            quotas_.push_back({layer, *caps.layers[layer]});
+        }
+    }
+    quotas_.push_back({std::nullopt, std::min(caps.particles, limits::particles)});
+}
+
+void Budget::plan(Pools pools, const Place& eye, Tick now, Counters& counters) {
+    std::uint64_t wanted = 0;
+    for (const auto& pool : pools) {
+        wanted += pool->size() + pool->emitters().admit_all();
+    }
+    if (!caps_.limit_particles() && wanted <= limits::particles) {
         return;
     }
-    const auto births = static_cast<double>(due);
-    const double demand = static_cast<double>(live_weight_) / weight_of_one + births;
-    share_ =
-        std::min({1.0, static_cast<double>(limit_) / demand, static_cast<double>(limit_ - live_) / births});
-}
-
-Admission Budget::admit(std::uint32_t due, Account& account) {
-    account.credit += share_ * due;
-    const auto earned = static_cast<std::size_t>(account.credit);
-    account.credit -= static_cast<double>(earned);
-    const auto count = static_cast<std::uint32_t>(std::min({earned, std::size_t{due}, limit_ - live_}));
-    if (count == 0) {
-        account.dropped = std::min(account.dropped + due, most_remembered_drops);
-        return {};
+    gather(pools, eye);
+    for (const Quota& quota : quotas_) {
+        if (policy_ == Policy::thin) {
+            thin(quota);
+        }
     }
-    const auto weight = static_cast<std::uint32_t>(weight_of_one * (account.dropped + due) / count);
-    account.dropped = 0;
-    live_ += count;
-    live_weight_ += std::uint64_t{weight} * count;
-    return {count, weight};
+    for (Claim& claim : claims_) {
+        admit(claim);
+    }
+    for (const Quota& quota : quotas_) {
+        fit(quota, pools, now);
+    }
+    for (const Quota& quota : quotas_) {
+        std::uint64_t coming = 0;
+        for (const Claim& claim : claims_) {
+            coming += quota.covers(claim.standing) ? claim.emitter->admitted : 0;
+        }
+        evict(quota, pools, coming, counters);
+    }
+    for (const Claim& claim : claims_) {
+        if (Emitter& emitter = *claim.emitter; emitter.admitted != emitter.due) {
+            counters.*claim.cause += emitter.due - emitter.admitted;
+            emitter.account.missing += emitter.due - emitter.admitted;
+            emitter.account.thinned = true;
+        }
+    }
 }
 
-void Budget::release(std::size_t count, std::uint64_t weight) {
-    live_ -= count;
-    live_weight_ -= weight;
+void Budget::gather(Pools pools, const Place& eye) {
+    claims_.clear();
+    for (const auto& pool : pools) {
+        Emitters& emitters = pool->emitters();
+        const double surviving = 1 - 1 / pool->typical_life();
+        for (std::uint32_t row = 0; row < emitters.rows(); ++row) {
+            if (Emitter& emitter = emitters[row]; emitter.id != 0) {
+                emitter.account.missing *= surviving;
+                const double demand = emitter.live + emitter.account.missing + emitter.due;
+                const double crowd = emitters.crowd(row);
+                claims_.push_back(
+                    {&emitter, pool->standing(), demand, crowd,
+                     std::min<double>(std::max(demand, crowd), caps_.per_emitter),
+                     1 / (1 + std::sqrt(emitter.place.squared_distance(eye)) / halving_distance)});
+            }
+        }
+    }
+}
+
+template <class Visit>
+void Budget::by_priority(const Quota& quota, Visit visit) {
+    std::array<bool, priority_count> used{};
+    for (const Claim& claim : claims_) {
+        used[claim.standing.priority] = true;
+    }
+    for (std::uint8_t priority = priority_count; priority-- != 0;) {
+        group_.clear();
+        for (auto claim = claims_.begin(); used[priority] && claim != claims_.end(); ++claim) {
+            if (claim->standing.priority == priority && quota.covers(claim->standing)) {
+                group_.push_back(&*claim);
+            }
+        }
+        if (!group_.empty()) {
+            visit(priority, Group(group_));
+        }
+    }
+}
+
+void Budget::thin(const Quota& quota) {
+    // Present demand and coming crowds are each sure to be reached, but not together: a burst may be over by
+    // then.
+    double demand = 0;
+    double crowd = 0;
+    double left = quota.cap;
+    by_priority(quota, [&](std::uint8_t /*priority*/, Group group) {
+        double allowed = 0;
+        for (const Claim* claim : group) {
+            demand += std::min(claim->demand, claim->allowance);
+            crowd += std::min(claim->crowd, claim->allowance);
+            allowed += claim->allowance;
+        }
+        if (std::max(demand, crowd) > quota.cap) {
+            share_out(group, std::ceil(fill * left), quota);
+            allowed = left;
+        }
+        left = std::max(left - allowed, 0.0);
+    });
+}
+
+void Budget::share_out(Group group, double capacity, const Quota& quota) {
+    std::ranges::sort(group, {}, [](const Claim* claim) {
+        return std::pair(claim->allowance / claim->nearness, claim->emitter->id);
+    });
+    double nearness = 0;
+    for (const Claim* claim : group) {
+        nearness += claim->nearness;
+    }
+    for (Claim* claim : group) {
+        if (const double share = capacity * claim->nearness / std::max(nearness, claim->nearness);
+            share < claim->allowance) {
+            claim->allowance = share;
+            claim->cause = quota.cause();
+        }
+        capacity = std::max(capacity - claim->allowance, 0.0);
+        nearness -= claim->nearness;
+    }
+}
+
+void Budget::admit(Claim& claim) const {
+    Emitter& emitter = *claim.emitter;
+    if (const double wanted = std::max(claim.demand, claim.crowd);
+        policy_ == Policy::thin && claim.allowance < wanted) {
+        emitter.account.credit += emitter.due * claim.allowance / wanted;
+        const double earned = std::floor(emitter.account.credit);
+        emitter.account.credit -= earned;
+        const double room = std::max(std::ceil(leeway * claim.allowance) + 1 - emitter.live, 0.0);
+        emitter.admitted =
+            static_cast<std::uint32_t>(std::min({earned, room, static_cast<double>(emitter.due)}));
+    }
+    emitter.admitted = static_cast<std::uint32_t>(
+        std::min<std::uint64_t>(emitter.admitted, excess(caps_.per_emitter, emitter.live)));
+}
+
+std::uint64_t Budget::immovable(const Quota& quota, Pools pools, std::uint8_t priority) const {
+    const int lowest_kept = policy_ == Policy::drop_new ? 0
+                            : policy_ == Policy::thin   ? priority
+                                                        : priority + 1;
+    std::uint64_t count = 0;
+    for (const auto& pool : pools) {
+        count +=
+            quota.covers(pool->standing()) && pool->standing().priority >= lowest_kept ? pool->size() : 0;
+    }
+    return count;
+}
+
+void Budget::fit(const Quota& quota, Pools pools, Tick now) {
+    std::uint64_t promised = 0;
+    by_priority(quota, [&](std::uint8_t priority, Group group) {
+        const std::uint64_t room = excess(quota.cap, promised + immovable(quota, pools, priority));
+        std::uint64_t asked = 0;
+        for (const Claim* claim : group) {
+            asked += claim->emitter->admitted;
+        }
+        promised += std::min(asked, room);
+        if (asked <= room) {
+            return;
+        }
+        // Cut each in proportion. Who gains from the rounding changes with every tick.
+        std::uint64_t carried = scramble(now) % asked;
+        for (Claim* claim : group) {
+            carried += claim->emitter->admitted * room;
+            if (const auto kept = static_cast<std::uint32_t>(carried / asked);
+                kept != claim->emitter->admitted) {
+                claim->emitter->admitted = kept;
+                claim->cause = quota.cause();
+            }
+            carried %= asked;
+        }
+    });
+}
+
+void Budget::evict(const Quota& quota, Pools pools, std::uint64_t coming, Counters& counters) {
+    for (const auto& pool : pools) {
+        coming += quota.covers(pool->standing()) ? pool->size() : 0;
+    }
+    std::uint64_t over = excess(coming, quota.cap);
+    counters.evicted += over;
+    for (std::uint8_t priority = 0; over != 0 && priority < priority_count; ++priority) {
+        const auto is_candidate = [&](const Pool& pool) {
+            return quota.covers(pool.standing()) && pool.standing().priority == priority;
+        };
+        births_.clear();
+        for (const auto& pool : pools) {
+            if (is_candidate(*pool)) {
+                births_.insert(births_.end(), pool->birth_ticks().begin(), pool->birth_ticks().end());
+            }
+        }
+        const std::size_t count = std::min<std::size_t>(over, births_.size());
+        if (count == 0) {
+            continue;
+        }
+        std::ranges::nth_element(births_, births_.begin() + static_cast<std::ptrdiff_t>(count - 1));
+        const Tick last = births_[count - 1];
+        std::size_t ties = count - static_cast<std::size_t>(std::ranges::count_if(
+                                       births_, [last](Tick born) { return born < last; }));
+        for (const auto& pool : pools) {
+            if (is_candidate(*pool)) {
+                pool->evict(last, ties);
+            }
+        }
+        over -= count;
+    }
+}
+
+Caps Budget::room_for(Pools pools, std::uint8_t priority) const {
+    Caps room = caps_;
+    for (const Quota& quota : quotas_) {
+        const auto left = static_cast<std::uint32_t>(excess(quota.cap, immovable(quota, pools, priority)));
+        if (quota.layer) {
+            room.layers[*quota.layer] = left;
+        } else if (caps_.particles != no_cap) {
+            room.particles = left;
+        }
+    }
+    return room;
+}
+
+void Budget::enforce(Pools pools, Counters& counters) {
+    for (const Quota& quota : quotas_) {
+        evict(quota, pools, 0, counters);
+    }
 }
 
 } // namespace sparkwire

@@ -1,48 +1,75 @@
-// Decides how many of the particles that are due get made. It never touches a live one, which is what keeps
-// the subset law.
+// Decides how many of the particles that are due get made, and which live ones make way. It only ever leaves
+// particles out, which is what keeps the subset law.
 //
-// Under pressure every emitter keeps the same share of its births, so streams thin out rather than turning
-// into bursts. The share is the limit over the demand: how many particles would be alive with no budget.
-// That is known without simulating the others, because each admitted particle stands for those that its
-// emitter dropped just before it. With nothing dropped the demand is exact, so a budget that is large
-// enough drops nothing.
+// Thinning shares a cap out among the emitters of a priority: one that wants less than its share gets all
+// that it wants, and the rest divide what remains, with more for the near. Each then makes that fraction of
+// its births, evenly, so a stream stays a stream. An emitter's demand is what it would have alive with no
+// budget. With nothing dropped that is known exactly, so a budget that is large enough drops nothing.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include "shared/simulation/pool.hpp"
 
 namespace sparkwire {
 
-/// What a budget remembers about one emitter.
-struct Account {
-    double credit = 0.5;       ///< the fraction of a particle that it is owed
-    std::uint32_t dropped = 0; ///< births since its last admitted one
-};
-
-struct Admission {
-    std::uint32_t count = 0;
-    std::uint32_t weight = 0; ///< births that each admitted particle stands for, in 256ths
-};
-
 class Budget {
 public:
-    explicit Budget(std::size_t limit) : limit_(limit) {}
+    explicit Budget(const Caps& caps);
 
-    /// Begins a tick's births, of which there are at most `due` in all.
-    void plan(std::uint64_t due);
+    /// Sets each emitter's `admitted`, and evicts whatever must make way. `eye` is the viewer's place.
+    void plan(Pools pools, const Place& eye, Tick now, Counters& counters);
 
-    Admission admit(std::uint32_t due, Account& account);
+    /// The caps within which emitters of this priority can be rebuilt beside `pools`.
+    [[nodiscard]] Caps room_for(Pools pools, std::uint8_t priority) const;
 
-    /// Particles have died; `weight` is the sum of theirs.
-    void release(std::size_t count, std::uint64_t weight);
+    /// Evicts whatever rebuilt emitters have pushed over a cap.
+    void enforce(Pools pools, Counters& counters);
 
-    [[nodiscard]] std::size_t live() const { return live_; }
+    /// It needs to go on hearing of events that it left out altogether.
+    [[nodiscard]] bool remembers_drops() const { return policy_ == Policy::thin; }
 
 private:
-    std::size_t limit_;
-    std::size_t live_ = 0;
-    std::uint64_t live_weight_ = 0;
-    double share_ = 1;
+    /// A cap on one layer, or on all.
+    struct Quota {
+        std::optional<std::uint8_t> layer;
+        std::uint32_t cap = 0;
+
+        [[nodiscard]] bool covers(const Standing& standing) const {
+            return !layer || *layer == standing.layer;
+        }
+        [[nodiscard]] std::uint64_t Counters::*cause() const {
+            return layer ? &Counters::over_layer_budget : &Counters::over_budget;
+        }
+    };
+    struct Claim {
+        Emitter* emitter;
+        Standing standing;
+        double demand;    ///< as of this tick
+        double crowd;     ///< that it is sure to come to
+        double allowance; ///< live particles that it is to keep
+        double nearness;
+        std::uint64_t Counters::*cause = &Counters::over_emitter_budget;
+    };
+    using Group = std::span<Claim*>;
+
+    void gather(Pools pools, const Place& eye);
+    /// Calls `visit` with the claims under `quota` of each priority, from the highest.
+    template <class Visit>
+    void by_priority(const Quota& quota, Visit visit);
+    void thin(const Quota& quota);
+    static void share_out(Group group, double capacity, const Quota& quota);
+    void admit(Claim& claim) const;
+    void fit(const Quota& quota, Pools pools, Tick now);
+    /// Live particles under `quota` that a birth of this priority cannot evict.
+    [[nodiscard]] std::uint64_t immovable(const Quota& quota, Pools pools, std::uint8_t priority) const;
+    void evict(const Quota& quota, Pools pools, std::uint64_t coming, Counters& counters);
+
+    Caps caps_;
+    Policy policy_;
+    std::vector<Quota> quotas_; ///< the layers, and then the whole
+    // Kept between ticks only for their memory.
+    std::vector<Claim> claims_;
+    std::vector<Claim*> group_;
+    std::vector<Tick> births_;
 };
 
 } // namespace sparkwire

@@ -4,12 +4,22 @@
 
 namespace sparkwire {
 
-/// Particles, since the simulation began.
+/// Particles, since viewing began. Those alive are `spawned` less `expired`, `evicted` and `removed`.
 struct Counters {
-    std::uint64_t born = 0;
+    std::uint64_t spawned = 0; ///< born, or rebuilt in the air
     std::uint64_t expired = 0;
-    std::uint64_t dropped = 0;   ///< due, but left out by the budget
     std::uint64_t cut_short = 0; ///< of those expired, ended early by their effect's horizon
+    std::uint64_t evicted = 0;   ///< to make room for others
+    std::uint64_t removed = 0;   ///< with their emitter, as it left the view or was rebuilt
+
+    // Births that were due but not made, by the cap that was in the way.
+    std::uint64_t over_budget = 0;
+    std::uint64_t over_layer_budget = 0;
+    std::uint64_t over_emitter_budget = 0;
+
+    [[nodiscard]] std::uint64_t dropped() const {
+        return over_budget + over_layer_budget + over_emitter_budget;
+    }
 };
 
 } // namespace sparkwire

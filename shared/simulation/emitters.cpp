@@ -1,15 +1,18 @@
 #include "shared/simulation/emitters.hpp"
 
 #include "shared/engine/random.hpp"
-#include "shared/text/error.hpp"
+
 #include "shared/text/limits.hpp"
 
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <utility>
 
 namespace sparkwire {
 namespace {
+
+constexpr std::uint32_t no_row = ~0U;
 
 /// A lane as a whole number from 0 to `most`. NaN is 0.
 std::uint32_t whole_number(Lane lane, std::uint32_t most) {
@@ -53,34 +56,35 @@ std::uint32_t Emitters::take_row() {
     return rows() - 1;
 }
 
-std::uint32_t Emitters::add(const Start& start) {
-    if (start.checkpoint && start.checkpoint->row.size() != table_.columns()) {
-        throw Error("a checkpoint does not fit its effect");
-    }
-    if (std::ranges::any_of(start.arguments,
-                            [&](Argument a) { return a.parameter >= effect_.parameters.size(); })) {
-        throw Error("an event sets a parameter that its effect does not have");
-    }
+std::uint32_t Emitters::add(const Start& start, const std::optional<Checkpoint>& checkpoint) {
     const std::uint32_t row = take_row();
     Emitter& emitter = emitters_[row];
-    emitter = {.id = start.id, .place = start.place};
+    emitter = {.id = start.id, .place = start.place, .previous_place = start.place};
     // Spread the first admissions of equal emitters over time.
-    emitter.account.credit = random_unit(start.seed, golden_step);
-    if (start.checkpoint) {
+    emitter.account.credit = random_unit(mix(start.seed, static_cast<std::uint32_t>(start.id)), golden_step);
+    if (checkpoint) {
         for (std::size_t column = 0; column < table_.columns(); ++column) {
-            table_.column(column)[row] = start.checkpoint->row[column];
+            table_.column(column)[row] = checkpoint->row[column];
         }
-        emitter.place = start.checkpoint->place;
-        emitter.next_ordinal = start.checkpoint->next_ordinal;
-        emitter.deaths = start.checkpoint->deaths;
+        emitter.next_ordinal = checkpoint->next_ordinal;
+        emitter.deaths = checkpoint->deaths;
         for (const Deaths& deaths : emitter.deaths) {
             emitter.counted += deaths.count;
         }
     } else {
         stage(start, row);
     }
-    emitter.previous_place = emitter.place;
     set_origin(table_, row, emitter.place);
+    return row;
+}
+
+std::uint32_t Emitters::adopt(const Emitters& other, std::uint32_t other_row) {
+    const std::uint32_t row = take_row();
+    emitters_[row] = other[other_row];
+    emitters_[row].roster = nullptr;
+    for (std::size_t column = 0; column < table_.columns(); ++column) {
+        table_.column(column)[row] = other.table_.column(column)[other_row];
+    }
     return row;
 }
 
@@ -107,6 +111,9 @@ void Emitters::run_start(Machine& machine) {
     machine.run(effect_.start, staged_);
     for (std::size_t staged = 0; staged < staged_rows_.size(); ++staged) {
         const std::uint32_t row = staged_rows_[staged];
+        if (row == no_row) {
+            continue;
+        }
         for (std::size_t column = 0; column < table_.columns(); ++column) {
             table_.column(column)[row] = staged_.column(column)[staged];
         }
@@ -116,15 +123,13 @@ void Emitters::run_start(Machine& machine) {
     staged_rows_.clear();
 }
 
-void Emitters::move(std::uint32_t row, const Place& place) {
-    emitters_[row].place = place;
-    set_origin(table_, row, place);
-}
-
-void Emitters::remember_places() {
-    for (Emitter& emitter : emitters_) {
+void Emitters::move(std::uint32_t row, const Place& place, Tick tick) {
+    Emitter& emitter = emitters_[row];
+    if (std::exchange(emitter.moved, tick) != tick) {
         emitter.previous_place = emitter.place;
     }
+    emitter.place = place;
+    set_origin(table_, row, place);
 }
 
 std::uint32_t Emitters::births_due(std::uint32_t row, Tick now) {
@@ -142,26 +147,50 @@ std::uint32_t Emitters::births_due(std::uint32_t row, Tick now) {
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(wanted, cap - std::min(cap, emitter.counted)));
 }
 
-std::uint64_t Emitters::tick(Machine& machine, Tick now, std::vector<Id>& finished) {
+void Emitters::tick(Machine& machine, Tick now, std::vector<Id>& finished) {
     if (!staged_rows_.empty()) {
         run_start(machine);
     }
     machine.run(effect_.tick, table_);
-    std::uint64_t due = 0;
     for (std::uint32_t row = 0; row < rows(); ++row) {
         Emitter& emitter = emitters_[row];
         emitter.due = 0;
+        if (emitter.moved + 1 == now) {
+            emitter.previous_place = emitter.place;
+        }
         if (emitter.id == 0 || emitter.finished) {
             continue;
         }
         emitter.due = emitter.stopped ? 0 : births_due(row, now);
-        due += emitter.due;
         if (emitter.stopped || to_float(read(effect_.tick, effect_.finished, table_, row)) != 0) {
-            emitter.finished = true;
+            emitter.finished = now;
             finished.push_back(emitter.id);
         }
     }
-    return due;
+}
+
+std::uint64_t Emitters::admit_all() {
+    std::uint64_t sum = 0;
+    for (Emitter& emitter : emitters_) {
+        emitter.admitted = emitter.due;
+        sum += emitter.due;
+    }
+    return sum;
+}
+
+void Emitters::pass_over_births(Machine& machine, Tick now) {
+    for (std::uint32_t row = 0; row < rows(); ++row) {
+        for (std::uint32_t& due = emitters_[row].due; due != 0;) {
+            const std::uint32_t batch = ordered() ? 1 : due;
+            tally(machine, row, batch, now);
+            due -= batch;
+        }
+    }
+}
+
+double Emitters::crowd(std::uint32_t row) const {
+    return emitters_[row].finished ? 0
+                                   : whole_number(read(effect_.tick, effect_.crowd, table_, row), 1U << 31);
 }
 
 void Emitters::tally(Machine& machine, std::uint32_t row, std::uint32_t count, Tick now) {
@@ -184,12 +213,11 @@ void Emitters::tally(Machine& machine, std::uint32_t row, std::uint32_t count, T
     emitter.next_ordinal += count;
 }
 
-void Emitters::retire(std::vector<Id>& retired) {
+template <class Predicate>
+void Emitters::free_rows(Predicate is_done, std::vector<Id>& retired) {
     for (std::uint32_t row = 0; row < rows(); ++row) {
-        Emitter& emitter = emitters_[row];
-        if (emitter.id != 0 && emitter.finished && emitter.live == 0) {
-            retired.push_back(emitter.id);
-            emitter.id = 0;
+        if (Emitter& emitter = emitters_[row]; emitter.id != 0 && is_done(emitter)) {
+            retired.push_back(std::exchange(emitter.id, 0));
             free_rows_.push_back(row);
             std::ranges::push_heap(free_rows_, std::greater());
         }
@@ -200,12 +228,29 @@ void Emitters::retire(std::vector<Id>& retired) {
     table_.resize(emitters_.size());
 }
 
+void Emitters::retire(Tick now, double linger, std::vector<Id>& retired) {
+    free_rows(
+        [=](const Emitter& emitter) {
+            return emitter.finished && emitter.live == 0 &&
+                   (emitter.has_shown || !emitter.account.thinned || now - *emitter.finished >= linger);
+        },
+        retired);
+}
+
+void Emitters::retire_doomed(std::vector<Id>& retired) {
+    // An emitter that has not yet run its start must not be written into its row later.
+    for (std::uint32_t& row : staged_rows_) {
+        row = row != no_row && emitters_[row].doomed ? no_row : row;
+    }
+    free_rows([](const Emitter& emitter) { return emitter.doomed; }, retired);
+}
+
 Checkpoint Emitters::checkpoint(std::uint32_t row) const {
     const Emitter& emitter = emitters_[row];
-    Checkpoint checkpoint{
-        .next_ordinal = emitter.next_ordinal, .deaths = emitter.deaths, .place = emitter.place};
+    Checkpoint checkpoint{.next_ordinal = emitter.next_ordinal, .deaths = emitter.deaths};
     for (std::size_t column = 0; column < table_.columns(); ++column) {
-        checkpoint.row.push_back(table_.column(column)[row]);
+        const bool is_place = column >= emitter_column::origin && column < emitter_column::count;
+        checkpoint.row.push_back(is_place ? 0 : table_.column(column)[row]);
     }
     return checkpoint;
 }

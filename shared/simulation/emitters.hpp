@@ -5,7 +5,7 @@
 #pragma once
 
 #include "shared/engine/machine.hpp"
-#include "shared/simulation/budget.hpp"
+
 #include "shared/timeline/compiled_effect.hpp"
 #include "shared/timeline/entry.hpp"
 
@@ -13,17 +13,29 @@
 
 namespace sparkwire {
 
+/// What a budget remembers about one emitter.
+struct Account {
+    double credit = 0;    ///< the fraction of a particle that it is owed
+    double missing = 0;   ///< about how many of the particles that it did not make would be alive
+    bool thinned = false; ///< it has gone without a particle
+};
+
 /// What is kept about an emitter beside its row of the table.
 struct Emitter {
     Id id = 0; ///< 0 for a free row
     Place place;
     Place previous_place;
+    Tick moved = 0; ///< the tick before which it was at `previous_place`
     std::uint32_t next_ordinal = 0;
-    std::uint32_t due = 0;  ///< births this tick
-    std::uint32_t live = 0; ///< particles in this simulation
+    std::uint32_t due = 0;      ///< births this tick
+    std::uint32_t admitted = 0; ///< of those, how many the budget lets it make
+    std::uint32_t live = 0;     ///< particles in this simulation
     bool stopped = false;
-    bool finished = false;
+    bool doomed = false; ///< about to be dropped
+    bool has_shown = false;
+    std::optional<Tick> finished; ///< the tick of its last births
     Account account;
+    const std::vector<std::uint32_t>* roster = nullptr; ///< in a replay: the only ordinals to make, in order
     std::vector<Deaths> deaths;
     std::uint64_t counted = 0; ///< the sum over `deaths`
 };
@@ -33,14 +45,25 @@ public:
     /// `effect` must outlive this.
     explicit Emitters(const CompiledEffect& effect);
 
-    /// Returns the new emitter's row. Throws an Error if `start` does not fit the effect.
-    std::uint32_t add(const Start& start);
+    /// Each returns the new emitter's row.
+    std::uint32_t add(const Start& start, const std::optional<Checkpoint>& checkpoint);
+    std::uint32_t adopt(const Emitters& other, std::uint32_t other_row);
 
-    void move(std::uint32_t row, const Place& place);
+    /// `tick` is the next to run.
+    void move(std::uint32_t row, const Place& place, Tick tick);
 
-    /// Steps every emitter, sets each one's `due` and returns their sum. Appends to `finished` those that
-    /// will have no births after these.
-    std::uint64_t tick(Machine& machine, Tick now, std::vector<Id>& finished);
+    /// Steps every emitter and sets its `due`. Appends to `finished` those that will have no births after
+    /// these.
+    void tick(Machine& machine, Tick now, std::vector<Id>& finished);
+
+    /// Admits every birth that is due, and returns how many that is.
+    std::uint64_t admit_all();
+
+    /// Accounts for every birth that is due without making any.
+    void pass_over_births(Machine& machine, Tick now);
+
+    /// As `CompiledEffect::crowd`.
+    [[nodiscard]] double crowd(std::uint32_t row) const;
 
     /// Accounts for an emitter's next `count` births, made or not, and moves its ordinal past them.
     /// If births are `ordered`, `count` must be 1.
@@ -49,11 +72,12 @@ public:
     /// Each birth changes what the next one sees.
     [[nodiscard]] bool ordered() const { return effect_.tally && !effect_.tally->carries.empty(); }
 
-    /// Frees the rows of finished emitters that have no particles, and appends their ids to `retired`.
-    void retire(std::vector<Id>& retired);
+    /// Frees the rows of finished emitters that have no particles, and appends their ids to `retired`. One
+    /// that a budget has kept from showing any stays for `linger` ticks, as a sign of demand.
+    void retire(Tick now, double linger, std::vector<Id>& retired);
 
-    /// Call before a tick's moves, so that `previous_place` is one tick old.
-    void remember_places();
+    /// The same for those that are doomed.
+    void retire_doomed(std::vector<Id>& retired);
 
     [[nodiscard]] Checkpoint checkpoint(std::uint32_t row) const;
 
@@ -64,6 +88,8 @@ public:
 
 private:
     std::uint32_t take_row();
+    template <class Predicate>
+    void free_rows(Predicate is_done, std::vector<Id>& retired);
     void stage(const Start& start, std::uint32_t row);
     void run_start(Machine& machine);
     [[nodiscard]] std::uint32_t births_due(std::uint32_t row, Tick now);

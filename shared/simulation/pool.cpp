@@ -1,12 +1,14 @@
 #include "shared/simulation/pool.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 namespace sparkwire {
 
-Pool::Pool(std::string name, CompiledEffect effect, bool interpolate)
-    : name_(std::move(name)), effect_(std::move(effect)), emitters_(effect_), table_(0) {
-    std::size_t columns = weight_column() + 1;
+Pool::Pool(std::shared_ptr<const Definition> definition, bool interpolate)
+    : definition_(std::move(definition)), effect_(definition_->effect), emitters_(effect_), table_(0) {
+    std::size_t columns = birth_column() + 1;
     for (std::size_t c = 0; interpolate && c < channel::uv; ++c) {
         if (!effect_.step.is_constant(effect_.channels[c])) {
             previous_columns_[c] = static_cast<Register>(columns++);
@@ -22,44 +24,65 @@ void Pool::step(const TickContext& context) {
 void Pool::give_birth(const TickContext& context) {
     const std::size_t first = size();
     for (std::uint32_t row = 0; row < emitters_.rows(); ++row) {
-        Emitter& emitter = emitters_[row];
-        const std::uint32_t batch = emitters_.ordered() ? 1 : emitter.due;
-        for (std::uint32_t done = 0; done < emitter.due; done += batch) {
-            const Admission admission = context.budget.admit(batch, emitter.account);
-            context.counters.born += admission.count;
-            context.counters.dropped += batch - admission.count;
-            append(row, batch, admission);
-            if (emitters_.ordered() && admission.count != 0) {
+        const Emitter& emitter = emitters_[row];
+        if (emitter.due == 0) {
+            continue;
+        }
+        choose_ordinals(emitter);
+        if (!emitters_.ordered()) {
+            append(row, chosen_, context.now);
+            emitters_.tally(context.machine, row, emitter.due, context.now);
+            continue;
+        }
+        for (std::uint32_t done = 0, made = 0; done < emitter.due; ++done) {
+            if (made < chosen_.size() && chosen_[made] == emitter.next_ordinal) {
+                append(row, {&chosen_[made++], 1}, context.now);
                 context.machine.run(effect_.birth, table_, size() - 1, &emitters_.table());
             }
-            emitters_.tally(context.machine, row, batch, context.now);
+            emitters_.tally(context.machine, row, 1, context.now);
         }
+    }
+    if (emitters_.rows() != 0) {
+        peak_ = std::max(peak_.value_or(0), size());
     }
     if (size() == first) {
         return;
     }
+    context.counters.spawned += size() - first;
     if (!emitters_.ordered()) {
         context.machine.run(effect_.birth, table_, first, &emitters_.table());
     }
     step_from(first, true, context);
 }
 
-void Pool::append(std::uint32_t row, std::uint32_t due, Admission admission) {
+void Pool::choose_ordinals(const Emitter& emitter) {
+    const std::uint32_t next = emitter.next_ordinal;
+    if (emitter.roster != nullptr) {
+        const auto from = std::ranges::lower_bound(*emitter.roster, next);
+        chosen_.assign(from,
+                       std::lower_bound(from, emitter.roster->end(), std::uint64_t{next} + emitter.due));
+        return;
+    }
+    chosen_.resize(emitter.admitted);
+    std::iota(chosen_.begin(), chosen_.end(), next);
+    // When only some are admitted, take them evenly from the whole batch.
+    for (std::uint32_t i = 0; emitter.admitted != emitter.due && i < emitter.admitted; ++i) {
+        chosen_[i] = next + static_cast<std::uint32_t>(std::uint64_t{i} * emitter.due / emitter.admitted);
+    }
+}
+
+void Pool::append(std::uint32_t row, std::span<const std::uint32_t> ordinals, Tick now) {
     Emitter& emitter = emitters_[row];
     const std::size_t first = size();
-    const std::uint32_t count = admission.count;
+    const std::size_t count = ordinals.size();
     table_.resize(first + count);
     emitter.live += count;
+    emitter.has_shown = emitter.has_shown || count != 0;
+    std::ranges::copy(ordinals, table_.column(particle_column::ordinal) + first);
     std::fill_n(table_.column(particle_column::emitter) + first, count, row);
-    std::fill_n(table_.column(weight_column()) + first, count, admission.weight);
+    std::fill_n(table_.column(birth_column()) + first, count, now);
     for (std::size_t axis = 0; axis < 3; ++axis) {
         std::fill_n(table_.column(cell_column(axis)) + first, count, emitter.place.cell(axis));
-    }
-    // When only some are admitted, take them evenly from the whole batch.
-    Lane* ordinals = table_.column(particle_column::ordinal) + first;
-    const std::uint32_t next = emitter.next_ordinal;
-    for (std::uint32_t i = 0; i < count; ++i) {
-        ordinals[i] = next + (count == due ? i : static_cast<std::uint32_t>(std::uint64_t{i} * due / count));
     }
 }
 
@@ -77,7 +100,7 @@ void Pool::step_from(std::size_t first, bool newborn, const TickContext& context
         if (newborn) {
             remember(begin, count, channel::size, channel::uv);
         }
-        remove(begin, context.machine.find_true(effect_.fate, count), context);
+        expire(begin, context.machine.find_true(effect_.fate, count), context);
         end = begin;
     }
 }
@@ -91,19 +114,108 @@ void Pool::remember(std::size_t first, std::size_t count, std::size_t from_chann
     }
 }
 
-void Pool::remove(std::size_t first, std::span<const std::uint32_t> offsets, const TickContext& context) {
+void Pool::expire(std::size_t first, std::span<const std::uint32_t> offsets, const TickContext& context) {
+    if (offsets.empty()) {
+        return;
+    }
     const Lane* emitter_rows = table_.column(particle_column::emitter) + first;
-    const Lane* weights = table_.column(weight_column()) + first;
+    const Lane* births = table_.column(birth_column()) + first;
     const Lane* fates = table_.column(effect_.fate) + first;
-    std::uint64_t weight = 0;
+    std::uint64_t ages = 0;
     for (const std::uint32_t offset : offsets) {
         --emitters_[emitter_rows[offset]].live;
-        weight += weights[offset];
+        ages += context.now - births[offset];
         context.counters.cut_short += fates[offset] == to_lane(fate_horizon) ? 1 : 0;
     }
+    constexpr double remembered_deaths = 32;
+    const auto deaths = static_cast<double>(offsets.size());
+    const double life = std::max(static_cast<double>(ages) / deaths, 1.0);
+    typical_life_ =
+        (typical_life_.value_or(life) * remembered_deaths + life * deaths) / (remembered_deaths + deaths);
     context.counters.expired += offsets.size();
-    context.budget.release(offsets.size(), weight);
     table_.remove(first, offsets);
+}
+
+template <class Predicate>
+void Pool::remove_where(Predicate is_gone) {
+    chosen_.clear();
+    for (std::uint32_t index = 0; index < size(); ++index) {
+        if (Emitter& emitter = emitters_[table_.column(particle_column::emitter)[index]];
+            is_gone(emitter, index)) {
+            --emitter.live;
+            emitter.account.thinned = true;
+            chosen_.push_back(index);
+        }
+    }
+    table_.remove(0, chosen_);
+}
+
+void Pool::evict(Tick tick, std::size_t& ties) {
+    remove_where([&](Emitter& /*emitter*/, std::size_t index) {
+        const Tick born = birth_ticks()[index];
+        const bool takes_tie = born == tick && ties != 0;
+        ties -= takes_tie ? 1 : 0;
+        return born < tick || takes_tie;
+    });
+}
+
+void Pool::doom(std::uint32_t row) {
+    emitters_[row].doomed = true;
+    has_doomed_ = true;
+}
+
+std::size_t Pool::remove_doomed(std::vector<Id>& retired) {
+    const std::size_t before = size();
+    if (std::exchange(has_doomed_, false)) {
+        remove_where([](const Emitter& emitter, std::size_t /*index*/) { return emitter.doomed; });
+        emitters_.retire_doomed(retired);
+    }
+    return before - size();
+}
+
+std::vector<std::uint32_t> Pool::adopt(const Pool& other) {
+    std::vector<std::uint32_t> taken;
+    std::vector<std::uint32_t> rows(other.emitters_.rows());
+    for (std::uint32_t row = 0; row < rows.size(); ++row) {
+        if (other.emitters_[row].id != 0) {
+            rows[row] = taken.emplace_back(emitters_.adopt(other.emitters_, row));
+        }
+    }
+    const std::size_t first = size();
+    table_.resize(first + other.size());
+    for (std::size_t column = 0; column < table_.columns(); ++column) {
+        std::copy_n(other.table_.column(column), other.size(), table_.column(column) + first);
+    }
+    for (Lane& row : std::span(table_.column(particle_column::emitter) + first, other.size())) {
+        row = rows[row];
+    }
+    typical_life_ = typical_life_ ? typical_life_ : other.typical_life_;
+    peak_ = std::max(peak_.value_or(0), size());
+    return taken;
+}
+
+void Pool::list_ordinals(Rosters& rosters) const {
+    std::vector<std::vector<std::uint32_t>*> lists(emitters_.rows());
+    for (std::uint32_t row = 0; row < lists.size(); ++row) {
+        const auto found = rosters.find(emitters_[row].id);
+        lists[row] = found != rosters.end() ? &found->second.ordinals : nullptr;
+    }
+    for (std::size_t index = 0; index < size(); ++index) {
+        if (auto* list = lists[table_.column(particle_column::emitter)[index]]) {
+            list->push_back(table_.column(particle_column::ordinal)[index]);
+        }
+    }
+    for (auto* list : lists) {
+        if (list != nullptr) {
+            std::ranges::sort(*list);
+        }
+    }
+}
+
+bool Pool::trim() {
+    const std::optional<std::size_t> peak = std::exchange(peak_, std::nullopt);
+    table_.trim(std::max(peak.value_or(0), size()));
+    return peak || emitters_.rows() != 0;
 }
 
 Particle Pool::particle(std::size_t index) const {

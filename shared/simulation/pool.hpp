@@ -3,6 +3,7 @@
 #pragma once
 
 #include "shared/simulation/counters.hpp"
+#include "shared/simulation/definitions.hpp"
 #include "shared/simulation/emitters.hpp"
 #include "shared/simulation/particle.hpp"
 
@@ -13,18 +14,27 @@ namespace sparkwire {
 /// What a pool works with during a tick.
 struct TickContext {
     Machine& machine;
-    Budget& budget;
+
     Counters& counters;
     Tick now;
 };
 
+/// The particles that a thinned emitter has, so that rebuilding it can give the same ones.
+struct Roster {
+    Account account;
+    std::vector<std::uint32_t> ordinals; ///< in order
+};
+using Rosters = std::map<Id, Roster>;
+
 class Pool {
 public:
-    Pool(std::string name, CompiledEffect effect, bool interpolate);
+    Pool(std::shared_ptr<const Definition> definition, bool interpolate);
     Pool(const Pool&) = delete;
     Pool& operator=(const Pool&) = delete;
 
-    [[nodiscard]] const std::string& name() const { return name_; }
+    [[nodiscard]] EffectNumber number() const { return definition_->define.number; }
+    [[nodiscard]] const std::string& name() const { return definition_->define.name; }
+    [[nodiscard]] const Standing& standing() const { return definition_->define.standing; }
     [[nodiscard]] const CompiledEffect& effect() const { return effect_; }
     [[nodiscard]] std::size_t size() const { return table_.rows(); }
 
@@ -32,6 +42,16 @@ public:
 
     /// The same particle a tick earlier; a newborn is at its birthplace. Needs `interpolate`.
     [[nodiscard]] Particle previous(std::size_t index) const;
+
+    [[nodiscard]] std::span<const Tick> birth_ticks() const {
+        return {table_.column(birth_column()), size()};
+    }
+
+    /// Ticks, going by those that have died lately; the horizon until any has.
+    [[nodiscard]] double typical_life() const { return typical_life_.value_or(effect_.horizon); }
+
+    /// Particles that it has memory for.
+    [[nodiscard]] std::size_t capacity() const { return table_.capacity(); }
 
     [[nodiscard]] Emitters& emitters() { return emitters_; }
 
@@ -41,24 +61,53 @@ public:
     /// Makes the particles that are due and admitted, and takes their first step.
     void give_birth(const TickContext& context);
 
+    /// Removes the particles born before `tick`, and up to `ties` of those born in it, which it counts down.
+    void evict(Tick tick, std::size_t& ties);
+
+    /// Marks an emitter to be removed, with its particles.
+    void doom(std::uint32_t row);
+
+    /// Removes those, appends their ids to `retired`, and returns how many particles they had.
+    std::size_t remove_doomed(std::vector<Id>& retired);
+
+    /// Copies in everything from another pool of this effect, and returns the rows that its emitters now
+    /// have.
+    std::vector<std::uint32_t> adopt(const Pool& other);
+
+    /// Fills in the ordinals of those of its emitters that `rosters` list.
+    void list_ordinals(Rosters& rosters) const;
+
+    /// Gives back memory that has not been needed since the last call. False if the pool has not been used at
+    /// all.
+    bool trim();
+
 private:
     using Channels = std::array<Register, channel::count>;
 
-    void append(std::uint32_t row, std::uint32_t due, Admission admission);
+    void choose_ordinals(const Emitter& emitter);
+    void append(std::uint32_t row, std::span<const std::uint32_t> ordinals, Tick now);
+    template <class Predicate>
+    void remove_where(Predicate is_gone);
     void step_from(std::size_t first, bool newborn, const TickContext& context);
     void remember(std::size_t first, std::size_t count, std::size_t from_channel, std::size_t to_channel);
-    void remove(std::size_t first, std::span<const std::uint32_t> offsets, const TickContext& context);
+    void expire(std::size_t first, std::span<const std::uint32_t> offsets, const TickContext& context);
     [[nodiscard]] Particle read_particle(std::size_t index, bool previous) const;
 
     // The table has the program's columns, then these.
     [[nodiscard]] std::size_t cell_column(std::size_t axis) const { return effect_.step.columns + axis; }
-    [[nodiscard]] std::size_t weight_column() const { return cell_column(3); }
+    [[nodiscard]] std::size_t birth_column() const { return cell_column(3); }
 
-    std::string name_;
-    CompiledEffect effect_;
+    std::shared_ptr<const Definition> definition_;
+    const CompiledEffect& effect_;
     Emitters emitters_;
     Channels previous_columns_{}; ///< a copy from before the last step, or 0 for a channel that has none
     Table table_;
+    std::optional<double> typical_life_;
+    std::optional<std::size_t> peak_ = 0; ///< since the last `trim`; none if it has had no emitter since
+    bool has_doomed_ = false;
+    std::vector<std::uint32_t> chosen_; ///< ordinals or rows; kept only for its memory
 };
+
+using Pools = std::span<const std::unique_ptr<Pool>>;
 
 } // namespace sparkwire

@@ -1,133 +1,176 @@
 #include "shared/simulation/simulation.hpp"
 
-#include "shared/text/error.hpp"
-#include "shared/text/wording.hpp"
+#include "shared/simulation/replay.hpp"
 
 #include <algorithm>
 
 namespace sparkwire {
+namespace {
 
-Simulation::Simulation(const Assets& assets, SimulationSettings settings)
-    : assets_(assets), settings_(std::move(settings)),
+/// Ticks between the times when pools give back memory that they have not needed.
+constexpr Tick trim_interval = 64;
+
+} // namespace
+
+Simulation::Simulation(const Definitions& definitions, const SimulationSettings& settings)
+    : definitions_(definitions), settings_(settings),
       machine_(
           std::make_unique<Machine>(settings_.kernels != nullptr ? *settings_.kernels : default_kernels())),
-      budget_(std::min(settings_.budget, limits::particles)) {}
+      budget_(settings_.caps) {}
 
-void Simulation::advance(const Frame& frame) try {
-    if (frame.tick < next_tick_) {
-        throw Error("the frame is out of order");
-    }
-    finished_.clear();
-    while (next_tick_ < frame.tick && !emitters_.empty()) {
-        run_tick();
-    }
-    next_tick_ = frame.tick;
-    for (const auto& pool : pools_) {
-        if (settings_.interpolate && pool->effect().follows_emitter) {
-            pool->emitters().remember_places();
-        }
-    }
-    for (const Entry& entry : frame.entries) {
-        std::visit([this](const auto& content) { apply(content); }, entry);
-    }
-    run_tick();
-} catch (const Error& error) {
-    throw Error("tick " + std::to_string(frame.tick) + ": " + error.what());
+void Simulation::restart(Tick tick, const Caps& caps) {
+    counters_.removed += particle_count();
+    settings_.caps = caps;
+    budget_ = Budget(caps);
+    next_tick_ = tick;
+    pools_.clear();
+    emitters_.clear();
 }
 
-void Simulation::apply(const Define& define) {
-    if (pools_.size() == limits::effects) {
-        throw Error("more than " + std::to_string(limits::effects) + " effects are defined");
+Pool& Simulation::pool_for(EffectNumber effect) {
+    auto slot = std::ranges::lower_bound(pools_, effect, {}, [](const auto& pool) { return pool->number(); });
+    if (slot == pools_.end() || (*slot)->number() != effect) {
+        slot = pools_.insert(slot, std::make_unique<Pool>(definitions_.at(effect), settings_.interpolate));
     }
-    const SharedBytes bytes = assets_.find(define.effect);
-    if (!bytes) {
-        throw Error("the effect " + quote(define.name) + " is missing");
-    }
-    try {
-        pools_.push_back(std::make_unique<Pool>(define.name, decode_effect(*bytes), settings_.interpolate));
-    } catch (const Error& error) {
-        throw Error("the effect " + quote(define.name) + " cannot be used: " + error.what());
-    }
+    return **slot;
 }
 
-void Simulation::apply(const Start& start) {
-    if (start.effect >= pools_.size()) {
-        throw Error("an emitter's effect has not been defined");
+Emitter& Simulation::start(const Start& start, const std::optional<Checkpoint>& checkpoint) {
+    if (emitters_.contains(start.id)) {
+        drop({&start.id, 1});
     }
-    if (start.id == 0 || emitters_.contains(start.id)) {
-        throw Error("an emitter's id is not a new one");
-    }
-    if (settings_.world && *settings_.world != start.world) {
-        return;
-    }
-    Pool& pool = *pools_[start.effect];
-    Address address{&pool, pool.emitters().add(start), start.anchor, start.offset, 0};
-    if (start.anchor != 0) {
-        std::vector<Id>& followers = followers_[start.anchor];
-        address.follower = followers.size();
-        followers.push_back(start.id);
-    }
-    emitters_.emplace(start.id, address);
+    Pool& pool = pool_for(start.effect);
+    const std::uint32_t row = pool.emitters().add(start, checkpoint);
+    emitters_[start.id] = {&pool, row};
+    return pool.emitters()[row];
 }
 
-void Simulation::apply(const Stop& stop) {
-    // It may have ended by itself, or be in another world.
-    if (const auto found = emitters_.find(stop.id); found != emitters_.end()) {
+void Simulation::stop(Id id) {
+    if (const auto found = emitters_.find(id); found != emitters_.end()) {
         found->second.pool->emitters()[found->second.row].stopped = true;
     }
 }
 
-void Simulation::apply(const Move& move) {
-    if (const auto found = followers_.find(move.anchor); found != followers_.end()) {
-        for (const Id id : found->second) {
-            const Address& address = emitters_.at(id);
-            address.pool->emitters().move(address.row, move.place + address.offset);
+void Simulation::move(Id id, const Place& place) {
+    if (const auto found = emitters_.find(id); found != emitters_.end()) {
+        found->second.pool->emitters().move(found->second.row, place, next_tick_);
+    }
+}
+
+void Simulation::drop(std::span<const Id> ids) {
+    for (const Id id : ids) {
+        if (const auto found = emitters_.find(id); found != emitters_.end()) {
+            found->second.pool->doom(found->second.row);
         }
     }
+    for (const auto& pool : pools_) {
+        counters_.removed += pool->remove_doomed(retired_);
+    }
+    forget_retired();
 }
 
 // Every death comes before any birth, so that the budget knows how much room there is.
 void Simulation::run_tick() {
-    const TickContext context{*machine_, budget_, counters_, next_tick_++};
-    std::uint64_t due = 0;
+    const TickContext context{*machine_, counters_, next_tick_++};
+    finished_.clear();
     for (const auto& pool : pools_) {
-        if (pool->emitters().rows() != 0) {
-            due += pool->emitters().tick(*machine_, context.now, finished_);
-            pool->step(context);
+        pool->emitters().tick(*machine_, context.now, finished_);
+        pool->step(context);
+        if (!settings_.particles || context.now + pool->effect().horizon <= aim_) {
+            pool->emitters().pass_over_births(*machine_, context.now);
         }
     }
-    budget_.plan(due);
-    retired_.clear();
+    budget_.plan(pools_, eye_, context.now, counters_);
     for (const auto& pool : pools_) {
         pool->give_birth(context);
-        pool->emitters().retire(retired_);
+        pool->emitters().retire(context.now, budget_.remembers_drops() ? pool->typical_life() : 0, retired_);
     }
-    for (const Id id : retired_) {
-        forget(id);
+    forget_retired();
+    if (context.now % trim_interval == 0) {
+        std::erase_if(pools_, [](const auto& pool) { return !pool->trim(); });
     }
 }
 
-void Simulation::forget(Id id) {
-    const Address& address = emitters_.at(id);
-    if (address.anchor != 0) {
-        std::vector<Id>& followers = followers_.at(address.anchor);
-        emitters_.at(followers.back()).follower = address.follower;
-        followers[address.follower] = followers.back();
-        followers.pop_back();
-        if (followers.empty()) {
-            followers_.erase(address.anchor);
+void Simulation::forget_retired() {
+    for (const Id id : retired_) {
+        emitters_.erase(id);
+    }
+    retired_.clear();
+}
+
+void Simulation::rebuild(std::span<const Story> stories) {
+    // An emitter that the budget has thinned keeps the very particles that it has, so that none flickers.
+    std::vector<Story> thinned;
+    std::vector<Story> whole;
+    std::vector<Id> whole_ids;
+    Rosters rosters;
+    std::uint8_t priority = priority_count - 1;
+    for (const Story& story : stories) {
+        if (const Emitter* emitter = find(story.start.id); emitter != nullptr && emitter->account.thinned) {
+            thinned.push_back(story);
+            rosters[story.start.id].account = emitter->account;
+        } else {
+            whole.push_back(story);
+            whole_ids.push_back(story.start.id);
+            priority = std::min(priority, definitions_.at(story.start.effect)->define.standing.priority);
         }
     }
-    emitters_.erase(id);
+    const auto replay = [this](std::span<const Story> some, const Caps& caps, const Rosters& kept) {
+        SimulationSettings settings = settings_;
+        settings.caps = caps;
+        Replay scratch(definitions_, settings, some, kept, next_tick_ - 1, eye_);
+        scratch.run_before(next_tick_);
+        adopt(scratch.simulation(), some);
+    };
+    if (!thinned.empty()) {
+        for (const auto& pool : pools_) {
+            pool->list_ordinals(rosters);
+        }
+        replay(thinned, {}, rosters);
+    }
+    if (!whole.empty()) {
+        drop(whole_ids);
+        replay(whole, budget_.room_for(pools_, priority), {});
+        budget_.enforce(pools_, counters_);
+    }
+}
+
+void Simulation::adopt(const Simulation& other, std::span<const Story> stories) {
+    std::vector<Id> ids;
+    std::ranges::transform(stories, std::back_inserter(ids),
+                           [](const Story& story) { return story.start.id; });
+    drop(ids);
+    for (const auto& theirs : other.pools_) {
+        Pool& pool = pool_for(theirs->number());
+        for (const std::uint32_t row : pool.adopt(*theirs)) {
+            emitters_[pool.emitters()[row].id] = {&pool, row};
+        }
+    }
+    counters_.spawned += other.particle_count();
+    counters_.over_budget += other.counters_.over_budget;
+    counters_.over_layer_budget += other.counters_.over_layer_budget;
+    counters_.over_emitter_budget += other.counters_.over_emitter_budget;
 }
 
 std::size_t Simulation::particle_count() const {
-    return budget_.live();
+    std::size_t count = 0;
+    for (const auto& pool : pools_) {
+        count += pool->size();
+    }
+    return count;
 }
 
-Checkpoint Simulation::checkpoint(Id id) const {
-    const Address& address = emitters_.at(id);
-    return address.pool->emitters().checkpoint(address.row);
+const Emitter* Simulation::find(Id id) const {
+    const auto found = emitters_.find(id);
+    return found == emitters_.end() ? nullptr : &found->second.pool->emitters()[found->second.row];
+}
+
+std::optional<Checkpoint> Simulation::checkpoint(Id id) const {
+    if (const Emitter* emitter = find(id); emitter == nullptr || emitter->finished) {
+        return std::nullopt;
+    }
+    const Slot& slot = emitters_.at(id);
+    return slot.pool->emitters().checkpoint(slot.row);
 }
 
 } // namespace sparkwire

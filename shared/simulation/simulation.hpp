@@ -1,79 +1,93 @@
-// Turns a timeline into particles. It does not know where the timeline came from.
+// Turns emitters into particles. It knows nothing of anchors, audiences or where a timeline came from.
 #pragma once
 
-#include "shared/simulation/pool.hpp"
-#include "shared/text/limits.hpp"
-#include "shared/timeline/entry.hpp"
+#include "shared/simulation/budget.hpp"
 
-#include <memory>
-#include <optional>
-#include <span>
-#include <string>
 #include <unordered_map>
-#include <vector>
 
 namespace sparkwire {
 
 struct SimulationSettings {
-    /// The most live particles. With 0, only emitters are stepped.
-    std::size_t budget = limits::particles;
-    /// Emitters in other worlds are ignored. Empty is the default world; no value is every world.
-    std::optional<std::string> world = std::string();
+    Caps caps;
+    /// False to step emitters alone, as a server does.
+    bool particles = true;
     /// Keep what `Pool::previous` needs, for drawing between ticks.
     bool interpolate = false;
     /// Null for `default_kernels()`. Every choice gives the same particles.
     const Kernels* kernels = nullptr;
 };
 
+/// Changes apply to the next tick. Starts and stories must have passed `validate`; an id that is not here is
+/// ignored.
 class Simulation {
 public:
-    /// `assets` must outlive the simulation, and hold each effect by the time that a frame defines it.
-    explicit Simulation(const Assets& assets, SimulationSettings settings = {});
+    /// `definitions` must outlive the simulation, and hold each effect by the time that an emitter uses it.
+    explicit Simulation(const Definitions& definitions, const SimulationSettings& settings = {});
 
-    /// Runs every tick up to and including `frame.tick`. Throws an Error, naming the tick, if the frame
-    /// makes no sense on this timeline; the simulation is then of no further use.
-    void advance(const Frame& frame);
+    /// Forgets every emitter, but not the counters, and makes `tick` the next to run.
+    void restart(Tick tick, const Caps& caps);
 
-    /// One for each effect number.
-    [[nodiscard]] std::span<const std::unique_ptr<Pool>> pools() const { return pools_; }
+    /// Begins an emitter, or carries it on from a checkpoint.
+    Emitter& start(const Start& start, const std::optional<Checkpoint>& checkpoint = std::nullopt);
+    void stop(Id id);
+    void move(Id id, const Place& place);
+    void drop(std::span<const Id> ids);
 
+    void run_tick();
+
+    /// Replaces these emitters, or adds them, as they are after the last tick run. This is the one way to
+    /// catch up: after a late entry, on joining, on coming into range and on seeking.
+    void rebuild(std::span<const Story> stories);
+
+    /// Takes over the emitters of `stories`, with their particles, from a simulation that is at the same
+    /// tick.
+    void adopt(const Simulation& other, std::span<const Story> stories);
+
+    /// Makes no particle that would be gone by `tick`.
+    void aim_at(Tick tick) { aim_ = tick; }
+
+    /// A budget favours emitters near to `eye`.
+    void look_from(const Place& eye) { eye_ = eye; }
+
+    /// One for each effect in use, in order of number.
+    [[nodiscard]] Pools pools() const { return pools_; }
+
+    [[nodiscard]] Tick next_tick() const { return next_tick_; }
     [[nodiscard]] std::size_t particle_count() const;
     [[nodiscard]] std::size_t emitter_count() const { return emitters_.size(); }
     [[nodiscard]] const Counters& counters() const { return counters_; }
     [[nodiscard]] const SimulationSettings& settings() const { return settings_; }
 
-    /// The emitters that stopped making particles in the last call of `advance`.
+    /// The emitters that stopped making particles in the last tick.
     [[nodiscard]] std::span<const Id> finished() const { return finished_; }
 
-    /// The state of an emitter that has not finished.
-    [[nodiscard]] Checkpoint checkpoint(Id id) const;
+    /// Null if it is not here.
+    [[nodiscard]] const Emitter* find(Id id) const;
+
+    /// Nothing if the emitter has finished. It must have run a tick, or have come from a checkpoint.
+    [[nodiscard]] std::optional<Checkpoint> checkpoint(Id id) const;
 
 private:
-    struct Address {
+    struct Slot {
         Pool* pool;
         std::uint32_t row;
-        Id anchor;
-        Place offset;
-        std::size_t follower; ///< its index in `followers_[anchor]`
     };
 
-    void apply(const Define& define);
-    void apply(const Start& start);
-    void apply(const Stop& stop);
-    void apply(const Move& move);
-    void run_tick();
-    void forget(Id id);
+    Pool& pool_for(EffectNumber effect);
 
-    const Assets& assets_;
+    void forget_retired();
+
+    const Definitions& definitions_;
     SimulationSettings settings_;
     std::unique_ptr<Machine> machine_;
+    Budget budget_;
     Tick next_tick_ = 0;
+    Tick aim_ = 0;
+    Place eye_;
     std::vector<std::unique_ptr<Pool>> pools_;
-    std::unordered_map<Id, Address> emitters_;
-    std::unordered_map<Id, std::vector<Id>> followers_; ///< by anchor
+    std::unordered_map<Id, Slot> emitters_;
     std::vector<Id> finished_;
     std::vector<Id> retired_;
-    Budget budget_;
     Counters counters_;
 };
 

@@ -30,25 +30,40 @@ inline constexpr std::uint32_t births_per_tick = 1'000'000;
 inline constexpr std::uint32_t ordered_births_per_tick = 10'000;
 inline constexpr std::uint32_t default_horizon_seconds = 60;
 inline constexpr std::uint32_t horizon_seconds = 600;
+inline constexpr std::uint32_t default_reach = 128;
+inline constexpr std::uint32_t reach = 4096;
 
 // Timelines
 inline constexpr std::uint32_t tick_rate = 1000;
+inline constexpr double least_speed = 0.001;
+inline constexpr double speed = 1e6;
 inline constexpr std::uint32_t last_tick = 2'000'000'000;
+inline constexpr std::uint32_t story_ticks = 4 * horizon_seconds * tick_rate;
 inline constexpr double coordinate = 1e9;
+inline constexpr std::uint32_t view_distance = 1'000'000;
 inline constexpr std::size_t name_bytes = 256;
-inline constexpr std::size_t command_bytes = 65'536;
+inline constexpr std::size_t control_line_bytes = 65'536;
+inline constexpr std::size_t script_line_bytes = 32 * mebibyte;
 inline constexpr std::size_t commands_per_tick = 20'000;
+inline constexpr std::uint32_t seconds_ahead = 60;
+inline constexpr std::size_t scheduled_commands = 100'000;
+inline constexpr std::size_t entries_per_frame = 1'000'000;
 inline constexpr std::size_t arguments = 64;
+inline constexpr std::size_t audience_names = 4096;
+inline constexpr std::size_t labels = 64;
 inline constexpr std::size_t effects = 65'536;
 inline constexpr std::size_t named_emitters = 100'000;
 inline constexpr std::size_t anchors = 100'000;
-inline constexpr std::size_t particles = 4'000'000;
+inline constexpr std::size_t viewers_with_terms = 100'000;
+inline constexpr std::uint32_t particles = 4'000'000;
 inline constexpr std::size_t record_bytes = 64 * mebibyte;
 
 // Connections
 inline constexpr std::size_t datagram_bytes = 1200;
 inline constexpr std::size_t viewers = 4096;
-inline constexpr std::size_t backlog_bytes = 128 * mebibyte;
+inline constexpr std::uint32_t least_byte_rate = 1000;
+inline constexpr std::size_t server_backlog_bytes = 16 * mebibyte;
+inline constexpr std::size_t viewer_backlog_bytes = 256 * mebibyte;
 inline constexpr std::size_t control_connections = 256;
 inline constexpr std::size_t cache_bytes = 512 * mebibyte;
 

@@ -89,15 +89,16 @@ void validate(const CompiledEffect& effect) {
                 "a parameter has no column");
     }
     require(effect.tally || !effect.cap, "it has a cap but no tally");
-    for (const Register result : {effect.births, effect.finished, effect.cap.value_or(0)}) {
+    for (const Register result : {effect.births, effect.finished, effect.cap.value_or(0), effect.crowd}) {
         require_result(effect.tick, result);
     }
     require(effect.fate < effect.step.columns, "its particles' fate has no column");
     for (const Register result : effect.channels) {
         require_result(effect.step, result);
     }
-    require(effect.horizon >= 1 && effect.horizon <= limits::horizon_seconds * limits::tick_rate,
-            "its horizon is out of range");
+    require(effect.horizon >= 1 && effect.horizon <= limits::horizon_seconds * limits::tick_rate &&
+                effect.reach <= limits::reach,
+            "its horizon or reach is out of range");
 }
 
 } // namespace
@@ -115,10 +116,11 @@ Bytes encode(const CompiledEffect& effect) {
     });
     const std::vector<std::uint16_t> channels(effect.channels.begin(), effect.channels.end());
     const auto material = pack(builder, effect.material);
-    proto::FinishEffectBuffer(
-        builder, proto::CreateEffectDirect(builder, start, tick, birth, step, tally, &parameters,
-                                           effect.births, effect.finished, effect.cap, effect.fate, &channels,
-                                           effect.horizon, effect.follows_emitter, material));
+    proto::FinishEffectBuffer(builder,
+                              proto::CreateEffectDirect(builder, start, tick, birth, step, tally, &parameters,
+                                                        effect.births, effect.finished, effect.cap,
+                                                        effect.crowd, effect.fate, &channels, effect.horizon,
+                                                        effect.reach, effect.follows_emitter, material));
     return flat::finished_bytes(builder);
 }
 
@@ -138,8 +140,10 @@ CompiledEffect decode_effect(ByteSpan bytes) {
         .births = packed->births(),
         .finished = packed->finished(),
         .cap = packed->cap(),
+        .crowd = packed->crowd(),
         .fate = packed->fate(),
         .horizon = packed->horizon(),
+        .reach = packed->reach(),
         .follows_emitter = packed->follows_emitter(),
         .material = unpack(*packed->material()),
     };

@@ -77,13 +77,15 @@ struct CompiledEffect {
     std::optional<Tally> tally;
     std::vector<Parameter> parameters;
 
-    Register births = 0;                             ///< of `tick`: how many particles are due
-    Register finished = 0;                           ///< of `tick`: not 0 if none will be due after this tick
-    std::optional<Register> cap;                     ///< of `tick`: the most particles alive at once
-    Register fate = 0;                               ///< of `step`: not 0 if the particle is gone
+    Register births = 0;         ///< of `tick`: how many particles are due
+    Register finished = 0;       ///< of `tick`: not 0 if none will be due after this tick
+    std::optional<Register> cap; ///< of `tick`: the most particles alive at once
+    Register crowd = 0; ///< of `tick`: how many its rate is sure to have alive at once; a hint for budgets
+    Register fate = 0;  ///< of `step`: not 0 if the particle is gone
     std::array<Register, channel::count> channels{}; ///< of `step`
 
     std::uint32_t horizon = 1;    ///< no particle lives for more ticks
+    std::uint32_t reach = 0;      ///< blocks from its emitter within which a particle is expected to stay
     bool follows_emitter = false; ///< positions are from the emitter's place now, not the cell of birth
     Material material;
     bool operator==(const CompiledEffect&) const = default;

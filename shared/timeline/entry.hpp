@@ -3,12 +3,9 @@
 
 #include "shared/timeline/assets.hpp"
 #include "shared/timeline/place.hpp"
+#include "shared/timeline/terms.hpp"
 
-#include <cstdint>
-#include <optional>
-#include <string>
 #include <variant>
-#include <vector>
 
 namespace sparkwire {
 
@@ -17,17 +14,29 @@ using Tick = std::uint32_t;
 /// Ticks in a second, unless a timeline says otherwise.
 inline constexpr std::uint32_t default_tick_rate = 20;
 
-/// Names an emitter or an anchor for the life of a timeline. Never 0.
+/// Names an emitter, or an anchor, for the life of a timeline. Never 0.
 using Id = std::uint64_t;
 
-/// Counts a timeline's `Define` entries from 0.
+/// Names one version of an effect for the life of a timeline.
 using EffectNumber = std::uint32_t;
 
-/// Gives a compiled effect the next effect number.
+inline constexpr std::uint8_t priority_count = 10;
+
+/// How an effect fares against distance and budgets. It changes no particle.
+struct Standing {
+    std::uint8_t priority = 5; ///< higher is served first
+    std::uint8_t layer = 0;
+    std::uint32_t view_distance = 128; ///< blocks
+    bool operator==(const Standing&) const = default;
+};
+
+/// Gives a compiled effect its number. Saying it again changes nothing.
 struct Define {
+    EffectNumber number = 0;
     std::string name;
     ContentHash effect{};
     std::vector<ContentHash> textures;
+    Standing standing;
     bool operator==(const Define&) const = default;
 };
 
@@ -38,23 +47,7 @@ struct Argument {
     bool operator==(const Argument&) const = default;
 };
 
-/// `count` particles stop counting against their emitter's cap at `tick`.
-struct Deaths {
-    Tick tick = 0;
-    std::uint32_t count = 0;
-    bool operator==(const Deaths&) const = default;
-};
-
-/// A running emitter between two ticks, without its particles.
-struct Checkpoint {
-    std::vector<std::uint32_t> row;
-    std::uint32_t next_ordinal = 0;
-    std::vector<Deaths> deaths; ///< in order of tick
-    Place place;
-    bool operator==(const Checkpoint&) const = default;
-};
-
-/// An emitter begins, or with a checkpoint carries on.
+/// An emitter begins.
 struct Start {
     Id id = 0;
     EffectNumber effect = 0;
@@ -65,7 +58,7 @@ struct Start {
     Place offset;      ///< from the anchor
     std::string world;
     std::vector<Argument> arguments;
-    std::optional<Checkpoint> checkpoint;
+    Audience audience;
     bool operator==(const Start&) const = default;
 };
 
@@ -75,37 +68,113 @@ struct Stop {
     bool operator==(const Stop&) const = default;
 };
 
+/// An emitter and its particles are gone at once.
+struct Drop {
+    Id id = 0;
+    bool operator==(const Drop&) const = default;
+};
+
 struct Move {
     Id anchor = 0;
     Place place;
     bool operator==(const Move&) const = default;
 };
 
-using Entry = std::variant<Define, Start, Stop, Move>;
+/// An emitter's audience changes. Those who leave it lose the emitter whole. Those who enter it get only the
+/// particles born from this tick on, since older ones would show where it has been.
+struct Readdress {
+    Id id = 0;
+    Audience audience;
+    bool operator==(const Readdress&) const = default;
+};
 
-/// A tick's entries, in the order in which they apply. A frame also settles every tick before it.
+/// A moment that the game has named, for finding it in a log. Viewers are not sent these.
+struct Marker {
+    std::string name;
+    bool operator==(const Marker&) const = default;
+};
+
+/// `count` particles stop counting against their emitter's `max_particles` at `tick`.
+struct Deaths {
+    Tick tick = 0;
+    std::uint32_t count = 0;
+    bool operator==(const Deaths&) const = default;
+};
+
+/// A running emitter between two ticks, without its place or its particles.
+struct Checkpoint {
+    std::vector<std::uint32_t> row;
+    std::uint32_t next_ordinal = 0;
+    std::vector<Deaths> deaths; ///< in order of tick
+    bool operator==(const Checkpoint&) const = default;
+};
+
+/// An emitter is at `place` from `tick` on.
+struct Sample {
+    Tick tick = 0;
+    Place place;
+    bool operator==(const Sample&) const = default;
+};
+
+/// A `Readdress` that has happened.
+struct Turn {
+    Tick tick = 0;
+    Audience audience;
+    std::optional<Checkpoint> checkpoint; ///< before that tick; none if the emitter had finished
+    bool operator==(const Turn&) const = default;
+};
+
+/// All that it takes to rebuild an emitter, and its particles in the air, as they are after its frame's tick.
+/// It replaces any emitter of the same id.
+struct Story {
+    Start start;                          ///< with its place before `path`, and its audience before `turns`
+    Tick since = 0;                       ///< the first tick to run
+    std::optional<Checkpoint> checkpoint; ///< its state before that tick; none if it began then
+    std::optional<Tick> stop;
+    std::vector<Sample> path; ///< in order of tick
+    std::vector<Turn> turns;  ///< in order of tick
+
+    [[nodiscard]] const Place& place() const { return path.empty() ? start.place : path.back().place; }
+    [[nodiscard]] const Audience& audience() const {
+        return turns.empty() ? start.audience : turns.back().audience;
+    }
+    bool operator==(const Story&) const = default;
+};
+
+using Entry = std::variant<Define, Start, Stop, Drop, Move, Readdress, Story, Terms, Marker>;
+
+/// Where a viewer is.
+struct Vantage {
+    std::string world;
+    Place place;
+    bool operator==(const Vantage&) const = default;
+};
+
+/// A tick's entries, in the order in which they apply. Readers give a frame for every tick.
 struct Frame {
     Tick tick = 0;
     std::vector<Entry> entries;
+    /// It stands alone: a reader forgets everything before it, and ticks since the last frame are unknown.
+    bool fresh = false;
+    /// From a server: this frame and later ones answer the viewer's request of this sequence, unless it is 0.
+    std::uint32_t request = 0;
+    /// From a server: emitters that the viewer's byte rate has kept from it.
+    std::uint32_t withheld = 0;
     bool operator==(const Frame&) const = default;
 };
 
-/// The effects and textures that a frame defines.
-inline std::vector<ContentHash> assets_of(const Frame& frame) {
-    std::vector<ContentHash> hashes;
-    for (const Entry& entry : frame.entries) {
-        if (const auto* define = std::get_if<Define>(&entry)) {
-            hashes.push_back(define->effect);
-            hashes.insert(hashes.end(), define->textures.begin(), define->textures.end());
-        }
-    }
-    return hashes;
+inline void append_markers(const Frame& from, Frame& to) {
+    std::ranges::copy_if(from.entries, std::back_inserter(to.entries),
+                         [](const Entry& entry) { return std::holds_alternative<Marker>(entry); });
 }
 
 /// What a reader must know before the first frame.
 struct Opening {
+    std::uint64_t timeline = 0; ///< drawn at random each time that a server starts
     std::uint32_t tick_rate = default_tick_rate;
-    Tick first_tick = 0; ///< frames before it only rebuild what is still in the air then
+    double speed = 1;         ///< simulated seconds in a second of the server's clock
+    std::int64_t started = 0; ///< the time of tick 0, in milliseconds since 1970 UTC; 0 if unknown
+    std::map<std::string, std::string> labels; ///< the game's own, in logs only
     bool operator==(const Opening&) const = default;
 };
 
@@ -113,5 +182,13 @@ struct Opening {
 struct Closing {
     bool operator==(const Closing&) const = default;
 };
+
+/// The handler, of several, that takes an entry's type.
+template <class... Handlers>
+struct Cases : Handlers... {
+    using Handlers::operator()...;
+};
+template <class... Handlers>
+Cases(Handlers...) -> Cases<Handlers...>;
 
 } // namespace sparkwire

@@ -37,6 +37,22 @@ struct Place {
         return static_cast<double>(steps[axis]) / steps_per_block;
     }
 
+    /// In blocks.
+    [[nodiscard]] constexpr double squared_distance(const Place& other) const {
+        double sum = 0;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const double apart = coordinate(axis) - other.coordinate(axis);
+            sum += apart * apart;
+        }
+        return sum;
+    }
+    [[nodiscard]] constexpr bool is_within(double blocks, const Place& other) const {
+        return squared_distance(other) <= blocks * blocks;
+    }
+
+    constexpr Place operator-(const Place& other) const {
+        return {{steps[0] - other.steps[0], steps[1] - other.steps[1], steps[2] - other.steps[2]}};
+    }
     constexpr Place operator+(const Place& other) const {
         return {{steps[0] + other.steps[0], steps[1] + other.steps[1], steps[2] + other.steps[2]}};
     }

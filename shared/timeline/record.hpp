@@ -14,12 +14,20 @@ struct AssetContent {
     bool operator==(const AssetContent&) const = default;
 };
 
-using Record = std::variant<Opening, Frame, AssetContent, Closing>;
+/// Where in a log the chunk that holds a texture begins.
+struct Pointer {
+    ContentHash hash{};
+    std::uint64_t offset = 0;
+    bool operator==(const Pointer&) const = default;
+};
+
+using Record = std::variant<Opening, Frame, AssetContent, Pointer, Closing>;
 
 /// The record with its length in front.
 Bytes encode(const Opening& opening);
 Bytes encode(const Frame& frame);
 Bytes encode(const AssetContent& asset);
+Bytes encode(const Pointer& pointer);
 Bytes encode(const Closing& closing);
 
 /// Cuts a stream of bytes, fed in any pieces, back into records.

@@ -1,8 +1,7 @@
 #include "shared/transport/datagram.hpp"
 
 #include "shared/asset/content.hpp"
-#include "shared/timeline/flat.hpp"
-#include "shared/timeline/record.hpp"
+#include "shared/timeline/flat_frame.hpp"
 
 #include "proto/wire_generated.h"
 
@@ -23,8 +22,26 @@ Receipt unpack(const proto::Receipt& receipt) {
     return {receipt.next(), receipt.mask()->Get(0) | std::uint64_t{receipt.mask()->Get(1)} << 32};
 }
 
+auto pack(Builder& builder, const Request& request) {
+    const proto::Place place = flat::pack_place(request.vantage.place);
+    const std::string& world = request.vantage.world;
+    return proto::CreateRequestDirect(builder, request.sequence, world.empty() ? nullptr : world.c_str(),
+                                      &place, request.off, request.byte_rate);
+}
+
+Request unpack(const proto::Request* request) {
+    if (request == nullptr) {
+        return {};
+    }
+    return {request->sequence(),
+            {flat::name(request->world()), flat::unpack_place(*request->place())},
+            request->off(),
+            std::max(request->byte_rate(), limits::least_byte_rate)};
+}
+
 auto pack(Builder& builder, const Hello& hello) {
-    return proto::CreateHello(builder, hello.version);
+    return proto::CreateHelloDirect(builder, hello.version, hello.viewer.c_str(),
+                                    pack(builder, hello.request));
 }
 
 auto pack(Builder& builder, const Segment& segment) {
@@ -33,10 +50,10 @@ auto pack(Builder& builder, const Segment& segment) {
 }
 
 auto pack(Builder& builder, const Ack& ack) {
-    const proto::Receipt timeline = pack(ack.timeline);
-    const proto::Receipt assets = pack(ack.assets);
+    const auto receipts = flat::map(ack.receipts, [](const Receipt& receipt) { return pack(receipt); });
     const auto wanted = flat::map(ack.wanted, flat::pack);
-    return proto::CreateAckDirect(builder, &timeline, &assets, wanted.empty() ? nullptr : &wanted);
+    return proto::CreateAckDirect(builder, &receipts, wanted.empty() ? nullptr : &wanted,
+                                  pack(builder, ack.request));
 }
 
 auto pack(Builder& builder, const Ping& /*ping*/) {
@@ -44,12 +61,13 @@ auto pack(Builder& builder, const Ping& /*ping*/) {
 }
 
 auto pack(Builder& builder, const Bye& bye) {
-    return proto::CreateBye(builder, builder.CreateString(bye.reason.substr(0, limits::name_bytes)));
+    return proto::CreateBye(builder, builder.CreateString(bye.reason.substr(0, limits::name_bytes)),
+                            bye.rejoin);
 }
 
 Segment unpack(const proto::Segment& segment) {
     const auto* bytes = segment.bytes();
-    if (segment.stream() > static_cast<std::uint8_t>(Stream::assets)) {
+    if (segment.stream() >= stream_count) {
         throw Error("its stream is unknown");
     }
     return {static_cast<Stream>(segment.stream()),
@@ -57,16 +75,25 @@ Segment unpack(const proto::Segment& segment) {
             {bytes->data(), bytes->data() + bytes->size()}};
 }
 
-Ack unpack(const proto::Ack& ack) {
-    return {unpack(*ack.timeline()), unpack(*ack.assets()),
-            flat::map(ack.wanted(), wanted_per_ack, "wanted assets",
-                      [](const proto::Hash* h) { return flat::unpack(*h); })};
+Ack unpack(const proto::Ack& packed) {
+    if (packed.receipts()->size() != stream_count) {
+        throw Error("it does not have a receipt for each stream");
+    }
+    Ack ack{.wanted = flat::map(packed.wanted(), wanted_per_ack, "wanted assets",
+                                [](const proto::Hash* h) { return flat::unpack(*h); }),
+            .request = unpack(packed.request())};
+    for (flatbuffers::uoffset_t i = 0; i < stream_count; ++i) {
+        ack.receipts[i] = unpack(*packed.receipts()->Get(i));
+    }
+    return ack;
 }
 
 Message unpack(const flat::Verified<proto::Datagram>& datagram) {
     switch (datagram->message_type()) {
-    case proto::Message::Hello:
-        return Hello{datagram->message_as_Hello()->protocol_version()};
+    case proto::Message::Hello: {
+        const proto::Hello& hello = *datagram->message_as_Hello();
+        return Hello{hello.protocol_version(), flat::name(hello.viewer()), unpack(hello.request())};
+    }
     case proto::Message::Segment:
         return unpack(*datagram->message_as_Segment());
     case proto::Message::Ack:
@@ -74,7 +101,7 @@ Message unpack(const flat::Verified<proto::Datagram>& datagram) {
     case proto::Message::Ping:
         return Ping{};
     case proto::Message::Bye:
-        return Bye{flat::name(datagram->message_as_Bye()->reason())};
+        return Bye{flat::name(datagram->message_as_Bye()->reason()), datagram->message_as_Bye()->rejoin()};
     default:
         throw Error("its message is of a kind that this version does not know");
     }
@@ -90,7 +117,7 @@ Bytes encode(const Datagram& datagram) {
     };
     std::visit([&](const auto& message) { finish(pack(builder, message)); }, datagram.message);
     Bytes bytes = flat::finished_bytes(builder);
-    append_u32(bytes, checksum(bytes));
+    seal(bytes);
     return bytes;
 }
 
@@ -98,11 +125,10 @@ Datagram decode_datagram(ByteSpan bytes) {
     if (bytes.size() > limits::datagram_bytes) {
         throw Error("it is over " + std::to_string(limits::datagram_bytes) + " bytes long");
     }
-    const ByteSpan body = bytes.first(bytes.size() - std::min(bytes.size(), checksum_bytes));
-    if (body.empty() || checksum(body) != read_u32(bytes.last(checksum_bytes))) {
+    if (!is_sealed(bytes)) {
         throw Error("its checksum is wrong, so it is damaged or is not Sparkwire's");
     }
-    const flat::Verified<proto::Datagram> datagram(body, "its content");
+    const flat::Verified<proto::Datagram> datagram(bytes.first(bytes.size() - checksum_bytes), "its content");
     return {datagram->connection(), unpack(datagram)};
 }
 

@@ -1,7 +1,7 @@
 // What one UDP datagram can say. docs/protocol.md describes the exchange.
 #pragma once
 
-#include "shared/timeline/assets.hpp"
+#include "shared/timeline/entry.hpp"
 
 #include <chrono>
 #include <functional>
@@ -16,10 +16,14 @@ inline constexpr std::uint32_t protocol_version = 1;
 inline constexpr std::size_t segment_bytes = 1100;
 
 /// The most assets that one `Ack` asks for.
-inline constexpr std::size_t wanted_per_ack = 24;
+inline constexpr std::size_t wanted_per_ack = 16;
 
-/// Either end gives up after hearing nothing for this long, and so speaks at least once a `keepalive`.
-inline constexpr std::chrono::seconds longest_silence{10};
+/// A server sends what is this many blocks beyond the range of the place that a viewer has asked for.
+inline constexpr double interest_margin = 32;
+
+/// Entries are sent again for this long, and either end gives a connection up after this much silence. So
+/// each speaks at least once a `keepalive`.
+inline constexpr std::chrono::seconds longest_wait{5};
 inline constexpr std::chrono::milliseconds keepalive{250};
 
 /// Nothing answers a `Bye`, so it is sent this many times.
@@ -31,11 +35,23 @@ using Send = std::function<void(ByteSpan datagram)>;
 
 using ConnectionId = std::uint64_t;
 
-/// Assets have a stream of their own, so that a texture does not queue in front of events.
-enum class Stream : std::uint8_t { timeline, assets };
+/// Each has its own, so that an effect never queues behind a texture, nor an event behind either.
+enum class Stream : std::uint8_t { timeline, effects, textures };
+inline constexpr std::size_t stream_count = 3;
+
+/// Where a viewer is and how much it wants.
+struct Request {
+    std::uint32_t sequence = 1; ///< the highest counts
+    Vantage vantage;
+    bool off = false;
+    std::uint32_t byte_rate = no_cap;
+    bool operator==(const Request&) const = default;
+};
 
 struct Hello {
     std::uint32_t version = protocol_version;
+    std::string viewer;
+    Request request;
     bool operator==(const Hello&) const = default;
 };
 
@@ -54,9 +70,9 @@ struct Receipt {
 };
 
 struct Ack {
-    Receipt timeline;
-    Receipt assets;
+    std::array<Receipt, stream_count> receipts{};
     std::vector<ContentHash> wanted;
+    Request request;
     bool operator==(const Ack&) const = default;
 };
 
@@ -66,6 +82,7 @@ struct Ping {
 
 struct Bye {
     std::string reason;
+    bool rejoin = false; ///< the server invites the viewer to join afresh
     bool operator==(const Bye&) const = default;
 };
 

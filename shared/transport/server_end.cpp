@@ -1,50 +1,169 @@
 #include "shared/transport/server_end.hpp"
 
 #include "shared/text/limits.hpp"
+#include "shared/timeline/record.hpp"
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace sparkwire {
+namespace {
+
+/// Assets slow down when they make datagrams wait this long in the link's queues.
+constexpr std::chrono::milliseconds tolerable_queueing{60};
+constexpr double least_asset_window = 2;
+
+/// Under a byte rate, assets get whatever events leave, and this much of it in any case.
+constexpr double asset_share = 0.25;
+
+} // namespace
 
 ServerEnd::ServerEnd(ConnectionId connection, const AssetRecords& assets, Instant now)
-    : connection_(connection), records_(assets), heard_(now), spoke_(now) {}
+    : connection_(connection), records_(assets), heard_(now), spoke_(now), wrote_(now), refilled_(now),
+      joining_(now) {}
+
+void ServerEnd::refill(Instant now) {
+    const double seconds = std::chrono::duration<double>(now - std::exchange(refilled_, now)).count();
+    ration_.refill(seconds);
+    asset_credit_ =
+        std::min<double>(asset_credit_ + seconds * ration_.rate() * asset_share, limits::datagram_bytes);
+}
+
+Ration& ServerEnd::ration(Instant now) {
+    refill(now);
+    ration_.open_frame(stream(Stream::timeline).backlog());
+    return ration_;
+}
+
+void ServerEnd::write_record(Bytes record, Instant now) {
+    wrote_ = now;
+    stream(Stream::timeline).write(std::make_shared<const Bytes>(std::move(record)), now);
+}
+
+void ServerEnd::write(const Opening& opening, Instant now) {
+    write_record(encode(opening), now);
+}
+
+void ServerEnd::write(const Frame& frame, Instant now) {
+    // A frame settles the ticks before it too, so empty ones can be left out to save a tight ration.
+    if (frame == Frame{frame.tick} && !ration_.has_surplus() && now - wrote_ < keepalive) {
+        unsent_tick_ = frame.tick;
+        return;
+    }
+    if (const std::optional<Tick> tick = std::exchange(unsent_tick_, std::nullopt); tick && frame.fresh) {
+        write_record(encode(Frame{*tick}), now);
+    }
+    for (const Entry& entry : frame.entries) {
+        if (const auto* define = std::get_if<Define>(&entry)) {
+            assets_sent_.emplace(define->effect, false);
+            for (const ContentHash& texture : define->textures) {
+                assets_sent_.emplace(texture, false);
+            }
+        }
+    }
+    write_record(encode(frame), now);
+    if (frame.fresh) {
+        joining_bytes_ = stream(Stream::timeline).backlog();
+    }
+}
+
+void ServerEnd::close(Instant now) {
+    if (unsent_tick_) {
+        write_record(encode(Frame{*unsent_tick_}), now);
+    }
+    write_record(encode(Closing{}), now);
+}
 
 void ServerEnd::receive(const Ack& ack, Instant now) {
     heard_ = now;
     joined_ = true;
     // An overtaken acknowledgement may predate the entry that needs an asset.
-    if (timeline_.acknowledge(ack.timeline, now)) {
+    if (streams_[0].acknowledge(ack.receipts[0], now, round_trip_)) {
         wants_assets_ = !ack.wanted.empty();
     }
-    assets_.acknowledge(ack.assets, now);
+    for (std::size_t i = 1; i < stream_count; ++i) {
+        const std::size_t before = streams_[i].in_flight();
+        streams_[i].acknowledge(ack.receipts[i], now, round_trip_);
+        for (std::size_t arrived = before - streams_[i].in_flight(); arrived != 0; --arrived) {
+            asset_window_ =
+                round_trip_.queueing() > tolerable_queueing ? asset_window_ * 0.8 : asset_window_ + 0.25;
+            asset_window_ = std::clamp<double>(asset_window_, least_asset_window, stream_window);
+        }
+    }
+    // Only what has been named to this viewer can be had by asking.
     for (const ContentHash& hash : ack.wanted) {
-        if (const auto found = records_.find(hash);
-            found != records_.end() && sent_assets_.insert(hash).second) {
-            assets_.write(found->second);
+        if (const auto named = assets_sent_.find(hash);
+            named != assets_sent_.end() && !std::exchange(named->second, true)) {
+            const AssetRecord& record = records_.at(hash);
+            stream(record.stream).write(record.bytes, now);
         }
     }
 }
 
+bool ServerEnd::may_send_asset(Stream which) const {
+    const std::size_t in_flight =
+        streams_[1].in_flight() + (which == Stream::textures ? streams_[2].in_flight() : 0);
+    return streams_[0].backlog() == 0 && static_cast<double>(in_flight) < asset_window_ &&
+           (ration_.has_surplus() || asset_credit_ >= limits::datagram_bytes);
+}
+
 void ServerEnd::poll(Instant now, const Send& send) {
-    const auto say = [&](Message message) {
+    refill(now);
+    const auto say = [&](const Message& message) {
+        const Bytes datagram = encode(Datagram{connection_, message});
         spoke_ = now;
-        send(encode(Datagram{connection_, std::move(message)}));
+        ration_.spend(datagram.size());
+        traffic_.bytes += datagram.size();
+        if (const auto* segment = std::get_if<Segment>(&message);
+            segment != nullptr && segment->stream != Stream::timeline) {
+            traffic_.asset_bytes += datagram.size();
+            asset_credit_ = std::max(asset_credit_ - static_cast<double>(datagram.size()), 0.0);
+        }
+        send(datagram);
     };
-    timeline_.poll(now, say);
-    assets_.poll(now, say);
+    for (StreamSender& sender : streams_) {
+        traffic_.resent += sender.resend(now, round_trip_, say);
+    }
+    const std::size_t backlog = streams_[0].backlog();
+    while (streams_[0].send_new(now, say)) {
+    }
+    if (joining_bytes_ != 0) {
+        joining_bytes_ -= std::min(joining_bytes_, backlog - streams_[0].backlog());
+        joining_ = now;
+    }
+    for (const Stream which : {Stream::effects, Stream::textures}) {
+        while (may_send_asset(which) && stream(which).send_new(now, say)) {
+        }
+    }
     if (now - spoke_ >= keepalive) {
         say(Ping{});
     }
 }
 
-std::optional<std::string> ServerEnd::fault(Instant now) const {
-    if (now - heard_ > longest_silence) {
-        return fmt::format("nothing was heard from it for {} seconds", longest_silence.count());
+std::optional<std::string> ServerEnd::gap(Instant now) const {
+    const StreamSender& timeline = streams_[0];
+    if (now - heard_ > longest_wait) {
+        return fmt::format("nothing was heard from it for {} seconds", longest_wait.count());
     }
-    if (timeline_.backlog() > limits::backlog_bytes) {
-        return fmt::format("it fell {} MiB behind", limits::backlog_bytes / limits::mebibyte);
+    // A large scene may take a while to join, and what waits behind it is not late on that account.
+    if (now - timeline.oldest_in_flight().value_or(now) > longest_wait ||
+        now - std::max(timeline.oldest_queued().value_or(now), joining_) > longest_wait) {
+        return fmt::format("entries did not reach it in {} seconds", longest_wait.count());
+    }
+    if (timeline.backlog() - joining_bytes_ > limits::server_backlog_bytes) {
+        return fmt::format("it fell {} MiB behind", limits::server_backlog_bytes / limits::mebibyte);
     }
     return std::nullopt;
+}
+
+Traffic ServerEnd::traffic() const {
+    Traffic traffic = traffic_;
+    for (const StreamSender& sender : streams_) {
+        traffic.queued += sender.backlog();
+    }
+    traffic.round_trip = round_trip_.typical();
+    return traffic;
 }
 
 } // namespace sparkwire

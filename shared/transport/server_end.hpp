@@ -1,21 +1,37 @@
-// The server's end of one viewer's connection.
+// The server's end of one viewer's connection: its three streams, and the pace of each.
 #pragma once
 
+#include "shared/history/ration.hpp"
 #include "shared/transport/stream.hpp"
-
-#include <set>
 
 namespace sparkwire {
 
-/// The assets that a timeline has referred to so far, each encoded as a record.
-using AssetRecords = std::map<ContentHash, SharedBytes>;
+/// An effect or a texture, encoded once for every viewer.
+struct AssetRecord {
+    Stream stream = Stream::effects;
+    SharedBytes bytes;
+};
+using AssetRecords = std::map<ContentHash, AssetRecord>;
+
+struct Traffic {
+    std::uint64_t bytes = 0; ///< UDP payload
+    std::uint64_t asset_bytes = 0;
+    std::uint64_t resent = 0; ///< segments
+    std::size_t queued = 0;   ///< bytes that have yet to be sent for the first time
+    std::chrono::duration<double> round_trip{};
+};
 
 class ServerEnd {
 public:
     /// `assets` must outlive this.
     ServerEnd(ConnectionId connection, const AssetRecords& assets, Instant now);
 
-    void write(SharedBytes records) { timeline_.write(std::move(records)); }
+    /// Fills with time, and is charged for everything that is sent.
+    Ration& ration(Instant now);
+
+    void write(const Opening& opening, Instant now);
+    void write(const Frame& frame, Instant now);
+    void close(Instant now);
 
     void receive(const Ack& ack, Instant now);
 
@@ -26,19 +42,37 @@ public:
     [[nodiscard]] bool joined() const { return joined_; }
 
     /// The viewer has everything written so far, and the assets for it.
-    [[nodiscard]] bool caught_up() const { return timeline_.idle() && !wants_assets_; }
+    [[nodiscard]] bool caught_up() const { return streams_[0].idle() && !wants_assets_; }
 
-    /// Why the viewer should be dropped, if it should.
-    [[nodiscard]] std::optional<std::string> fault(Instant now) const;
+    /// Why the viewer should be let go to join afresh, if it should.
+    [[nodiscard]] std::optional<std::string> gap(Instant now) const;
+
+    [[nodiscard]] Traffic traffic() const;
 
 private:
+    StreamSender& stream(Stream which) { return streams_[static_cast<std::size_t>(which)]; }
+    void write_record(Bytes record, Instant now);
+    void refill(Instant now);
+    [[nodiscard]] bool may_send_asset(Stream which) const;
+
     ConnectionId connection_;
     const AssetRecords& records_;
-    StreamSender timeline_{Stream::timeline};
-    StreamSender assets_{Stream::assets};
-    std::set<ContentHash> sent_assets_;
+    std::array<StreamSender, stream_count> streams_{
+        StreamSender(Stream::timeline), StreamSender(Stream::effects), StreamSender(Stream::textures)};
+    RoundTrip round_trip_;
+    Ration ration_;
+    double asset_credit_ = 0;                 ///< bytes
+    double asset_window_ = 4;                 ///< segments
+    std::map<ContentHash, bool> assets_sent_; ///< of those that have been named to this viewer
+    std::optional<Tick> unsent_tick_;         ///< of the last frame, if it was empty and left out
+    std::size_t joining_bytes_ = 0;           ///< of the backlog, up to the end of a fresh frame
     Instant heard_;
     Instant spoke_;
+    Instant wrote_;
+    Instant refilled_;
+    Instant joining_; ///< when a fresh frame was last still waiting to go out
+
+    Traffic traffic_;
     bool joined_ = false;
     bool wants_assets_ = false;
 };

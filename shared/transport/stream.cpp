@@ -5,14 +5,12 @@
 
 namespace sparkwire {
 
-using namespace std::chrono_literals;
-
-void StreamSender::write(SharedBytes bytes) {
+void StreamSender::write(SharedBytes bytes, Instant now) {
     backlog_ += bytes->size();
-    queue_.push_back(std::move(bytes));
+    queue_.push_back({std::move(bytes), now});
 }
 
-bool StreamSender::acknowledge(const Receipt& receipt, Instant now) {
+bool StreamSender::acknowledge(const Receipt& receipt, Instant now, RoundTrip& round_trip) {
     const std::uint32_t in_order = receipt.next - oldest_;
     if (in_order > flights_.size()) {
         return false;
@@ -20,9 +18,8 @@ bool StreamSender::acknowledge(const Receipt& receipt, Instant now) {
     for (std::size_t i = 0; i < flights_.size(); ++i) {
         Flight& flight = flights_[i];
         const bool arrived = i < in_order || (i > in_order && (receipt.mask >> (i - in_order - 1) & 1U) != 0);
-        // There is no telling which sending of a repeated segment is being answered.
-        if (arrived && !std::exchange(flight.arrived, true) && flight.sendings == 1) {
-            observe_round_trip(now - flight.sent);
+        if (arrived && !std::exchange(flight.arrived, true)) {
+            round_trip.observe(now - flight.first_sent, flight.sent != flight.first_sent);
         }
     }
     flights_.erase(flights_.begin(), flights_.begin() + in_order);
@@ -30,37 +27,40 @@ bool StreamSender::acknowledge(const Receipt& receipt, Instant now) {
     return true;
 }
 
-// The estimator of RFC 6298.
-void StreamSender::observe_round_trip(Duration sample) {
-    variation_ = round_trip_ ? (3 * variation_ + std::chrono::abs(*round_trip_ - sample)) / 4 : sample / 2;
-    round_trip_ = (7 * round_trip_.value_or(sample) + sample) / 8;
-}
-
-// Loss on a game's link is mostly not congestion, and late events are stale, so the wait grows gently.
-StreamSender::Duration StreamSender::patience(const Flight& flight) const {
-    const Duration first = round_trip_ ? *round_trip_ + std::max<Duration>(4 * variation_, 30ms) : 250ms;
-    return std::min<Duration>(first * (flight.sendings + 3) / 4, 1s);
-}
-
-void StreamSender::poll(Instant now, const std::function<void(const Segment&)>& send) {
+std::size_t StreamSender::resend(Instant now, const RoundTrip& round_trip, const SendSegment& send) {
+    std::size_t count = 0;
     for (Flight& flight : flights_) {
-        if (!flight.arrived && now - flight.sent >= patience(flight)) {
+        // Everything behind a lost entry waits for it, so one that is known to be unlucky is tried more
+        // often.
+        const bool is_urgent =
+            stream_ == Stream::timeline && flight.sent != flight.first_sent && &flight == &flights_.front();
+        if (!flight.arrived && now - flight.sent >= round_trip.timeout() / (is_urgent ? 4 : 1)) {
             flight.sent = now;
-            ++flight.sendings;
             send(flight.segment);
+            ++count;
         }
     }
-    while (!queue_.empty() && flights_.size() < stream_window) {
-        const auto number = static_cast<std::uint32_t>(oldest_ + flights_.size());
-        flights_.push_back({{stream_, number, take_segment()}, now});
-        send(flights_.back().segment);
+    return count;
+}
+
+bool StreamSender::send_new(Instant now, const SendSegment& send) {
+    if (queue_.empty() || flights_.size() == stream_window) {
+        return false;
     }
+    const auto number = static_cast<std::uint32_t>(oldest_ + flights_.size());
+    flights_.push_back({{stream_, number, take_segment()}, now, now});
+    send(flights_.back().segment);
+    return true;
+}
+
+std::size_t StreamSender::in_flight() const {
+    return static_cast<std::size_t>(std::ranges::count(flights_, false, &Flight::arrived));
 }
 
 Bytes StreamSender::take_segment() {
     Bytes bytes;
     while (!queue_.empty() && bytes.size() < segment_bytes) {
-        const ByteSpan rest = ByteSpan(*queue_.front()).subspan(taken_);
+        const ByteSpan rest = ByteSpan(*queue_.front().bytes).subspan(taken_);
         const ByteSpan piece = rest.first(std::min(rest.size(), segment_bytes - bytes.size()));
         bytes.insert(bytes.end(), piece.begin(), piece.end());
         taken_ += piece.size();

@@ -2,7 +2,7 @@
 // Numbers wrap round, so only their differences are compared.
 #pragma once
 
-#include "shared/transport/datagram.hpp"
+#include "shared/transport/round_trip.hpp"
 
 #include <deque>
 #include <optional>
@@ -17,14 +17,32 @@ public:
     explicit StreamSender(Stream stream, std::uint32_t first_number = 0)
         : stream_(stream), oldest_(first_number) {}
 
-    /// `bytes` are shared with other viewers' streams, and copied only as they go into flight.
-    void write(SharedBytes bytes);
+    using SendSegment = std::function<void(const Segment&)>;
+
+    /// `bytes` may be shared with other viewers' streams, and are copied only as they go into flight.
+    void write(SharedBytes bytes, Instant now);
 
     /// False if the receipt has been overtaken by a later one, or is for segments that were never sent.
-    bool acknowledge(const Receipt& receipt, Instant now);
+    bool acknowledge(const Receipt& receipt, Instant now, RoundTrip& round_trip);
 
-    /// Sends what is overdue, and as much that is new as the window allows.
-    void poll(Instant now, const std::function<void(const Segment&)>& send);
+    /// Sends again what is overdue, and returns how many segments that was.
+    std::size_t resend(Instant now, const RoundTrip& round_trip, const SendSegment& send);
+
+    /// Sends one new segment. False if there is none, or no room in the window.
+    bool send_new(Instant now, const SendSegment& send);
+
+    /// Segments sent and not known to have arrived.
+    [[nodiscard]] std::size_t in_flight() const;
+
+    /// When the oldest of those was first sent.
+    [[nodiscard]] std::optional<Instant> oldest_in_flight() const {
+        return flights_.empty() ? std::nullopt : std::optional(flights_.front().first_sent);
+    }
+
+    /// When the oldest of the backlog was written.
+    [[nodiscard]] std::optional<Instant> oldest_queued() const {
+        return queue_.empty() ? std::nullopt : std::optional(queue_.front().written);
+    }
 
     /// Bytes that are waiting for room in the window.
     [[nodiscard]] std::size_t backlog() const { return backlog_; }
@@ -33,39 +51,44 @@ public:
     [[nodiscard]] bool idle() const { return queue_.empty() && flights_.empty(); }
 
 private:
-    using Duration = Instant::duration;
+    struct Queued {
+        SharedBytes bytes;
+        Instant written;
+    };
     struct Flight {
         Segment segment;
+        Instant first_sent;
         Instant sent;
-        int sendings = 1;
         bool arrived = false;
     };
 
     Bytes take_segment();
-    void observe_round_trip(Duration sample);
-    [[nodiscard]] Duration patience(const Flight& flight) const;
 
     Stream stream_;
-    std::deque<SharedBytes> queue_;
+    std::deque<Queued> queue_;
     std::size_t taken_ = 0; ///< from the front of the queue
     std::size_t backlog_ = 0;
     std::uint32_t oldest_; ///< the number of the first flight
     std::deque<Flight> flights_;
-    std::optional<Duration> round_trip_;
-    Duration variation_{};
 };
 
 class StreamReceiver {
 public:
-    explicit StreamReceiver(std::uint32_t first_number = 0) : next_(first_number) {}
+    StreamReceiver() = default;
+    explicit StreamReceiver(std::uint32_t first_number) : next_(first_number) {}
 
     /// Returns the bytes that now follow on in order. Repeats, and numbers outside the window, give none.
     Bytes receive(Segment segment);
 
     [[nodiscard]] Receipt receipt() const;
 
+    /// That segment has come before.
+    [[nodiscard]] bool has(std::uint32_t number) const {
+        return number - next_ >= stream_window || early_[number % stream_window].has_value();
+    }
+
 private:
-    std::uint32_t next_;
+    std::uint32_t next_ = 0;
     std::array<std::optional<Bytes>, stream_window> early_; ///< by number, modulo the window
 };
 

@@ -7,19 +7,52 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
 namespace sparkwire {
 namespace {
 
-constexpr std::chrono::seconds longest_wait_for_answer{5};
+constexpr std::chrono::seconds longest_wait_to_rejoin{20};
 constexpr std::chrono::milliseconds hello_interval{100};
+
+/// Requests that go unanswered for so long are forgotten; the viewer is then unsure until the latest is
+/// answered.
+constexpr std::size_t most_open_requests = 1024;
+
+Request request_for(const Viewpoint& viewpoint, std::uint32_t sequence) {
+    return {sequence, viewpoint.vantage.value_or(Vantage()), viewpoint.caps.off, viewpoint.caps.byte_rate};
+}
+
+bool serves(const Request& request, const Request& wanted, double blocks) {
+    return request.off == wanted.off && request.vantage.world == wanted.vantage.world &&
+           request.vantage.place.is_within(blocks, wanted.vantage.place);
+}
 
 } // namespace
 
-ViewerEnd::ViewerEnd(ConnectionId connection, Assets& assets, AssetCache* cache, Instant now)
-    : connection_(connection), assets_(assets), cache_(cache), heard_(now) {}
+ViewerEnd::ViewerEnd(JoinSettings settings, ConnectionId connection, Assets& assets, AssetCache* cache,
+                     Instant now)
+    : settings_(std::move(settings)), connection_(connection), assets_(assets),
+      cache_(cache), requests_{request_for(settings_.viewpoint, 1)}, heard_(now) {}
+
+void ViewerEnd::look(const Viewpoint& viewpoint) {
+    settings_.viewpoint = viewpoint;
+    const Request wanted = request_for(viewpoint, requests_.back().sequence + 1);
+    // Asking early leaves most of the margin to cross before the answer comes.
+    if (!serves(requests_.back(), wanted, interest_margin / 4) ||
+        wanted.byte_rate != requests_.back().byte_rate) {
+        requests_.push_back(wanted);
+        joining_.owes_ack = joining_.answered;
+    }
+    if (requests_.size() > most_open_requests) {
+        requests_.pop_front();
+    }
+}
+
+bool ViewerEnd::covers_viewpoint() const {
+    return requests_.front().sequence == answered_request_ &&
+           serves(requests_.front(), request_for(settings_.viewpoint, 0), interest_margin);
+}
 
 void ViewerEnd::receive(ByteSpan bytes, Instant now) {
     Datagram datagram;
@@ -28,122 +61,223 @@ void ViewerEnd::receive(ByteSpan bytes, Instant now) {
     } catch (const Error&) {
         return; // as good as lost, and so sent again
     }
-    if (datagram.connection != connection_ || fault_ || complete()) {
+    if (datagram.connection != connection_ || left_ || fault_ || joining_.broken) {
+        return;
+    }
+    link_.bytes_received += bytes.size();
+    if (const auto* bye = std::get_if<Bye>(&datagram.message)) {
+        if (bye->rejoin || (settings_.persistent && opening_)) {
+            joining_.broken = true;
+        } else {
+            fault_ = "the server refused: " + printable(bye->reason);
+        }
         return;
     }
     heard_ = now;
-    answered_ = true;
-    link_.bytes_received += bytes.size();
-    if (const auto* bye = std::get_if<Bye>(&datagram.message)) {
-        fault_ = "the server closed the connection: " + printable(bye->reason);
-    } else if (auto* segment = std::get_if<Segment>(&datagram.message)) {
-        link_.asset_bytes += segment->stream == Stream::assets ? bytes.size() : 0;
+    joining_.answered = true;
+    rejoining_since_.reset();
+    if (auto* segment = std::get_if<Segment>(&datagram.message)) {
+        link_.asset_bytes += segment->stream != Stream::timeline ? bytes.size() : 0;
         try {
-            receive(std::move(*segment));
+            receive(std::move(*segment), now);
         } catch (const Error& error) {
             fault_ = std::string("the server's timeline cannot be used: ") + error.what();
         }
     }
 }
 
-void ViewerEnd::receive(Segment segment) {
-    owes_ack_ = true;
-    Inlet& from = inlet(segment.stream);
+void ViewerEnd::receive(Segment segment, Instant now) {
+    joining_.owes_ack = true;
+    Inlet& from = joining_.inlets[static_cast<std::size_t>(segment.stream)];
+    link_.repeats += from.stream.has(segment.number) ? 1 : 0;
     from.records.feed(from.stream.receive(std::move(segment)));
     for (std::size_t before = from.records.waiting(); auto record = from.records.next();
          before = from.records.waiting()) {
-        if (auto* frame = std::get_if<Frame>(&*record)) {
-            accept(std::move(*frame), before - from.records.waiting());
-        } else if (auto* content = std::get_if<AssetContent>(&*record)) {
-            accept(std::move(*content));
-        } else if (const auto* opening = std::get_if<Opening>(&*record)) {
-            accept(*opening);
-        } else if (opening_) {
-            closed_ = true;
-        } else {
-            throw Error("it closes before it opens");
+        std::visit(
+            Cases{[&](Frame& frame) { accept(std::move(frame), before - from.records.waiting(), now); },
+                  [&](AssetContent& content) { accept(std::move(content)); },
+                  [&](Opening& opening) {
+                      joining_.opening = opening;
+                      opening_ = opening_.value_or(opening);
+                      finished_ = false;
+                  },
+                  [&](Closing) { joining_.closed = true; },
+                  [](Pointer&) { throw Error("a record is of a kind that only a log has"); }},
+            *record);
+    }
+}
+
+void ViewerEnd::accept(Frame frame, std::size_t bytes, Instant now) {
+    if (!joining_.opening || (!frame.fresh && (!joining_.last_tick || frame.tick <= *joining_.last_tick))) {
+        throw Error("a frame is out of order");
+    }
+    joining_.last_tick = frame.tick;
+    for (const Entry& entry : frame.entries) {
+        if (const auto* define = std::get_if<Define>(&entry)) {
+            want(define->effect, joining_.wanted[0]);
+            for (const ContentHash& texture : define->textures) {
+                want(texture, joining_.wanted[1]);
+            }
         }
     }
-}
-
-void ViewerEnd::accept(Opening opening) {
-    if (std::exchange(opening_, opening)) {
-        throw Error("it opens twice");
+    if (frame.fresh) {
+        playout_ = Playout(joining_.opening->tick_rate * joining_.opening->speed);
+        ++waiting_fresh_;
     }
-}
-
-void ViewerEnd::accept(Frame frame, std::size_t bytes) {
-    if (!opening_) {
-        throw Error("a frame comes before its opening");
-    }
+    playout_.observe(frame.tick, now);
+    bytes += sizeof(Waiting) + sizeof(Entry) * frame.entries.size();
+    const std::optional<Opening> opening = frame.fresh ? joining_.opening : std::nullopt;
+    waiting_.push_back({std::move(frame), opening, bytes});
     waiting_bytes_ += bytes;
-    if (waiting_bytes_ > limits::backlog_bytes) {
-        throw Error(fmt::format("this viewer is {} MiB behind it", limits::backlog_bytes / limits::mebibyte));
+    // Nobody is taking the frames, so they will be better served by the present.
+    joining_.broken =
+        joining_.broken || (waiting_bytes_ > limits::viewer_backlog_bytes && waiting_.size() > 1);
+}
+
+void ViewerEnd::want(const ContentHash& hash, std::set<ContentHash>& wanted) {
+    if (assets_.find(hash) || wanted.contains(hash)) {
+        return;
     }
-    for (const ContentHash& hash : assets_of(frame)) {
-        if (assets_.find(hash) || wanted_.contains(hash)) {
-            continue;
-        }
-        if (const std::optional<Asset> cached = cache_ != nullptr ? cache_->find(hash) : std::nullopt) {
-            assets_.insert(*cached);
-        } else {
-            wanted_.insert(hash);
-        }
+    if (const std::optional<Asset> cached = cache_ != nullptr ? cache_->find(hash) : std::nullopt) {
+        assets_.insert(*cached);
+    } else {
+        wanted.insert(hash);
     }
-    link_.newest_tick = frame.tick;
-    frames_.push_back({std::move(frame), bytes});
 }
 
 void ViewerEnd::accept(AssetContent content) {
     const Asset asset = make_asset(std::move(content.bytes));
-    if (!wanted_.contains(asset.hash)) {
+    if (joining_.wanted[0].erase(asset.hash) + joining_.wanted[1].erase(asset.hash) == 0) {
         throw Error("an asset is not one that was asked for");
     }
     assets_.insert(asset);
-    wanted_.erase(asset.hash);
     if (cache_ != nullptr) {
         cache_->store(asset);
     }
 }
 
-std::optional<Frame> ViewerEnd::take_frame() {
-    const auto is_wanted = [this](const ContentHash& hash) { return wanted_.contains(hash); };
-    if (frames_.empty() ||
-        (!wanted_.empty() && std::ranges::any_of(assets_of(frames_.front().frame), is_wanted))) {
+bool ViewerEnd::has(const Define& define) const {
+    const auto is_here = [this](const ContentHash& hash) { return assets_.find(hash) != nullptr; };
+    return is_here(define.effect) &&
+           (!settings_.needs_textures || std::ranges::all_of(define.textures, is_here));
+}
+
+bool ViewerEnd::is_whole(const Frame& frame) const {
+    return std::ranges::all_of(frame.entries, [this](const Entry& entry) {
+        const auto* define = std::get_if<Define>(&entry);
+        return define == nullptr || has(*define);
+    });
+}
+
+std::optional<Frame> ViewerEnd::take_frame(bool whole) {
+    if (waiting_.empty()) {
         return std::nullopt;
     }
-    Waiting front = std::move(frames_.front());
-    frames_.pop_front();
+    Waiting& front = waiting_.front();
+    if (!front.frame.fresh && front.frame.tick != next_tick_) {
+        return Frame{next_tick_++};
+    }
+    if (whole && !is_whole(front.frame)) {
+        return std::nullopt;
+    }
+    Frame frame = std::move(front.frame);
+    if (frame.fresh) {
+        opening_ = front.opening;
+        --waiting_fresh_;
+    }
     waiting_bytes_ -= front.bytes;
-    return std::move(front.frame);
+    waiting_.pop_front();
+    next_tick_ = frame.tick + 1;
+    answered_request_ = frame.request != 0 ? frame.request : answered_request_;
+    while (requests_.size() > 1 && requests_.front().sequence < answered_request_) {
+        requests_.pop_front();
+    }
+    return frame;
+}
+
+void ViewerEnd::rejoin(Instant now, const Send& send) {
+    if (joining_.answered) {
+        leave(send);
+    }
+    // The assets that some frames wait for will never come now, so those ticks become part of the gap.
+    const bool too_many = waiting_bytes_ > limits::viewer_backlog_bytes;
+    const auto lost =
+        std::ranges::find_if(waiting_, [&](const Waiting& w) { return too_many || !is_whole(w.frame); });
+    std::for_each(lost, waiting_.end(), [this](const Waiting& w) {
+        waiting_bytes_ -= w.bytes;
+        waiting_fresh_ -= w.frame.fresh ? 1 : 0;
+    });
+    waiting_.erase(lost, waiting_.end());
+    link_.rejoins += joining_.answered ? 1 : 0;
+    joining_ = {.spoke = joining_.answered ? std::nullopt : std::optional(now)};
+    ++connection_;
+    rejoining_since_ = rejoining_since_.value_or(now);
+}
+
+void ViewerEnd::notice_trouble(Instant now) {
+    if (!opening_ && now - heard_ > longest_wait) {
+        fault_ = fmt::format("no server answered within {} seconds", longest_wait.count());
+    } else if (!settings_.persistent && now - rejoining_since_.value_or(now) > longest_wait_to_rejoin) {
+        fault_ = fmt::format("the server was lost, and none answered within {} seconds",
+                             longest_wait_to_rejoin.count());
+    } else if (joining_.closed && joining_.wanted[0].empty() && joining_.wanted[1].empty()) {
+        finished_ = true;
+        joining_.broken = true;
+    } else if (joining_.answered && now - heard_ > longest_wait) {
+        joining_.broken = true;
+    }
 }
 
 void ViewerEnd::poll(Instant now, const Send& send) {
-    const std::chrono::seconds patience = answered_ ? longest_silence : longest_wait_for_answer;
-    if (!fault_ && !complete() && now - heard_ > patience) {
-        fault_ = fmt::format("{} {} seconds",
-                             answered_ ? "the server has been silent for" : "no server answered within",
-                             patience.count());
+    if (left_) {
+        return;
     }
-    if (fault_ || complete()) {
+    if (!fault_) {
+        notice_trouble(now);
+    }
+    if (fault_ || (finished_ && !settings_.persistent)) {
+        left_ = true;
         leave(send);
         return;
     }
-    if (!owes_ack_ && spoke_ && now - *spoke_ < (answered_ ? keepalive : hello_interval)) {
-        return;
+    if (joining_.broken) {
+        rejoin(now, send);
     }
-    spoke_ = now;
-    owes_ack_ = false;
-    Ack ack{inlet(Stream::timeline).stream.receipt(), inlet(Stream::assets).stream.receipt()};
-    std::copy_n(wanted_.begin(), std::min(wanted_.size(), wanted_per_ack), std::back_inserter(ack.wanted));
-    send(encode(Datagram{connection_, answered_ ? Message(std::move(ack)) : Hello{}}));
+    if (joining_.owes_ack || !joining_.spoke ||
+        now - *joining_.spoke >= (joining_.answered ? keepalive : hello_interval)) {
+        joining_.spoke = now;
+        joining_.owes_ack = false;
+        send(encode(Datagram{connection_, next_message()}));
+    }
 }
 
-void ViewerEnd::leave(const Send& send) {
-    for (int copy = 0; !left_ && copy < bye_copies; ++copy) {
+Message ViewerEnd::next_message() const {
+    if (!joining_.answered) {
+        return Hello{protocol_version, settings_.viewpoint.viewer, requests_.back()};
+    }
+    Ack ack{.request = requests_.back()};
+    std::ranges::transform(joining_.inlets, ack.receipts.begin(),
+                           [](const Inlet& inlet) { return inlet.stream.receipt(); });
+    for (const std::set<ContentHash>& wanted : joining_.wanted) {
+        std::copy_n(wanted.begin(), std::min(wanted.size(), wanted_per_ack - ack.wanted.size()),
+                    std::back_inserter(ack.wanted));
+    }
+    return ack;
+}
+
+void ViewerEnd::leave(const Send& send) const {
+    for (int copy = 0; copy < bye_copies; ++copy) {
         send(encode(Datagram{connection_, Bye{}}));
     }
-    left_ = true;
+}
+
+Link ViewerEnd::link(Instant now) const {
+    Link link = link_;
+    link.connected = joining_.answered && !left_;
+    link.interrupted = waiting_fresh_ != 0;
+    link.playout = playout_.tick_at(now);
+    link.delay = playout_.delay();
+    return link;
 }
 
 } // namespace sparkwire

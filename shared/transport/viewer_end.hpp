@@ -1,14 +1,14 @@
-// A viewer's end of its connection: datagrams in, frames out.
+// A viewer's end of its connection: datagrams in, frames out. It joins again by itself after a gap.
 #pragma once
 
+#include "shared/history/interest.hpp"
 #include "shared/timeline/record.hpp"
+#include "shared/transport/playout.hpp"
 #include "shared/transport/stream.hpp"
-
-#include <set>
 
 namespace sparkwire {
 
-/// Somewhere that assets last from one connection to the next.
+/// Somewhere that assets last from one run to the next.
 class AssetCache {
 public:
     virtual ~AssetCache() = default;
@@ -18,70 +18,111 @@ public:
 
 /// The state of a connection to a server.
 struct Link {
+    bool connected = false;
+    bool interrupted = false;         ///< a fresh frame is waiting, which outdates those before it
+    std::optional<double> playout;    ///< the fractional tick that it is time to show
+    double delay = 0;                 ///< seconds that `playout` allows for jitter and loss
     std::uint64_t bytes_received = 0; ///< UDP payload, assets included
     std::uint64_t asset_bytes = 0;    ///< the part of that which carried effects and textures
-    std::optional<Tick> newest_tick;  ///< the last that has arrived
+    std::uint64_t repeats = 0;        ///< segments that came more than once
+    std::uint64_t rejoins = 0;
+};
+
+struct JoinSettings {
+    Viewpoint viewpoint;
+    /// An effect has not arrived until its textures have. Without this they are still fetched, but not waited
+    /// for.
+    bool needs_textures = true;
+    /// Never give up on a server that has answered once, and wait for another after it ends its timeline.
+    bool persistent = false;
 };
 
 class ViewerEnd {
 public:
     /// Assets that arrive go into `assets`. It and `cache`, which may be null, must outlive this.
-    ViewerEnd(ConnectionId connection, Assets& assets, AssetCache* cache, Instant now);
+    ViewerEnd(JoinSettings settings, ConnectionId connection, Assets& assets, AssetCache* cache, Instant now);
 
     /// Takes anything that arrives. What is malformed or for another connection is ignored.
-    void receive(ByteSpan datagram, Instant now);
+    void receive(ByteSpan bytes, Instant now);
 
     /// Sends whatever is due.
     void poll(Instant now, const Send& send);
 
     /// Tells the server that this viewer has gone.
-    void leave(const Send& send);
+    void leave(const Send& send) const;
 
+    /// The viewer has moved, or wants more or less.
+    void look(const Viewpoint& viewpoint);
+
+    /// The frames taken so far hold everything that the viewer can see from where it is now.
+    [[nodiscard]] bool covers_viewpoint() const;
+
+    /// Of the timeline that the last frame taken belongs to, or before any, of the first.
     [[nodiscard]] const std::optional<Opening>& opening() const { return opening_; }
 
-    /// The next frame, once it and every asset that it names have arrived.
-    std::optional<Frame> take_frame();
+    /// The frame of the next tick, or a fresh one. If it must be `whole`, not before its effects have
+    /// arrived.
+    std::optional<Frame> take_frame(bool whole);
 
-    /// The server closed the timeline, and all of it has arrived.
-    [[nodiscard]] bool complete() const { return closed_ && wanted_.empty(); }
+    [[nodiscard]] bool has(const Define& define) const;
 
-    [[nodiscard]] bool has_frames() const { return !frames_.empty(); }
+    /// The server closed the timeline, and every frame of it has been taken.
+    [[nodiscard]] bool ended() const { return (finished_ || joining_.closed) && waiting_.empty(); }
 
-    /// Why nothing more will arrive, unless the timeline is complete.
+    /// Why nothing more will arrive, unless the timeline was closed.
     [[nodiscard]] const std::optional<std::string>& fault() const { return fault_; }
 
-    [[nodiscard]] const Link& link() const { return link_; }
+    [[nodiscard]] Link link(Instant now) const;
 
 private:
     struct Inlet {
         StreamReceiver stream;
         RecordReader records;
     };
+    /// What belongs to one connection.
+    struct Joining {
+        std::array<Inlet, stream_count> inlets;
+        std::optional<Opening> opening;
+        std::optional<Tick> last_tick;
+        std::array<std::set<ContentHash>, 2> wanted; ///< effects, textures
+        std::optional<Instant> spoke;
+        bool answered = false;
+        bool owes_ack = false;
+        bool closed = false; ///< the timeline's `Closing` has come
+        bool broken = false; ///< it is time for another
+    };
     struct Waiting {
         Frame frame;
+        std::optional<Opening> opening; ///< with a fresh frame
         std::size_t bytes;
     };
 
-    void receive(Segment segment);
-    void accept(Opening opening);
-    void accept(Frame frame, std::size_t bytes);
+    void receive(Segment segment, Instant now);
+    void accept(Frame frame, std::size_t bytes, Instant now);
     void accept(AssetContent content);
-    [[nodiscard]] Inlet& inlet(Stream stream) { return inlets_[static_cast<std::size_t>(stream)]; }
+    void want(const ContentHash& hash, std::set<ContentHash>& wanted);
+    void rejoin(Instant now, const Send& send);
+    [[nodiscard]] bool is_whole(const Frame& frame) const;
+    void notice_trouble(Instant now);
+    [[nodiscard]] Message next_message() const;
 
+    JoinSettings settings_;
     ConnectionId connection_;
     Assets& assets_;
     AssetCache* cache_;
-    std::array<Inlet, 2> inlets_;
+    Joining joining_;
+    std::deque<Request> requests_; ///< from the one that the frames taken answer, to the latest
     std::optional<Opening> opening_;
-    std::deque<Waiting> frames_;
+    std::deque<Waiting> waiting_;
     std::size_t waiting_bytes_ = 0;
-    std::set<ContentHash> wanted_;
+    std::size_t waiting_fresh_ = 0;
+    Tick next_tick_ = 0;
+    Playout playout_;
     Link link_;
     Instant heard_;
-    std::optional<Instant> spoke_;
-    bool answered_ = false;
-    bool owes_ack_ = false;
-    bool closed_ = false;
+    std::optional<Instant> rejoining_since_;
+    std::uint32_t answered_request_ = 0;
+    bool finished_ = false; ///< all of a closed timeline has come, and no other has opened since
     bool left_ = false;
     std::optional<std::string> fault_;
 };

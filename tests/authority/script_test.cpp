@@ -53,7 +53,8 @@ TEST_CASE("An emitter with no anchor can be moved, and replaced, by its own id",
 
 TEST_CASE("An effect looks the same thirty million blocks out", "[script]") {
     const auto at = [](const std::string& x) {
-        return Playing({}, R"({"tick":0,"op":"emit","effect":"sparks","seed":3,"at":[)" + x + ",0,0]}")
+        return Playing({}, R"({"tick":0,"op":"emit","effect":"sparks","seed":3,"at":[)" + x + ",0,0]}",
+                       {.caps = {.film = true}})
             .at(8)
             .at(0)
             .position[0];
@@ -109,5 +110,18 @@ TEST_CASE("A faulty line is refused before anything plays, with its number and c
     CHECK_THAT(second(R"({"tick":-1,"op":"stop","id":"torch"})"), Contains("whole number from 0"));
     CHECK_THAT(second(R"({"op":"stop","id":"torch"})"), Contains("needs \"tick\""));
     CHECK_THAT(second("{tick: 1}"), Contains(":2:") && Contains("not valid JSON"));
-    CHECK_THAT(second(std::string(70'000, '1')), Contains("bytes long"));
+    CHECK_THAT(second(R"({"tick":1,"op":"emit","effect":"pop","to":null})"),
+               Contains("must be \"everyone\", or an object"));
+    CHECK_THAT(second(R"({"tick":1,"op":"emit","effect":"pop","to":{"viewer":"a"}})"),
+               Contains("did you mean \"viewers\""));
+    CHECK_THAT(second(R"({"tick":1,"op":"emit","effect":"pop","to":{}})"), Contains("an audience needs"));
+    CHECK_THAT(second(R"({"tick":1,"op":"emit","effect":"pop","number":1})"), Contains("has been used"));
+    CHECK_THAT(second(R"({"tick":1,"op":"emit","effect":"pop","past":"AAAA"})"), Contains("holds no story"));
+    CHECK_THAT(second(R"({"tick":1,"op":"viewer","id":"","off":true})"), Contains("a viewer's name"));
+    CHECK_THAT(second(R"({"tick":1,"op":"viewer","layer_budgets":{"16":1}})"), Contains("from 0 to 15"));
+    CHECK_THAT(second(R"({"tick":1,"op":"define","effect":"x","compiled":"AAAA"})"),
+               Contains("cannot be used"));
+    CHECK_THAT(second(R"({"tick":1,"op":"define","effect":"x","as":{"brust":1}})"), Contains(":2:44:"));
+    CHECK_THAT(second(R"({"tick":1,"op":"marker","name":")" + std::string(300, 'x') + "\"}"),
+               Contains("256 bytes"));
 }

@@ -41,7 +41,7 @@ TEST_CASE("Every built-in effect loads without a warning and makes particles", "
             CAPTURE(file.path);
             test::Playing playing{std::string(file.content)};
             playing.counts(40);
-            CHECK(playing.simulation().counters().born > 0);
+            CHECK(playing.simulation().counters().spawned > 0);
         }
     }
 }

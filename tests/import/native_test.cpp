@@ -68,7 +68,7 @@ TEST_CASE("A rate keeps its remainder at any tick rate", "[native]") {
     const auto tick_rate = GENERATE(20U, 60U);
     Playing playing(R"({"lifetime": 0.1, "duration": 4, "rate": )" + std::to_string(rate) + "}", tick_rate);
     playing.counts(6 * tick_rate);
-    CHECK(playing.simulation().counters().born == 4 * rate);
+    CHECK(playing.simulation().counters().spawned == 4 * rate);
     CHECK(playing.simulation().emitter_count() == 0);
 }
 
@@ -82,7 +82,7 @@ TEST_CASE("A looping effect bursts once a cycle when started, and once in all wh
 TEST_CASE("An event plays an endless rate for one second", "[native]") {
     Playing playing({{"e", R"({"rate": 40})"}}, R"({"tick":0,"op":"emit","effect":"e"})");
     playing.counts(100);
-    CHECK(playing.simulation().counters().born == 40);
+    CHECK(playing.simulation().counters().spawned == 40);
 }
 
 TEST_CASE("Size, colour, alpha and rotation change over life", "[native]") {

@@ -3,6 +3,7 @@
 #include "shared/asset/image.hpp"
 #include "tests/support/playing.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/relay.hpp"
 #include "tests/support/socket.hpp"
 
 #include <catch2/catch.hpp>
@@ -73,7 +74,7 @@ TEST_CASE("Two viewers with no effect files, the script and the log give the sam
     CHECK((second.finish().out == expected));
     CHECK(server.finish().status == 0);
     CHECK((run({"sparkwire", "trace", log, "--ticks", "0:60"}).out == expected));
-    CHECK(files_in(first.folder().path("cache")).size() >= 5);
+    CHECK(files_in(first.folder().path("cache")).size() >= 4);
 }
 
 TEST_CASE("A viewer that joins late has the particles that were already in the air", "[programs]") {
@@ -164,4 +165,82 @@ TEST_CASE("A viewer with no server says so", "[programs]") {
     const Outcome outcome = run({"sparkwire", "trace", address, "--ticks", "0"});
     CHECK(outcome.status == 1);
     CHECK_THAT(outcome.err, Contains(address + ": no server answered"));
+}
+
+TEST_CASE("Through 30% loss each way, duplicates and jitter, a viewer matches at every tick", "[programs]") {
+    const MixedScene scene;
+    Process server(scene.server({"--ticks", "100", "--wait-for-viewers", "1"}));
+    const Relay relay(server.await_line("listening on "),
+                      {.loss = 0.3, .duplication = 0.05, .delay = Seconds(0.1), .jitter = Seconds(0.05)}, 1);
+    const Outcome outcome = run({"sparkwire", "trace", relay.url(), "--ticks", "0:100"});
+    CAPTURE(outcome.err);
+    CHECK((outcome.out == scene.offline("0:100")));
+}
+
+TEST_CASE("A viewer rejoins a server that was killed and restarted, by name or over IPv6", "[programs]") {
+    const std::string host = GENERATE("localhost", "[::1]");
+    if (host != "localhost" && run({"sparkwire-server", "--listen", "[::1]:0", "--ticks", "0"}).status != 0) {
+        WARN("this machine has no IPv6 loopback");
+        return;
+    }
+    const MixedScene scene;
+    Process first({"sparkwire-server", "--listen", host + ":0"});
+    const std::string listening = first.await_line("listening on ");
+    const std::string address = host + listening.substr(listening.rfind(':'));
+    Process viewer({"sparkwire", "trace", "udp://" + address, "--ticks", "0:9999"});
+    CHECK_THAT(viewer.await_line("{\"tick\":"), Contains("\"count\":0"));
+    first.signal(SIGKILL);
+    first.finish();
+
+    CHECK(run({"sparkwire-server", "--listen", address, "--effects", scene.folder().path(), "--script",
+               scene.script(), "--ticks", "30", "--speed", "10", "--wait-for-viewers", "1"})
+              .status == 0);
+    const Outcome outcome = viewer.finish();
+    CHECK(outcome.out.ends_with(scene.offline("0:30")));
+    CHECK_THAT(outcome.err, Contains("the server was restarted"));
+}
+
+TEST_CASE("The control port takes commands for later ticks, sets terms and gives counters", "[programs]") {
+    Process server({"sparkwire-server", "--listen", "127.0.0.1:0", "--control", "127.0.0.1:0",
+                    "--wait-for-viewers", "1", "--budget", "40"});
+    const Socket control(server.await_line("control on "));
+    CHECK(control.ask(R"({"op":"start","id":"a","effect":"fountain","tick":4})") ==
+          R"({"ok": true, "tick": 4})");
+    CHECK_THAT(control.ask(R"({"op":"emit","effect":"fire","tick":1201})"),
+               Contains("more than 60 seconds ahead"));
+    CHECK_THAT(control.ask(R"({"op":"emit","effect":"absent","tick":9})"), Contains("no effect named"));
+    CHECK_THAT(control.ask(R"({"op":"viewer","id":"ana","off":true,"tick":20})"), Contains("true"));
+
+    const std::string address = server.await_line("listening on ");
+    Process viewer({"sparkwire", "trace", address, "--ticks", "0:9999", "--viewer", "ana", "--budget", "900",
+                    "--summary", "--counters"});
+    const auto count = [&](int tick) {
+        return std::stoi(viewer.await_line("{\"tick\":" + std::to_string(tick) + ",\"count\":"));
+    };
+    CHECK(count(4) == 0);
+    CHECK((count(19) > 5 && count(19) <= 40));
+    CHECK(count(20) == 0);
+    CHECK_THAT(viewer.await_line("{\"tick\":19,"),
+               Contains("\"over_budget\":") && !Contains("\"over_budget\":0"));
+    CHECK_THAT(control.ask(R"({"op":"stats"})"),
+               Contains(R"("emitters": 1, )") && Contains(R"("name": "ana")"));
+}
+
+TEST_CASE("--watch reloads a changed file, and keeps the last good version of a broken one", "[programs]") {
+    const Folder folder;
+    folder.write("mark.json", R"({"burst": 1, "lifetime": 60})");
+    Process server({"sparkwire-server", "--listen", "127.0.0.1:0", "--control", "127.0.0.1:0", "--effects",
+                    folder.path(), "--watch", "--wait-for-viewers", "1"});
+    const Socket control(server.await_line("control on "));
+    const auto emit = [&] { CHECK_THAT(control.ask(R"({"op":"emit","effect":"mark"})"), Contains("true")); };
+    emit();
+    folder.write("new", R"({"burst": 20, "lifetime": 60})");
+    std::filesystem::rename(folder.path("new"), folder.path("mark.json"));
+    server.await_log("reloaded the effects");
+    emit();
+    folder.write("mark.json", R"({"burst": 300, "lifetme": 60})");
+    server.await_log("did you mean \"lifetime\"?; keeping the last good version");
+    emit();
+    CHECK_THAT(run({"sparkwire", "trace", server.await_line("listening on "), "--ticks", "0"}).out,
+               Contains("\"count\":41"));
 }

@@ -36,12 +36,13 @@ Playing::Playing(const std::string& effect, std::uint32_t tick_rate) {
     const Folder folder;
     viewer_ = std::make_unique<Viewer>(
         open_source({.source = folder.write("effect.json", effect), .tick_rate = tick_rate}),
-        SimulationSettings{});
+        ViewerSettings{});
 }
 
 Playing::Playing(const std::map<std::string, std::string>& effects, const std::string& script,
-                 SimulationSettings settings)
-    : viewer_(std::make_unique<Viewer>(open_source(Scene(effects, script).source()), std::move(settings))) {}
+                 const Viewpoint& viewpoint)
+    : viewer_(std::make_unique<Viewer>(open_source(Scene(effects, script).source()),
+                                       ViewerSettings{viewpoint})) {}
 
 std::vector<Particle> Playing::at(Tick tick) {
     counts(tick);
@@ -54,6 +55,22 @@ std::vector<std::size_t> Playing::counts(Tick last) {
         result.push_back(simulation().particle_count());
     }
     return result;
+}
+
+Timeline::Timeline(const SourceSettings& script, Tick last) : source(open_source(script)) {
+    while (frames.size() <= last) {
+        frames.push_back(*source->next({}));
+    }
+}
+
+void Timeline::record(const std::string& path) const {
+    LogWriter log({path});
+    History history(source->assets());
+    for (const Frame& frame : frames) {
+        history.record(frame);
+        log.write(frame, history, source->opening(), source->assets());
+    }
+    log.close();
 }
 
 std::string bedrock(std::map<std::string, std::string> components, const std::string& rest) {

@@ -29,7 +29,7 @@ public:
     /// One effect, started at the origin.
     explicit Playing(const std::string& effect, std::uint32_t tick_rate = default_tick_rate);
     Playing(const std::map<std::string, std::string>& effects, const std::string& script,
-            SimulationSettings settings = {});
+            const Viewpoint& viewpoint = {});
 
     /// Plays on to `tick`.
     std::vector<Particle> at(Tick tick);
@@ -37,10 +37,22 @@ public:
     /// How many are alive after each tick from the next to `last`.
     std::vector<std::size_t> counts(Tick last);
 
+    [[nodiscard]] Viewer& viewer() { return *viewer_; }
     [[nodiscard]] const Simulation& simulation() const { return viewer_->simulation(); }
 
 private:
     std::unique_ptr<Viewer> viewer_;
+};
+
+/// A script's frames, as an authority makes them.
+struct Timeline {
+    Timeline(const SourceSettings& script, Tick last);
+
+    std::unique_ptr<Source> source; ///< holds the assets
+    std::vector<Frame> frames;
+
+    /// Writes them all to a new log.
+    void record(const std::string& path) const;
 };
 
 /// A Bedrock file with these components, besides a lifetime of a second and a small billboard unless they are

@@ -32,7 +32,7 @@ void await(const std::function<bool()>& condition, const std::function<std::stri
 
 Process::Process(std::vector<std::string> arguments, const Surroundings& surroundings) {
     if (arguments[0].starts_with("sparkwire")) {
-        arguments[0] = SPARKWIRE_PROGRAMS "/" + arguments[0];
+        arguments[0] = program(arguments[0]);
     }
     std::vector<std::string> words{
         "env",     "-C", folder_.path(),   "-u",
@@ -94,6 +94,10 @@ Outcome Process::finish() {
     id_ = 0;
     return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), folder_.read(".out"),
             folder_.read(".err")};
+}
+
+std::string program(const std::string& name) {
+    return SPARKWIRE_PROGRAMS "/" + name;
 }
 
 std::vector<std::string> lines_of(const std::string& text) {

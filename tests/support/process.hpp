@@ -49,6 +49,9 @@ inline Outcome run(std::vector<std::string> arguments, const Surroundings& surro
     return Process(std::move(arguments), surroundings).finish();
 }
 
+/// Where one of our programs is.
+std::string program(const std::string& name);
+
 std::vector<std::string> lines_of(const std::string& text);
 
 } // namespace sparkwire::test

@@ -1,0 +1,32 @@
+// What view, trace and render do alike.
+#include "client/cli/commands.hpp"
+#include "shared/asset/file.hpp"
+
+namespace sparkwire {
+
+std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& usage) {
+    Terms caps = options.caps;
+    caps.settings.try_emplace(Setting::budget, usage.default_budget);
+    ViewerSettings settings{
+        .viewpoint = {Vantage{options.world, Place::nearest(options.at.value_or(Position()))}, options.viewer,
+                      options.everyone ? Viewpoint::Access::everything : Viewpoint::Access::addressed,
+                      Caps().within(caps)},
+        .interpolate = usage.in_window};
+    if (options.record) {
+        refuse_same_file(options.source.source, *options.record);
+        settings.record = {*options.record, options.overwrite};
+    }
+    SourceSettings source = options.source;
+    source.join = {settings.viewpoint, usage.draws || options.record, usage.in_window};
+    return std::make_unique<Viewer>(open_source(source), settings);
+}
+
+bool go_to(Viewer& viewer, Tick tick) {
+    bool more = viewer.step();
+    while (more && viewer.tick() < tick && viewer.caps().limit_particles()) {
+        more = viewer.step();
+    }
+    return more && (viewer.tick() >= tick || viewer.seek(tick));
+}
+
+} // namespace sparkwire

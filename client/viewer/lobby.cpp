@@ -1,0 +1,78 @@
+#include "client/viewer/lobby.hpp"
+
+#include "shared/text/error.hpp"
+#include "shared/text/limits.hpp"
+
+namespace sparkwire {
+
+void Lobby::pass(Frame& frame, const std::function<bool(const Define&)>& has_arrived) {
+    if (frame.fresh) {
+        defines_.clear();
+        stories_.clear();
+    }
+    std::map<Id, Place> moves;
+    std::vector<Entry> passed;
+    for (Entry& entry : frame.entries) {
+        if (const auto* move = std::get_if<Move>(&entry); move != nullptr && !stories_.empty()) {
+            moves[move->anchor] = move->place;
+        }
+        if (!hold(entry, frame.tick, has_arrived)) {
+            passed.push_back(std::move(entry));
+        }
+    }
+    frame.entries = std::move(passed);
+
+    std::erase_if(defines_, [&](const auto& waiting) {
+        const bool arrived = has_arrived(waiting.second);
+        if (arrived) {
+            frame.entries.emplace_back(waiting.second);
+        }
+        return arrived;
+    });
+    for (auto waiting = stories_.begin(); waiting != stories_.end();) {
+        Story& story = waiting->second;
+        if (const auto move = moves.find(story.start.anchor); move != moves.end()) {
+            story.path.push_back({frame.tick, move->second + story.start.offset});
+        }
+        if (defines_.contains(story.start.effect)) {
+            ++waiting;
+        } else {
+            frame.entries.emplace_back(std::move(story));
+            waiting = stories_.erase(waiting);
+        }
+    }
+}
+
+bool Lobby::hold(const Entry& entry, Tick tick, const std::function<bool(const Define&)>& has_arrived) {
+    const auto on_define = [&](const Define& define) {
+        return !has_arrived(define) && (defines_[define.number] = define, true);
+    };
+    const auto on_stop = [&](const Stop& stop) {
+        const auto found = stories_.find(stop.id);
+        if (found != stories_.end()) {
+            found->second.stop = found->second.stop.value_or(tick);
+        }
+        return found != stories_.end();
+    };
+    return std::visit(Cases{on_define, on_stop,
+                            [&](const Start& start) {
+                                return !defines_.empty() && hold(Story{start, tick});
+                            },
+                            [this](const Story& story) { return hold(story); },
+                            [this](const Drop& drop) { return stories_.erase(drop.id) != 0; },
+                            [](const auto& /*other*/) { return false; }},
+                      entry);
+}
+
+bool Lobby::hold(const Story& story) {
+    if (!defines_.contains(story.start.effect)) {
+        return false;
+    }
+    if (stories_.size() == limits::entries_per_frame / 2) {
+        throw Error("too many emitters are waiting for effects that the server has not sent");
+    }
+    stories_[story.start.id] = story;
+    return true;
+}
+
+} // namespace sparkwire

@@ -1,0 +1,55 @@
+#include "shared/history/feed.hpp"
+
+#include <utility>
+
+namespace sparkwire {
+
+Frame Feed::next(const History& history, Ration* ration) {
+    const bool can_follow = std::exchange(begun_, true) || history.was_fresh();
+    const Update& update =
+        can_follow ? interest_.follow(history, ration) : interest_.restart(history, ration);
+    Frame frame{.tick = *history.tick(), .fresh = update.fresh, .withheld = update.withheld};
+    if (frame.fresh) {
+        defined_.clear();
+        settings_.clear();
+    }
+    if (settings_ != interest_.terms().settings) {
+        settings_ = interest_.terms().settings;
+        frame.entries.emplace_back(Terms{.reset = true, .settings = settings_});
+    }
+    // Definitions go first, so that they do not break up the runs that are packed.
+    for (const auto* list : {&update.begun, &update.entered}) {
+        for (const Kept* kept : *list) {
+            define(*kept, frame);
+        }
+    }
+    for (const Kept* kept : update.begun) {
+        std::get<Start>(frame.entries.emplace_back(kept->story.start)).audience = {};
+    }
+    for (const Id id : update.dropped) {
+        frame.entries.emplace_back(Drop{id});
+    }
+    for (const Kept* kept : update.stopped) {
+        frame.entries.emplace_back(Stop{kept->story.start.id});
+    }
+    std::map<Id, Move> moves;
+    for (const Kept* kept : update.moved) {
+        const Start& start = kept->story.start;
+        moves.emplace(start.anchor, Move{start.anchor, kept->story.place() - start.offset});
+    }
+    for (const auto& [anchor, move] : moves) {
+        frame.entries.emplace_back(move);
+    }
+    for (const Kept* kept : update.entered) {
+        frame.entries.emplace_back(*interest_.story(history, kept->story.start.id));
+    }
+    return frame;
+}
+
+void Feed::define(const Kept& kept, Frame& frame) {
+    if (defined_.insert(kept.story.start.effect).second) {
+        frame.entries.emplace_back(kept.definition->define);
+    }
+}
+
+} // namespace sparkwire

@@ -1,0 +1,29 @@
+// One viewer's part of a timeline, as a timeline of its own. Nothing that the viewer may not see is in it: no
+// other emitter, anchor or effect, no audience, and nobody else's terms.
+#pragma once
+
+#include "shared/history/interest.hpp"
+
+namespace sparkwire {
+
+class Feed {
+public:
+    Feed(Viewpoint viewpoint, double margin) : interest_(std::move(viewpoint), margin) {}
+
+    [[nodiscard]] const Interest& interest() const { return interest_; }
+    void set_viewpoint(const Viewpoint& viewpoint) { interest_.set_viewpoint(viewpoint); }
+
+    /// The viewer's frame for the tick that `history` has just recorded. Call it for every frame from the
+    /// first that is wanted, which may be any.
+    Frame next(const History& history, Ration* ration = nullptr);
+
+private:
+    void define(const Kept& kept, Frame& frame);
+
+    Interest interest_;
+    bool begun_ = false;
+    std::set<EffectNumber> defined_;
+    std::map<Setting, std::uint32_t> settings_;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,41 @@
+// Finds the emitters that might be in range of a place, without looking at the others.
+//
+// Ranges differ, so there is a grid for each power of two. An emitter is in the finest one whose cells are
+// wider than its range, where it can only be seen from its own cell and the eight around it. Worlds are wide
+// and shallow, so cells are columns of any height.
+#pragma once
+
+#include "shared/timeline/entry.hpp"
+
+#include <compare>
+#include <set>
+
+namespace sparkwire {
+
+class Grid {
+public:
+    /// Emitters are found from up to this many blocks beyond their range.
+    static constexpr double slack = 64;
+
+    struct Cell {
+        std::size_t world = 0; ///< a hash; a clash only adds candidates
+        int level = 0;
+        std::int64_t x = 0;
+        std::int64_t z = 0;
+        auto operator<=>(const Cell&) const = default;
+    };
+
+    static Cell cell_of(const std::string& world, const Place& place, double range);
+
+    void insert(const Cell& cell, Id id);
+    void erase(const Cell& cell, Id id) { members_.erase({cell, id}); }
+
+    /// Appends at least every id in range of `vantage`, or without one every id, some perhaps more than once.
+    void find(const std::optional<Vantage>& vantage, std::vector<Id>& ids) const;
+
+private:
+    std::set<std::pair<Cell, Id>> members_;
+    std::set<int> levels_;
+};
+
+} // namespace sparkwire

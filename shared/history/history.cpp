@@ -1,0 +1,339 @@
+#include "shared/history/history.hpp"
+
+#include "shared/history/story.hpp"
+#include "shared/simulation/replay.hpp"
+#include "shared/text/error.hpp"
+
+#include <utility>
+
+namespace sparkwire {
+namespace {
+
+/// Checkpoints of very brief particles are taken no more often than this, in ticks.
+constexpr Tick shortest_interval = 16;
+
+/// The tick at which a path left the cell that it is still in.
+constexpr Tick still_there = ~Tick{0};
+
+/// Ticks from one review to the next, by when the checkpoint taken at the first is a horizon old.
+Tick interval(const Kept& kept) {
+    return std::max(kept.definition->effect.horizon, shortest_interval) + 1;
+}
+
+Grid::Cell cell_of(const Kept& kept, const Place& place) {
+    return Grid::cell_of(kept.story.start.world, place, kept.definition->range());
+}
+
+/// Once an emitter has made its last particle, where its anchor goes is nobody's business, unless the
+/// particles go with it.
+bool heeds_moves(const Kept& kept, Tick tick) {
+    return kept.definition->effect.follows_emitter ||
+           (tick < kept.story.stop.value_or(still_there) && tick <= kept.finished.value_or(still_there));
+}
+
+} // namespace
+
+History::History(const Assets& assets) : assets_(assets) {}
+
+void History::record(const Frame& frame) try {
+    for (const Id id : std::exchange(noted_, {})) {
+        if (const auto found = kept_.find(id); found != kept_.end()) {
+            found->second.news = {};
+        }
+    }
+    changed_ = {};
+    dropped_.clear();
+    was_fresh_ = frame.fresh;
+    if (frame.fresh) {
+        forget_everything(frame.tick);
+    } else if (!tick_ || frame.tick != *tick_ + 1) {
+        throw Error("the frame is out of order");
+    }
+    tick_ = frame.tick;
+    apply(frame);
+} catch (const Error& error) {
+    throw Error("tick " + std::to_string(frame.tick) + ": " + error.what());
+}
+
+void History::forget_everything(Tick tick) {
+    emitters_.restart(tick, {});
+    definitions_ = {};
+    kept_.clear();
+    followers_.clear();
+    reviews_ = {};
+    all_ = {};
+    terms_.clear();
+    ++terms_version_;
+}
+
+void History::apply(const Frame& frame) {
+    std::vector<Story> stories;
+    std::vector<const Move*> moves; // after any stop, so that one in the same tick hides them
+    for (const Entry& entry : frame.entries) {
+        std::visit(Cases{[this](const Define& define) { definitions_.add(define, assets_); },
+                         [this](const Start& begun) { start(begun); },
+                         [this](const Stop& stopped) { stop(stopped.id); },
+                         [this](const Drop& dropped) { drop(dropped.id); },
+                         [&](const Move& moved) { moves.push_back(&moved); },
+                         [this](const Readdress& change) { readdress(change); },
+                         [&](const Story& story) { stories.push_back(story); },
+                         [this](const Terms& change) { amend(change); }, [](const Marker&) {}},
+                   entry);
+    }
+    for (const Move* moved : moves) {
+        move(*moved);
+    }
+    if (!dropped_.empty()) {
+        emitters_.drop(std::vector(dropped_.begin(), dropped_.end()));
+    }
+    run_tick();
+    if (!stories.empty()) {
+        retell(std::move(stories));
+    }
+}
+
+void History::run_tick() {
+    emitters_.run_tick();
+    for (const Id id : emitters_.finished()) {
+        finish(kept_.at(id), *tick_);
+    }
+    while (!reviews_.empty() && reviews_.top().first <= *tick_) {
+        const auto [due, id] = reviews_.top();
+        reviews_.pop();
+        if (const auto found = kept_.find(id); found != kept_.end() && found->second.next_review == due) {
+            review(found->second);
+        }
+    }
+}
+
+void History::start(const Start& start) {
+    validate(start, definitions_.at(start.effect)->effect);
+    if (kept_.contains(start.id) || dropped_.contains(start.id)) {
+        throw Error("an emitter's id is not a new one");
+    }
+    emitters_.start(start);
+    Kept& kept = keep({start, *tick_});
+    kept.news.begun = true;
+    schedule(kept, *tick_ + interval(kept));
+}
+
+void History::stop(Id id) {
+    if (const auto found = kept_.find(id);
+        found != kept_.end() && !found->second.finished && !found->second.story.stop) {
+        emitters_.stop(id);
+        found->second.story.stop = tick_;
+        found->second.news.stopped = true;
+        note(found->second);
+    }
+}
+
+void History::drop(Id id) {
+    if (kept_.contains(id)) {
+
+        dropped_.insert(id);
+        forget(id);
+    }
+}
+
+void History::readdress(const Readdress& change) {
+    const auto found = kept_.find(change.id);
+    if (found == kept_.end()) {
+        return;
+    }
+    Story& story = found->second.story;
+    if (found->second.news.begun) {
+        story.start.audience = change.audience;
+    } else if (!story.turns.empty() && story.turns.back().tick == *tick_) {
+        story.turns.back().audience = change.audience;
+    } else {
+        story.turns.push_back({*tick_, change.audience, emitters_.checkpoint(change.id)});
+    }
+    note(found->second);
+}
+
+void History::move(const Move& move) {
+    for (auto follower = followers_.lower_bound({move.anchor, 0});
+         follower != followers_.end() && follower->first == move.anchor; ++follower) {
+        Kept& kept = kept_.at(follower->second);
+        Story& story = kept.story;
+        const Place place = move.place + story.start.offset;
+        if (!heeds_moves(kept, *tick_) || place == story.place()) {
+            continue;
+        }
+        note(kept);
+        if (kept.news.begun) {
+            story.start.place = place;
+        } else if (std::exchange(kept.news.moved, true)) {
+            story.path.back().place = place;
+        } else {
+            story.path.push_back({*tick_, place});
+        }
+        enter_cell(kept, place, *tick_);
+        note(kept);
+    }
+}
+
+void History::amend(const Terms& change) {
+    Terms& terms = terms_.try_emplace(change.viewer, Terms{change.viewer}).first->second;
+    terms.amend(change);
+    if (terms.settings.empty() && !terms.groups) {
+        terms_.erase(change.viewer);
+    }
+    ++terms_version_;
+}
+
+void History::retell(std::vector<Story> stories) {
+    const Tick now = *tick_;
+    std::multimap<Tick, Kept*> by_window;
+    std::set<Id> ids;
+    for (const Story& story : stories) {
+        validate(story, definitions_.at(story.start.effect)->effect, now);
+        if (!ids.insert(story.start.id).second) {
+            throw Error("an emitter has two stories");
+        }
+        if (kept_.contains(story.start.id)) {
+            forget(story.start.id);
+        }
+        Kept& kept = keep(story);
+        kept.news.retold = true;
+        by_window.emplace(kept.window(now), &kept);
+    }
+
+    // Each story is cut to one horizon on the way, so that it does not grow as it is passed from log to log.
+    const Rosters none;
+    Replay replay(definitions_, emitters_.settings(), stories, none, now);
+    std::vector<std::pair<Id, Tick>> finishes;
+    for (const auto& [window, kept] : by_window) {
+        replay.run_before(window, &finishes);
+        if (auto checkpoint = kept->story.since < window
+                                  ? replay.simulation().checkpoint(kept->story.start.id)
+                                  : std::nullopt) {
+            begin_at(kept->story, window, std::move(*checkpoint));
+        }
+    }
+    replay.run_before(now + 1, &finishes);
+    emitters_.adopt(replay.simulation(), stories);
+
+    for (const auto& [id, tick] : finishes) {
+        Kept& kept = kept_.at(id);
+        finish(kept, tick);
+        std::erase_if(kept.story.path, [&](const Sample& sample) { return !heeds_moves(kept, sample.tick); });
+    }
+    for (const auto& [window, kept] : by_window) {
+        if (!kept->finished || kept->next_review <= now) {
+            review(*kept);
+        }
+    }
+}
+
+Kept& History::keep(Story story) {
+    const Id id = story.start.id;
+    Kept& kept = kept_[id];
+    kept.definition = definitions_.at(story.start.effect);
+    kept.story = std::move(story);
+    if (kept.story.start.anchor != 0) {
+        followers_.emplace(kept.story.start.anchor, id);
+    }
+    enter_cell(kept, kept.story.start.place, kept.story.since);
+    for (const Sample& sample : kept.story.path) {
+        enter_cell(kept, sample.place, sample.tick);
+    }
+    for (const auto& [cell, left] : kept.cells) {
+        changed_.insert(cell, id);
+    }
+    noted_.push_back(id);
+    return kept;
+}
+
+void History::forget(Id id) {
+    Kept& kept = kept_.at(id);
+    note(kept);
+    for (const auto& [cell, left] : kept.cells) {
+        all_.erase(cell, id);
+    }
+    followers_.erase({kept.story.start.anchor, id});
+    kept_.erase(id);
+}
+
+void History::note(Kept& kept) {
+    changed_.insert(cell_of(kept, kept.story.place()), kept.story.start.id);
+    noted_.push_back(kept.story.start.id);
+}
+
+void History::enter_cell(Kept& kept, const Place& place, Tick tick) {
+    const Grid::Cell cell = cell_of(kept, place);
+    if (!kept.cells.empty() && kept.cells.back().first == cell) {
+        return;
+    }
+    if (!kept.cells.empty()) {
+        kept.cells.back().second = tick;
+    }
+    std::erase_if(kept.cells, [&](const auto& visit) { return visit.first == cell; });
+    kept.cells.emplace_back(cell, still_there);
+    all_.insert(cell, kept.story.start.id);
+}
+
+void History::finish(Kept& kept, Tick tick) {
+    kept.finished = tick;
+    kept.newer.reset();
+    schedule(kept, tick + kept.definition->effect.horizon);
+}
+
+void History::schedule(Kept& kept, Tick tick) {
+    kept.next_review = tick;
+    reviews_.emplace(tick, kept.story.start.id);
+}
+
+void History::review(Kept& kept) {
+    const Id id = kept.story.start.id;
+    if (kept.finished) {
+        forget(id);
+        return;
+    }
+    if (kept.newer) {
+        begin_at(kept.story, *tick_ + 1 - interval(kept), std::move(*kept.newer));
+    }
+    while (kept.cells.front().second < kept.window(*tick_)) {
+        all_.erase(kept.cells.front().first, id);
+        kept.cells.erase(kept.cells.begin());
+    }
+    kept.newer = emitters_.checkpoint(id);
+    schedule(kept, *tick_ + interval(kept));
+}
+
+const Kept* History::find(Id id) const {
+    const auto found = kept_.find(id);
+    return found == kept_.end() ? nullptr : &found->second;
+}
+
+Terms History::terms_for(const std::string& viewer) const {
+    Terms terms;
+    for (const std::string& name : {std::string(), viewer}) {
+        if (const auto found = terms_.find(name); found != terms_.end()) {
+            // The switch for everyone cannot be overridden.
+            const bool all_off = Caps().within(terms).off;
+            terms.amend(found->second);
+            if (all_off) {
+                terms.settings[Setting::off] = 1;
+            }
+        }
+    }
+    return terms;
+}
+
+Frame History::snapshot() const {
+    Frame frame{.tick = tick_.value(), .fresh = true};
+    for (const auto& [viewer, terms] : terms_) {
+        frame.entries.emplace_back(terms);
+    }
+    std::map<Id, const Kept*> in_order;
+    for (const auto& [id, kept] : kept_) {
+        in_order.emplace(id, &kept);
+    }
+    for (const auto& [id, kept] : in_order) {
+        trim_path(std::get<Story>(frame.entries.emplace_back(kept->story)), kept->window(frame.tick));
+    }
+    return frame;
+}
+
+} // namespace sparkwire

@@ -1,0 +1,113 @@
+// Keeps just enough of a timeline to rebuild everything that is in the air now: a story for each emitter.
+//
+// No particle outlives its effect's horizon, so an emitter can be rebuilt from any checkpoint at least that
+// old and its path since. History steps emitters, never particles, to take those checkpoints, and keeps two
+// for each: the newer replaces the older once it is a horizon old. Memory and the cost of catching up
+// therefore follow particle lifetime, not the age of the emitter or of the timeline.
+#pragma once
+
+#include "shared/history/grid.hpp"
+#include "shared/simulation/simulation.hpp"
+
+#include <queue>
+
+namespace sparkwire {
+
+/// An emitter that is running, or may still have particles in the air.
+struct Kept {
+    /// What happened to it in one frame.
+    struct News {
+        bool begun = false;
+        bool retold = false; ///< it came as a story
+        bool stopped = false;
+        bool moved = false;
+    };
+
+    Story story;
+    std::shared_ptr<const Definition> definition;
+    News news; ///< of the last frame
+    std::optional<Tick> finished;
+
+    std::optional<Checkpoint> newer; ///< for the tick after the last review
+    Tick next_review = 0;
+    std::vector<std::pair<Grid::Cell, Tick>>
+        cells; ///< that its path touches, with the tick when it left each
+
+    /// The first tick whose place matters at `now`.
+    [[nodiscard]] Tick window(Tick now) const { return now - std::min(now, definition->effect.horizon); }
+};
+
+class History {
+public:
+    /// `assets` must outlive the history, and hold each effect by the time that a frame defines it.
+    explicit History(const Assets& assets);
+
+    /// Takes the frame of the next tick, or a fresh one. Throws an Error, naming the tick, if it makes no
+    /// sense on this timeline; the history is then of no use until a fresh one.
+    void record(const Frame& frame);
+
+    /// Of the last frame; nothing before the first.
+    [[nodiscard]] std::optional<Tick> tick() const { return tick_; }
+    [[nodiscard]] bool was_fresh() const { return was_fresh_; }
+
+    /// A fresh frame that brings another history to this state. It leaves out the effects' definitions.
+    [[nodiscard]] Frame snapshot() const;
+
+    [[nodiscard]] const Definitions& definitions() const { return definitions_; }
+
+    /// Null if there is no such emitter, or every particle of it is sure to be gone.
+    [[nodiscard]] const Kept* find(Id id) const;
+    [[nodiscard]] std::size_t size() const { return kept_.size(); }
+
+    /// Every emitter, wherever its path has been within its horizon.
+    [[nodiscard]] const Grid& all() const { return all_; }
+
+    /// The emitters that the last frame changed or ended, where they were and where they are.
+    [[nodiscard]] const Grid& changed() const { return changed_; }
+
+    /// The last frame dropped it, as opposed to its having ended.
+    [[nodiscard]] bool was_dropped(Id id) const { return dropped_.contains(id); }
+
+    /// Everyone's terms, overridden by this viewer's own.
+    [[nodiscard]] Terms terms_for(const std::string& viewer) const;
+
+    /// Changes whenever any terms may have.
+    [[nodiscard]] std::uint64_t terms_version() const { return terms_version_; }
+
+private:
+    void forget_everything(Tick tick);
+    void apply(const Frame& frame);
+    void start(const Start& start);
+    void stop(Id id);
+    void drop(Id id);
+    void readdress(const Readdress& change);
+    void move(const Move& move);
+    void amend(const Terms& change);
+    void retell(std::vector<Story> stories);
+    void run_tick();
+
+    Kept& keep(Story story);
+    void forget(Id id);
+    void note(Kept& kept);
+    void enter_cell(Kept& kept, const Place& place, Tick tick);
+    void finish(Kept& kept, Tick tick);
+    void schedule(Kept& kept, Tick tick);
+    void review(Kept& kept);
+
+    const Assets& assets_;
+    Definitions definitions_;
+    Simulation emitters_{definitions_, {.particles = false}};
+    std::optional<Tick> tick_;
+    bool was_fresh_ = false;
+    std::unordered_map<Id, Kept> kept_;
+    std::set<std::pair<Id, Id>> followers_; ///< anchor, emitter
+    std::priority_queue<std::pair<Tick, Id>, std::vector<std::pair<Tick, Id>>, std::greater<>> reviews_;
+    Grid all_;
+    Grid changed_;
+    std::vector<Id> noted_;
+    std::set<Id> dropped_;
+    std::map<std::string, Terms> terms_; ///< by viewer
+    std::uint64_t terms_version_ = 0;
+};
+
+} // namespace sparkwire

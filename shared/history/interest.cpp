@@ -1,0 +1,216 @@
+#include "shared/history/interest.hpp"
+
+#include "shared/history/story.hpp"
+
+#include <utility>
+
+namespace sparkwire {
+namespace {
+
+/// About how many bytes it takes to send an emitter. What is really sent is charged afterwards.
+std::size_t cost_of(const Kept& kept, bool as_story) {
+    const Story& story = kept.story;
+    if (!as_story) {
+        return (story.start.once && story.start.anchor == 0 ? 16 : 100) + 5 * story.start.arguments.size();
+    }
+    return 150 + sizeof(Lane) * kept.definition->effect.tick.columns + 20 * story.path.size();
+}
+
+constexpr std::size_t move_cost = 9;
+
+} // namespace
+
+void Interest::set_viewpoint(const Viewpoint& viewpoint) {
+    if (viewpoint != viewpoint_) {
+        regrouped_ =
+            regrouped_ || viewpoint.viewer != viewpoint_.viewer || viewpoint.access != viewpoint_.access;
+        viewpoint_ = viewpoint;
+        terms_version_.reset();
+        unsure_ = true;
+    }
+}
+
+const Update& Interest::follow(const History& history, Ration* ration) {
+    return update(history, ration, history.was_fresh(), true);
+}
+
+const Update& Interest::restart(const History& history, Ration* ration) {
+    return update(history, ration, true, false);
+}
+
+const Update& Interest::refresh(const History& history) {
+    return update(history, nullptr, false, false);
+}
+
+void Interest::read_terms(const History& history) {
+    if (std::exchange(terms_version_, history.terms_version()) == history.terms_version()) {
+        return;
+    }
+    const Terms before = terms_;
+    terms_ =
+        viewpoint_.access == Viewpoint::Access::everything ? Terms() : history.terms_for(viewpoint_.viewer);
+    caps_ = viewpoint_.caps.within(terms_);
+    unsure_ = unsure_ || terms_ != before;
+    regrouped_ = regrouped_ || terms_.groups != before.groups;
+}
+
+const Update& Interest::update(const History& history, Ration* ration, bool fresh, bool has_news) {
+    update_ = {.fresh = fresh};
+    if (fresh) {
+        members_.clear();
+        watched_.clear();
+    }
+    read_terms(history);
+
+    const std::optional<Vantage> around = caps_.film ? std::nullopt : viewpoint_.vantage;
+    candidates_.assign(watched_.begin(), watched_.end());
+    if (std::exchange(unsure_, false) || fresh) {
+        history.all().find(around, candidates_);
+        for (const auto& [id, state] : members_) {
+            candidates_.push_back(id);
+        }
+    } else if (has_news) {
+        history.changed().find(around, candidates_);
+    }
+    std::ranges::sort(candidates_);
+    candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
+    for (const Id id : candidates_) {
+        examine(history, id, has_news);
+    }
+    regrouped_ = false;
+    if (ration != nullptr) {
+        ration->set_rate(caps_.byte_rate);
+        ration_out(*ration);
+    }
+    return update_;
+}
+
+std::optional<const Turn*> Interest::entrance(const Kept& kept) const {
+    static const Names no_groups;
+    return sparkwire::entrance(kept.story, [this](const Audience& audience) {
+        return viewpoint_.access == Viewpoint::Access::addressed
+                   ? audience.includes(viewpoint_.viewer, terms_.groups ? *terms_.groups : no_groups)
+                   : viewpoint_.access == Viewpoint::Access::everything || audience.is_everyone();
+    });
+}
+
+void Interest::examine(const History& history, Id id, bool has_news) {
+    const Kept* kept = history.find(id);
+    if (kept == nullptr) {
+        leave(id, history.was_dropped(id)); // one that has ended ends for the viewer too
+        return;
+    }
+    const Story& story = kept->story;
+    const std::optional<Vantage>& vantage = viewpoint_.vantage;
+    const std::optional<const Turn*> turn = entrance(*kept);
+    if (!turn || caps_.off || (vantage && vantage->world != story.start.world)) {
+        leave(id, true);
+        return;
+    }
+    const auto member = members_.find(id);
+    const double range = kept->definition->range() + (member != members_.end() ? 2 : 1) * margin_;
+    if (!vantage || caps_.film || story.place().is_within(range, vantage->place)) {
+        watched_.erase(id);
+    } else if (has_been_near(story,
+                             std::max(kept->window(*history.tick()), *turn != nullptr ? (*turn)->tick : 0),
+                             vantage->place, range)) {
+        watched_.insert(id);
+    } else {
+        leave(id, true);
+        return;
+    }
+
+    const Kept::News news = has_news ? kept->news : Kept::News();
+    if (member == members_.end()) {
+        members_.emplace(id, State::arriving);
+        (news.begun ? update_.begun : update_.entered).push_back(kept);
+    } else if (member->second == State::withheld) {
+        if (!story.start.once) { // an event is lost, but a running emitter only waits
+            update_.entered.push_back(kept);
+        }
+        return;
+    } else if (news.retold || (regrouped_ && !story.turns.empty())) {
+        update_.entered.push_back(kept);
+        return;
+    } else if (news.moved) {
+        update_.moved.push_back(kept);
+    }
+    if (news.stopped && (update_.entered.empty() || update_.entered.back() != kept)) {
+        update_.stopped.push_back(kept);
+    }
+}
+
+void Interest::leave(Id id, bool tell) {
+    if (const auto member = members_.extract(id); member && member.mapped() != State::withheld && tell) {
+        update_.dropped.push_back(id);
+    }
+    watched_.erase(id);
+}
+
+void Interest::ration_out(Ration& ration) {
+    struct Purchase {
+        const Kept* kept;
+        std::size_t bytes;
+        bool is_upkeep;
+    };
+    std::vector<Purchase> purchases;
+    for (const Kept* kept : update_.moved) {
+        purchases.push_back({kept, move_cost, true});
+    }
+    for (const auto* list : {&update_.entered, &update_.begun}) {
+        for (const Kept* kept : *list) {
+            purchases.push_back({kept, cost_of(*kept, list == &update_.entered), false});
+        }
+    }
+    const Place eye = viewpoint_.vantage.value_or(Vantage()).place;
+    if (ration.rate() != no_cap) {
+        std::ranges::stable_sort(purchases, {}, [&](const Purchase& p) {
+            return std::tuple(-p.kept->definition->define.standing.priority, !p.is_upkeep,
+                              p.kept->story.place().squared_distance(eye));
+        });
+    }
+
+    bool refused = false;
+    for (const auto& [kept, bytes, is_upkeep] : purchases) {
+        const Id id = kept->story.start.id;
+        State& state = members_.at(id);
+        if (ration.afford(kept->definition->define.standing.priority, bytes, is_upkeep)) {
+            state = State::had;
+            continue;
+        }
+        refused = true;
+        if (!kept->story.start.once) {
+            watched_.insert(id);
+        }
+        if (state == State::had) {
+            update_.dropped.push_back(id);
+        }
+        update_.withheld += std::exchange(state, State::withheld) != State::withheld ? 1 : 0;
+    }
+    for (auto* list : {&update_.begun, &update_.entered, &update_.stopped, &update_.moved}) {
+        if (refused) {
+            std::erase_if(*list, [this](const Kept* kept) {
+                return members_.at(kept->story.start.id) == State::withheld;
+            });
+        }
+    }
+}
+
+std::optional<Story> Interest::story(const History& history, Id id) const {
+    const Kept* kept = history.find(id);
+    const std::optional<const Turn*> turn =
+        kept != nullptr && members_.contains(id) ? entrance(*kept) : std::nullopt;
+    if (!turn) {
+        return std::nullopt;
+    }
+    Story story = kept->story;
+    if (*turn != nullptr) {
+        begin_at(story, (*turn)->tick, *(*turn)->checkpoint);
+    }
+    trim_path(story, kept->window(*history.tick()));
+    story.start.audience = {};
+    story.turns.clear();
+    return story;
+}
+
+} // namespace sparkwire

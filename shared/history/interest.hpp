@@ -1,0 +1,94 @@
+// Which emitters one viewer has, tick by tick.
+//
+// A viewer sees an emitter that is in its world, is addressed to it, and has been within range of it at some
+// time in the last horizon. That is a function of the tick, the place and the audience alone. A viewer
+// applies it exactly, whatever its source. A server applies it with a margin, so that the viewer already has
+// what it walks up to, and takes emitters away only beyond twice the margin, so that nothing is sent over and
+// over.
+#pragma once
+
+#include "shared/history/history.hpp"
+#include "shared/history/ration.hpp"
+
+namespace sparkwire {
+
+struct Viewpoint {
+    enum class Access : std::uint8_t {
+        addressed,   ///< what is addressed to `viewer`, on its terms
+        public_only, ///< what is addressed to everyone without exception
+        everything,  ///< whatever its audience, and on no terms
+    };
+
+    std::optional<Vantage> vantage = Vantage(); ///< none is every world, at any distance
+    std::string viewer;
+    Access access = Access::addressed;
+    Caps caps; ///< the viewer's own
+    bool operator==(const Viewpoint&) const = default;
+};
+
+/// What a viewer must do to keep up. Emitters are listed in order of id.
+struct Update {
+    bool fresh = false; ///< it has nothing from before
+    std::vector<Id> dropped;
+    std::vector<const Kept*> begun;   ///< in this very tick
+    std::vector<const Kept*> entered; ///< earlier, so each needs its story
+    std::vector<const Kept*> stopped;
+    std::vector<const Kept*> moved;
+    std::uint32_t withheld = 0;
+};
+
+class Interest {
+public:
+    /// `margin` is in blocks, at most half of `Grid::slack`.
+    Interest(Viewpoint viewpoint, double margin) : viewpoint_(std::move(viewpoint)), margin_(margin) {}
+
+    [[nodiscard]] const Viewpoint& viewpoint() const { return viewpoint_; }
+
+    /// Takes effect at the next update.
+    void set_viewpoint(const Viewpoint& viewpoint);
+
+    /// Call after every frame that `history` records. Pointers in the result last until it records another.
+    const Update& follow(const History& history, Ration* ration = nullptr);
+
+    /// Begins again with nothing, however many frames have been missed.
+    const Update& restart(const History& history, Ration* ration = nullptr);
+
+    /// Takes up a new viewpoint with no new frame.
+    const Update& refresh(const History& history);
+
+    /// The story of an emitter that the viewer has, with nothing in it that the viewer may not know.
+    [[nodiscard]] std::optional<Story> story(const History& history, Id id) const;
+
+    /// As of the last update: what the timeline grants, and that together with the viewer's own caps.
+    [[nodiscard]] const Terms& terms() const { return terms_; }
+    [[nodiscard]] const Caps& caps() const { return caps_; }
+
+    [[nodiscard]] std::size_t size() const { return members_.size(); }
+
+private:
+    /// Without a ration, nothing is withheld and the other two are alike.
+    enum class State : std::uint8_t { arriving, had, withheld };
+
+    const Update& update(const History& history, Ration* ration, bool fresh, bool has_news);
+    void read_terms(const History& history);
+    void examine(const History& history, Id id, bool has_news);
+    void leave(Id id, bool tell);
+    void ration_out(Ration& ration);
+    [[nodiscard]] std::optional<const Turn*> entrance(const Kept& kept) const;
+
+    Viewpoint viewpoint_;
+    double margin_;
+    Terms terms_;
+    Caps caps_;
+    std::optional<std::uint64_t> terms_version_;
+    bool unsure_ = true;     ///< anything may have come into view or left it
+    bool regrouped_ = false; ///< so has any part of a story
+    std::unordered_map<Id, State> members_;
+    /// Members that can change with no news nearby: those that have moved away, and those that wait for
+    /// bytes.
+    std::set<Id> watched_;
+    std::vector<Id> candidates_;
+    Update update_;
+};
+
+} // namespace sparkwire

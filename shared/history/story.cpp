@@ -1,0 +1,46 @@
+#include "shared/history/story.hpp"
+
+namespace sparkwire {
+
+std::optional<const Turn*> entrance(const Story& story,
+                                    const std::function<bool(const Audience&)>& includes_viewer) {
+    const auto last_without =
+        std::find_if_not(story.turns.rbegin(), story.turns.rend(),
+                         [&](const Turn& turn) { return includes_viewer(turn.audience); });
+    if (last_without == story.turns.rend() && includes_viewer(story.start.audience)) {
+        return nullptr;
+    }
+    const auto entered = last_without.base();
+    return entered != story.turns.end() && entered->checkpoint ? std::optional(&*entered) : std::nullopt;
+}
+
+bool has_been_near(const Story& story, Tick tick, const Place& place, double blocks) {
+    for (auto sample = story.path.rbegin(); sample != story.path.rend(); ++sample) {
+        if (const bool near = sample->place.is_within(blocks, place); near || sample->tick <= tick) {
+            return near;
+        }
+    }
+    return story.start.place.is_within(blocks, place);
+}
+
+void trim_path(Story& story, Tick tick) {
+    const auto later = std::ranges::upper_bound(story.path, tick, {}, &Sample::tick);
+    if (later != story.path.begin()) {
+        story.start.place = std::prev(later)->place;
+        story.path.erase(story.path.begin(), later);
+    }
+}
+
+void begin_at(Story& story, Tick tick, Checkpoint checkpoint) {
+    story.since = tick;
+    story.checkpoint = std::move(checkpoint);
+    story.start.arguments.clear(); // they are in the checkpoint
+    trim_path(story, tick);
+    const auto later = std::ranges::upper_bound(story.turns, tick, {}, &Turn::tick);
+    if (later != story.turns.begin()) {
+        story.start.audience = std::prev(later)->audience;
+        story.turns.erase(story.turns.begin(), later);
+    }
+}
+
+} // namespace sparkwire

@@ -1,0 +1,39 @@
+// The effects that a timeline has defined, decoded once for everything that plays it.
+#pragma once
+
+#include "shared/timeline/compiled_effect.hpp"
+#include "shared/timeline/entry.hpp"
+
+namespace sparkwire {
+
+struct Definition {
+    Define define;
+    CompiledEffect effect;
+
+    /// An emitter is seen from within this many blocks.
+    [[nodiscard]] double range() const {
+        return static_cast<double>(define.standing.view_distance) + effect.reach;
+    }
+};
+
+class Definitions {
+public:
+    /// Throws an Error if `assets` lack the effect, or it is not safe to run.
+    void add(const Define& define, const Assets& assets);
+
+    /// Throws an Error if there is none of that number.
+    [[nodiscard]] const std::shared_ptr<const Definition>& at(EffectNumber number) const;
+
+    /// No particle of any of them lives for more ticks.
+    [[nodiscard]] Tick longest_horizon() const { return longest_horizon_; }
+
+private:
+    std::map<EffectNumber, std::shared_ptr<const Definition>> by_number_;
+    Tick longest_horizon_ = 0;
+};
+
+/// Each throws an Error unless it can be played with `effect`. `now` is the tick of the story's frame.
+void validate(const Start& start, const CompiledEffect& effect);
+void validate(const Story& story, const CompiledEffect& effect, Tick now);
+
+} // namespace sparkwire

@@ -1,0 +1,52 @@
+#include "shared/simulation/replay.hpp"
+
+#include <algorithm>
+
+namespace sparkwire {
+
+Replay::Replay(const Definitions& definitions, const SimulationSettings& settings,
+               std::span<const Story> stories, const Rosters& rosters, Tick last, const Place& eye)
+    : simulation_(definitions, settings), rosters_(rosters) {
+    for (const Story& story : stories) {
+        cues_.push_back({story.since, Cue::Kind::start, &story});
+        if (story.stop) {
+            cues_.push_back({*story.stop, Cue::Kind::stop, &story});
+        }
+        for (const Sample& sample : story.path) {
+            cues_.push_back({sample.tick, Cue::Kind::move, &story, &sample});
+        }
+    }
+    std::ranges::stable_sort(cues_, {}, &Cue::tick);
+    simulation_.restart(cues_.empty() ? last : cues_.front().tick, settings.caps);
+    simulation_.aim_at(last);
+    simulation_.look_from(eye);
+}
+
+void Replay::run_before(Tick tick, std::vector<std::pair<Id, Tick>>* finishes) {
+    for (Tick now = simulation_.next_tick(); now < tick; ++now) {
+        for (; next_cue_ < cues_.size() && cues_[next_cue_].tick == now; ++next_cue_) {
+            apply(cues_[next_cue_]);
+        }
+        simulation_.run_tick();
+        for (const Id id : finishes != nullptr ? simulation_.finished() : std::span<const Id>()) {
+            finishes->emplace_back(id, now);
+        }
+    }
+}
+
+void Replay::apply(const Cue& cue) {
+    const Id id = cue.story->start.id;
+    if (cue.kind == Cue::Kind::stop) {
+        simulation_.stop(id);
+    } else if (cue.kind == Cue::Kind::move) {
+        simulation_.move(id, cue.sample->place);
+    } else {
+        Emitter& emitter = simulation_.start(cue.story->start, cue.story->checkpoint);
+        if (const auto roster = rosters_.find(id); roster != rosters_.end()) {
+            emitter.roster = &roster->second.ordinals;
+            emitter.account = roster->second.account;
+        }
+    }
+}
+
+} // namespace sparkwire

@@ -1,0 +1,37 @@
+// Plays stories in a simulation of their own, which another can then adopt.
+#pragma once
+
+#include "shared/simulation/simulation.hpp"
+
+namespace sparkwire {
+
+class Replay {
+public:
+    /// Particles that would be gone by `last` are not made. `stories` and `rosters` must outlive this.
+    Replay(const Definitions& definitions, const SimulationSettings& settings, std::span<const Story> stories,
+           const Rosters& rosters, Tick last, const Place& eye = {});
+
+    /// Runs the ticks before `tick` that have not run, and appends each emitter that finishes, with its tick.
+    void run_before(Tick tick, std::vector<std::pair<Id, Tick>>* finishes = nullptr);
+
+    [[nodiscard]] const Simulation& simulation() const { return simulation_; }
+
+private:
+    /// Something that happens to a story: its start, its stop, or a sample of its path.
+    struct Cue {
+        enum class Kind : std::uint8_t { start, stop, move };
+        Tick tick;
+        Kind kind;
+        const Story* story;
+        const Sample* sample = nullptr;
+    };
+
+    void apply(const Cue& cue);
+
+    Simulation simulation_;
+    const Rosters& rosters_;
+    std::vector<Cue> cues_;
+    std::size_t next_cue_ = 0;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,305 @@
+#include "shared/timeline/flat_frame.hpp"
+
+#include "shared/timeline/packed.hpp"
+
+namespace sparkwire::flat {
+namespace {
+
+using Builder = flatbuffers::FlatBufferBuilder;
+template <class T>
+using Offset = flatbuffers::Offset<T>;
+using Strings = flatbuffers::Vector<Offset<flatbuffers::String>>;
+
+static_assert(sizeof(proto::Place) == 16 && sizeof(proto::Argument) == 8 && sizeof(proto::Deaths) == 8 &&
+                  sizeof(proto::Sample) == 20 && sizeof(proto::Setting) == 8,
+              "stored structs can never change size");
+
+constexpr std::size_t most_textures = 64;
+
+proto::Place pack(const Place& place) {
+    const std::int32_t cell[3] = {place.cell(0), place.cell(1), place.cell(2)};
+    const std::uint8_t steps[3] = {place.steps_within_cell(0), place.steps_within_cell(1),
+                                   place.steps_within_cell(2)};
+    return {cell, steps};
+}
+
+/// A place as a field, which is left out at the origin.
+class PlaceField {
+public:
+    explicit PlaceField(const Place& place) : present_(place != Place{}), packed_(pack(place)) {}
+    [[nodiscard]] const proto::Place* get() const { return present_ ? &packed_ : nullptr; }
+
+private:
+    bool present_;
+    proto::Place packed_;
+};
+
+template <class T>
+const std::vector<T>* unless_empty(const std::vector<T>& items) {
+    return items.empty() ? nullptr : &items;
+}
+
+const char* unless_empty(const std::string& text) {
+    return text.empty() ? nullptr : text.c_str();
+}
+
+Offset<proto::Audience> pack(Builder& builder, const Audience& audience) {
+    const auto names = [&](const Names& list) {
+        return list.empty() ? 0 : builder.CreateVectorOfStrings(list);
+    };
+    const std::array lists{names(audience.viewers), names(audience.groups), names(audience.except)};
+    return audience.is_everyone()
+               ? 0
+               : proto::CreateAudience(builder, audience.listed, lists[0], lists[1], lists[2]);
+}
+
+Offset<proto::Checkpoint> pack(Builder& builder, const std::optional<Checkpoint>& checkpoint) {
+    if (!checkpoint) {
+        return 0;
+    }
+    const auto deaths = map(checkpoint->deaths, [](Deaths d) { return proto::Deaths(d.tick, d.count); });
+    return proto::CreateCheckpointDirect(builder, &checkpoint->row, checkpoint->next_ordinal,
+                                         unless_empty(deaths));
+}
+
+Offset<proto::Define> pack(Builder& builder, const Define& define) {
+    const proto::Hash effect = flat::pack(define.effect);
+    const auto textures = map(define.textures, flat::pack);
+    return proto::CreateDefineDirect(builder, define.number, define.name.c_str(), &effect,
+                                     unless_empty(textures), define.standing.priority, define.standing.layer,
+                                     define.standing.view_distance);
+}
+
+Offset<proto::Start> pack(Builder& builder, const Start& start) {
+    const auto arguments =
+        map(start.arguments, [](Argument a) { return proto::Argument(a.parameter, a.value); });
+    return proto::CreateStartDirect(builder, start.id, start.effect, start.seed,
+                                    PlaceField(start.place).get(), start.once, start.anchor,
+                                    PlaceField(start.offset).get(), unless_empty(start.world),
+                                    unless_empty(arguments), pack(builder, start.audience));
+}
+
+Offset<proto::Story> pack(Builder& builder, const Story& story) {
+    const auto start = pack(builder, story.start);
+    const auto path = map(story.path, [](const Sample& s) { return proto::Sample(s.tick, pack(s.place)); });
+    const auto turns = map(story.turns, [&](const Turn& turn) {
+        const auto audience = pack(builder, turn.audience);
+        return proto::CreateTurn(builder, turn.tick, audience, pack(builder, turn.checkpoint));
+    });
+    return proto::CreateStoryDirect(builder, start, story.since, pack(builder, story.checkpoint), story.stop,
+                                    unless_empty(path), unless_empty(turns));
+}
+
+Offset<proto::Readdress> pack(Builder& builder, const Readdress& readdress) {
+    return proto::CreateReaddress(builder, readdress.id, pack(builder, readdress.audience));
+}
+
+Offset<proto::Terms> pack(Builder& builder, const Terms& terms) {
+    const auto settings = map(terms.settings, [](const auto& s) {
+        return proto::Setting(static_cast<std::uint32_t>(s.first), s.second);
+    });
+    const auto groups =
+        map(terms.groups.value_or(Names()), [&](const std::string& g) { return builder.CreateString(g); });
+    return proto::CreateTermsDirect(builder, unless_empty(terms.viewer), terms.reset, unless_empty(settings),
+                                    terms.groups ? &groups : nullptr);
+}
+
+Offset<proto::Marker> pack(Builder& builder, const Marker& marker) {
+    return proto::CreateMarkerDirect(builder, marker.name.c_str());
+}
+
+void require(bool holds, const char* fault) {
+    if (!holds) {
+        throw Error(fault);
+    }
+}
+
+Place unpack(const proto::Place* packed) {
+    Place place;
+    for (flatbuffers::uoffset_t axis = 0; packed != nullptr && axis < 3; ++axis) {
+        place.steps[axis] = packed->cell()->Get(axis) * Place::steps_per_block + packed->steps()->Get(axis);
+    }
+    return place;
+}
+
+Names unpack(const Strings* packed) {
+    Names names = map(packed, limits::audience_names, "names in a list", name);
+    std::ranges::sort(names);
+    return names;
+}
+
+Audience unpack(const proto::Audience* packed) {
+    return packed == nullptr ? Audience()
+                             : Audience{packed->listed(), unpack(packed->viewers()), unpack(packed->groups()),
+                                        unpack(packed->except())};
+}
+
+std::optional<Checkpoint> unpack(const proto::Checkpoint* packed) {
+    if (packed == nullptr) {
+        return std::nullopt;
+    }
+    return Checkpoint{map(packed->row(), limits::columns, "columns", [](std::uint32_t lane) { return lane; }),
+                      packed->next_ordinal(),
+                      map(packed->deaths(), limits::story_ticks, "deaths", [](const proto::Deaths* d) {
+                          return Deaths{d->tick(), d->count()};
+                      })};
+}
+
+Define unpack(const proto::Define& define) {
+    require(define.number() < limits::effects && define.priority() < priority_count &&
+                define.layer() < layer_count && define.view_distance() <= limits::view_distance,
+            "an effect's number, priority, layer or view distance is out of range");
+    return {define.number(),
+            name(define.name()),
+            flat::unpack(*define.effect()),
+            map(define.textures(), most_textures, "textures",
+                [](const proto::Hash* h) { return flat::unpack(*h); }),
+            {define.priority(), define.layer(), define.view_distance()}};
+}
+
+Start unpack(const proto::Start& start) {
+    return {start.id(),
+            start.effect(),
+            start.seed(),
+            unpack(start.place()),
+            start.once(),
+            start.anchor(),
+            unpack(start.offset()),
+            name(start.world()),
+            map(start.arguments(), limits::arguments, "arguments",
+                [](const proto::Argument* a) {
+                    return Argument{a->parameter(), a->value()};
+                }),
+            unpack(start.audience())};
+}
+
+Story unpack(const proto::Story& story) {
+    return {unpack(*story.start()),
+            story.since(),
+            unpack(story.checkpoint()),
+            story.stop(),
+            map(story.path(), limits::story_ticks, "samples in a path",
+                [](const proto::Sample* s) {
+                    return Sample{s->tick(), unpack(&s->place())};
+                }),
+            map(story.turns(), limits::story_ticks, "changes of audience", [](const proto::Turn* t) {
+                return Turn{t->tick(), unpack(t->audience()), unpack(t->checkpoint())};
+            })};
+}
+
+Terms unpack(const proto::Terms& packed) {
+    Terms terms{name(packed.viewer()), packed.reset()};
+    constexpr auto key_count = static_cast<std::uint32_t>(layer_setting(layer_count));
+    for (const proto::Setting* s :
+         map(packed.settings(), key_count, "settings", [](const auto* each) { return each; })) {
+        const auto setting = static_cast<Setting>(s->key());
+        require(s->key() < key_count && (setting != Setting::policy || s->value() < policy_names.size()) &&
+                    (setting != Setting::byte_rate || s->value() >= limits::least_byte_rate),
+                "a viewer's setting is out of range");
+        terms.settings[setting] = s->value();
+    }
+    if (packed.groups() != nullptr) {
+        terms.groups = unpack(packed.groups());
+    }
+    return terms;
+}
+
+Entry unpack(proto::Entry type, const void* entry) {
+    switch (type) {
+    case proto::Entry::Define:
+        return unpack(*static_cast<const proto::Define*>(entry));
+    case proto::Entry::Start:
+        return unpack(*static_cast<const proto::Start*>(entry));
+    case proto::Entry::Story:
+        return unpack(*static_cast<const proto::Story*>(entry));
+    case proto::Entry::Readdress: {
+        const auto* readdress = static_cast<const proto::Readdress*>(entry);
+        return Readdress{readdress->id(), unpack(readdress->audience())};
+    }
+    case proto::Entry::Terms:
+        return unpack(*static_cast<const proto::Terms*>(entry));
+    case proto::Entry::Marker:
+        return Marker{name(static_cast<const proto::Marker*>(entry)->name())};
+    default:
+        throw Error("an entry is of a kind that this version does not know");
+    }
+}
+
+/// Lists a frame's entries, with each stretch that can be packed as one.
+class EntryList {
+public:
+    explicit EntryList(Builder& builder) : builder_(builder) {}
+
+    std::vector<proto::Entry> types;
+    std::vector<Offset<void>> entries;
+
+    void add(const Entry& entry) {
+        if (run_.add(entry)) {
+            return;
+        }
+        close_run();
+        if (!run_.add(entry)) {
+            std::visit(Cases{[](Stop) {}, [](Drop) {}, [](Move) {},
+                             [this](const auto& other) { list(pack(builder_, other)); }},
+                       entry);
+        }
+    }
+
+    void close_run() {
+        if (!run_.bytes().empty()) {
+            list(proto::CreatePackedDirect(builder_, &run_.bytes(), unless_empty(run_.world())));
+            run_ = {};
+        }
+    }
+
+private:
+    template <class Table>
+    void list(Offset<Table> table) {
+        types.push_back(proto::Entry{proto::EntryTraits<Table>::enum_value});
+        entries.push_back(table.Union());
+    }
+
+    Builder& builder_;
+    Packer run_;
+};
+
+} // namespace
+
+proto::Place pack_place(const Place& place) {
+    return pack(place);
+}
+
+Place unpack_place(const proto::Place& packed) {
+    return unpack(&packed);
+}
+
+Offset<proto::Frame> pack_frame(Builder& builder, const Frame& frame) {
+    EntryList list(builder);
+    for (const Entry& entry : frame.entries) {
+        list.add(entry);
+    }
+    list.close_run();
+    return proto::CreateFrameDirect(builder, frame.tick, unless_empty(list.types), unless_empty(list.entries),
+                                    frame.fresh, frame.request, frame.withheld);
+}
+
+Frame unpack_frame(const proto::Frame& packed) {
+    require(packed.tick() <= limits::last_tick, "a frame's tick is out of range");
+    Frame frame{.tick = packed.tick(),
+                .fresh = packed.fresh(),
+                .request = packed.request(),
+                .withheld = packed.withheld()};
+    for (flatbuffers::uoffset_t i = 0; packed.entries() != nullptr && i < packed.entries()->size(); ++i) {
+        require(frame.entries.size() < limits::entries_per_frame, "a frame has too many entries");
+        const auto type = packed.entries_type()->GetEnum<proto::Entry>(i);
+        if (type == proto::Entry::Packed) {
+            const auto* run = static_cast<const proto::Packed*>(packed.entries()->Get(i));
+            unpack_run({run->bytes()->data(), run->bytes()->size()}, name(run->world()), frame.entries);
+        } else {
+            frame.entries.push_back(unpack(type, packed.entries()->Get(i)));
+        }
+    }
+    return frame;
+}
+
+} // namespace sparkwire::flat

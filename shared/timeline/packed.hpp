@@ -1,0 +1,33 @@
+// The commonest entries in a few bytes each, as differences from the one before. docs/timeline.md has the
+// layout.
+#pragma once
+
+#include "shared/timeline/entry.hpp"
+
+namespace sparkwire {
+
+/// One run of entries.
+class Packer {
+public:
+    /// Appends the entry, unless it is of a kind that is not packed or is an event in another world than the
+    /// rest.
+    bool add(const Entry& entry);
+
+    [[nodiscard]] const Bytes& bytes() const { return bytes_; }
+    [[nodiscard]] std::string world() const { return world_.value_or(""); }
+
+private:
+    void put_head(std::uint64_t head, Id id, Id& last);
+    void put_place(const Place& place);
+
+    Bytes bytes_;
+    std::optional<std::string> world_;
+    Id last_emitter_ = 0;
+    Id last_anchor_ = 0;
+    Place last_place_;
+};
+
+/// Appends a run's entries. Throws an Error if it is malformed, or if `entries` would pass their limit.
+void unpack_run(ByteSpan bytes, const std::string& world, std::vector<Entry>& entries);
+
+} // namespace sparkwire

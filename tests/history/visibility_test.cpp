@@ -1,0 +1,175 @@
+#include "shared/effect/compiler.hpp"
+#include "shared/import/native.hpp"
+#include "tests/support/network.hpp"
+
+#include <catch2/catch.hpp>
+#include <fmt/core.h>
+
+using namespace sparkwire;
+using namespace sparkwire::test;
+
+namespace {
+
+const std::map<std::string, std::string> torch_effect{
+    {"torch", R"({"rate": 20, "lifetime": 1, "reach": 2})"}};
+
+Viewpoint standing_at(double x, const std::string& viewer = "", const std::string& world = "") {
+    return {Vantage{world, Place::nearest({x, 0, 0})}, viewer};
+}
+
+/// The x of every place in these frames.
+std::set<double> places_in(const std::vector<Frame>& frames) {
+    std::set<double> places;
+    const auto on_story = [&](const Story& story) {
+        places.insert(story.start.place.coordinate(0));
+        for (const Sample& sample : story.path) {
+            places.insert(sample.place.coordinate(0));
+        }
+    };
+    const Cases cases{on_story, [&](const Start& start) { places.insert(start.place.coordinate(0)); },
+                      [&](const Move& move) { places.insert(move.place.coordinate(0)); },
+                      [](const auto& /*other*/) {}};
+    for (const Frame& frame : frames) {
+        for (const Entry& entry : frame.entries) {
+            std::visit(cases, entry);
+        }
+    }
+    return places;
+}
+
+} // namespace
+
+TEST_CASE("An emitter is seen in its own world, from within its view distance and reach", "[visibility]") {
+    const std::string script = R"({"tick":0,"op":"start","id":"a","effect":"torch","world":"cave"})";
+    const auto sees = [&](const Viewpoint& viewpoint) {
+        return !Playing(torch_effect, script, viewpoint).at(9).empty();
+    };
+    CHECK(sees(standing_at(-130, "", "cave")));
+    CHECK(!sees(standing_at(-130.01, "", "cave")));
+    CHECK(!sees(standing_at(0)));
+    Viewpoint filming = standing_at(1e6, "", "cave");
+    filming.caps.film = true;
+    CHECK(sees(filming));
+}
+
+TEST_CASE("Reach covers where an effect's particles go, and is the default where that is unknown",
+          "[visibility]") {
+    const auto reach = [](const std::string& effect) {
+        return compile(import_native(Json::parse(effect, {})).effect, 20).reach;
+    };
+    const std::string thrown =
+        R"({"burst": 500, "lifetime": 2, "shape": {"type": "sphere"}, "velocity": {"spread": [0, 5]}, "gravity": 10})";
+    double furthest = 0;
+    for (const Particle& particle : Playing(thrown).at(39)) {
+        furthest =
+            std::max(furthest, std::hypot(particle.position[0], particle.position[1], particle.position[2]));
+    }
+    CHECK((reach(thrown) >= furthest && reach(thrown) < 1.2 * furthest));
+    CHECK(reach(R"({"burst": 1, "velocity": {"spread": "v.speed"}})") == 128);
+}
+
+TEST_CASE("Smoke stays when its torch teleports, and goes on in another world with its anchor",
+          "[visibility]") {
+    const std::string script = R"({"tick":0,"op":"move","id":"p","at":[0,0,0]}
+        {"tick":0,"op":"start","id":"a","effect":"torch","anchor":"p"}
+        {"tick":30,"op":"move","id":"p","at":[5000,0,0]}
+        {"tick":60,"op":"move","id":"p","at":[0,0,0],"world":"cave"})";
+    Playing left(torch_effect, script);
+    CHECK(std::ranges::count(left.at(40), 0, [](const Particle& p) { return p.position[0]; }) == 9);
+    CHECK(left.at(50).empty());
+    CHECK(Playing(torch_effect, script, standing_at(0, "", "cave")).at(65).size() == 5);
+}
+
+TEST_CASE("A hidden player's path is never sent, not even in catching up", "[visibility]") {
+    // The player is at x = tick, and hidden from ana before tick 30 and from tick 50. A torch that she could
+    // see was stopped at tick 10, and its smoke is still in the air when he hides.
+    std::string script = R"({"tick":0,"op":"move","id":"p","at":[0,0,0]}
+        {"tick":0,"op":"start","id":"secret","effect":"torch","anchor":"p","to":{"except":"ana"}}
+        {"tick":9,"op":"move","id":"p","at":[9,0,0]}
+        {"tick":9,"op":"start","id":"open","effect":"torch","anchor":"p"}
+        {"tick":10,"op":"stop","id":"open"}
+        {"tick":30,"op":"audience","id":"secret","to":"everyone"}
+        {"tick":50,"op":"audience","id":"secret","to":{"viewers":["bo"]}})"
+                         "\n";
+    for (int tick = 1; tick < 70; ++tick) {
+        script += fmt::format(R"({{"tick":{0},"op":"move","id":"p","at":[{0},0,0]}})"
+                              "\n",
+                              tick);
+    }
+    const Timeline timeline(Scene(torch_effect, script).source(), 70);
+    for (const Tick joins : {0, 20, 35, 55}) {
+        Network network(timeline);
+        network.fast_forward(joins);
+        Network::Seat& ana = network.join({}, standing_at(0, "ana"));
+        Network::Seat& bo = network.join({}, standing_at(0, "bo"));
+        network.start();
+        while (ana.viewer->step() && bo.viewer->step()) {
+        }
+        CAPTURE(joins);
+        CHECK(std::ranges::all_of(places_in(ana.frames),
+                                  [](double x) { return x == 9 || (x >= 30 && x < 50); }));
+        CHECK(places_in(ana.frames).contains(30) == (joins < 50));
+        CHECK(places_in(bo.frames).contains(60));
+    }
+}
+
+TEST_CASE("A server sends only what is near, and pacing about at the edge sends nothing twice",
+          "[visibility]") {
+    const Timeline timeline(
+        Scene(torch_effect, R"({"tick":0,"op":"start","id":"a","effect":"torch","at":[1000,0,0]})").source(),
+        400);
+    Network network(timeline);
+    Network::Seat& seat = network.join();
+    network.start();
+    seat.viewer->seek(40);
+    CHECK(places_in(seat.frames).empty());
+
+    std::size_t times_seen = 0;
+    for (Tick tick = 60; tick <= 400; tick += 20) {
+        const bool in_range = tick % 40 == 0;
+        seat.viewer->look(standing_at(in_range ? 872 : 820));
+        seat.viewer->seek(tick);
+        REQUIRE(seat.viewer->settled());
+        CHECK(seat.viewer->simulation().particle_count() == (in_range ? 20 : 0));
+        times_seen += in_range ? 1 : 0;
+    }
+    const auto has_story = [](const Frame& frame) {
+        return !frame.entries.empty() && std::holds_alternative<Story>(frame.entries.back());
+    };
+    CHECK(times_seen == 9);
+    CHECK(std::ranges::count_if(seat.frames, has_story) == 1);
+}
+
+TEST_CASE("The switch for everyone beats a viewer's own terms, and effects come back as they would have been",
+          "[visibility]") {
+    const std::string start = R"({"tick":0,"op":"start","id":"a","effect":"torch"})";
+    Playing switched(torch_effect, start + R"(
+        {"tick":0,"op":"viewer","id":"ana","off":false}
+        {"tick":10,"op":"viewer","off":true}
+        {"tick":40,"op":"viewer","off":false})",
+                     standing_at(0, "ana"));
+    CHECK(switched.at(10).empty());
+    CHECK((switched.at(40) == Playing(torch_effect, start).at(40)));
+}
+
+TEST_CASE("Redefining an effect changes new emitters only", "[visibility]") {
+    const auto particles = Playing(torch_effect, R"({"tick":0,"op":"start","id":"a","effect":"torch"}
+        {"tick":5,"op":"define","effect":"torch","as":{"rate":20,"size":3}}
+        {"tick":5,"op":"start","id":"b","effect":"torch"})")
+                               .at(30);
+    CHECK(particles.size() == 40);
+    CHECK(std::ranges::all_of(particles,
+                              [](const Particle& p) { return p.size[0] == (p.emitter == 1 ? 0.2F : 3); }));
+}
+
+TEST_CASE("History keeps an event only while it may have particles", "[visibility]") {
+    const Timeline timeline(
+        Scene({{"pop", R"({"burst": 1, "lifetime": 0.5})"}}, R"({"tick":0,"op":"emit","effect":"pop"})")
+            .source(),
+        10);
+    History history(timeline.source->assets());
+    for (const Frame& frame : timeline.frames) {
+        history.record(frame);
+        CHECK(history.size() == (frame.tick < 10 ? 1 : 0));
+    }
+}

@@ -1,0 +1,39 @@
+#include "tests/laws/trial.hpp"
+
+#include <catch2/catch.hpp>
+
+#include <iostream>
+
+using namespace sparkwire::test;
+
+namespace {
+
+std::uint64_t setting(const char* name, std::uint64_t usual) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? std::stoull(value) : usual;
+}
+
+} // namespace
+
+TEST_CASE("The three laws hold over random scenes, links, join times, budgets and seeks", "[laws]") {
+    const std::uint64_t first = setting("SPARKWIRE_FIRST_SCENE", 0);
+    const std::uint64_t scenes = setting("SPARKWIRE_SCENES", 150);
+    Evidence evidence;
+    for (std::uint64_t scene = first; scene < first + scenes; ++scene) {
+        CAPTURE(scene);
+        Trial trial(scene, evidence);
+        CHECK_NOTHROW(trial.check_identity());
+        CHECK_NOTHROW(trial.check_subset());
+        CHECK_NOTHROW(trial.check_convergence_over_link());
+        CHECK_NOTHROW(trial.check_convergence_of_seeks());
+    }
+    std::cout << "The three laws: " << scenes << " scenes, " << evidence.ticks << " ticks and "
+              << evidence.particles << " particles compared, " << evidence.left_out << " left out by caps, "
+              << evidence.late << " late entries, " << evidence.gaps << " gaps\n";
+    if (scenes >= 150) {
+        CHECK(evidence.particles > 1000 * scenes);
+        CHECK(evidence.left_out > 100 * scenes);
+        CHECK(evidence.late > scenes);
+        CHECK(evidence.gaps > 0);
+    }
+}

@@ -1,0 +1,203 @@
+#include "tests/laws/generator.hpp"
+
+#include <fmt/format.h>
+
+namespace sparkwire::test {
+namespace {
+
+using Text = std::string;
+using Members = std::map<Text, Text>;
+
+Text object(const Members& members) {
+    std::vector<Text> parts;
+    for (const auto& [key, value] : members) {
+        parts.push_back(fmt::format(R"("{}": {})", key, value));
+    }
+    return fmt::format("{{{}}}", fmt::join(parts, ", "));
+}
+
+/// Operands are drawn in braced lists, whose order C++ fixes, so that a seed means the same with every
+/// compiler.
+class EffectWriter {
+public:
+    explicit EffectWriter(Dice& dice) : dice_(dice) {}
+
+    Text native() {
+        Members shape = some({{"offset", list(3)}});
+        const Text kind = pick({"point", "sphere", "disc", "box"});
+        shape["type"] = '"' + kind + '"';
+        if (kind != "point") {
+            shape["surface"] = flag();
+            shape[kind == "box" ? "size" : "radius"] = kind == "box" ? list(3) : number(0, 3);
+        }
+        if (kind == "disc") {
+            shape["normal"] = list(3);
+        }
+        const Text cone = object(some({{"axis", list(3)}, {"angle", range(0, 90)}, {"speed", value()}}));
+        Members effect =
+            some({{"params", R"({"size": 2})"},
+                  {"shape", object(shape)},
+                  {"attached", flag()},
+                  {"velocity",
+                   object(some(
+                       {{"base", list(3)}, {"spread", range(0, 4)}, {"outward", value()}, {"cone", cone}}))},
+                  {"gravity", over_life()},
+                  {"acceleration", list(3)},
+                  {"drag", range(0, 30)},
+                  {"rotation", value()},
+                  {"spin", range(-90, 90)},
+                  {"size", over_life()},
+                  {"aspect", range(0, 2)},
+                  {"alpha", over_life()},
+                  {"color", pick({R"("#ff8040")", R"({"over_life": ["#ffffff80", [[0, 1], "v.size", 0]]})"})},
+                  {"texture", pick({R"("dot")", R"("ring")"})},
+                  {"filter", R"("pixel")"},
+                  {"blend", pick({R"("additive")", R"("cutout")"})},
+                  {"facing", pick({R"("upright")", R"("flat")", R"("velocity")"})},
+                  {"burst", range(0, 25)},
+                  {"reach", whole(20)},
+                  {"duration", range(0.05, 3)},
+                  {"priority", whole(10)},
+                  {"layer", whole(3)},
+                  {"view_distance", whole(40)}});
+        effect["lifetime"] = range(0.05, 1.5);
+        if (!effect.contains("burst") || dice_.chance(0.5)) {
+            effect["rate"] =
+                dice_.chance(0.7) ? number(1, 60) : R"j("30 + 30 * math.sin(v.emitter_age * 200)")j";
+        }
+        if (effect.contains("duration")) {
+            effect["loop"] = flag();
+        }
+        return object(effect);
+    }
+
+    Text bedrock_file() {
+        Members flipbook = some({{"max_frame", "5"}, {"loop", flag()}, {"stretch_to_lifetime", flag()}});
+        flipbook.insert({{"step_UV", "[-8, 0]"}, {"frames_per_second", "9"}});
+        const Text uv =
+            object(some({{"texture_width", "64"}, {"uv", list(2)}, {"flipbook", object(flipbook)}}));
+        Members billboard = some(
+            {{"uv", uv},
+             {"facing_camera_mode", pick({R"("lookat_direction")", R"("direction_z")", R"("rotate_y")"})},
+             {"direction", object({{"mode", pick({R"("custom")", R"("derive_from_velocity")"})},
+                                   {"custom_direction", list(3)}})}});
+        billboard["size"] = list(2);
+        Members components = some(
+            {{"emitter_initialization",
+              object(some({{"creation_expression", statements()}, {"per_update_expression", statements()}}))},
+             {"emitter_local_space", object({{"position", flag()}})},
+             {"particle_initialization", object(some({{"per_update_expression", statements()},
+                                                      {"per_render_expression", statements()}}))},
+             {"particle_initial_speed", dice_.chance(0.7) ? value() : list(3)},
+             {"particle_initial_spin", object(some({{"rotation", value()}, {"rotation_rate", value()}}))},
+             {"particle_motion_dynamic", object(some({{"linear_acceleration", list(3)},
+                                                      {"linear_drag_coefficient", value()},
+                                                      {"rotation_acceleration", value()},
+                                                      {"rotation_drag_coefficient", number(0, 3)}}))},
+             {"particle_motion_parametric",
+              object(some({{"relative_position", list(3)}, {"direction", list(3)}, {"rotation", value()}}))},
+             {"particle_kill_plane", "[0, 1, 0.2, 1.5]"},
+             {"particle_appearance_tinting",
+              object({{"color", dice_.chance(0.5)
+                                    ? list(4)
+                                    : object({{"interpolant", value()},
+                                              {"gradient", R"(["#80ff0000", [0, "v.a", 1]])"}})}})}});
+        components["particle_appearance_billboard"] = object(billboard);
+        Members life = some({{"expiration_expression", R"("v.particle_age > v.particle_random_2 + 0.1")"}});
+        life["max_lifetime"] = pick({"0.6", R"j("math.random(0, 1.5)")j", R"j("math.clamp(v.a, 0.2, 1)")j"});
+        components["particle_lifetime_expression"] = object(life);
+        add_emitter(components);
+        return bedrock(components, R"("curves": {"variable.curve": )" + curve() + "}");
+    }
+
+private:
+    void add_emitter(Members& components) {
+        using Component = std::pair<Text, Members>;
+        const auto add = [&](std::initializer_list<Component> choices) {
+            const Component chosen = dice_.one_of(choices);
+            components[chosen.first] = object(chosen.second);
+        };
+        add({{"emitter_lifetime_once", {{"active_time", number(0, 9)}}},
+             {"emitter_lifetime_looping",
+              {{"active_time", R"j("math.random(0, 2)")j"}, {"sleep_time", number(0, 0.5)}}},
+             {"emitter_lifetime_expression",
+              {{"activation_expression", R"j("math.sin(v.emitter_age * 170) > -0.5")j"},
+               {"expiration_expression", pick({"0", R"("v.emitter_age > 6 * v.emitter_random_1")"})}}}});
+        add({{"emitter_rate_instant", {{"num_particles", R"j("math.random_integer(0, 20)")j"}}},
+             {"emitter_rate_steady", {{"spawn_rate", number(1, 70)}, {"max_particles", whole(40)}}},
+             {"emitter_rate_steady", {{"spawn_rate", R"j("math.clamp(v.a * 20, 5, 50)")j"}}},
+             {"emitter_rate_manual", {}}});
+        const Text direction = pick({R"("inwards")", R"("outwards")", "[0, 1, 1]"});
+        add({{"emitter_shape_point", {{"offset", R"(["v.b = v.b + 0.1; return v.b;", 0, 0])"}}},
+             {"emitter_shape_custom", {{"offset", list(3)}, {"direction", list(3)}}},
+             {"emitter_shape_sphere",
+              {{"radius", value()}, {"surface_only", flag()}, {"direction", direction}}},
+             {"emitter_shape_disc", {{"plane_normal", R"("x")"}, {"direction", direction}}},
+             {"emitter_shape_box", {{"half_dimensions", list(3)}, {"surface_only", flag()}}}});
+    }
+
+    Text curve() {
+        const Text type = pick({"linear", "bezier", "catmull_rom", "bezier_chain"});
+        const Text nodes = type == "bezier_chain" ? R"({"0": {"value": 0, "slope": 2}, "0.6": {"value": 3}})"
+                                                  : R"([0, "v.size", 2, -1])";
+        return object({{"type", '"' + type + '"'},
+                       {"input", pick({R"("v.particle_age")", R"("v.emitter_age")"})},
+                       {"nodes", nodes}});
+    }
+
+    Text molang(int depth) {
+        if (depth == 0 || dice_.chance(0.3)) {
+            return pick({number(-3, 3), "v.a", "v.b", "v.size", "v.curve", "v.particle_age",
+                         "v.particle_lifetime", "v.emitter_age", "v.particle_random_1", "v.emitter_random_2",
+                         "q.speed", "(v.unset ?? 2)"});
+        }
+        const std::array<Text, 3> operands{molang(depth - 1), molang(depth - 1), molang(depth - 1)};
+        const Text form = pick(
+            {"({0} + {1})", "({0} * {1})", "({0} / {1})", "({0} < {1} ? {2} : -{0})", "({0} && !{1})",
+             "math.sin({0} * 90)", "math.random({0}, {1})", "math.pow({0}, {1})", "math.mod({0}, {1})",
+             "math.sqrt({0})", "math.exp({0})", "math.ln({0})", "math.atan2({0}, {1})", "math.round({0})",
+             "math.min({0}, {1})", "math.die_roll(2, {0}, {1})", "math.ease_out_bounce({0}, {1}, {2})"});
+        return fmt::format(fmt::runtime(form), operands[0], operands[1], operands[2]);
+    }
+
+    Text statements() {
+        const std::array<Text, 2> operands{molang(2), molang(1)};
+        const Text form = pick({"v.a = {0};", "v.a = v.a + {1};", "{0} > 0 ? {{ v.b = {1}; }};",
+                                "loop(3, {{ v.b = v.b + 0.25; {1} > 1 ? break; }});"});
+        return '"' + fmt::format(fmt::runtime(form), operands[0], operands[1]) + '"';
+    }
+
+    Text value() { return dice_.chance(0.5) ? number(-3, 3) : '"' + molang(2) + '"'; }
+    Text number(double low, double high) { return fmt::format("{:.3f}", dice_.between(low, high)); }
+    Text whole(std::size_t bound) { return std::to_string(dice_.below(bound)); }
+    Text flag() { return pick({"true", "false"}); }
+    Text pick(std::initializer_list<Text> choices) { return dice_.one_of(choices); }
+
+    Text range(double low, double high) {
+        const std::array<Text, 2> ends{number(low, high), number(low, high)};
+        return dice_.chance(0.5) ? ends[0] : fmt::format("[{}]", fmt::join(ends, ", "));
+    }
+
+    Text over_life() { return dice_.chance(0.5) ? range(0, 2) : object({{"over_life", list(3)}}); }
+
+    Text list(std::size_t count) {
+        std::vector<Text> values(count);
+        std::ranges::generate(values, [this] { return value(); });
+        return fmt::format("[{}]", fmt::join(values, ", "));
+    }
+
+    Members some(Members members) {
+        std::erase_if(members, [this](const auto& /*member*/) { return dice_.chance(0.5); });
+        return members;
+    }
+
+    Dice& dice_;
+};
+
+} // namespace
+
+std::string random_effect(Dice& dice) {
+    return dice.chance(0.5) ? EffectWriter(dice).native() : EffectWriter(dice).bedrock_file();
+}
+
+} // namespace sparkwire::test

@@ -1,0 +1,145 @@
+#include "tests/laws/generator.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace sparkwire::test {
+namespace {
+
+using Text = std::string;
+
+/// Mostly near enough for view distances to matter, and sometimes far away.
+Position random_position(Dice& dice) {
+    const double reach = dice.one_of({5.0, 30.0, 30.0, 90.0, 400.0});
+    return {dice.between(-reach, reach), dice.between(-5, 5), dice.between(-reach, reach)};
+}
+
+/// Keeps track of what is running, so that every command is a valid one.
+class ScriptWriter {
+public:
+    explicit ScriptWriter(Dice& dice) : dice_(dice) {}
+
+    Text write(Tick last) {
+        for (int effect = 0; effect < 4; ++effect) {
+            if (dice_.chance(0.5)) {
+                say("define", fmt::format(R"(,"effect":"e{}","view_distance":{})", effect, dice_.below(50)) +
+                                  maybe(0.5, R"(,"priority":7,"layer":1)"));
+            }
+        }
+        for (; tick_ <= last; ++tick_) {
+            while (dice_.chance(tick_ == 0 ? 0.9 : 0.4)) {
+                command();
+            }
+            for (const Text& anchor : anchors_) {
+                if (dice_.chance(0.3)) {
+                    say("move", id(anchor) + at());
+                }
+            }
+        }
+        return script_;
+    }
+
+private:
+    void command() {
+        const Text name = "torch" + std::to_string(dice_.below(5));
+        const Text anchor = "player" + std::to_string(dice_.below(3));
+        const bool anchored = anchors_.contains(anchor) && dice_.chance(0.6);
+        const std::uint32_t kind = dice_.below(100);
+        if (kind < 35) {
+            say("emit", emitter(anchored ? anchor : ""));
+        } else if (kind < 53) {
+            running_[name] = anchored ? anchor : "";
+            say("start", id(name) + emitter(running_[name]));
+        } else if (kind < 63) {
+            anchors_.insert(anchor);
+            say("move", id(anchor) + at(), maybe(0.2, world()));
+        } else if (kind < 65 && anchors_.erase(anchor) != 0) {
+            std::erase_if(running_, [&](const auto& emitter) { return emitter.second == anchor; });
+            say("release", id(anchor));
+        } else if (kind < 72) {
+            say("viewer", terms());
+        } else if (kind < 74) {
+            say("define", R"(,"effect":"e0","as":)" + random_effect(dice_));
+        } else if (kind < 75) {
+            say("marker", R"(,"name":"round")");
+        } else if (running_.contains(name)) {
+            change(name, kind);
+        }
+    }
+
+    void change(const Text& name, std::uint32_t kind) {
+        if (kind < 82) {
+            running_.erase(name);
+            say(kind < 80 ? "stop" : "remove", id(name));
+        } else if (kind < 94 || !running_[name].empty()) {
+            say("audience", id(name) + audience());
+        } else {
+            say("move", id(name) + at());
+        }
+    }
+
+    Text emitter(const Text& anchor) {
+        const std::array parts{
+            fmt::format(R"(,"effect":"e{}")", dice_.below(4)),
+            anchor.empty() ? at() : R"(,"at":[0,1.5,0],"anchor":")" + anchor + '"',
+            maybe(0.3, fmt::format(R"(,"seed":{})", dice_.below(3))),
+            maybe(0.3, fmt::format(R"(,"params":{{"size":{},"q.speed":-0.0}})", dice_.between(0, 3))),
+            maybe(0.15, world()),
+            maybe(0.3, audience())};
+        return fmt::format("{}", fmt::join(parts, ""));
+    }
+
+    Text terms() {
+        return dice_.one_of<Text>(
+            {R"(,"id":"ana","groups":["red"])", R"(,"id":"ana","groups":[])", R"(,"id":"bo","groups":"red")",
+             R"(,"id":"ana","reset":true)", R"(,"reset":true)", R"(,"reset":true)", R"(,"reset":true)",
+             R"(,"film":true)", R"(,"id":"bo","off":true)", R"(,"id":"bo","off":false)", R"(,"off":true)",
+             R"(,"id":"bo","budget":30,"policy":"evict_oldest","layer_budgets":{"1":9})",
+             R"(,"id":"bo","budget":"none","layer_budget":"none")"});
+    }
+
+    Text audience() {
+        return R"(,"to":)" +
+               dice_.one_of<Text>({R"("everyone")", R"({"viewers":["ana"]})", R"({"viewers":["bo","ana"]})",
+                                   R"({"groups":["red"],"except":"bo"})", R"({"except":["ana"]})",
+                                   R"({"viewers":[]})"});
+    }
+
+    Text world() { return dice_.chance(0.5) ? R"(,"world":"cave")" : R"(,"world":"")"; }
+    Text at() { return fmt::format(R"(,"at":[{}])", fmt::join(random_position(dice_), ",")); }
+    Text maybe(double probability, const Text& text) { return dice_.chance(probability) ? text : ""; }
+    static Text id(const Text& name) { return R"(,"id":")" + name + '"'; }
+
+    void say(std::string_view op, Text fields, const Text& more = "") {
+        std::ranges::replace(fields, '\n', ' ');
+        script_ += fmt::format("{{\"tick\":{},\"op\":\"{}\"{}{}}}\n", tick_, op, fields, more);
+    }
+
+    Dice& dice_;
+    Tick tick_ = 0;
+    Text script_;
+    std::set<Text> anchors_;
+    std::map<Text, Text> running_; ///< with their anchors
+};
+
+} // namespace
+
+std::string random_script(Dice& dice, Tick last) {
+    return ScriptWriter(dice).write(last);
+}
+
+Viewpoint random_viewpoint(Dice& dice) {
+    return {Vantage{dice.chance(0.15) ? "cave" : "", Place::nearest(random_position(dice))},
+            dice.one_of<Text>({"", "ana", "ana", "bo"})};
+}
+
+Caps random_caps(Dice& dice) {
+    Caps caps{.particles = dice.chance(0.8) ? dice.below(80) : no_cap,
+              .per_emitter = dice.chance(0.3) ? dice.below(12) : no_cap,
+              .policy = static_cast<Policy>(dice.below(policy_names.size()))};
+    caps.layers[dice.below(3)] = dice.below(60);
+    return caps;
+}
+
+} // namespace sparkwire::test

@@ -1,0 +1,238 @@
+#include "tests/laws/trial.hpp"
+
+#include "shared/log/dumper.hpp"
+#include "shared/log/reader.hpp"
+#include "tests/support/network.hpp"
+
+#include <fmt/core.h>
+
+namespace sparkwire::test {
+namespace {
+
+std::map<std::string, std::string> random_effects(Dice& dice) {
+    return {{"e0", random_effect(dice)},
+            {"e1", random_effect(dice)},
+            {"e2", random_effect(dice)},
+            {"e3", random_effect(dice)}};
+}
+
+bool within_caps(const Simulation& simulation, const Caps& caps) {
+    std::array<std::size_t, layer_count> by_layer{};
+    std::map<Id, std::size_t> by_emitter;
+    for (const auto& pool : simulation.pools()) {
+        const std::uint8_t layer = pool->standing().layer;
+        if ((by_layer[layer] += pool->size()) > caps.layers[layer].value_or(no_cap)) {
+            return false;
+        }
+        for (std::size_t i = 0; i < pool->size(); ++i) {
+            if (++by_emitter[pool->particle(i).emitter] > caps.per_emitter) {
+                return false;
+            }
+        }
+    }
+    return simulation.particle_count() <= caps.particles;
+}
+
+std::string dump(const std::string& path) {
+    std::string script;
+    Dumper dumper([&](const std::string& line) { script += line + "\n"; });
+    LogReader log(path);
+    History history(log.assets());
+    while (const std::optional<Frame> frame = log.next()) {
+        history.record(*frame);
+        dumper.write(*frame, history, log.assets());
+    }
+    return script;
+}
+
+} // namespace
+
+Trial::Trial(std::uint64_t seed, Evidence& evidence)
+    : dice_(seed), evidence_(evidence), tick_rate_(dice_.one_of({8U, 20U, 20U, 30U})),
+      last_(60 + dice_.below(120)), scene_{random_effects(dice_), random_script(dice_, last_)},
+      timeline_(source(), last_), oracle_(timeline_) {}
+
+SourceSettings Trial::source() const {
+    SourceSettings settings = scene_.source();
+    settings.tick_rate = tick_rate_;
+    return settings;
+}
+
+void Trial::compare(const Viewer& viewer, const Viewpoint& viewpoint, std::string_view law) {
+    const Tick tick = *viewer.tick();
+    const std::vector<Particle> expected = oracle_.seen(tick, viewpoint);
+    const std::vector<Particle> held = particles_of(viewer.simulation());
+    const Caps caps = oracle_.caps(tick, viewpoint);
+    const auto require = [&](bool holds, std::string_view fault) {
+        if (!holds) {
+            throw Error(fmt::format("{}, tick {}: {} ({} held, {} expected)", law, tick, fault, held.size(),
+                                    expected.size()));
+        }
+    };
+    auto twin = expected.begin();
+    for (const Particle& particle : held) {
+        twin = std::find(twin, expected.end(), particle);
+        require(twin++ != expected.end(), "a particle has no twin");
+    }
+    require(held.size() == expected.size() || caps.limit_particles() || caps.byte_rate != no_cap,
+            "particles are missing");
+    require(within_caps(viewer.simulation(), caps), "a cap is exceeded");
+    const Counters& counters = viewer.simulation().counters();
+    require(counters.spawned - counters.expired - counters.evicted - counters.removed == held.size(),
+            "the counters do not add up");
+    ++evidence_.ticks;
+    evidence_.particles += held.size();
+    evidence_.left_out += expected.size() - held.size();
+}
+
+Viewpoint Trial::wander(Viewpoint viewpoint) {
+    if (dice_.chance(0.02)) {
+        viewpoint.vantage = random_viewpoint(dice_).vantage;
+    } else if (dice_.chance(0.3)) {
+        viewpoint.vantage->place =
+            viewpoint.vantage->place + Place::nearest({dice_.between(-4, 4), 0, dice_.between(-4, 4)});
+    }
+    viewpoint.caps.off = dice_.chance(viewpoint.caps.off ? 0.8 : 0.003);
+    return viewpoint;
+}
+
+void Trial::check_identity() {
+    const Viewpoint viewpoint = random_viewpoint(dice_);
+    Viewer viewer(open_source(source()), {.viewpoint = viewpoint, .kernels = &scalar_kernels()});
+    while (viewer.tick() < last_ && viewer.step()) {
+        compare(viewer, viewpoint, "identity");
+    }
+}
+
+void Trial::check_subset() {
+    Viewpoint viewpoint = random_viewpoint(dice_);
+    viewpoint.caps = random_caps(dice_);
+    viewpoint.caps.film = dice_.chance(0.5);
+    Viewer viewer(open_source(source()), {viewpoint});
+    while (viewer.tick() < last_ && viewer.step()) {
+        compare(viewer, viewpoint, "subset");
+        viewer.look(viewpoint = wander(viewpoint));
+    }
+}
+
+void Trial::check_convergence_over_link() {
+    Network network(timeline_, dice_.below(1U << 30));
+    const Conditions link{.loss = dice_.one_of({0.0, 0.05, 0.3}),
+                          .duplication = 0.05,
+                          .corruption = 0.01,
+                          .burst = dice_.one_of({0.0, 0.5}),
+                          .delay = Seconds(dice_.between(0.05, 0.15)),
+                          .jitter = Seconds(dice_.one_of({0.0, 0.05}))};
+    Viewpoint viewpoint = random_viewpoint(dice_);
+    viewpoint.caps = dice_.chance(0.3) ? random_caps(dice_) : Caps();
+    viewpoint.caps.byte_rate = dice_.chance(0.15) ? 2000 : no_cap;
+    if (dice_.chance(0.7)) {
+        network.fast_forward(dice_.below(last_ / 2));
+    }
+    Network::Seat& seat = network.join(link, viewpoint);
+    Viewer& viewer = *seat.viewer;
+    network.clock_rate = dice_.between(0.97, 1.03);
+    network.start();
+
+    enum Pace : std::uint8_t { by_step, by_link, by_host };
+    const Pace pace = dice_.one_of({by_step, by_link, by_host});
+    try {
+        for (int round = 0; round == 0 || !viewer.source().ended(); ++round) {
+            if (dice_.chance(0.004)) { // an outage, or a viewer that stalls
+                seat.conditions.down = dice_.chance(0.5);
+                network.wait(Seconds(dice_.between(0.5, 6.5)));
+                seat.conditions.down = false;
+            }
+            if (pace == by_step) {
+                viewer.step();
+            } else {
+                const Seconds elapsed(dice_.between(0.01, 0.08));
+                network.wait(elapsed);
+                pace == by_link
+                    ? viewer.play(elapsed)
+                    : viewer.show(network.server().history().tick().value_or(0) + dice_.between(-9, 2));
+            }
+            if (viewer.settled()) {
+                compare(viewer, viewpoint, "convergence over a link");
+            }
+            if (network.server().history().tick() < last_ - 3 * tick_rate_ && last_ > 3 * tick_rate_) {
+                viewer.look(viewpoint = wander(viewpoint));
+            }
+        }
+    } catch (const Error&) {
+        // A viewer that is let go as the timeline ends has nothing to rejoin.
+        if (!seat.end.fault() || network.server().gaps() + seat.end.link({}).rejoins == 0 ||
+            !network.server().finished()) {
+            throw;
+        }
+    }
+    evidence_.late += viewer.counters().late;
+    evidence_.gaps += viewer.counters().gaps;
+    check_privacy(seat.frames, viewpoint);
+}
+
+void Trial::check_privacy(const std::vector<Frame>& frames, const Viewpoint& viewpoint) const {
+    for (const Frame& frame : frames) {
+        const auto require = [&](bool holds) {
+            if (!holds) {
+                throw Error(fmt::format("privacy, tick {}: the viewer was sent what is not addressed to it",
+                                        frame.tick));
+            }
+        };
+        const auto on_start = [&](const Start& start) {
+            require(oracle_.addresses(start.id, frame.tick, viewpoint) && start.audience.is_everyone());
+        };
+        const Cases cases{on_start,
+                          [&](const Story& story) { on_start(story.start); },
+                          [&](const Terms& terms) { require(terms.viewer.empty() && !terms.groups); },
+                          [&](const Readdress&) { require(false); },
+                          [&](const Marker&) { require(false); },
+                          [](const auto& /*other*/) {}};
+        for (const Entry& entry : frame.entries) {
+            std::visit(cases, entry);
+        }
+    }
+}
+
+void Trial::check_convergence_of_seeks() {
+    const std::string log = scene_.folder().path("whole.swlog");
+    timeline_.record(log);
+
+    // A cut starts with stories.
+    const Tick first = dice_.below(last_);
+    const std::string cut = scene_.folder().path("cut.swlog");
+    {
+        LogReader reader(log);
+        LogWriter writer({cut});
+        History history(reader.assets());
+        for (reader.skip_to(first); const std::optional<Frame> frame = reader.next();) {
+            history.record(*frame);
+            if (frame->tick >= first) {
+                writer.write(*frame, history, reader.opening(), reader.assets());
+            }
+        }
+        writer.close();
+    }
+    const std::string dumped = scene_.folder().write("dump.jsonl", dump(cut));
+
+    for (const SourceSettings& settings :
+         {source(), {.source = log}, {.source = cut}, {.source = dumped, .tick_rate = tick_rate_}}) {
+        const Tick earliest = settings.source == cut || settings.source == dumped ? first : 0;
+        Viewpoint viewpoint = random_viewpoint(dice_);
+        viewpoint.caps = dice_.chance(0.2) ? random_caps(dice_) : Caps();
+        Viewer viewer(open_source(settings), {viewpoint});
+        for (int seek = 0; seek < 4; ++seek) {
+            const Tick target = earliest + dice_.below(last_ + 1 - earliest);
+            if (!viewer.seek(target) || viewer.tick() != target || !viewer.settled()) {
+                throw Error(
+                    fmt::format("a seek to tick {} of {} did not get there", target, settings.source));
+            }
+            do {
+                compare(viewer, viewpoint, "convergence of a seek in " + settings.source);
+            } while (viewer.tick() < last_ && dice_.chance(0.8) && viewer.step());
+            viewer.look(viewpoint = wander(viewpoint));
+        }
+    }
+}
+
+} // namespace sparkwire::test

@@ -1,0 +1,38 @@
+// One direction of a bad link.
+#pragma once
+
+#include "shared/transport/datagram.hpp"
+#include "tests/support/dice.hpp"
+
+namespace sparkwire::test {
+
+using Seconds = std::chrono::duration<double>;
+
+struct Conditions {
+    double loss = 0;
+    double duplication = 0;
+    double corruption = 0;
+    double burst = 0; ///< the chance that a loss is followed by another
+    Seconds delay{0.01};
+    Seconds jitter{0};           ///< either way
+    double bytes_per_second = 0; ///< with a queue of no limit; 0 for any rate
+    bool down = false;
+};
+
+class Channel {
+public:
+    explicit Channel(std::uint64_t seed) : dice_(seed) {}
+
+    void send(ByteSpan datagram, const Conditions& conditions, Instant now);
+
+    /// Hands over whatever has arrived by `now`.
+    void deliver(Instant now, const Send& receive);
+
+private:
+    Dice dice_;
+    bool lost_last_ = false;
+    Instant busy_until_;
+    std::multimap<Instant, Bytes> in_flight_;
+};
+
+} // namespace sparkwire::test

@@ -1,0 +1,65 @@
+// A server and its viewers on simulated links and a simulated clock. The protocol code is the real one.
+#pragma once
+
+#include "server/distributor.hpp"
+#include "tests/support/channel.hpp"
+#include "tests/support/playing.hpp"
+
+#include <list>
+
+namespace sparkwire::test {
+
+class Network {
+public:
+    /// A viewer and its link.
+    struct Seat {
+        Seat(const Conditions& link, const JoinSettings& settings, std::uint64_t seed, Instant now)
+            : conditions(link), up(seed), down(seed + 1), end(settings, seed << 32, assets, nullptr, now) {}
+
+        Conditions conditions;
+        Channel up;
+        Channel down;
+        Assets assets;
+        ViewerEnd end;
+        std::unique_ptr<Viewer> viewer;
+        std::vector<Frame> frames;  ///< that the viewer has taken
+        std::size_t sent_bytes = 0; ///< by the server
+        std::size_t largest_datagram = 0;
+    };
+
+    /// Plays `timeline`, which must outlive this, and closes it after its last frame. Time passes only in
+    /// `wait`, and while a viewer waits for a frame.
+    explicit Network(const Timeline& timeline, std::uint64_t seed = 1);
+
+    /// Returns once the server has answered.
+    Seat& join(const Conditions& link = {}, const Viewpoint& viewpoint = {}, bool needs_textures = true);
+
+    /// Lets the server begin its ticks.
+    void start() { next_due_ = now_; }
+
+    void wait(Seconds time);
+
+    /// Publishes frames up to `tick` with no time passing, before any viewer has joined.
+    void fast_forward(Tick tick);
+
+    /// As a new process would: with no viewers, and a new timeline from tick 0.
+    void restart(const Timeline& timeline);
+
+    /// How fast the server's clock runs against the viewers'.
+    double clock_rate = 1;
+
+    [[nodiscard]] const Distributor& server() const { return *distributor_; }
+
+private:
+    void run_slice();
+
+    const Timeline* timeline_ = nullptr;
+    std::uint64_t seed_;
+    std::optional<Distributor> distributor_;
+    std::size_t published_ = 0;
+    Instant now_ = Instant() + std::chrono::hours(1);
+    std::optional<Instant> next_due_;
+    std::list<Seat> seats_;
+};
+
+} // namespace sparkwire::test

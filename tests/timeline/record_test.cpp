@@ -1,0 +1,126 @@
+#include "shared/asset/content.hpp"
+#include "shared/history/history.hpp"
+#include "shared/timeline/record.hpp"
+#include "shared/transport/datagram.hpp"
+#include "tests/laws/generator.hpp"
+
+#include <catch2/catch.hpp>
+
+using namespace sparkwire;
+using namespace sparkwire::test;
+
+namespace {
+
+Timeline random_timeline(Dice& dice) {
+    const Scene scene{{{"e0", random_effect(dice)},
+                       {"e1", random_effect(dice)},
+                       {"e2", random_effect(dice)},
+                       {"e3", random_effect(dice)}},
+                      random_script(dice, 60)};
+    return {scene.source(), 60};
+}
+
+Record decoded(const Bytes& bytes) {
+    RecordReader reader;
+    reader.feed(bytes);
+    std::optional<Record> record = reader.next();
+    if (!record) {
+        throw Error("incomplete");
+    }
+    return std::move(*record);
+}
+
+} // namespace
+
+TEST_CASE("Frames and snapshots come back from their bytes unchanged", "[record]") {
+    Dice dice(GENERATE(range(0, 10)));
+    const Timeline timeline = random_timeline(dice);
+    History history(timeline.source->assets());
+    for (const Frame& frame : timeline.frames) {
+        history.record(frame);
+        REQUIRE((decoded(encode(frame)) == Record(frame)));
+        REQUIRE((decoded(encode(history.snapshot())) == Record(history.snapshot())));
+    }
+}
+
+TEST_CASE("A packed run has the bytes that the docs give", "[record]") {
+    // Event 1 of effect 2 at (1, 0, -1/256) with seed 7, and then anchor 5 moving to the same place.
+    const Place place = Place::nearest({1, 0, -1.0 / 256});
+    const Bytes run{0x28, 0x80, 0x04, 0x00, 0x01, 7, 0, 0, 0, 0x02, 0x0a, 0, 0, 0};
+    CHECK(!std::ranges::search(encode(Frame{0, {Start{1, 2, 7, place, true}, Move{5, place}}}), run).empty());
+}
+
+TEST_CASE("Places keep 256ths of a block out to the limit", "[record]") {
+    const Place far = Place::nearest({-1e9 + 1.0 / 256, 30'000'000.5, 1e9});
+    const Frame frame{3,
+                      {Move{1, far}, Move{2, Place::nearest({1e9, 0, -1e9})}, Start{.id = 1, .place = far}}};
+    CHECK(far.coordinate(0) == -999'999'999.99609375);
+    CHECK((decoded(encode(frame)) == Record(frame)));
+}
+
+TEST_CASE("A frame or an effect with any byte changed is refused or is safe to play", "[record]") {
+    Dice dice(3);
+    const Timeline timeline = random_timeline(dice);
+    History source(timeline.source->assets());
+    Frame snapshot;
+    for (const Frame& frame : timeline.frames) {
+        source.record(frame);
+        std::ranges::copy_if(frame.entries, std::back_inserter(snapshot.entries),
+                             [](const Entry& e) { return e.index() == 0; });
+    }
+    const Define first = std::get<Define>(snapshot.entries.at(0));
+    std::ranges::copy(source.snapshot().entries, std::back_inserter(snapshot.entries));
+    const Bytes frame = encode(Frame{60, snapshot.entries, true});
+    const Bytes effect = *timeline.source->assets().find(first.effect);
+
+    std::size_t refused = 0;
+    const auto changed = [&dice](Bytes bytes, std::size_t at) {
+        bytes[at] ^= 1 << dice.below(8);
+        return bytes;
+    };
+    for (std::size_t at = 0; at < frame.size(); ++at) {
+        refused += error_of([&] {
+                       if (const Record record = decoded(changed(frame, at));
+                           std::holds_alternative<Frame>(record)) {
+                           History(timeline.source->assets()).record(std::get<Frame>(record));
+                       }
+                   }) != "no error";
+    }
+    for (std::size_t at = 0; at < effect.size(); ++at) {
+        refused += error_of([&] {
+                       const Asset asset = make_asset(changed(effect, at));
+                       Assets assets;
+                       assets.insert(asset);
+                       Definitions definitions;
+                       definitions.add({.effect = asset.hash}, assets);
+                       Simulation simulation(definitions, {.caps = {.particles = 100}});
+                       simulation.start({.id = 1});
+                       simulation.run_tick();
+                       simulation.run_tick();
+                       particles_of(simulation);
+                   }) != "no error";
+    }
+    CHECK(refused > (frame.size() + effect.size()) / 10);
+}
+
+TEST_CASE("The largest datagrams leave room for encryption, and damaged ones are refused", "[record]") {
+    const std::string name(256, 'x');
+    const Request request{9, {name, Place::nearest({1, 2, 3})}, true, 5000};
+    const Ack ack{{{{1, 2}, {3, ~0ULL}, {5, 6}}}, std::vector<ContentHash>(wanted_per_ack), request};
+    for (const Message& message :
+         std::vector<Message>{Hello{1, name, request}, Segment{Stream::textures, ~0U, Bytes(segment_bytes)},
+                              ack, Ping{}, Bye{name, true}}) {
+        const Datagram datagram{~0ULL, message};
+        Bytes bytes = encode(datagram);
+        CHECK(bytes.size() + 29 <= 1200);
+        CHECK((decode_datagram(bytes) == datagram));
+        for (std::size_t at = 0; at + 4 < bytes.size() && at < 150; ++at) {
+            Bytes damaged = bytes;
+            damaged[at] ^= 0x41;
+            CHECK_THROWS_WITH(decode_datagram(damaged), Catch::Contains("checksum"));
+            damaged.resize(bytes.size() - 4);
+            seal(damaged);
+            error_of([&] { decode_datagram(damaged); }); // anything but a crash
+        }
+    }
+}
