@@ -33,11 +33,18 @@ find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED) # Asio 1.22 installs no package description
 
+# The slow checks use a unity build, where each folder compiles as one file.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 # sources_in(RESULT FOLDER...)
 function(sources_in result)
-    list(TRANSFORM ARGN APPEND /*.cpp)
-    file(GLOB found CONFIGURE_DEPENDS ${ARGN})
-    set(${result} ${found} PARENT_SCOPE)
+    set(all)
+    foreach(folder ${ARGN})
+        file(GLOB found CONFIGURE_DEPENDS ${folder}/*.cpp)
+        set_source_files_properties(${found} PROPERTIES UNITY_GROUP ${folder})
+        list(APPEND all ${found})
+    endforeach()
+    set(${result} ${all} PARENT_SCOPE)
 endfunction()
 
 add_subdirectory(proto)

@@ -27,6 +27,7 @@ sources_in(shared asset json expression effect import catalogue authority transp
 add_library(sparkwire_shared ${shared} builtin_files.cpp)
 target_link_libraries(sparkwire_shared PUBLIC sparkwire_simulation spdlog::spdlog
     PRIVATE sparkwire_proto nlohmann_json::nlohmann_json OpenSSL::Crypto PNG::PNG ZLIB::ZLIB PkgConfig::zstd)
+set_target_properties(sparkwire_simulation sparkwire_shared PROPERTIES UNITY_BUILD_MODE GROUP)
 
 add_library(sparkwire_cli cli/command_line.cpp)
 target_link_libraries(sparkwire_cli PUBLIC sparkwire_shared CLI11::CLI11)

@@ -1,12 +1,17 @@
 find_package(Catch2 2 REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(sparkwire-tests ${sources})
-target_link_libraries(sparkwire-tests PRIVATE sparkwire_window sparkwire_server hwy::hwy Catch2::Catch2WithMain)
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp laws/*.cpp)
+list(REMOVE_ITEM support ${tests})
+
+add_library(sparkwire_test_support ${support})
+target_link_libraries(sparkwire_test_support PUBLIC sparkwire_window sparkwire_server)
+target_compile_definitions(sparkwire_test_support PRIVATE SPARKWIRE_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+add_executable(sparkwire-tests ${tests})
+target_link_libraries(sparkwire-tests PRIVATE sparkwire_test_support hwy::hwy Catch2::Catch2WithMain)
 # Unoptimised, the tests' own code builds in half the time, and the work is all in the libraries.
-list(FILTER sources INCLUDE REGEX _test.cpp$)
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
-set_source_files_properties(support/process.cpp PROPERTIES
-    COMPILE_DEFINITIONS SPARKWIRE_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_compile_options(sparkwire-tests PRIVATE -O0)
+set_target_properties(sparkwire-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
 add_dependencies(sparkwire-tests programs)
 add_test(NAME sparkwire COMMAND sparkwire-tests)

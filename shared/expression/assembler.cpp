@@ -9,7 +9,6 @@
 namespace sparkwire {
 namespace {
 
-using Kind = Graph::Kind;
 using Slot = Listing::Slot;
 using NodeIndex = std::uint32_t;
 
@@ -71,10 +70,10 @@ struct Assembler::Work {
         const Pass pass = pass_of(node.stage);
         const Register column = node.column ? *node.column : new_column(pass);
         columns.emplace(index, column);
-        if (node.kind == Kind::state) {
+        if (node.kind == Graph::Kind::state) {
             of(pass == Pass::step ? Pass::birth : Pass::start).stores.emplace_back(column, node.operands[0]);
             of(pass).stores.emplace_back(column, node.operands[1]);
-        } else if (node.kind != Kind::input) {
+        } else if (node.kind != Graph::Kind::input) {
             of(pass).stores.emplace_back(column, index);
         }
         return column;
@@ -82,7 +81,7 @@ struct Assembler::Work {
 
     /// A state's column holds its next value by the time that a later pass looks, so those get a copy.
     Register exported_column_of(NodeIndex index) {
-        if (graph[index].kind != Kind::state) {
+        if (graph[index].kind != Graph::Kind::state) {
             return column_of(index);
         }
         PassWork& home = of(Pass::tick);
@@ -95,17 +94,17 @@ struct Assembler::Work {
     }
 
     [[nodiscard]] bool computes(Pass pass, NodeIndex index) const {
-        return graph[index].kind == Kind::operation && graph[index].stage == stage_of(pass);
+        return graph[index].kind == Graph::Kind::operation && graph[index].stage == stage_of(pass);
     }
 
     /// Where `pass` finds a value that it does not compute.
     Slot fetch(Pass pass, NodeIndex index) {
         const Graph::Node& node = graph[index];
         Listing& listing = of(pass).listing;
-        if (node.kind == Kind::constant) {
+        if (node.kind == Graph::Kind::constant) {
             return listing.constant(node.lane);
         }
-        if (node.kind == Kind::latest && pass != Pass::step) {
+        if (node.kind == Graph::Kind::latest && pass != Pass::step) {
             return listing.append(Op::gather, {in_column(column_of(node.operands[0]))});
         }
         if (is_per_particle(stage_of(pass)) && !is_per_particle(node.stage)) {
@@ -141,18 +140,18 @@ struct Assembler::Work {
 
     Slot place_result(Pass pass, NodeIndex index, bool needs_column) {
         const Graph::Node& node = graph[index];
-        if (node.kind == Kind::constant && !needs_column) {
+        if (node.kind == Graph::Kind::constant && !needs_column) {
             return of(pass).listing.constant(node.lane);
         }
         for (NodeIndex state = 0; pass == Pass::step && state < graph.size(); ++state) {
-            if (graph[state].kind == Kind::state && graph[state].stage == Stage::step &&
+            if (graph[state].kind == Graph::Kind::state && graph[state].stage == Stage::step &&
                 graph[state].operands[1] == index) {
                 return in_column(column_of(state));
             }
         }
-        const bool same_table = node.kind != Kind::constant && pass != Pass::tally &&
+        const bool same_table = node.kind != Graph::Kind::constant && pass != Pass::tally &&
                                 is_per_particle(node.stage) == is_per_particle(stage_of(pass));
-        if (same_table && node.kind != Kind::state) {
+        if (same_table && node.kind != Graph::Kind::state) {
             return in_column(column_of(index));
         }
         const Register column = new_column(pass);

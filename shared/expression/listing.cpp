@@ -5,33 +5,31 @@
 
 namespace sparkwire {
 
-using Kind = Listing::Slot::Kind;
-
 Listing::Slot Listing::constant(Lane lane) {
     const auto [entry, added] = constant_indices_.try_emplace(lane, constants_.size());
     if (added) {
         constants_.push_back(lane);
     }
-    return {Kind::constant, entry->second};
+    return {Slot::Kind::constant, entry->second};
 }
 
 Listing::Slot Listing::append(Op op, const std::array<Slot, 3>& operands) {
     lines_.push_back({op, operands});
-    return {Kind::line, lines_.size() - 1};
+    return {Slot::Kind::line, lines_.size() - 1};
 }
 
 void Listing::store(Register column, Slot value) {
-    if (value == Slot{Kind::column, column}) {
+    if (value == Slot{Slot::Kind::column, column}) {
         return;
     }
-    if (value.kind != Kind::line || stores_.contains(value.index)) {
+    if (value.kind != Slot::Kind::line || stores_.contains(value.index)) {
         value = append(Op::copy, {value});
     }
     stores_.emplace(value.index, column);
 }
 
 Register Listing::lasting_register(Slot slot, Register columns) {
-    return static_cast<Register>(slot.kind == Kind::column ? slot.index : columns + slot.index);
+    return static_cast<Register>(slot.kind == Slot::Kind::column ? slot.index : columns + slot.index);
 }
 
 Program Listing::allocate(Register columns) const {
@@ -39,8 +37,8 @@ Program Listing::allocate(Register columns) const {
     std::vector<std::size_t> last_read_of_column(columns);
     for (std::size_t i = 0; i < lines_.size(); ++i) {
         for (std::size_t k = 0; k < arity(lines_[i].op) && lines_[i].op != Op::gather; ++k) {
-            if (const Slot slot = lines_[i].operands[k]; slot.kind != Kind::constant) {
-                (slot.kind == Kind::line ? last_read_of_line : last_read_of_column)[slot.index] = i;
+            if (const Slot slot = lines_[i].operands[k]; slot.kind != Slot::Kind::constant) {
+                (slot.kind == Slot::Kind::line ? last_read_of_line : last_read_of_column)[slot.index] = i;
             }
         }
     }
@@ -53,9 +51,9 @@ Program Listing::allocate(Register columns) const {
         std::array<Register, 3> operands{};
         for (std::size_t k = 0; k < arity(lines_[i].op); ++k) {
             const Slot slot = lines_[i].operands[k];
-            operands[k] =
-                slot.kind == Kind::line ? register_of_line[slot.index] : lasting_register(slot, columns);
-            if (slot.kind == Kind::line && last_read_of_line[slot.index] == i &&
+            operands[k] = slot.kind == Slot::Kind::line ? register_of_line[slot.index]
+                                                        : lasting_register(slot, columns);
+            if (slot.kind == Slot::Kind::line && last_read_of_line[slot.index] == i &&
                 !stores_.contains(slot.index)) {
                 free.push_back(operands[k]);
                 last_read_of_line[slot.index] = 0; // so that reading it twice frees it once

@@ -33,10 +33,22 @@ std::string_view without_mark(std::string_view text) {
     return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
 }
 
+/// The library's message without its error number, its own position, or its copy of the input.
+std::string cause_of(std::string_view message) {
+    const std::size_t dash = message.find(" - ");
+    std::string cause(message.substr(dash != std::string_view::npos ? dash + 3 : message.find("] ") + 2));
+    if (const std::size_t quoted = cause.find("; last read: "); quoted != std::string::npos) {
+        cause.resize(quoted);
+    }
+    return printable(cause.substr(0, 200));
+}
+
+} // namespace
+
 /// Steps over tokens that the parser has accepted, counting lines and characters.
-class Cursor {
+class JsonCursor {
 public:
-    Cursor(std::string_view text, const Location& start)
+    JsonCursor(std::string_view text, const Location& start)
         : text_(text),
           offset_(text.size() - without_mark(text).size()), here_{start.file, std::max(start.line, 1U), 1} {}
 
@@ -83,18 +95,6 @@ private:
     std::size_t offset_;
     Location here_;
 };
-
-/// The library's message without its error number, its own position, or its copy of the input.
-std::string cause_of(std::string_view message) {
-    const std::size_t dash = message.find(" - ");
-    std::string cause(message.substr(dash != std::string_view::npos ? dash + 3 : message.find("] ") + 2));
-    if (const std::size_t quoted = cause.find("; last read: "); quoted != std::string::npos) {
-        cause.resize(quoted);
-    }
-    return printable(cause.substr(0, 200));
-}
-
-} // namespace
 
 /// Receives the parser's events.
 class JsonBuilder {
@@ -204,7 +204,7 @@ private:
         return true;
     }
 
-    Cursor cursor_;
+    JsonCursor cursor_;
     Warnings* warnings_;
     std::vector<Open> open_;
 };

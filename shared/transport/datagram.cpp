@@ -12,14 +12,19 @@ using Builder = flatbuffers::FlatBufferBuilder;
 
 constexpr std::size_t checksum_bytes = 4;
 
-proto::Receipt pack(const Receipt& receipt) {
-    const std::uint32_t mask[2] = {static_cast<std::uint32_t>(receipt.mask),
-                                   static_cast<std::uint32_t>(receipt.mask >> 32)};
-    return {receipt.next, mask};
+proto::Wide split(std::uint64_t bits) {
+    return {static_cast<std::uint32_t>(bits), static_cast<std::uint32_t>(bits >> 32)};
 }
 
-Receipt unpack(const proto::Receipt& receipt) {
-    return {receipt.next(), receipt.mask()->Get(0) | std::uint64_t{receipt.mask()->Get(1)} << 32};
+std::uint64_t joined(const proto::Wide& halves) {
+    return halves.low() | std::uint64_t{halves.high()} << 32;
+}
+
+Stream stream_numbered(std::uint32_t number) {
+    if (number >= stream_count) {
+        throw Error("its stream is unknown");
+    }
+    return static_cast<Stream>(number);
 }
 
 auto pack(Builder& builder, const Request& request) {
@@ -46,14 +51,18 @@ auto pack(Builder& builder, const Hello& hello) {
 
 auto pack(Builder& builder, const Segment& segment) {
     return proto::CreateSegmentDirect(builder, static_cast<std::uint8_t>(segment.stream), segment.number,
-                                      &segment.bytes);
+                                      &segment.bytes, segment.repeat);
 }
 
 auto pack(Builder& builder, const Ack& ack) {
-    const auto receipts = flat::map(ack.receipts, [](const Receipt& receipt) { return pack(receipt); });
+    const auto receipts = flat::map(ack.receipts, [](const Receipt& receipt) {
+        return proto::Receipt(receipt.next, split(receipt.mask));
+    });
     const auto wanted = flat::map(ack.wanted, flat::pack);
+    const Prompt given = ack.prompt.value_or(Prompt());
+    const proto::Prompt prompt(static_cast<std::uint32_t>(given.stream), given.number);
     return proto::CreateAckDirect(builder, &receipts, wanted.empty() ? nullptr : &wanted,
-                                  pack(builder, ack.request));
+                                  pack(builder, ack.request), ack.prompt ? &prompt : nullptr);
 }
 
 auto pack(Builder& builder, const Ping& /*ping*/) {
@@ -67,12 +76,10 @@ auto pack(Builder& builder, const Bye& bye) {
 
 Segment unpack(const proto::Segment& segment) {
     const auto* bytes = segment.bytes();
-    if (segment.stream() >= stream_count) {
-        throw Error("its stream is unknown");
-    }
-    return {static_cast<Stream>(segment.stream()),
+    return {stream_numbered(segment.stream()),
             segment.number(),
-            {bytes->data(), bytes->data() + bytes->size()}};
+            {bytes->data(), bytes->data() + bytes->size()},
+            segment.repeat()};
 }
 
 Ack unpack(const proto::Ack& packed) {
@@ -83,7 +90,10 @@ Ack unpack(const proto::Ack& packed) {
                                 [](const proto::Hash* h) { return flat::unpack(*h); }),
             .request = unpack(packed.request())};
     for (flatbuffers::uoffset_t i = 0; i < stream_count; ++i) {
-        ack.receipts[i] = unpack(*packed.receipts()->Get(i));
+        ack.receipts[i] = {packed.receipts()->Get(i)->next(), joined(packed.receipts()->Get(i)->mask())};
+    }
+    if (packed.prompt() != nullptr) {
+        ack.prompt = {stream_numbered(packed.prompt()->stream()), packed.prompt()->number()};
     }
     return ack;
 }
@@ -111,9 +121,10 @@ Message unpack(const flat::Verified<proto::Datagram>& datagram) {
 
 Bytes encode(const Datagram& datagram) {
     Builder builder(limits::datagram_bytes);
+    const proto::Wide connection = split(datagram.connection);
     const auto finish = [&]<class Packed>(flatbuffers::Offset<Packed> packed) {
-        builder.Finish(proto::CreateDatagram(builder, datagram.connection,
-                                             proto::MessageTraits<Packed>::enum_value, packed.Union()));
+        builder.Finish(proto::CreateDatagram(builder, &connection, proto::MessageTraits<Packed>::enum_value,
+                                             packed.Union()));
     };
     std::visit([&](const auto& message) { finish(pack(builder, message)); }, datagram.message);
     Bytes bytes = flat::finished_bytes(builder);
@@ -129,7 +140,7 @@ Datagram decode_datagram(ByteSpan bytes) {
         throw Error("its checksum is wrong, so it is damaged or is not Sparkwire's");
     }
     const flat::Verified<proto::Datagram> datagram(bytes.first(bytes.size() - checksum_bytes), "its content");
-    return {datagram->connection(), unpack(datagram)};
+    return {joined(*datagram->connection()), unpack(datagram)};
 }
 
 } // namespace sparkwire

@@ -13,7 +13,7 @@ inline constexpr std::uint32_t protocol_version = 1;
 
 /// The most that a segment carries. With its header, and 29 bytes for encryption, it fits
 /// `limits::datagram_bytes`.
-inline constexpr std::size_t segment_bytes = 1100;
+inline constexpr std::size_t segment_bytes = 1088;
 
 /// The most assets that one `Ack` asks for.
 inline constexpr std::size_t wanted_per_ack = 16;
@@ -59,6 +59,7 @@ struct Segment {
     Stream stream = Stream::timeline;
     std::uint32_t number = 0;
     Bytes bytes;
+    bool repeat = false; ///< it has been sent before
     bool operator==(const Segment&) const = default;
 };
 
@@ -69,10 +70,18 @@ struct Receipt {
     bool operator==(const Receipt&) const = default;
 };
 
+/// The segment, not a repeat, whose arrival has just prompted an `Ack`.
+struct Prompt {
+    Stream stream = Stream::timeline;
+    std::uint32_t number = 0;
+    bool operator==(const Prompt&) const = default;
+};
+
 struct Ack {
     std::array<Receipt, stream_count> receipts{};
     std::vector<ContentHash> wanted;
     Request request;
+    std::optional<Prompt> prompt;
     bool operator==(const Ack&) const = default;
 };
 

@@ -7,13 +7,7 @@ namespace sparkwire {
 using namespace std::chrono_literals;
 
 // The estimator of RFC 6298.
-void RoundTrip::observe(Duration elapsed, bool was_resent) {
-    // There is no telling which sending of a repeated segment is being answered. But if they are all being
-    // repeated, the timeout is too short, and only such a sample can lengthen it.
-    if (was_resent && ++unsampled_ < 2 * latest_.size()) {
-        return;
-    }
-    unsampled_ = 0;
+void RoundTrip::observe(Duration elapsed) {
     variation_ = smoothed_ ? (3 * variation_ + std::chrono::abs(*smoothed_ - elapsed)) / 4 : elapsed / 2;
     smoothed_ = (7 * smoothed_.value_or(elapsed) + elapsed) / 8;
     best_ = std::min(best_, elapsed);
@@ -21,7 +15,7 @@ void RoundTrip::observe(Duration elapsed, bool was_resent) {
 }
 
 RoundTrip::Duration RoundTrip::timeout() const {
-    return smoothed_ ? std::min<Duration>(*smoothed_ + std::max<Duration>(4 * variation_, 30ms), 1s) : 300ms;
+    return smoothed_ ? std::min<Duration>(*smoothed_ + std::max<Duration>(4 * variation_, 30ms), 2s) : 300ms;
 }
 
 // The least of several trips sees through jitter.

@@ -11,8 +11,8 @@ class RoundTrip {
 public:
     using Duration = Instant::duration;
 
-    /// A segment has been acknowledged `elapsed` after it was first sent.
-    void observe(Duration elapsed, bool was_resent);
+    /// A segment has been acknowledged `elapsed` after it was sent.
+    void observe(Duration elapsed);
 
     /// How long to wait for an acknowledgement.
     [[nodiscard]] Duration timeout() const;
@@ -27,9 +27,8 @@ private:
     std::optional<Duration> smoothed_;
     Duration variation_{};
     Duration best_ = Duration::max();
-    std::array<Duration, 8> latest_{};
+    std::array<Duration, 4> latest_{};
     std::size_t samples_ = 0;
-    std::size_t unsampled_ = 0;
 };
 
 } // namespace sparkwire

@@ -78,13 +78,17 @@ void ServerEnd::close(Instant now) {
 void ServerEnd::receive(const Ack& ack, Instant now) {
     heard_ = now;
     joined_ = true;
+    if (const auto sent =
+            ack.prompt ? stream(ack.prompt->stream).first_sent(ack.prompt->number) : std::nullopt) {
+        round_trip_.observe(now - *sent);
+    }
     // An overtaken acknowledgement may predate the entry that needs an asset.
-    if (streams_[0].acknowledge(ack.receipts[0], now, round_trip_)) {
+    if (streams_[0].acknowledge(ack.receipts[0])) {
         wants_assets_ = !ack.wanted.empty();
     }
     for (std::size_t i = 1; i < stream_count; ++i) {
         const std::size_t before = streams_[i].in_flight();
-        streams_[i].acknowledge(ack.receipts[i], now, round_trip_);
+        streams_[i].acknowledge(ack.receipts[i]);
         for (std::size_t arrived = before - streams_[i].in_flight(); arrived != 0; --arrived) {
             asset_window_ =
                 round_trip_.queueing() > tolerable_queueing ? asset_window_ * 0.8 : asset_window_ + 0.25;

@@ -62,7 +62,7 @@ private:
     RoundTrip round_trip_;
     Ration ration_;
     double asset_credit_ = 0;                 ///< bytes
-    double asset_window_ = 4;                 ///< segments
+    double asset_window_ = 3;                 ///< segments
     std::map<ContentHash, bool> assets_sent_; ///< of those that have been named to this viewer
     std::optional<Tick> unsent_tick_;         ///< of the last frame, if it was empty and left out
     std::size_t joining_bytes_ = 0;           ///< of the backlog, up to the end of a fresh frame

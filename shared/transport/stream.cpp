@@ -10,17 +10,13 @@ void StreamSender::write(SharedBytes bytes, Instant now) {
     queue_.push_back({std::move(bytes), now});
 }
 
-bool StreamSender::acknowledge(const Receipt& receipt, Instant now, RoundTrip& round_trip) {
+bool StreamSender::acknowledge(const Receipt& receipt) {
     const std::uint32_t in_order = receipt.next - oldest_;
     if (in_order > flights_.size()) {
         return false;
     }
     for (std::size_t i = 0; i < flights_.size(); ++i) {
-        Flight& flight = flights_[i];
-        const bool arrived = i < in_order || (i > in_order && (receipt.mask >> (i - in_order - 1) & 1U) != 0);
-        if (arrived && !std::exchange(flight.arrived, true)) {
-            round_trip.observe(now - flight.first_sent, flight.sent != flight.first_sent);
-        }
+        flights_[i].arrived |= i > in_order && (receipt.mask >> (i - in_order - 1) & 1U) != 0;
     }
     flights_.erase(flights_.begin(), flights_.begin() + in_order);
     oldest_ = receipt.next;
@@ -32,10 +28,14 @@ std::size_t StreamSender::resend(Instant now, const RoundTrip& round_trip, const
     for (Flight& flight : flights_) {
         // Everything behind a lost entry waits for it, so one that is known to be unlucky is tried more
         // often.
-        const bool is_urgent =
-            stream_ == Stream::timeline && flight.sent != flight.first_sent && &flight == &flights_.front();
-        if (!flight.arrived && now - flight.sent >= round_trip.timeout() / (is_urgent ? 4 : 1)) {
+        // An asset can wait, and so backs off in case it is itself what fills the link.
+        const double patience = !flight.segment.repeat         ? 1
+                                : stream_ != Stream::timeline  ? 2
+                                : &flight == &flights_.front() ? 0.25
+                                                               : 1;
+        if (!flight.arrived && now - flight.sent >= round_trip.timeout() * patience) {
             flight.sent = now;
+            flight.segment.repeat = true;
             send(flight.segment);
             ++count;
         }
@@ -51,6 +51,12 @@ bool StreamSender::send_new(Instant now, const SendSegment& send) {
     flights_.push_back({{stream_, number, take_segment()}, now, now});
     send(flights_.back().segment);
     return true;
+}
+
+std::optional<Instant> StreamSender::first_sent(std::uint32_t number) const {
+    const std::uint32_t index = number - oldest_;
+    return index < flights_.size() && !flights_[index].arrived ? std::optional(flights_[index].first_sent)
+                                                               : std::nullopt;
 }
 
 std::size_t StreamSender::in_flight() const {

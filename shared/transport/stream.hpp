@@ -23,7 +23,7 @@ public:
     void write(SharedBytes bytes, Instant now);
 
     /// False if the receipt has been overtaken by a later one, or is for segments that were never sent.
-    bool acknowledge(const Receipt& receipt, Instant now, RoundTrip& round_trip);
+    bool acknowledge(const Receipt& receipt);
 
     /// Sends again what is overdue, and returns how many segments that was.
     std::size_t resend(Instant now, const RoundTrip& round_trip, const SendSegment& send);
@@ -31,13 +31,14 @@ public:
     /// Sends one new segment. False if there is none, or no room in the window.
     bool send_new(Instant now, const SendSegment& send);
 
+    /// Nothing unless that segment is in flight.
+    [[nodiscard]] std::optional<Instant> first_sent(std::uint32_t number) const;
+
     /// Segments sent and not known to have arrived.
     [[nodiscard]] std::size_t in_flight() const;
 
     /// When the oldest of those was first sent.
-    [[nodiscard]] std::optional<Instant> oldest_in_flight() const {
-        return flights_.empty() ? std::nullopt : std::optional(flights_.front().first_sent);
-    }
+    [[nodiscard]] std::optional<Instant> oldest_in_flight() const { return first_sent(oldest_); }
 
     /// When the oldest of the backlog was written.
     [[nodiscard]] std::optional<Instant> oldest_queued() const {

@@ -88,6 +88,9 @@ void ViewerEnd::receive(ByteSpan bytes, Instant now) {
 
 void ViewerEnd::receive(Segment segment, Instant now) {
     joining_.owes_ack = true;
+    if (!segment.repeat) {
+        joining_.prompt = {segment.stream, segment.number};
+    }
     Inlet& from = joining_.inlets[static_cast<std::size_t>(segment.stream)];
     link_.repeats += from.stream.has(segment.number) ? 1 : 0;
     from.records.feed(from.stream.receive(std::move(segment)));
@@ -248,6 +251,7 @@ void ViewerEnd::poll(Instant now, const Send& send) {
         joining_.spoke = now;
         joining_.owes_ack = false;
         send(encode(Datagram{connection_, next_message()}));
+        joining_.prompt.reset();
     }
 }
 
@@ -255,7 +259,7 @@ Message ViewerEnd::next_message() const {
     if (!joining_.answered) {
         return Hello{protocol_version, settings_.viewpoint.viewer, requests_.back()};
     }
-    Ack ack{.request = requests_.back()};
+    Ack ack{.request = requests_.back(), .prompt = joining_.prompt};
     std::ranges::transform(joining_.inlets, ack.receipts.begin(),
                            [](const Inlet& inlet) { return inlet.stream.receipt(); });
     for (const std::set<ContentHash>& wanted : joining_.wanted) {

@@ -86,6 +86,7 @@ private:
         std::optional<Tick> last_tick;
         std::array<std::set<ContentHash>, 2> wanted; ///< effects, textures
         std::optional<Instant> spoke;
+        std::optional<Prompt> prompt; ///< of the acknowledgement that is owed
         bool answered = false;
         bool owes_ack = false;
         bool closed = false; ///< the timeline's `Closing` has come

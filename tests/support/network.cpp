@@ -67,6 +67,15 @@ Network::Seat& Network::join(const Conditions& link, const Viewpoint& viewpoint,
     return seat;
 }
 
+void Network::dismiss_all() {
+    for (const Seat& seat : seats_) {
+        seat.end.leave([this](ByteSpan datagram) {
+            distributor_->receive(datagram, {"seat", [](ByteSpan) {}}, now_);
+        });
+    }
+    seats_.clear();
+}
+
 void Network::fast_forward(Tick tick) {
     while (published_ <= tick) {
         distributor_->publish(timeline_->frames.at(published_++), now_);

@@ -34,6 +34,9 @@ public:
     /// Returns once the server has answered.
     Seat& join(const Conditions& link = {}, const Viewpoint& viewpoint = {}, bool needs_textures = true);
 
+    /// Every viewer says goodbye, and is destroyed.
+    void dismiss_all();
+
     /// Lets the server begin its ticks.
     void start() { next_due_ = now_; }
 
@@ -41,6 +44,9 @@ public:
 
     /// Publishes frames up to `tick` with no time passing, before any viewer has joined.
     void fast_forward(Tick tick);
+
+    /// The same for a frame that is made up on the spot.
+    void publish(const Frame& frame) { distributor_->publish(frame, now_); }
 
     /// As a new process would: with no viewers, and a new timeline from tick 0.
     void restart(const Timeline& timeline);

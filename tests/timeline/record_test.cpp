@@ -1,5 +1,6 @@
 #include "shared/asset/content.hpp"
 #include "shared/history/history.hpp"
+#include "shared/text/error.hpp"
 #include "shared/timeline/record.hpp"
 #include "shared/transport/datagram.hpp"
 #include "tests/laws/generator.hpp"
@@ -47,7 +48,8 @@ TEST_CASE("A packed run has the bytes that the docs give", "[record]") {
     // Event 1 of effect 2 at (1, 0, -1/256) with seed 7, and then anchor 5 moving to the same place.
     const Place place = Place::nearest({1, 0, -1.0 / 256});
     const Bytes run{0x28, 0x80, 0x04, 0x00, 0x01, 7, 0, 0, 0, 0x02, 0x0a, 0, 0, 0};
-    CHECK(!std::ranges::search(encode(Frame{0, {Start{1, 2, 7, place, true}, Move{5, place}}}), run).empty());
+    const Bytes bytes = encode(Frame{0, {Start{1, 2, 7, place, true}, Move{5, place}}});
+    CHECK(!std::ranges::search(bytes, run).empty());
 }
 
 TEST_CASE("Places keep 256ths of a block out to the limit", "[record]") {
@@ -106,10 +108,13 @@ TEST_CASE("A frame or an effect with any byte changed is refused or is safe to p
 TEST_CASE("The largest datagrams leave room for encryption, and damaged ones are refused", "[record]") {
     const std::string name(256, 'x');
     const Request request{9, {name, Place::nearest({1, 2, 3})}, true, 5000};
-    const Ack ack{{{{1, 2}, {3, ~0ULL}, {5, 6}}}, std::vector<ContentHash>(wanted_per_ack), request};
-    for (const Message& message :
-         std::vector<Message>{Hello{1, name, request}, Segment{Stream::textures, ~0U, Bytes(segment_bytes)},
-                              ack, Ping{}, Bye{name, true}}) {
+    const Ack ack{{{{1, 2}, {3, ~0ULL}, {5, 6}}},
+                  std::vector<ContentHash>(wanted_per_ack),
+                  request,
+                  Prompt{Stream::effects, 7}};
+    for (const Message& message : std::vector<Message>{
+             Hello{1, name, request}, Segment{Stream::textures, ~0U, Bytes(segment_bytes), true}, ack, Ping{},
+             Bye{name, true}}) {
         const Datagram datagram{~0ULL, message};
         Bytes bytes = encode(datagram);
         CHECK(bytes.size() + 29 <= 1200);

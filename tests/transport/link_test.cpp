@@ -150,7 +150,7 @@ TEST_CASE("Through an outage the picture keeps moving, and late entries appear a
 TEST_CASE("A rebuild after late entries keeps the particles that a budget had admitted", "[transport]") {
     const Timeline timeline(Scene(link_effects, busy_script(300)).source(), 300);
     Network network(timeline);
-    Network::Seat& seat = network.join({}, {.caps = {.particles = 100}});
+    Network::Seat& seat = network.join({}, {.caps = {.particles = 200}});
     const auto torch_ids = [&] {
         std::vector<std::pair<Id, std::uint32_t>> ids;
         for (const Particle& particle : particles_of(seat.viewer->simulation())) {
@@ -166,7 +166,8 @@ TEST_CASE("A rebuild after late entries keeps the particles that a budget had ad
     network.wait(1s);
     seat.viewer->show(110);
     CHECK(seat.viewer->settled());
-    CHECK((guessed.size() > 10 && torch_ids() == guessed));
+    CHECK(guessed.size() > 10);
+    CHECK(torch_ids() == guessed);
 }
 
 TEST_CASE("After five seconds the server declares a gap and forgets the viewer, which rejoins",

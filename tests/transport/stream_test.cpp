@@ -35,12 +35,20 @@ TEST_CASE("A stream delivers every byte in order over a bad link, as its numbers
         while (sender.send_new(now, send)) {
         }
         down.deliver(now, [&](ByteSpan bytes) {
-            std::ranges::copy(receiver.receive(std::get<Segment>(decode_datagram(bytes).message)),
-                              std::back_inserter(read));
-            up.send(encode(Datagram{1, Ack{{receiver.receipt()}}}), link, now);
+            const auto segment = std::get<Segment>(decode_datagram(bytes).message);
+            std::ranges::copy(receiver.receive(segment), std::back_inserter(read));
+            Ack ack{{receiver.receipt()}};
+            if (!segment.repeat) {
+                ack.prompt = {segment.stream, segment.number};
+            }
+            up.send(encode(Datagram{1, ack}), link, now);
         });
         up.deliver(now, [&](ByteSpan bytes) {
-            sender.acknowledge(std::get<Ack>(decode_datagram(bytes).message).receipts[0], now, round_trip);
+            const auto ack = std::get<Ack>(decode_datagram(bytes).message);
+            if (const auto first_sent = ack.prompt ? sender.first_sent(ack.prompt->number) : std::nullopt) {
+                round_trip.observe(now - *first_sent);
+            }
+            sender.acknowledge(ack.receipts[0]);
         });
     }
     CHECK(sender.idle());
