@@ -15,6 +15,8 @@ std::string refusal(std::string_view cause) {
     return fmt::format("{{\"ok\": false, \"error\": {}}}\n", json_string(cause));
 }
 
+constexpr std::size_t most_waiting_answers = limits::mebibyte;
+
 /// A web page can make a browser post to any loopback port, with commands in the body.
 bool is_http_request(std::string_view line) {
     return line.starts_with("POST ") || line.starts_with("GET ") || line.starts_with("OPTIONS ");
@@ -32,7 +34,17 @@ public:
                 // The last line need not end in a newline.
                 self->take(error == asio::error::eof ? "\n" : std::string_view(self->buffer_.data(), size));
                 self->open_ = self->open_ && !error;
-                self->write();
+                if (error && error != asio::error::eof && !self->line_.empty()) {
+                    spdlog::warn("a control connection was reset in the middle of line {}, so commands are "
+                                 "lost; read the answers before closing",
+                                 self->where_.line + 1);
+                }
+                // An answer to a client that has already closed resets the connection, and loses what it has
+                // yet to deliver.
+                std::error_code gone;
+                const bool more = self->open_ && self->socket_.available(gone) != 0 &&
+                                  self->answers_.size() < most_waiting_answers;
+                more ? self->read() : self->write();
             });
     }
 
@@ -42,13 +54,14 @@ public:
     }
 
     void write() {
-        asio::async_write(socket_, asio::buffer(answers_),
-                          [self = shared_from_this()](std::error_code error, std::size_t /*size*/) {
-                              self->answers_.clear();
-                              if (self->open_ && !error) {
-                                  self->read();
-                              }
-                          });
+        asio::async_write(
+            socket_, asio::buffer(answers_),
+            [self = shared_from_this()](std::error_code /*not_listening*/, std::size_t /*size*/) {
+                self->answers_.clear();
+                if (self->open_) {
+                    self->read();
+                }
+            });
     }
 
 private:

@@ -43,12 +43,19 @@ void Distributor::Served::send_frame(const History& history, Instant now) {
     Frame frame = feed.next(history, &end.ration(now));
     frame.request = std::exchange(answered, request) != request ? request : 0;
     withheld += frame.withheld;
-    end.write(frame, now);
+    end.write(std::move(frame), now);
 }
 
 Distributor::Distributor(const Assets& assets, Opening opening)
     : assets_(assets), opening_(std::move(opening)), history_(assets) {
     opening_.labels.clear(); // they are the game's own business
+}
+
+void Distributor::set_started(std::int64_t started, Instant now) {
+    opening_.started = started;
+    for (auto& [connection, viewer] : viewers_) {
+        viewer.end.write(opening_, now);
+    }
 }
 
 void Distributor::publish(const Frame& frame, Instant now) {

@@ -26,6 +26,9 @@ public:
     /// `assets` must outlive this, and hold each asset by the time that a frame names it.
     Distributor(const Assets& assets, Opening opening);
 
+    /// The time of tick 0 has become known, in milliseconds since 1970 UTC.
+    void set_started(std::int64_t started, Instant now);
+
     /// Takes the frame of the next tick, or a fresh one, and sends each viewer its part.
     void publish(const Frame& frame, Instant now);
 

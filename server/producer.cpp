@@ -85,10 +85,13 @@ public:
     }
 
     [[nodiscard]] const Assets& assets() const override { return log_.assets(); }
+    [[nodiscard]] bool damaged() const override { return damaged_; }
 
     std::optional<Frame> next() override {
         std::optional<Frame> frame = log_.next();
-        report(log_.take_damage());
+        const Warnings damage = log_.take_damage();
+        report(damage);
+        damaged_ = damaged_ || !damage.empty();
         return frame;
     }
 
@@ -98,6 +101,7 @@ public:
 
 private:
     LogReader log_;
+    bool damaged_ = false;
     std::uint64_t timeline_ = new_timeline(); ///< each broadcast starts over, so to viewers it is a new one
 };
 

@@ -30,6 +30,9 @@ public:
     /// The next frame holds commands that have been accepted.
     [[nodiscard]] virtual bool owes_frame() const { return false; }
 
+    /// Some of the log has been lost, which has been logged.
+    [[nodiscard]] virtual bool damaged() const { return false; }
+
     /// Commands that wait for later ticks.
     [[nodiscard]] virtual std::size_t scheduled() const { return 0; }
 };

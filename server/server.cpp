@@ -95,6 +95,9 @@ public:
         if (recording_failed_) {
             throw Error(Location::of_file(settings_.record->string()), "the recording is incomplete");
         }
+        if (producer_->damaged()) {
+            throw Error(Location::of_file(settings_.replay->string()), "the log is damaged");
+        }
     }
 
     void stop() {
@@ -160,7 +163,9 @@ private:
         if (!frame) {
             return false;
         }
-        if (frame->fresh && !settings_.terms.settings.empty()) {
+        const bool has_terms = std::ranges::any_of(
+            frame->entries, [](const Entry& entry) { return std::holds_alternative<Terms>(entry); });
+        if ((frame->fresh || (settings_.replay && has_terms)) && !settings_.terms.settings.empty()) {
             // Commands can override the server's own terms, but those override a log's.
             frame->entries.insert(settings_.replay ? frame->entries.end() : frame->entries.begin(),
                                   settings_.terms);
@@ -168,6 +173,7 @@ private:
         if (opening_.started == 0) {
             opening_.started =
                 std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+            distributor_.set_started(opening_.started, now);
         }
         distributor_.publish(*frame, now);
         record([&](LogWriter& log) {

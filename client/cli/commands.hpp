@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/viewer/viewer.hpp"
+#include "shared/log/splicing.hpp"
 
 #include <filesystem>
 #include <map>
@@ -31,7 +32,7 @@ struct Usage {
 };
 
 /// Throws an Error if the source cannot be used.
-std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& usage);
+std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& use);
 
 /// Goes to `tick`, or the first after it that can be known. Which particles a budget admits depends on what
 /// came before, so under one this plays through, and a tick looks the same whichever others are asked for.
@@ -97,10 +98,7 @@ int run_log_dump(const LogDumpOptions& options);
 struct LogCutOptions {
     std::filesystem::path log;
     Recording output;
-    Tick first = 0;
-    Tick last = limits::last_tick;
-    bool only_public = false;
-    std::optional<std::string> viewer;
+    Cut cut;
 };
 int run_log_cut(const LogCutOptions& options);
 

@@ -1,9 +1,7 @@
 // sparkwire log: info, dump, cut and join.
 #include "client/cli/commands.hpp"
-#include "shared/asset/file.hpp"
-#include "shared/history/feed.hpp"
 #include "shared/log/dumper.hpp"
-#include "shared/log/reader.hpp"
+#include "shared/log/reading.hpp"
 #include "shared/text/wording.hpp"
 
 #include <fmt/chrono.h>
@@ -11,54 +9,6 @@
 
 namespace sparkwire {
 namespace {
-
-/// A log, and the history of what has been read from it.
-class Reading {
-public:
-    explicit Reading(const std::filesystem::path& path)
-        : log(path), where_(Location::of_file(path.string())) {}
-
-    LogReader log;
-    History history{log.assets()};
-    Frame frame;
-
-    /// Reads on to the first known tick from `tick`. False if there is none.
-    bool reach(Tick tick) {
-        if (tick != 0) {
-            log.skip_to(tick - 1); // a checkpoint lacks the markers of its own tick
-        }
-        while (advance()) {
-            if (frame.tick >= tick) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    bool advance() {
-        std::optional<Frame> next = log.next();
-        for (const std::string& damage : log.take_damage()) {
-            spdlog::error("{}", damage);
-            damaged_ = true;
-        }
-        if (!next) {
-            return false;
-        }
-        frame = std::move(*next);
-        try {
-            history.record(frame);
-        } catch (const Error& error) {
-            throw Error(where_, error.what());
-        }
-        return true;
-    }
-
-    [[nodiscard]] int status() const { return damaged_ ? 1 : 0; }
-
-private:
-    Location where_;
-    bool damaged_ = false;
-};
 
 std::string utc(const Opening& opening, Tick tick) {
     const double elapsed = 1000.0 * tick / (opening.tick_rate * opening.speed);
@@ -116,10 +66,11 @@ int run_log_info(const LogInfoOptions& options) {
         contents.add(reading.frame);
     }
     const Opening& opening = reading.log.opening();
-    print_row("state", reading.status() != 0 ? "damaged" : reading.log.closed() ? "complete" : "unfinished");
+    print_row("state", reading.damaged() ? "damaged" : reading.log.closed() ? "complete" : "unfinished");
     print_row("versions", fmt::format("format {}, simulation {}", reading.log.versions().format,
                                       reading.log.versions().simulation));
     print_row("timeline", fmt::format("{:016x}", opening.timeline));
+    print_row("scope", opening.scope.empty() ? "everything" : printable(opening.scope));
     print_row("started", opening.started == 0 ? "unknown" : utc(opening, 0));
     print_row("tick rate", opening.tick_rate);
     for (const auto& [first, last] : contents.spans) {
@@ -138,7 +89,7 @@ int run_log_info(const LogInfoOptions& options) {
                   fmt::format("tick {}{}: {}", tick, opening.started == 0 ? "" : ", " + utc(opening, tick),
                               printable(name)));
     }
-    return reading.status();
+    return reading.damaged() ? 1 : 0;
 }
 
 int run_log_dump(const LogDumpOptions& options) {
@@ -150,68 +101,15 @@ int run_log_dump(const LogDumpOptions& options) {
     if (const std::uint32_t rate = reading.log.opening().tick_rate; rate != default_tick_rate) {
         spdlog::info("play the script with --tick-rate {} for it to run at the log's pace", rate);
     }
-    return reading.status();
+    return reading.damaged() ? 1 : 0;
 }
 
 int run_log_cut(const LogCutOptions& options) {
-    refuse_same_file(options.log, options.output.path);
-    Reading reading(options.log);
-    if (!reading.reach(options.first) || reading.frame.tick > options.last) {
-        throw Error(Location::of_file(options.log.string()), "it has none of the ticks asked for");
-    }
-    const Assets& assets = reading.log.assets();
-    LogWriter output(options.output);
-    Feed feed({std::nullopt, options.viewer.value_or(""),
-               options.viewer ? Viewpoint::Access::addressed : Viewpoint::Access::public_only},
-              0);
-    History stripped(assets);
-    do {
-        if (options.viewer || options.only_public) {
-            Frame frame = feed.next(reading.history);
-            append_markers(reading.frame, frame);
-            stripped.record(frame);
-            output.write(frame, stripped, reading.log.opening(), assets);
-        } else {
-            output.write(reading.frame, reading.history, reading.log.opening(), assets);
-        }
-    } while (reading.frame.tick < options.last && reading.advance() && reading.frame.tick <= options.last);
-    output.close();
-    return reading.status();
+    return cut_log(options.log, options.cut, options.output) ? 0 : 1;
 }
 
 int run_log_join(const LogJoinOptions& options) {
-    std::multimap<Tick, std::filesystem::path> parts;
-    std::optional<std::uint64_t> timeline;
-    for (const std::filesystem::path& path : options.logs) {
-        refuse_same_file(path, options.output.path);
-        LogReader log(path);
-        if (const std::optional<Frame> first = log.next()) {
-            parts.emplace(first->tick, path);
-            if (std::exchange(timeline, log.opening().timeline).value_or(log.opening().timeline) !=
-                timeline) {
-                throw Error(Location::of_file(path.string()),
-                            "it is from another timeline than the logs before it, so they cannot be joined");
-            }
-        }
-    }
-    LogWriter output(options.output);
-    int status = 0;
-    std::optional<Tick> last;
-    for (const auto& [first, path] : parts) {
-        Reading reading(path);
-        bool more = reading.reach(last ? *last + 1 : 0);
-        reading.frame.fresh = true;
-        for (; more; more = reading.advance()) {
-            if (last && reading.frame.tick != *last + 1) {
-                spdlog::warn("no part has ticks {} to {}", *last + 1, reading.frame.tick - 1);
-            }
-            output.write(reading.frame, reading.history, reading.log.opening(), reading.log.assets());
-            last = reading.frame.tick;
-        }
-        status = std::max(status, reading.status());
-    }
-    output.close();
-    return status;
+    return join_logs(options.logs, options.output) ? 0 : 1;
 }
 
 } // namespace sparkwire

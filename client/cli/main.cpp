@@ -161,10 +161,11 @@ void add_options(CLI::App& app, LogDumpOptions& options) {
 
 void add_options(CLI::App& app, LogCutOptions& options) {
     add_path(app, "LOG", options.log, "")->required();
-    add_ticks(app, options.first, options.last, "The ticks to keep (all)");
+    add_ticks(app, options.cut.first, options.cut.last, "The ticks to keep (all)");
     CLI::Option* name =
-        add_name(app, "--viewer", options.viewer, "Keep only what is addressed to this viewer");
-    app.add_flag("--public", options.only_public, "Keep only what is addressed to everyone")->excludes(name);
+        add_name(app, "--viewer", options.cut.viewer, "Keep only what is addressed to this viewer");
+    app.add_flag("--public", options.cut.only_public, "Keep only what is addressed to everyone")
+        ->excludes(name);
     add_log_output(app, options.output);
 }
 

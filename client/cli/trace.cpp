@@ -102,7 +102,8 @@ void report_limits(const Viewer& viewer) {
     if (counters.cut_short != 0) {
         spdlog::warn("{} particles were ended early by the limit on a lifetime", counters.cut_short);
     }
-    if (counters.dropped() != 0 && !viewer.caps().limit_particles()) {
+    if (counters.over_budget != 0 && counters.spawned >= limits::particles &&
+        !viewer.caps().limit_particles()) {
         spdlog::warn("{} births were left out by the limit of {} live particles", counters.dropped(),
                      limits::particles);
     }

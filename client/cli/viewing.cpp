@@ -4,20 +4,20 @@
 
 namespace sparkwire {
 
-std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& usage) {
+std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& use) {
     Terms caps = options.caps;
-    caps.settings.try_emplace(Setting::budget, usage.default_budget);
+    caps.settings.try_emplace(Setting::budget, use.default_budget);
     ViewerSettings settings{
         .viewpoint = {Vantage{options.world, Place::nearest(options.at.value_or(Position()))}, options.viewer,
                       options.everyone ? Viewpoint::Access::everything : Viewpoint::Access::addressed,
                       Caps().within(caps)},
-        .interpolate = usage.in_window};
+        .interpolate = use.in_window};
     if (options.record) {
         refuse_same_file(options.source.source, *options.record);
         settings.record = {*options.record, options.overwrite};
     }
     SourceSettings source = options.source;
-    source.join = {settings.viewpoint, usage.draws || options.record, usage.in_window};
+    source.join = {settings.viewpoint, use.draws || options.record, use.in_window};
     return std::make_unique<Viewer>(open_source(source), settings);
 }
 

@@ -22,8 +22,7 @@ private:
         std::optional<ContentHash> texture;
         bool smooth;
         bool opaque;
-        auto
-        operator<=>(const Key&) const = default; // NOLINT(modernize-use-nullptr): a fault of clang-tidy 14
+        auto operator<=>(const Key&) const = default;
     };
 
     void upload(const Key& key, const Assets& assets);

@@ -5,6 +5,7 @@
 #include "shared/authority/script.hpp"
 #include "shared/catalogue/report.hpp"
 #include "shared/log/reader.hpp"
+#include "shared/text/number.hpp"
 
 #include <thread>
 
@@ -75,7 +76,8 @@ public:
             std::this_thread::sleep_for(std::min(patience, follow_interval));
             return std::nullopt;
         }
-        if (!std::exchange(ended_, !frame) && ended_ && !log_.closed() && !damaged_) {
+        const bool was_ended = std::exchange(ended_, !frame);
+        if (ended_ && !was_ended && !log_.closed() && !damaged_) {
             spdlog::warn(
                 "{}", where_.describe("the log is unfinished: it is still being written, or was cut short"));
         }
@@ -133,6 +135,10 @@ std::unique_ptr<Source> open_source(const SourceSettings& settings) {
         std::vector<fs::path> effects = settings.effects;
         effects.emplace_back(source);
         return open_lone_effect(EffectFile({source}).name(), effects, settings);
+    }
+    if (const std::size_t colon = source.rfind(':');
+        colon != std::string::npos && parse_number<std::uint16_t>(source.substr(colon + 1))) {
+        throw Error(quote(source) + " looks like a server's address; put udp:// in front of it");
     }
     if (source.find_first_of("/.") != std::string::npos && source.find(':') == std::string::npos) {
         refuse_file(source);

@@ -45,7 +45,11 @@ void Lobby::pass(Frame& frame, const std::function<bool(const Define&)>& has_arr
 
 bool Lobby::hold(const Entry& entry, Tick tick, const std::function<bool(const Define&)>& has_arrived) {
     const auto on_define = [&](const Define& define) {
-        return !has_arrived(define) && (defines_[define.number] = define, true);
+        const bool waits = !has_arrived(define);
+        if (waits) {
+            defines_[define.number] = define;
+        }
+        return waits;
     };
     const auto on_stop = [&](const Stop& stop) {
         const auto found = stories_.find(stop.id);

@@ -204,7 +204,9 @@ void Viewer::notice_gap(const Frame& frame) {
 void Viewer::record(const Frame& frame) {
     try {
         if (log_) {
-            log_->write(frame, history_, opening_, source_->assets());
+            Opening opening = opening_;
+            opening.scope = live_ ? "viewer " + interest_.viewpoint().viewer : opening.scope;
+            log_->write(frame, history_, opening, source_->assets());
         }
     } catch (const Error& error) {
         spdlog::error("{}; carrying on without recording", error.what());
@@ -229,7 +231,7 @@ void Viewer::finish_recording() {
 
 void Viewer::keep_up(const Update& update, bool has_frame) {
     const Tick settled_tick = *history_.tick();
-    if (update.fresh || interest_.caps() != caps()) {
+    if (update.fresh || !interest_.caps().admit_as(simulation_.settings().caps)) {
         start_over(update.fresh ? settled_tick : std::max(settled_tick, *tick()));
         return;
     }

@@ -70,7 +70,7 @@ public:
     [[nodiscard]] float fraction() const { return static_cast<float>(moment_ + 1 - tick().value_or(0)); }
 
     /// Its own caps, lowered by the timeline's terms.
-    [[nodiscard]] const Caps& caps() const { return simulation_.settings().caps; }
+    [[nodiscard]] const Caps& caps() const { return interest_.caps(); }
 
     [[nodiscard]] ViewerCounters counters() const;
     [[nodiscard]] const Simulation& simulation() const { return simulation_; }

@@ -11,11 +11,12 @@ std::optional<std::string> display_problem() {
     if (name.empty()) {
         return "there is no display (DISPLAY is not set)";
     }
-    Display* display = XOpenDisplay(nullptr);
+    // It stays open, since an X server resets, and refuses connections meanwhile, when its last client
+    // leaves.
+    static Display* const display = XOpenDisplay(nullptr);
     if (display == nullptr) {
         return "the display " + quote(name) + " cannot be opened";
     }
-    XCloseDisplay(display);
     return std::nullopt;
 }
 

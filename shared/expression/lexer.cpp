@@ -29,7 +29,7 @@ Lexer::Lexer(std::string_view text, Location where) : text_(text), where_(std::m
 }
 
 Token Lexer::take() {
-    Token taken = std::move(token_);
+    Token taken = token_;
     scan();
     return taken;
 }

@@ -28,7 +28,7 @@ Grid::Cell cell_of(const Kept& kept, const Place& place) {
 /// particles go with it.
 bool heeds_moves(const Kept& kept, Tick tick) {
     return kept.definition->effect.follows_emitter ||
-           (tick < kept.story.stop.value_or(still_there) && tick <= kept.finished.value_or(still_there));
+           (tick < kept.story.stop.value_or(tick + 1) && tick <= kept.finished.value_or(tick));
 }
 
 } // namespace
@@ -137,7 +137,7 @@ void History::drop(Id id) {
 
 void History::readdress(const Readdress& change) {
     const auto found = kept_.find(change.id);
-    if (found == kept_.end()) {
+    if (found == kept_.end() || found->second.story.audience() == change.audience) {
         return;
     }
     Story& story = found->second.story;
@@ -160,7 +160,7 @@ void History::move(const Move& move) {
         if (!heeds_moves(kept, *tick_) || place == story.place()) {
             continue;
         }
-        note(kept);
+        note(kept); // for those who see the place that it leaves
         if (kept.news.begun) {
             story.start.place = place;
         } else if (std::exchange(kept.news.moved, true)) {
@@ -202,19 +202,19 @@ void History::retell(std::vector<Story> stories) {
     // Each story is cut to one horizon on the way, so that it does not grow as it is passed from log to log.
     const Rosters none;
     Replay replay(definitions_, emitters_.settings(), stories, none, now);
-    std::vector<std::pair<Id, Tick>> finishes;
+
     for (const auto& [window, kept] : by_window) {
-        replay.run_before(window, &finishes);
+        replay.run_before(window);
         if (auto checkpoint = kept->story.since < window
                                   ? replay.simulation().checkpoint(kept->story.start.id)
                                   : std::nullopt) {
             begin_at(kept->story, window, std::move(*checkpoint));
         }
     }
-    replay.run_before(now + 1, &finishes);
+    replay.run_before(now + 1);
     emitters_.adopt(replay.simulation(), stories);
 
-    for (const auto& [id, tick] : finishes) {
+    for (const auto& [id, tick] : replay.finishes()) {
         Kept& kept = kept_.at(id);
         finish(kept, tick);
         std::erase_if(kept.story.path, [&](const Sample& sample) { return !heeds_moves(kept, sample.tick); });

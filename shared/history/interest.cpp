@@ -174,7 +174,12 @@ void Interest::ration_out(Ration& ration) {
     for (const auto& [kept, bytes, is_upkeep] : purchases) {
         const Id id = kept->story.start.id;
         State& state = members_.at(id);
-        if (ration.afford(kept->definition->define.standing.priority, bytes, is_upkeep)) {
+        const std::uint8_t priority = kept->definition->define.standing.priority;
+        if (is_upkeep && kept->story.start.once) { // an event is had whole or not at all
+            ration.owe(bytes);
+            continue;
+        }
+        if (is_upkeep ? ration.afford_upkeep(priority, bytes) : ration.afford(priority, bytes)) {
             state = State::had;
             continue;
         }
@@ -185,7 +190,8 @@ void Interest::ration_out(Ration& ration) {
         if (state == State::had) {
             update_.dropped.push_back(id);
         }
-        update_.withheld += std::exchange(state, State::withheld) != State::withheld ? 1 : 0;
+        update_.withheld += state != State::withheld ? 1 : 0;
+        state = State::withheld;
     }
     for (auto* list : {&update_.begun, &update_.entered, &update_.stopped, &update_.moved}) {
         if (refused) {

@@ -1,35 +1,73 @@
 #include "shared/history/ration.hpp"
 
+#include <utility>
+
 namespace sparkwire {
 namespace {
 
 /// The part of the bucket that each priority keeps from those below it.
 constexpr double step = 0.08;
 
+/// What a frame and its datagram cost with nothing in them.
+constexpr std::size_t frame_overhead = 130;
+
 } // namespace
 
 void Ration::set_rate(std::uint32_t bytes_per_second) {
     rate_ = bytes_per_second;
     level_ = rate_ == no_cap ? capacity() : std::min(level_, capacity());
+    usual_level_ = std::min(usual_level_, capacity());
 }
 
 void Ration::refill(double seconds) {
-    level_ = std::min(level_ + rate_ * seconds, capacity());
+    level_ += rate_ * seconds;
+    savings_ += saving_ ? std::max(level_ - capacity(), 0.0) : 0;
+    level_ = std::min(level_, capacity());
+    usual_level_ += (level_ - usual_level_) * std::min(seconds, 1.0);
 }
 
-bool Ration::afford(std::uint8_t priority, std::size_t bytes, bool is_upkeep) {
-    const double kept_back = capacity() * step * (priority_count - 1 - priority - (is_upkeep ? 0.5 : 0));
-    // Something larger than the whole bucket would otherwise wait for ever.
-    const bool brimming = promised_ == 0 && level_ >= capacity() * (1 - step);
-    if (rate_ != no_cap && !brimming && level_ - promised_ - static_cast<double>(bytes) < kept_back) {
+void Ration::spend(std::size_t bytes) {
+    const double covered = std::min(prepaid_, static_cast<double>(bytes));
+    prepaid_ -= covered;
+    level_ -= rate_ == no_cap ? 0 : static_cast<double>(bytes) - covered;
+}
+
+void Ration::open_frame(std::size_t unsent) {
+    promised_ = static_cast<double>(unsent + frame_overhead);
+    savings_ = std::exchange(saving_, false) ? savings_ : 0;
+}
+
+double Ration::kept_from(std::uint8_t priority) const {
+    return capacity() * step * (priority_count - 1 - priority);
+}
+
+bool Ration::afford(std::uint8_t priority, std::size_t bytes) {
+    const auto wanted = static_cast<double>(bytes);
+    const double shortfall = wanted - (free_bytes() - kept_from(priority));
+    const bool is_large = wanted + frame_overhead > (capacity() - kept_from(priority)) / 2;
+    if (rate_ != no_cap && shortfall > 0) {
+        if (!is_large || saving_ || savings_ < shortfall) {
+            saving_ = saving_ || is_large;
+            return false;
+        }
+        savings_ -= shortfall;
+        prepaid_ += shortfall;
+    }
+    owe(bytes);
+    return true;
+}
+
+bool Ration::afford_upkeep(std::uint8_t priority, std::size_t bytes) {
+    const double least = kept_from(priority) - capacity() * step;
+    if (rate_ != no_cap && free_bytes() < least && usual_level_ < least) {
         return false;
     }
-    promised_ += static_cast<double>(bytes);
+    owe(bytes);
     return true;
 }
 
 bool Ration::has_surplus() const {
-    return level_ >= capacity() * step * priority_count;
+    return !saving_ && level_ >= capacity() * step * priority_count;
 }
 
 } // namespace sparkwire

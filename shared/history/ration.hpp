@@ -1,6 +1,6 @@
 // A viewer's byte rate, as a bucket that fills with time. Each priority may drain it only to its own level,
 // so that lesser events go without first, and what comes in one tick cannot starve something greater in the
-// next.
+// next. A story that is too large for the bucket is saved up for, out of what would overflow.
 #pragma once
 
 #include "shared/timeline/entry.hpp"
@@ -15,26 +15,38 @@ public:
     void refill(double seconds);
 
     /// Bytes have gone out, whether or not they were asked for first.
-    void spend(std::size_t bytes) { level_ -= rate_ == no_cap ? 0 : static_cast<double>(bytes); }
+    void spend(std::size_t bytes);
 
     /// Begins a frame, behind `unsent` bytes that are still to be spent.
-    void open_frame(std::size_t unsent) { promised_ = static_cast<double>(unsent); }
+    void open_frame(std::size_t unsent);
 
-    /// Sets bytes aside in this frame, if the priority can have them. Keeping up an emitter that the viewer
-    /// already has comes just before beginning another of the same priority.
-    bool afford(std::uint8_t priority, std::size_t bytes, bool is_upkeep);
+    /// Sets bytes aside in this frame, if the priority can have them.
+    bool afford(std::uint8_t priority, std::size_t bytes);
 
-    /// There is more than any event needs to have kept for it.
+    /// The same for keeping up an emitter that the viewer already has. Losing it would show, so only a
+    /// lasting shortage refuses.
+    bool afford_upkeep(std::uint8_t priority, std::size_t bytes);
+
+    /// Sets bytes aside whatever the level.
+    void owe(std::size_t bytes) { promised_ += static_cast<double>(bytes); }
+
+    /// There is more than any event needs to have kept for it, and nothing is being saved up for.
     [[nodiscard]] bool has_surplus() const;
 
     [[nodiscard]] std::uint32_t rate() const { return rate_; }
 
 private:
     [[nodiscard]] double capacity() const { return rate_ / 2.0; }
+    [[nodiscard]] double free_bytes() const { return level_ + prepaid_ - promised_; }
+    [[nodiscard]] double kept_from(std::uint8_t priority) const;
 
     std::uint32_t rate_ = no_cap;
     double level_ = capacity();
+    double usual_level_ = level_; ///< over the last second or so
     double promised_ = 0;
+    double savings_ = 0;
+    double prepaid_ = 0; ///< out of savings, and not yet spent
+    bool saving_ = false;
 };
 
 } // namespace sparkwire

@@ -15,8 +15,9 @@ std::optional<const Turn*> entrance(const Story& story,
 }
 
 bool has_been_near(const Story& story, Tick tick, const Place& place, double blocks) {
-    for (auto sample = story.path.rbegin(); sample != story.path.rend(); ++sample) {
-        if (const bool near = sample->place.is_within(blocks, place); near || sample->tick <= tick) {
+    for (std::size_t i = story.path.size(); i-- != 0;) {
+        const Sample& sample = story.path[i];
+        if (const bool near = sample.place.is_within(blocks, place); near || sample.tick <= tick) {
             return near;
         }
     }

@@ -45,8 +45,8 @@ struct ChunkHeader {
     std::uint32_t unpacked = 0; ///< bytes of records
     std::uint32_t content_checksum = 0;
 
-    /// Nothing unless `bytes` begin with an intact header.
-    static std::optional<ChunkHeader> read(ByteSpan bytes);
+    /// Nothing unless `given` begins with an intact header.
+    static std::optional<ChunkHeader> read(ByteSpan given);
 
     /// The records, or nothing if `content` is damaged.
     [[nodiscard]] std::optional<Bytes> unpack(ByteSpan content) const;

@@ -1,6 +1,7 @@
 #include "shared/log/writer.hpp"
 
 #include "shared/asset/content.hpp"
+#include "shared/text/error.hpp"
 #include "shared/timeline/record.hpp"
 
 namespace sparkwire {
@@ -67,7 +68,11 @@ void LogWriter::add(const Frame& frame, const History& history, const Assets& as
     std::ranges::copy_if(frame.entries, std::back_inserter(stored.entries),
                          [](const Entry& entry) { return !std::holds_alternative<Define>(entry); });
     if (stored.fresh || !stored.entries.empty()) {
-        add(encode(stored));
+        const Bytes record = encode(stored);
+        if (record.size() > limits::record_bytes || stored.entries.size() > limits::entries_per_frame) {
+            throw Error("tick " + std::to_string(frame.tick) + " has more in it than a log can hold");
+        }
+        add(record);
     }
 }
 

@@ -177,10 +177,14 @@ std::uint64_t Budget::immovable(const Quota& quota, Pools pools, std::uint8_t pr
 void Budget::fit(const Quota& quota, Pools pools, Tick now) {
     std::uint64_t promised = 0;
     by_priority(quota, [&](std::uint8_t priority, Group group) {
-        const std::uint64_t room = excess(quota.cap, promised + immovable(quota, pools, priority));
+        std::uint64_t room = excess(quota.cap, promised + immovable(quota, pools, priority));
         std::uint64_t asked = 0;
         for (const Claim* claim : group) {
             asked += claim->emitter->admitted;
+        }
+        if (const auto reserve = static_cast<std::uint64_t>(quota.cap - fill * quota.cap);
+            policy_ == Policy::thin && room <= reserve && asked > reserve) {
+            room -= room / 2; // so that one burst does not take all that was left for newcomers
         }
         promised += std::min(asked, room);
         if (asked <= room) {

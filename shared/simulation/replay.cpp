@@ -22,14 +22,14 @@ Replay::Replay(const Definitions& definitions, const SimulationSettings& setting
     simulation_.look_from(eye);
 }
 
-void Replay::run_before(Tick tick, std::vector<std::pair<Id, Tick>>* finishes) {
+void Replay::run_before(Tick tick) {
     for (Tick now = simulation_.next_tick(); now < tick; ++now) {
         for (; next_cue_ < cues_.size() && cues_[next_cue_].tick == now; ++next_cue_) {
             apply(cues_[next_cue_]);
         }
         simulation_.run_tick();
-        for (const Id id : finishes != nullptr ? simulation_.finished() : std::span<const Id>()) {
-            finishes->emplace_back(id, now);
+        for (const Id id : simulation_.finished()) {
+            finishes_.emplace_back(id, now);
         }
     }
 }

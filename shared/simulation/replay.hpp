@@ -11,8 +11,11 @@ public:
     Replay(const Definitions& definitions, const SimulationSettings& settings, std::span<const Story> stories,
            const Rosters& rosters, Tick last, const Place& eye = {});
 
-    /// Runs the ticks before `tick` that have not run, and appends each emitter that finishes, with its tick.
-    void run_before(Tick tick, std::vector<std::pair<Id, Tick>>* finishes = nullptr);
+    /// Runs the ticks before `tick` that have not run.
+    void run_before(Tick tick);
+
+    /// The emitters that have finished so far, each with its tick.
+    [[nodiscard]] std::span<const std::pair<Id, Tick>> finishes() const { return finishes_; }
 
     [[nodiscard]] const Simulation& simulation() const { return simulation_; }
 
@@ -32,6 +35,7 @@ private:
     const Rosters& rosters_;
     std::vector<Cue> cues_;
     std::size_t next_cue_ = 0;
+    std::vector<std::pair<Id, Tick>> finishes_;
 };
 
 } // namespace sparkwire

@@ -175,6 +175,7 @@ struct Opening {
     double speed = 1;         ///< simulated seconds in a second of the server's clock
     std::int64_t started = 0; ///< the time of tick 0, in milliseconds since 1970 UTC; 0 if unknown
     std::map<std::string, std::string> labels; ///< the game's own, in logs only
+    std::string scope; ///< in a log that lacks private entries, whose it has: "public" or "viewer NAME"
     bool operator==(const Opening&) const = default;
 };
 

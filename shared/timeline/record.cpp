@@ -37,7 +37,8 @@ Opening unpack(const proto::Opening& opening) {
             opening.tick_rate(),
             opening.speed(),
             opening.started(),
-            {labels.begin(), labels.end()}};
+            {labels.begin(), labels.end()},
+            flatbuffers::GetString(opening.scope())};
 }
 
 Record decode_record(ByteSpan bytes) {
@@ -71,9 +72,10 @@ Bytes encode(const Opening& opening) {
     const auto labels = flat::map(opening.labels, [&](const auto& label) {
         return proto::CreateLabelDirect(builder, label.first.c_str(), label.second.c_str());
     });
-    return finish(builder, proto::CreateOpeningDirect(builder, simulation_version, opening.timeline,
-                                                      opening.tick_rate, opening.speed, opening.started,
-                                                      labels.empty() ? nullptr : &labels));
+    return finish(builder, proto::CreateOpeningDirect(
+                               builder, simulation_version, opening.timeline, opening.tick_rate,
+                               opening.speed, opening.started, labels.empty() ? nullptr : &labels,
+                               opening.scope.empty() ? nullptr : opening.scope.c_str()));
 }
 
 Bytes encode(const Frame& frame) {

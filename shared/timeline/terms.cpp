@@ -38,6 +38,13 @@ Caps Caps::within(const Terms& terms) const {
     return caps;
 }
 
+bool Caps::admit_as(Caps other) const {
+    other.byte_rate = byte_rate;
+    other.off = off;
+    other.film = film;
+    return other == *this;
+}
+
 bool Caps::limit_particles() const {
     return particles != no_cap || per_emitter != no_cap || layers != Caps().layers;
 }

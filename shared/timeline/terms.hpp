@@ -54,6 +54,9 @@ struct Caps {
     /// These, lowered wherever `terms` are lower. A policy here is kept.
     [[nodiscard]] Caps within(const Terms& terms) const;
 
+    /// Both leave out the same particles of an emitter that the viewer has.
+    [[nodiscard]] bool admit_as(Caps other) const;
+
     /// Some cap could leave particles out.
     [[nodiscard]] bool limit_particles() const;
 

@@ -32,27 +32,31 @@ void ServerEnd::refill(Instant now) {
 
 Ration& ServerEnd::ration(Instant now) {
     refill(now);
-    ration_.open_frame(stream(Stream::timeline).backlog());
+    ration_.open_frame(timeline().backlog());
     return ration_;
 }
 
 void ServerEnd::write_record(Bytes record, Instant now) {
     wrote_ = now;
-    stream(Stream::timeline).write(std::make_shared<const Bytes>(std::move(record)), now);
+    timeline().write(std::make_shared<const Bytes>(std::move(record)), now);
 }
 
 void ServerEnd::write(const Opening& opening, Instant now) {
     write_record(encode(opening), now);
 }
 
-void ServerEnd::write(const Frame& frame, Instant now) {
-    // A frame settles the ticks before it too, so empty ones can be left out to save a tight ration.
-    if (frame == Frame{frame.tick} && !ration_.has_surplus() && now - wrote_ < keepalive) {
-        unsent_tick_ = frame.tick;
-        return;
+void ServerEnd::write(Frame frame, Instant now) {
+    if (unsent_ && frame.fresh) {
+        write_record(encode(*unsent_), now);
+    } else if (unsent_) {
+        frame.withheld += unsent_->withheld;
     }
-    if (const std::optional<Tick> tick = std::exchange(unsent_tick_, std::nullopt); tick && frame.fresh) {
-        write_record(encode(Frame{*tick}), now);
+    unsent_.reset();
+    // A frame settles the ticks before it too, so empty ones can be left out to save a tight ration.
+    if (frame == Frame{.tick = frame.tick, .withheld = frame.withheld} && !ration_.has_surplus() &&
+        now - wrote_ < keepalive) {
+        unsent_ = std::move(frame);
+        return;
     }
     for (const Entry& entry : frame.entries) {
         if (const auto* define = std::get_if<Define>(&entry)) {
@@ -64,13 +68,13 @@ void ServerEnd::write(const Frame& frame, Instant now) {
     }
     write_record(encode(frame), now);
     if (frame.fresh) {
-        joining_bytes_ = stream(Stream::timeline).backlog();
+        joining_bytes_ = timeline().backlog();
     }
 }
 
 void ServerEnd::close(Instant now) {
-    if (unsent_tick_) {
-        write_record(encode(Frame{*unsent_tick_}), now);
+    if (unsent_) {
+        write_record(encode(*unsent_), now);
     }
     write_record(encode(Closing{}), now);
 }
@@ -82,10 +86,13 @@ void ServerEnd::receive(const Ack& ack, Instant now) {
             ack.prompt ? stream(ack.prompt->stream).first_sent(ack.prompt->number) : std::nullopt) {
         round_trip_.observe(now - *sent);
     }
+    const std::size_t unacknowledged = timeline().in_flight();
     // An overtaken acknowledgement may predate the entry that needs an asset.
-    if (streams_[0].acknowledge(ack.receipts[0])) {
+
+    if (timeline().acknowledge(ack.receipts[0])) {
         wants_assets_ = !ack.wanted.empty();
     }
+    progressed_ = timeline().in_flight() != unacknowledged ? now : progressed_;
     for (std::size_t i = 1; i < stream_count; ++i) {
         const std::size_t before = streams_[i].in_flight();
         streams_[i].acknowledge(ack.receipts[i]);
@@ -108,7 +115,7 @@ void ServerEnd::receive(const Ack& ack, Instant now) {
 bool ServerEnd::may_send_asset(Stream which) const {
     const std::size_t in_flight =
         streams_[1].in_flight() + (which == Stream::textures ? streams_[2].in_flight() : 0);
-    return streams_[0].backlog() == 0 && static_cast<double>(in_flight) < asset_window_ &&
+    return timeline().backlog() == 0 && static_cast<double>(in_flight) < asset_window_ &&
            (ration_.has_surplus() || asset_credit_ >= limits::datagram_bytes);
 }
 
@@ -126,14 +133,23 @@ void ServerEnd::poll(Instant now, const Send& send) {
         }
         send(datagram);
     };
-    for (StreamSender& sender : streams_) {
-        traffic_.resent += sender.resend(now, round_trip_, say);
+    // Whatever is sent into an outage is wasted, so once nothing gets through, only the oldest segment tries.
+    const Instant stuck_since = std::max(progressed_, timeline().oldest_in_flight().value_or(now));
+    if (now - stuck_since > std::max<Instant::duration>(3 * round_trip_.timeout(), 2 * keepalive)) {
+        if (now - spoke_ >= keepalive) {
+            timeline().resend_oldest(now, say);
+            ++traffic_.resent;
+        }
+        return;
     }
-    const std::size_t backlog = streams_[0].backlog();
-    while (streams_[0].send_new(now, say)) {
+    for (StreamSender& sender : streams_) {
+        traffic_.resent += sender.resend(now, round_trip_, ration_.has_surplus(), say);
+    }
+    const std::size_t backlog = timeline().backlog();
+    while (timeline().send_new(now, say)) {
     }
     if (joining_bytes_ != 0) {
-        joining_bytes_ -= std::min(joining_bytes_, backlog - streams_[0].backlog());
+        joining_bytes_ -= std::min(joining_bytes_, backlog - timeline().backlog());
         joining_ = now;
     }
     for (const Stream which : {Stream::effects, Stream::textures}) {
@@ -146,16 +162,15 @@ void ServerEnd::poll(Instant now, const Send& send) {
 }
 
 std::optional<std::string> ServerEnd::gap(Instant now) const {
-    const StreamSender& timeline = streams_[0];
     if (now - heard_ > longest_wait) {
         return fmt::format("nothing was heard from it for {} seconds", longest_wait.count());
     }
     // A large scene may take a while to join, and what waits behind it is not late on that account.
-    if (now - timeline.oldest_in_flight().value_or(now) > longest_wait ||
-        now - std::max(timeline.oldest_queued().value_or(now), joining_) > longest_wait) {
+    if (now - timeline().oldest_in_flight().value_or(now) > longest_wait ||
+        now - std::max(timeline().oldest_queued().value_or(now), joining_) > longest_wait) {
         return fmt::format("entries did not reach it in {} seconds", longest_wait.count());
     }
-    if (timeline.backlog() - joining_bytes_ > limits::server_backlog_bytes) {
+    if (timeline().backlog() - joining_bytes_ > limits::server_backlog_bytes) {
         return fmt::format("it fell {} MiB behind", limits::server_backlog_bytes / limits::mebibyte);
     }
     return std::nullopt;

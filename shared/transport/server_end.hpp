@@ -30,7 +30,7 @@ public:
     Ration& ration(Instant now);
 
     void write(const Opening& opening, Instant now);
-    void write(const Frame& frame, Instant now);
+    void write(Frame frame, Instant now);
     void close(Instant now);
 
     void receive(const Ack& ack, Instant now);
@@ -42,7 +42,7 @@ public:
     [[nodiscard]] bool joined() const { return joined_; }
 
     /// The viewer has everything written so far, and the assets for it.
-    [[nodiscard]] bool caught_up() const { return streams_[0].idle() && !wants_assets_; }
+    [[nodiscard]] bool caught_up() const { return timeline().idle() && !wants_assets_; }
 
     /// Why the viewer should be let go to join afresh, if it should.
     [[nodiscard]] std::optional<std::string> gap(Instant now) const;
@@ -51,6 +51,8 @@ public:
 
 private:
     StreamSender& stream(Stream which) { return streams_[static_cast<std::size_t>(which)]; }
+    StreamSender& timeline() { return streams_.front(); }
+    [[nodiscard]] const StreamSender& timeline() const { return streams_.front(); }
     void write_record(Bytes record, Instant now);
     void refill(Instant now);
     [[nodiscard]] bool may_send_asset(Stream which) const;
@@ -64,9 +66,10 @@ private:
     double asset_credit_ = 0;                 ///< bytes
     double asset_window_ = 3;                 ///< segments
     std::map<ContentHash, bool> assets_sent_; ///< of those that have been named to this viewer
-    std::optional<Tick> unsent_tick_;         ///< of the last frame, if it was empty and left out
+    std::optional<Frame> unsent_;             ///< the last frame, if it was empty and left out
     std::size_t joining_bytes_ = 0;           ///< of the backlog, up to the end of a fresh frame
     Instant heard_;
+    Instant progressed_; ///< when a segment of the timeline was last acknowledged
     Instant spoke_;
     Instant wrote_;
     Instant refilled_;

@@ -23,20 +23,19 @@ bool StreamSender::acknowledge(const Receipt& receipt) {
     return true;
 }
 
-std::size_t StreamSender::resend(Instant now, const RoundTrip& round_trip, const SendSegment& send) {
+std::size_t StreamSender::resend(Instant now, const RoundTrip& round_trip, bool eager,
+                                 const SendSegment& send) {
     std::size_t count = 0;
     for (Flight& flight : flights_) {
-        // Everything behind a lost entry waits for it, so one that is known to be unlucky is tried more
+        // Everything behind a lost entry waits for it, so one that is known to be unlucky may be tried more
         // often.
         // An asset can wait, and so backs off in case it is itself what fills the link.
-        const double patience = !flight.segment.repeat         ? 1
-                                : stream_ != Stream::timeline  ? 2
-                                : &flight == &flights_.front() ? 0.25
-                                                               : 1;
+        const double patience = !flight.segment.repeat                  ? 1
+                                : stream_ != Stream::timeline           ? 2
+                                : eager && &flight == &flights_.front() ? 0.25
+                                                                        : 1;
         if (!flight.arrived && now - flight.sent >= round_trip.timeout() * patience) {
-            flight.sent = now;
-            flight.segment.repeat = true;
-            send(flight.segment);
+            flight.repeat(now, send);
             ++count;
         }
     }

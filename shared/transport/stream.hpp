@@ -25,8 +25,12 @@ public:
     /// False if the receipt has been overtaken by a later one, or is for segments that were never sent.
     bool acknowledge(const Receipt& receipt);
 
-    /// Sends again what is overdue, and returns how many segments that was.
-    std::size_t resend(Instant now, const RoundTrip& round_trip, const SendSegment& send);
+    /// Sends again what is overdue, and returns how many segments that was. `eager` spends bytes to save
+    /// time.
+    std::size_t resend(Instant now, const RoundTrip& round_trip, bool eager, const SendSegment& send);
+
+    /// There must be one in flight.
+    void resend_oldest(Instant now, const SendSegment& send) { flights_.front().repeat(now, send); }
 
     /// Sends one new segment. False if there is none, or no room in the window.
     bool send_new(Instant now, const SendSegment& send);
@@ -61,6 +65,12 @@ private:
         Instant first_sent;
         Instant sent;
         bool arrived = false;
+
+        void repeat(Instant now, const SendSegment& send) {
+            sent = now;
+            segment.repeat = true;
+            send(segment);
+        }
     };
 
     Bytes take_segment();

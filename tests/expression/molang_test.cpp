@@ -21,7 +21,7 @@ void check(const std::string& text, double expected, float x = 3) {
     CHECK(value_of("v.x = " + std::to_string(x) + "; " + text) == Approx(expected).margin(2e-5));
 }
 
-std::string fault_of(const std::string& text) {
+std::string expression_fault(const std::string& text) {
     return test::error_of([&] { value_of(text); });
 }
 
@@ -103,21 +103,21 @@ TEST_CASE("Math functions work in degrees and follow their definitions", "[expre
 }
 
 TEST_CASE("A faulty expression is refused with its character and cause", "[expression]") {
-    CHECK_THAT(fault_of("(1 + 2"), Contains("expected \")\" but found the end, at character 7"));
-    CHECK_THAT(fault_of("1 + 2)"), Contains("has no \"(\" to close, at character 6"));
-    CHECK_THAT(fault_of("1 +"), Contains("expected a value"));
-    CHECK_THAT(fault_of("math.sine(1)"), Contains("did you mean \"math.sin\"?"));
-    CHECK_THAT(fault_of("math.pow(2)"), Contains("takes 2 arguments, not 1"));
-    CHECK_THAT(fault_of("2 # 3"), Contains("\"#\" has no meaning"));
-    CHECK_THAT(fault_of("q.x = 1"), Contains("can be assigned"));
-    CHECK_THAT(fault_of("break"), Contains("outside any loop"));
+    CHECK_THAT(expression_fault("(1 + 2"), Contains("expected \")\" but found the end, at character 7"));
+    CHECK_THAT(expression_fault("1 + 2)"), Contains("has no \"(\" to close, at character 6"));
+    CHECK_THAT(expression_fault("1 +"), Contains("expected a value"));
+    CHECK_THAT(expression_fault("math.sine(1)"), Contains("did you mean \"math.sin\"?"));
+    CHECK_THAT(expression_fault("math.pow(2)"), Contains("takes 2 arguments, not 1"));
+    CHECK_THAT(expression_fault("2 # 3"), Contains("\"#\" has no meaning"));
+    CHECK_THAT(expression_fault("q.x = 1"), Contains("can be assigned"));
+    CHECK_THAT(expression_fault("break"), Contains("outside any loop"));
 }
 
 TEST_CASE("An expression past a limit is refused, not run", "[expression]") {
-    CHECK_THAT(fault_of(repeated("(", 20'000)), Contains("levels deep"));
-    CHECK_THAT(fault_of(repeated("-", 20'000) + "1"), Contains("levels deep"));
-    CHECK_THAT(fault_of("1" + repeated("+1", 20'000)), Contains("levels deep"));
-    CHECK_THAT(fault_of(repeated(" ", 70'000)), Contains("bytes long"));
-    CHECK_THAT(fault_of("loop(1024, {loop(1024, {loop(1024, {v.a = v.a + v.b;});});});"),
+    CHECK_THAT(expression_fault(repeated("(", 20'000)), Contains("levels deep"));
+    CHECK_THAT(expression_fault(repeated("-", 20'000) + "1"), Contains("levels deep"));
+    CHECK_THAT(expression_fault("1" + repeated("+1", 20'000)), Contains("levels deep"));
+    CHECK_THAT(expression_fault(repeated(" ", 70'000)), Contains("bytes long"));
+    CHECK_THAT(expression_fault("loop(1024, {loop(1024, {loop(1024, {v.a = v.a + v.b;});});});"),
                Contains("more than"));
 }

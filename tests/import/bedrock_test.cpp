@@ -9,12 +9,11 @@ using namespace sparkwire;
 using Catch::Contains;
 using test::bedrock;
 using test::Playing;
+using test::tick_seconds;
 using Counts = std::vector<std::size_t>;
 using Components = std::map<std::string, std::string>;
 
 namespace {
-
-constexpr double h = 1.0 / default_tick_rate;
 
 /// A burst of one, after `tick`.
 Particle lone(Components components, Tick tick, const std::string& rest = "") {
@@ -60,7 +59,7 @@ TEST_CASE("Spin is integrated", "[bedrock]") {
     const Particle particle = lone({{"particle_initial_spin", R"({"rotation": 5, "rotation_rate": 20})"},
                                     {"particle_motion_dynamic", R"({"rotation_acceleration": 40})"}},
                                    9);
-    CHECK(particle.rotation == Approx(5 + 20 * 10 * h + 40 * h * h * 55));
+    CHECK(particle.rotation == Approx(5 + 20 * 10 * tick_seconds + 40 * tick_seconds * tick_seconds * 55));
 }
 
 TEST_CASE("Parametric motion sets the position, and a kill plane ends a particle that crosses it",

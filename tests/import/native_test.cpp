@@ -8,11 +8,10 @@
 using namespace sparkwire;
 using Catch::Contains;
 using test::Playing;
+using test::tick_seconds;
 using Counts = std::vector<std::size_t>;
 
 namespace {
-
-constexpr double h = 1.0 / default_tick_rate;
 
 double length(const Position& p) {
     return std::hypot(p[0], p[1], p[2]);
@@ -44,11 +43,11 @@ TEST_CASE("Gravity and drag follow their closed forms", "[native]") {
     Playing slowing(R"({"burst": 1, "lifetime": 5, "velocity": [8, 0, 0], "drag": 2})");
     for (const int n : {1, 10, 60}) {
         const Position fallen = falling.at(n - 1).at(0).position;
-        CHECK(fallen[0] == Approx(2 * n * h));
-        CHECK(fallen[1] == Approx(6 * n * h - 10 * h * h * n * (n + 1) / 2));
-        const double kept = 1 - 2 * h;
+        CHECK(fallen[0] == Approx(2 * n * tick_seconds));
+        CHECK(fallen[1] == Approx(6 * n * tick_seconds - 10 * tick_seconds * tick_seconds * n * (n + 1) / 2));
+        const double kept = 1 - 2 * tick_seconds;
         CHECK(slowing.at(n - 1).at(0).position[0] ==
-              Approx(8 * h * kept * (1 - std::pow(kept, n)) / (1 - kept)));
+              Approx(8 * tick_seconds * kept * (1 - std::pow(kept, n)) / (1 - kept)));
     }
 }
 
@@ -96,7 +95,7 @@ TEST_CASE("Size, colour, alpha and rotation change over life", "[native]") {
     CHECK(particle.color[0] == Approx(0.25));
     CHECK(particle.color[2] == Approx(0.75));
     CHECK(particle.color[3] == Approx((128.0 / 255 * 0.25 + 0.75) * 0.25));
-    CHECK(particle.rotation == Approx(10 + 100 * 31 * h));
+    CHECK(particle.rotation == Approx(10 + 100 * 31 * tick_seconds));
 }
 
 TEST_CASE("A range is drawn once for each particle", "[native]") {

@@ -13,7 +13,7 @@ Json parse(const std::string& text) {
     return Json::parse(text, Location::of_file("a.json"));
 }
 
-std::string fault_of(const std::string& text) {
+std::string json_fault(const std::string& text) {
     return test::error_of([&] { parse(text); });
 }
 
@@ -38,28 +38,28 @@ TEST_CASE("Whole numbers keep all 64 bits", "[json]") {
 }
 
 TEST_CASE("Faulty JSON is refused with its place and cause", "[json]") {
-    CHECK(fault_of("{\"a\": [1,\n 2, ]}") == "a.json:2:3: JSON allows no comma before a closing bracket");
-    CHECK(fault_of("{\"a\": 1,\n\"a\": 2}") == "a.json:2:1: \"a\" is given twice");
-    CHECK_THAT(fault_of("{\"a\": 1\n\"b\": 2}"), StartsWith("a.json:2:") && Contains("expected '}'"));
-    CHECK_THAT(fault_of("{\"a\": "), StartsWith("a.json:1:7:") && Contains("end of input"));
-    CHECK_THAT(fault_of(""), Contains("end of input"));
-    CHECK_THAT(fault_of("[1e999]"), Contains("overflow"));
-    CHECK_THAT(fault_of("\"\xe9\""), Contains("UTF-8"));
-    CHECK_THAT(fault_of(std::string("\xff\xfe{\0}\0", 6)), Contains("UTF-16"));
-    CHECK_THAT(fault_of(std::string(100'000, '[')), StartsWith("a.json:1:65:") && Contains("64 levels"));
+    CHECK(json_fault("{\"a\": [1,\n 2, ]}") == "a.json:2:3: JSON allows no comma before a closing bracket");
+    CHECK(json_fault("{\"a\": 1,\n\"a\": 2}") == "a.json:2:1: \"a\" is given twice");
+    CHECK_THAT(json_fault("{\"a\": 1\n\"b\": 2}"), StartsWith("a.json:2:") && Contains("expected '}'"));
+    CHECK_THAT(json_fault("{\"a\": "), StartsWith("a.json:1:7:") && Contains("end of input"));
+    CHECK_THAT(json_fault(""), Contains("end of input"));
+    CHECK_THAT(json_fault("[1e999]"), Contains("overflow"));
+    CHECK_THAT(json_fault("\"\xe9\""), Contains("UTF-8"));
+    CHECK_THAT(json_fault(std::string("\xff\xfe{\0}\0", 6)), Contains("UTF-16"));
+    CHECK_THAT(json_fault(std::string(100'000, '[')), StartsWith("a.json:1:65:") && Contains("64 levels"));
 }
 
 TEST_CASE("No cut or change of a document gets past the parser as anything but an Error", "[json]") {
     const std::string text = "\xef\xbb\xbf{\"a\\\\\": [1, -2e3, /* c */ true], // d\n \"b\": {\"c\": null}}";
     std::size_t refused = 0;
     for (std::size_t i = 0; i < text.size(); ++i) {
-        refused += fault_of(text.substr(0, i)) != "no error" ? 1 : 0;
+        refused += json_fault(text.substr(0, i)) != "no error" ? 1 : 0;
         for (const char c : std::string("\"\\/*,:[}\n1\xef")) {
-            fault_of(text.substr(0, i) + c + text.substr(i + 1));
+            json_fault(text.substr(0, i) + c + text.substr(i + 1));
         }
     }
     CHECK(refused == text.size());
-    CHECK_THAT(fault_of("\xef\xbb\xbf\xef\xbb\xbf{\"a\": \"b\"}"), Contains("not valid JSON"));
+    CHECK_THAT(json_fault("\xef\xbb\xbf\xef\xbb\xbf{\"a\": \"b\"}"), Contains("not valid JSON"));
 }
 
 TEST_CASE("Text written into JSON stays text", "[json]") {

@@ -1,7 +1,8 @@
 #include "tests/laws/trial.hpp"
 
 #include "shared/log/dumper.hpp"
-#include "shared/log/reader.hpp"
+#include "shared/log/reading.hpp"
+#include "shared/log/splicing.hpp"
 #include "tests/support/network.hpp"
 
 #include <fmt/core.h>
@@ -36,11 +37,8 @@ bool within_caps(const Simulation& simulation, const Caps& caps) {
 std::string dump(const std::string& path) {
     std::string script;
     Dumper dumper([&](const std::string& line) { script += line + "\n"; });
-    LogReader log(path);
-    History history(log.assets());
-    while (const std::optional<Frame> frame = log.next()) {
-        history.record(*frame);
-        dumper.write(*frame, history, log.assets());
+    for (Reading reading(path); reading.advance();) {
+        dumper.write(reading.frame, reading.history, reading.log.assets());
     }
     return script;
 }
@@ -201,18 +199,7 @@ void Trial::check_convergence_of_seeks() {
     // A cut starts with stories.
     const Tick first = dice_.below(last_);
     const std::string cut = scene_.folder().path("cut.swlog");
-    {
-        LogReader reader(log);
-        LogWriter writer({cut});
-        History history(reader.assets());
-        for (reader.skip_to(first); const std::optional<Frame> frame = reader.next();) {
-            history.record(*frame);
-            if (frame->tick >= first) {
-                writer.write(*frame, history, reader.opening(), reader.assets());
-            }
-        }
-        writer.close();
-    }
+    cut_log(log, {.first = first}, {cut});
     const std::string dumped = scene_.folder().write("dump.jsonl", dump(cut));
 
     for (const SourceSettings& settings :

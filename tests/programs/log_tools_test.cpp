@@ -71,7 +71,7 @@ TEST_CASE("A cut matches from its first tick, can strip private entries, and dum
     const std::string stripped = match.make("public", {"cut", match.log(), "--ticks", "135:200", "--public"});
     CHECK(digests(stripped, "135:200", {"--everyone"}) == digests(match.log(), "135:200"));
     const std::string dump = run({"sparkwire", "log", "dump", stripped}).out;
-    CHECK_THAT(dump, Contains("marker") && !Contains("secret"));
+    CHECK_THAT(dump, Contains("explosion") && !Contains("blood") && !Contains("secret"));
     CHECK(digests(match.folder().write("dump.jsonl", dump), "135:200") == digests(match.log(), "135:200"));
 }
 
@@ -81,6 +81,14 @@ TEST_CASE("Parts join in any order, but not with another timeline, and never ove
     const std::string late = match.make("late", {"cut", match.log(), "--ticks", "120:250"});
     CHECK(digests(match.make("joined", {"join", late, early}), "0:250", {"--everyone"}) ==
           digests(match.log(), "0:250", {"--everyone"}));
+
+    const std::string end = match.make("end", {"cut", match.log(), "--ticks", "200:250"});
+    CHECK(digests(match.make("mended", {"join", match.make("holed", {"join", early, end}), late}), "0:250") ==
+          digests(match.log(), "0:250"));
+    CHECK_THAT(
+        run({"sparkwire", "log", "join", late, match.make("public", {"cut", early, "--public"}), "-o", "x"})
+            .err,
+        Contains("other private entries"));
 
     const std::string before = match.folder().read("early");
     CHECK_THAT(run({"sparkwire", "log", "join", late, Match().log(), "-o", "x"}).err,
@@ -101,6 +109,7 @@ TEST_CASE("A server broadcasts a log, and a viewer records what it is sent", "[p
           expected);
     CHECK(server.finish().status == 0);
     CHECK(digests(own, "0:250", {"--everyone"}) == expected);
+    CHECK_THAT(run({"sparkwire", "log", "info", own}).out, Contains("viewer bo") && !Contains("unknown"));
 }
 
 TEST_CASE("A log is followed while it is written, and opens after its server is killed", "[programs]") {

@@ -244,3 +244,17 @@ TEST_CASE("--watch reloads a changed file, and keeps the last good version of a 
     CHECK_THAT(run({"sparkwire", "trace", server.await_line("listening on "), "--ticks", "0"}).out,
                Contains("\"count\":41"));
 }
+
+TEST_CASE("A game that closes without reading its answers loses no command", "[programs]") {
+    const Folder folder;
+    const std::string log = folder.path("run.swlog");
+    Process server({"sparkwire-server", "--listen", "127.0.0.1:0", "--control", "127.0.0.1:0", "--record",
+                    log, "--ticks", "20"});
+    std::string lines;
+    for (int line = 0; line < 3000; ++line) {
+        lines += "{\"op\":\"emit\",\"effect\":\"sparks\",\"at\":[0,1,0]}\n";
+    }
+    Socket(server.await_line("control on ")).send(lines);
+    server.finish();
+    CHECK_THAT(run({"sparkwire", "log", "info", log}).out, Contains("3000 events"));
+}

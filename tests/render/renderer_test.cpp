@@ -13,7 +13,7 @@ namespace {
 
 using Rgb = std::array<int, 3>;
 using Vector = std::array<float, 3>;
-using Scene = std::vector<std::pair<Material, Particle>>;
+using Quads = std::vector<std::pair<Material, Particle>>;
 
 constexpr Rgb black{0, 0, 0};
 constexpr Rgb red{255, 0, 0};
@@ -41,7 +41,7 @@ public:
 
     void draw_backdrop() const { Backdrop().draw(view, offscreen_.viewport()); }
 
-    const Image& draw(const Scene& scene) {
+    const Image& draw(const Quads& scene) {
         DrawList list;
         list.begin(view);
         for (const auto& [material, particle] : scene) {

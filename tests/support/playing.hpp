@@ -8,6 +8,8 @@
 
 namespace sparkwire::test {
 
+inline constexpr double tick_seconds = 1.0 / default_tick_rate;
+
 /// Every live particle, in order of emitter and ordinal.
 std::vector<Particle> particles_of(const Simulation& simulation);
 

@@ -49,7 +49,7 @@ TEST_CASE("A packed run has the bytes that the docs give", "[record]") {
     const Place place = Place::nearest({1, 0, -1.0 / 256});
     const Bytes run{0x28, 0x80, 0x04, 0x00, 0x01, 7, 0, 0, 0, 0x02, 0x0a, 0, 0, 0};
     const Bytes bytes = encode(Frame{0, {Start{1, 2, 7, place, true}, Move{5, place}}});
-    CHECK(!std::ranges::search(bytes, run).empty());
+    CHECK((std::search(bytes.begin(), bytes.end(), run.begin(), run.end()) != bytes.end()));
 }
 
 TEST_CASE("Places keep 256ths of a block out to the limit", "[record]") {

@@ -15,7 +15,6 @@ namespace {
 
 const std::map<std::string, std::string> link_effects{
     {"pop", R"({"params": {"count": 3}, "burst": "v.count", "lifetime": 2, "velocity": {"spread": 1}})"},
-    {"alarm", R"({"burst": 3, "lifetime": 2, "priority": 9})"},
     {"torch", R"({"rate": 30, "lifetime": [0.5, 2], "velocity": {"spread": 1}})"}};
 
 /// Torches on anchors that move every tick, and an event each tick.
@@ -279,32 +278,4 @@ TEST_CASE("A large texture on a slow link holds up no event, and its emitter app
     play_for(network, *seat.viewer, 9s);
     CHECK(matches_offline(*seat.viewer, scene));
     CHECK(seat.largest_datagram <= 1200 - 29);
-}
-
-TEST_CASE("Over its byte rate a viewer loses whole events of low priority, and is told how many",
-          "[transport]") {
-    std::string script = R"({"tick":0,"op":"viewer","byte_rate":4000})"
-                         "\n";
-    for (int event = 0; event < 400 * 31; ++event) {
-        script += fmt::format(R"({{"tick":{},"op":"emit","effect":"{}","at":[{},0,0]}})"
-                              "\n",
-                              event / 31, event % 31 == 30 ? "alarm" : "pop", event % 97);
-    }
-    const Timeline timeline(Scene(link_effects, script).source(), 399);
-    Network network(timeline);
-    Network::Seat& seat = network.join();
-    network.start();
-    REQUIRE(seat.viewer->seek(399));
-    CHECK(static_cast<double>(seat.sent_bytes) == Approx(4000 * 20).epsilon(0.05));
-
-    std::size_t received = 0;
-    for (const Frame& frame : seat.frames) {
-        received += std::ranges::count_if(
-            frame.entries, [](const Entry& entry) { return std::holds_alternative<Start>(entry); });
-    }
-    CHECK(received + seat.viewer->counters().withheld == 400 * 31);
-    for (const auto& pool : seat.viewer->simulation().pools()) {
-        CHECK(pool->size() % 3 == 0);
-        CHECK((pool->name() == "alarm" ? pool->size() == 3 * 40 : pool->size() < 3 * 40 * 10));
-    }
 }

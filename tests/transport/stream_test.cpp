@@ -31,7 +31,7 @@ TEST_CASE("A stream delivers every byte in order over a bad link, as its numbers
         down.send(encode(Datagram{1, segment}), link, now);
     };
     for (int slice = 0; slice < 10'000 && !sender.idle(); ++slice, now += std::chrono::milliseconds(10)) {
-        sender.resend(now, round_trip, send);
+        sender.resend(now, round_trip, true, send);
         while (sender.send_new(now, send)) {
         }
         down.deliver(now, [&](ByteSpan bytes) {

@@ -1,0 +1,34 @@
+#include "shared/log/reading.hpp"
+
+#include <spdlog/spdlog.h>
+
+namespace sparkwire {
+
+bool Reading::advance() {
+    std::optional<Frame> next = log.next();
+    for (const std::string& damage : log.take_damage()) {
+        spdlog::error("{}", damage);
+        damaged_ = true;
+    }
+    if (!next) {
+        return false;
+    }
+    frame = std::move(*next);
+    try {
+        history.record(frame);
+    } catch (const Error& error) {
+        throw Error(where, error.what());
+    }
+    return true;
+}
+
+bool Reading::reach(Tick tick) {
+    if (tick != 0 && history.tick() < tick) {
+        log.skip_to(tick - 1); // a checkpoint lacks the markers of its own tick
+    }
+    while (history.tick() < tick && advance()) {
+    }
+    return history.tick() >= tick;
+}
+
+} // namespace sparkwire
