@@ -60,16 +60,12 @@ void Distributor::set_started(std::int64_t started, Instant now) {
 
 void Distributor::publish(const Frame& frame, Instant now) {
     history_.record(frame);
-    const auto offer = [this](const ContentHash& hash, Stream stream) {
-        if (AssetRecord& record = asset_records_[hash]; !record.bytes) {
-            record = {stream, std::make_shared<const Bytes>(encode(AssetContent{*assets_.find(hash)}))};
-        }
-    };
     for (const Entry& entry : frame.entries) {
-        if (const auto* define = std::get_if<Define>(&entry)) {
-            offer(define->effect, Stream::effects);
-            for (const ContentHash& texture : define->textures) {
-                offer(texture, Stream::textures);
+        const auto* define = std::get_if<Define>(&entry);
+        for (const ContentHash& hash : assets_named(entry)) {
+            if (AssetRecord& record = asset_records_[hash]; !record.bytes) {
+                record = {define != nullptr && hash == define->effect ? Stream::effects : Stream::textures,
+                          std::make_shared<const Bytes>(encode(AssetContent{*assets_.find(hash)}))};
             }
         }
     }

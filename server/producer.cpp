@@ -53,6 +53,9 @@ public:
     }
 
     Accepted submit(Command command, Tick tick) override {
+        if (std::holds_alternative<GapCommand>(command)) {
+            throw Error(R"("gap" is for dumped scripts only)");
+        }
         const Tick open = authority_.open_tick();
         if (tick <= open) {
             return {open, authority_.apply(command)};

@@ -100,6 +100,13 @@ public:
         }
     }
 
+    std::future<Tick> submit(Command command) {
+        std::packaged_task<Tick()> task([this, given = std::move(command)] { return accept(given, 0).tick; });
+        std::future<Tick> result = task.get_future();
+        asio::post(io_, [work = std::make_shared<decltype(task)>(std::move(task))] { (*work)(); });
+        return result;
+    }
+
     void stop() {
         asio::post(io_, [this] { close(); });
     }
@@ -117,13 +124,17 @@ private:
         Fields(line, "a command").read("tick", tick, [](const Json& json) {
             return json.whole(0, limits::last_tick);
         });
+        return describe(accept(std::move(command), tick));
+    }
+
+    Accepted accept(Command command, Tick tick) {
         if (phase_ == Phase::closed) {
             throw Error("the timeline has ended");
         }
         if (tick > settings_.last_tick.value_or(limits::last_tick)) {
             throw Error(fmt::format("the timeline will end at tick {}", *settings_.last_tick));
         }
-        return describe(producer_->submit(std::move(command), tick));
+        return producer_->submit(std::move(command), tick);
     }
 
     void poll() {
@@ -259,6 +270,10 @@ std::optional<std::string> Server::control_address() const {
 
 void Server::run() {
     loop_->run();
+}
+
+std::future<Tick> Server::submit(Command command) {
+    return loop_->submit(std::move(command));
 }
 
 void Server::stop() {

@@ -1,9 +1,10 @@
 // The server: an authority and a distributor on a fixed tick, behind a UDP port and a control port.
 #pragma once
 
-#include "shared/timeline/entry.hpp"
+#include "shared/authority/command.hpp"
 
 #include <filesystem>
+#include <future>
 #include <memory>
 #include <optional>
 #include <string>
@@ -60,6 +61,10 @@ public:
     /// Serves on this thread until the last tick or `stop`, and then until viewers have all of it.
     /// Throws an Error at the end if the recording failed.
     void run();
+
+    /// Applies a command at the next tick, as the control port would. Safe from any thread. The result is
+    /// that tick, or an Error, once `run` has got to it.
+    std::future<Tick> submit(Command command);
 
     /// Ends the timeline. Safe from any thread.
     void stop();

@@ -5,7 +5,7 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # All that it takes to turn a timeline into particles. It needs only Highway and FlatBuffers.
-sources_in(simulation text engine timeline simulation history)
+sources_in(simulation text engine timeline world simulation history)
 add_library(sparkwire_simulation ${simulation})
 target_include_directories(sparkwire_simulation PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(sparkwire_simulation PRIVATE sparkwire_proto hwy::hwy)
@@ -23,7 +23,7 @@ add_custom_command(
     DEPENDS ${builtin_paths} catalogue/embed.cmake
     VERBATIM)
 
-sources_in(shared asset json expression effect import catalogue authority transport log)
+sources_in(shared asset json expression effect import catalogue authority builder transport log)
 add_library(sparkwire_shared ${shared} builtin_files.cpp)
 target_link_libraries(sparkwire_shared PUBLIC sparkwire_simulation spdlog::spdlog
     PRIVATE sparkwire_proto nlohmann_json::nlohmann_json OpenSSL::Crypto PNG::PNG ZLIB::ZLIB PkgConfig::zstd)

@@ -1,9 +1,7 @@
 // sparkwire bench: a full tick on each path. docs/performance.md has the method.
 #include "client/bench/bare_loop.hpp"
 #include "client/cli/commands.hpp"
-#include "shared/asset/content.hpp"
-#include "shared/effect/compiler.hpp"
-#include "shared/import/native.hpp"
+#include "shared/catalogue/catalogue.hpp"
 #include "shared/simulation/digest.hpp"
 
 #include <fmt/core.h>
@@ -28,7 +26,7 @@ public:
     Scene(std::size_t particles, std::size_t emitters, const Kernels& kernels)
         : simulation_(definitions_, {.kernels = &kernels}) {
         const Json json = Json::parse(ballistic, Location::of_file("ballistic"));
-        const Asset effect = make_asset(encode(compile(import_native(json).effect, default_tick_rate)));
+        const Asset effect = Catalogue({}, default_tick_rate).load(EffectFile(json)).compiled;
         Assets assets;
         assets.insert(effect);
         definitions_.add({.effect = effect.hash}, assets);

@@ -4,6 +4,7 @@
 
 #include "shared/asset/file.hpp"
 #include "shared/authority/script.hpp"
+#include "shared/catalogue/builtin.hpp"
 #include "shared/catalogue/report.hpp"
 #include "shared/log/reader.hpp"
 #include "shared/text/wording.hpp"
@@ -17,14 +18,21 @@ std::string counted(std::size_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+bool is_json(const fs::path& path) try {
+    const EffectFile parsed({path});
+    return true;
+} catch (const Error&) {
+    return false;
+}
+
 class Checker {
 public:
     explicit Checker(const CheckOptions& options) : effects_(options.effects) {
-        // Scripts may use the effects that are checked with them.
+        // Effects and scripts may use the effects that are checked with them, short of a file that is not
+        // even JSON.
         for (const fs::path& path : options.paths) {
             if (std::error_code absent;
-                fs::is_directory(path, absent) ||
-                (kind_of_file(path) == FileKind::effect && fs::exists(path, absent))) {
+                fs::is_directory(path, absent) || (kind_of_file(path) == FileKind::effect && is_json(path))) {
                 effects_.insert(effects_.begin(), path);
             }
         }
@@ -73,26 +81,28 @@ private:
 
     void check_effect(const Origin& origin, bool named) {
         const EffectFile file(origin);
+        if (origin.file.filename() == palette_file) {
+            pass(origin.file, "palette of " + counted(file.json().members().size(), "colour"), {});
+            return;
+        }
         if (!named && !file.is_effect()) {
             return;
         }
-        const LoadedEffect effect = file.load(default_tick_rate, textures_);
+        const LoadedEffect effect = catalogue().load(file);
         std::string summary = "effect " + quote(file.name());
-        for (const Parameter& parameter : effect.parameters) {
-            summary +=
-                (&parameter == effect.parameters.data() ? ", params " : " ") + printable(parameter.name);
+        std::string_view separator = ", params ";
+        for (const std::string& parameter : effect.effect->parameters) {
+            summary += std::string(std::exchange(separator, " ")) + printable(parameter);
         }
         pass(origin.file, summary, effect.warnings);
     }
 
     void check_script(const fs::path& path) {
         const Script script = Script::load(path.string());
-        if (!catalogue_) {
-            catalogue_.emplace(effects_, default_tick_rate);
-        }
+
         pass(path,
              fmt::format("script of {} up to tick {}", counted(script.size(), "command"), script.last_tick()),
-             script.rehearse(*catalogue_));
+             script.rehearse(catalogue()));
     }
 
     void check_log(const fs::path& path) {
@@ -109,6 +119,10 @@ private:
         const Warnings unfinished{Location::of_file(path.string()).describe("the log is unfinished")};
         pass(path, fmt::format("log of {} at {} a second", counted(ticks, "tick"), log.opening().tick_rate),
              log.closed() ? Warnings() : unfinished);
+    }
+
+    Catalogue& catalogue() {
+        return catalogue_ ? *catalogue_ : catalogue_.emplace(effects_, default_tick_rate);
     }
 
     void pass(const fs::path& path, const std::string& summary, const Warnings& warnings) {
@@ -131,7 +145,7 @@ private:
 
     std::vector<fs::path> effects_;
     std::optional<Catalogue> catalogue_;
-    TextureFinder textures_;
+
     std::size_t usable_ = 0;
     std::size_t faulty_ = 0;
 };

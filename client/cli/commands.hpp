@@ -26,9 +26,9 @@ struct ViewerOptions {
 
 /// How a command uses its viewer.
 struct Usage {
-    std::uint32_t default_budget = no_cap;
+
     bool draws = false;
-    bool in_window = false;
+    bool in_window = false; ///< which has budgets unless it is told otherwise
 };
 
 /// Throws an Error if the source cannot be used.
@@ -78,6 +78,11 @@ struct CheckOptions {
     std::vector<std::filesystem::path> effects; ///< for scripts, besides the effects being checked
 };
 int run_check(const CheckOptions& options);
+
+struct ListOptions {
+    std::vector<std::filesystem::path> effects;
+};
+int run_list(const ListOptions& options);
 
 struct EvalOptions {
     std::string expression;

@@ -132,6 +132,10 @@ void add_options(CLI::App& app, CheckOptions& options) {
     add_effects(app, options.effects);
 }
 
+void add_options(CLI::App& app, ListOptions& options) {
+    add_effects(app, options.effects);
+}
+
 void add_options(CLI::App& app, EvalOptions& options) {
     add_pairs(app, "--var", "NAME=VALUE", "Set a variable; repeatable",
               [&options](const std::string& name, const std::string& value) {
@@ -202,6 +206,7 @@ int main(int argc, char** argv) try {
     add_command(app, "trace", "Print each tick's particles as JSON", run_trace, chosen);
     add_command(app, "render", "Write a picture of one tick", run_render, chosen);
     add_command(app, "check", "Load effects, scripts and logs, and report their faults", run_check, chosen);
+    add_command(app, "list", "Print the name of every effect", run_list, chosen);
     CLI::App& log = *app.add_subcommand("log", "Inspect, dump, cut and join logs")->require_subcommand(1);
     add_command(log, "info", "Describe a log", run_log_info, chosen);
     add_command(log, "dump", "Print a scene script that plays the same", run_log_dump, chosen);

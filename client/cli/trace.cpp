@@ -60,6 +60,8 @@ void print_counters(const Viewer& viewer) {
         {"over_budget", particles.over_budget},
         {"over_layer_budget", particles.over_layer_budget},
         {"over_emitter_budget", particles.over_emitter_budget},
+        {"over_collision_budget", particles.over_collision_budget},
+        {"over_attractor_budget", particles.over_attractor_budget},
         {"emitters", viewer.simulation().emitter_count()},
         {"queued", emitters.queued},
         {"late", emitters.late},
@@ -100,7 +102,8 @@ void report_limits(const Viewer& viewer) {
         spdlog::warn("{} emitters were kept back by the byte rate", viewer.counters().withheld);
     }
     if (counters.cut_short != 0) {
-        spdlog::warn("{} particles were ended early by the limit on a lifetime", counters.cut_short);
+        spdlog::warn("{} particles were ended early by the limit on a lifetime or a reach",
+                     counters.cut_short);
     }
     if (counters.over_budget != 0 && counters.spawned >= limits::particles &&
         !viewer.caps().limit_particles()) {

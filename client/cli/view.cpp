@@ -11,7 +11,7 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-constexpr Usage usage{.default_budget = 16'384, .draws = true, .in_window = true};
+constexpr Usage usage{.draws = true, .in_window = true};
 constexpr Seconds replay_pause{0.5};
 
 bool has_played_out(const Viewer& viewer) {

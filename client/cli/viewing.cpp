@@ -6,7 +6,11 @@ namespace sparkwire {
 
 std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& use) {
     Terms caps = options.caps;
-    caps.settings.try_emplace(Setting::budget, use.default_budget);
+    if (use.in_window) {
+        caps.settings.insert({{Setting::budget, 16'384},
+                              {Setting::collision_budget, 4096},
+                              {Setting::attractor_budget, 32'768}});
+    }
     ViewerSettings settings{
         .viewpoint = {Vantage{options.world, Place::nearest(options.at.value_or(Position()))}, options.viewer,
                       options.everyone ? Viewpoint::Access::everything : Viewpoint::Access::addressed,

@@ -5,6 +5,7 @@
 // because a sum does not depend on its order.
 #pragma once
 
+#include "client/draw/block_meshes.hpp"
 #include "client/draw/camera.hpp"
 #include "shared/simulation/particle.hpp"
 #include "shared/timeline/material.hpp"
@@ -16,15 +17,22 @@ namespace sparkwire {
 
 class Simulation;
 
-/// One quad. Fields without a comment are as in `Particle`.
+/// One quad, or one of its material's model. Fields without a comment are as in `Particle`.
 struct Sprite {
     std::array<float, 3> position{}; ///< from the view's eye, so floats suffice anywhere in the world
     float rotation = 0;
     std::array<float, 2> size{};
     std::array<float, 3> direction{}; ///< of length 1, or 0
-    std::array<float, 4> color{};
+    std::array<float, 4> color{};     ///< as lit by the world
     std::array<float, 4> uv{};
     bool operator==(const Sprite&) const = default;
+};
+
+/// A point light that a particle gives.
+struct Light {
+    std::array<float, 3> position{}; ///< from the view's eye
+    float radius = 0;
+    std::array<float, 3> color{}; ///< the particle's, times its alpha
 };
 
 /// A run of sprites that share a material.
@@ -45,9 +53,11 @@ Particle interpolate(const Particle& before, const Particle& after, float fracti
 /// Keep one from frame to frame, and it reuses its memory.
 class DrawList {
 public:
-    /// Lists the particles of `simulation`, `fraction` of the way from the previous tick to the last.
-    /// A fraction below 1 needs `SimulationSettings::interpolate`.
-    void build(const Simulation& simulation, const View& view, float fraction = 1);
+    /// Lists the blocks of `world` near the eye, as models, and the particles of `simulation`, `fraction` of
+    /// the way from the previous tick to the last. A fraction below 1 needs
+    /// `SimulationSettings::interpolate`.
+    void build(const Simulation& simulation, const View& view, float fraction = 1,
+               const std::string& world = {});
 
     /// The steps of `build`, for particles from elsewhere: `begin`, any number of `add`, then `finish`.
     void begin(const View& view);
@@ -56,6 +66,8 @@ public:
 
     [[nodiscard]] const View& view() const { return view_; }
     [[nodiscard]] std::span<const Sprite> sprites() const { return sprites_; }
+
+    [[nodiscard]] std::span<const Light> lights() const { return lights_; }
 
     /// In the order in which they must be drawn.
     [[nodiscard]] std::span<const Batch> batches() const { return batches_; }
@@ -69,6 +81,8 @@ private:
         std::uint32_t material; ///< in `materials_`
     };
 
+    void add_blocks(BlockReader& blocks, NameKey world);
+    void add_ribbons(const Material& material, std::vector<Particle> particles);
     void append(std::span<const Pending> pass);
 
     View view_;
@@ -79,6 +93,9 @@ private:
     std::vector<Pending> additive_;
     std::vector<Sprite> sprites_;
     std::vector<Batch> batches_;
+    std::vector<Light> lights_;
+    BlockMeshes meshes_;
+    std::optional<BlockReader> blocks_;
 };
 
 } // namespace sparkwire

@@ -13,7 +13,8 @@ void Painter::clear() {
 
 void Painter::draw(const Viewer& viewer, const View& view, const Viewport& viewport) {
     const Simulation& simulation = viewer.simulation();
-    list_.build(simulation, view, simulation.settings().interpolate ? viewer.fraction() : 1);
+    list_.build(simulation, view, simulation.settings().interpolate ? viewer.fraction() : 1,
+                viewer.viewpoint().vantage.value_or(Vantage()).world);
     backdrop_.draw(view, viewport);
     renderer_.draw(list_, viewer.source().assets(), viewport);
 }

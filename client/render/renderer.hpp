@@ -17,9 +17,14 @@ public:
     void draw(const DrawList& list, const Assets& assets, const Viewport& viewport);
 
 private:
-    gl::Shader shader_;
+    void draw_quads(const Batch& batch, const Assets& assets);
+    void draw_models(const Batch& batch);
+
+    gl::Shader quad_shader_;
+    gl::Shader model_shader_;
     gl::Object vertices_{gl::Kind::vertex_array};
     gl::Object sprites_{gl::Kind::buffer};
+    std::map<std::shared_ptr<const Mesh>, gl::Object> meshes_;
     Textures textures_;
 };
 

@@ -34,7 +34,9 @@ public:
 
     std::optional<Frame> next(std::chrono::milliseconds /*patience*/) override {
         report(script_.play(*authority_));
-        return authority_->close_tick();
+        Frame frame = authority_->close_tick();
+        report(authority_->take_failures());
+        return frame;
     }
 
     /// A script has no checkpoints, so the way back is from its beginning.

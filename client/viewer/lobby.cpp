@@ -10,11 +10,11 @@ void Lobby::pass(Frame& frame, const std::function<bool(const Define&)>& has_arr
         defines_.clear();
         stories_.clear();
     }
-    std::map<Id, Place> moves;
+    std::map<Id, Move> moves;
     std::vector<Entry> passed;
     for (Entry& entry : frame.entries) {
         if (const auto* move = std::get_if<Move>(&entry); move != nullptr && !stories_.empty()) {
-            moves[move->anchor] = move->place;
+            moves[move->anchor] = *move;
         }
         if (!hold(entry, frame.tick, has_arrived)) {
             passed.push_back(std::move(entry));
@@ -32,7 +32,7 @@ void Lobby::pass(Frame& frame, const std::function<bool(const Define&)>& has_arr
     for (auto waiting = stories_.begin(); waiting != stories_.end();) {
         Story& story = waiting->second;
         if (const auto move = moves.find(story.start.anchor); move != moves.end()) {
-            story.path.push_back({frame.tick, move->second + story.start.offset});
+            story.path.push_back({frame.tick, move->second.place + story.start.offset, move->second.jumps});
         }
         if (defines_.contains(story.start.effect)) {
             ++waiting;

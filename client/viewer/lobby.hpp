@@ -13,8 +13,8 @@ public:
     /// Takes out of `frame` what must wait, and puts in what need wait no longer.
     void pass(Frame& frame, const std::function<bool(const Define&)>& has_arrived);
 
-    /// Emitters that are waiting.
-    [[nodiscard]] std::size_t size() const { return stories_.size(); }
+    /// Emitters that are waiting, or if there are none, effects that blocks may be waiting for.
+    [[nodiscard]] std::size_t size() const { return stories_.empty() ? defines_.size() : stories_.size(); }
 
 private:
     /// False if the entry is to go on.

@@ -35,7 +35,8 @@ Viewer::Viewer(std::unique_ptr<Source> source, const ViewerSettings& settings)
     : source_(std::move(source)), live_(source_->link().has_value()), history_(source_->assets()),
       interest_({}, 0), simulation_(history_.definitions(), {.caps = settings.viewpoint.caps,
                                                              .interpolate = settings.interpolate,
-                                                             .kernels = settings.kernels}),
+                                                             .kernels = settings.kernels,
+                                                             .environment = &history_.environment()}),
       opening_(source_->opening()) {
     look(settings.viewpoint);
     if (settings.record) {
@@ -239,12 +240,19 @@ void Viewer::keep_up(const Update& update, bool has_frame) {
     for (const Kept* kept : update.entered) {
         mark(kept->story.start.id);
     }
-    if (!has_frame || settled_tick < simulation_.next_tick()) {
-        for (const auto* list : {&update.begun, &update.stopped, &update.moved}) {
-            counters_.late += list->size();
-            for (const Kept* kept : *list) {
-                mark(kept->story.start.id);
-            }
+    const bool is_in_time = has_frame && settled_tick >= simulation_.next_tick();
+    const Ambience::Changes& ambient = follow_ambience();
+    simulation_.drop(ambient.dropped);
+    for (const Story* story : ambient.found) {
+        if (is_in_time && story->since == settled_tick) {
+            simulation_.start(story->start);
+        } else {
+            mark(story->start.id);
+        }
+    }
+    if (!is_in_time) {
+        if (has_frame) {
+            mark_late(update);
         }
         return;
     }
@@ -255,9 +263,41 @@ void Viewer::keep_up(const Update& update, bool has_frame) {
         simulation_.stop(kept->story.start.id);
     }
     for (const Kept* kept : update.moved) {
-        simulation_.move(kept->story.start.id, kept->story.place());
+        simulation_.move(kept->story.start.id, kept->story.place(), kept->news.jumped);
     }
     simulation_.run_tick();
+}
+
+void Viewer::mark_late(const Update& update) {
+    for (const auto* list : {&update.begun, &update.stopped, &update.moved}) {
+        counters_.late += list->size();
+        for (const Kept* kept : *list) {
+            mark(kept->story.start.id);
+        }
+    }
+    const Environment& environment = history_.environment();
+    const Senses changed{.blocks = !environment.terrain.changes().empty(),
+                         .attractors = !environment.attractors.changes().empty()};
+    if (!changed.any()) {
+        return;
+    }
+    ++counters_.late;
+    const auto mark_if_sensing = [&](const Start& start) {
+        const Senses& senses = history_.definitions().at(start.effect)->senses;
+        if ((senses.blocks && changed.blocks) || (senses.attractors && changed.attractors)) {
+            mark(start.id);
+        }
+    };
+    for (const Kept* kept : interest_.sensing(history_)) {
+        mark_if_sensing(kept->story.start);
+    }
+    for (const Id id : ambience_.ids()) {
+        mark_if_sensing(ambience_.story(id)->start);
+    }
+}
+
+const Ambience::Changes& Viewer::follow_ambience() {
+    return ambience_.follow(interest_.caps().off ? std::nullopt : interest_.viewpoint().vantage);
 }
 
 void Viewer::start_over(Tick tick) {
@@ -267,6 +307,10 @@ void Viewer::start_over(Tick tick) {
     is_stale_.clear();
     for (const Kept* kept : update.entered) {
         mark(kept->story.start.id);
+    }
+    ambience_.clear();
+    for (const Story* story : follow_ambience().found) {
+        mark(story->start.id);
     }
 }
 
@@ -283,11 +327,11 @@ void Viewer::rebuild(bool everything) {
          stale_.pop_front()) {
         const Id id = stale_.front();
         is_stale_.erase(id);
-        if (std::optional<Story> story = interest_.story(history_, id)) {
-            const Emitter* emitter = simulation_.find(id);
+        const Story* ambient = ambience_.story(id);
+        if (std::optional<Story> story = ambient != nullptr ? *ambient : interest_.story(history_, id)) {
             const Tick ticks =
-                std::min(*tick() - story->since, history_.find(id)->definition->effect.horizon) + 1;
-            spent += ticks * (emitter_weight + (emitter != nullptr ? emitter->live : 0));
+                std::min(*tick() - story->since, history_.definitions().at(story->start.effect)->horizon) + 1;
+            spent += ticks * (emitter_weight + simulation_.live(id));
             stories.push_back(std::move(*story));
         } else {
             gone.push_back(id);

@@ -8,6 +8,7 @@
 
 #include "client/source/source.hpp"
 #include "client/viewer/lobby.hpp"
+#include "shared/history/ambience.hpp"
 #include "shared/log/writer.hpp"
 
 namespace sparkwire {
@@ -74,6 +75,7 @@ public:
 
     [[nodiscard]] ViewerCounters counters() const;
     [[nodiscard]] const Simulation& simulation() const { return simulation_; }
+    [[nodiscard]] const Viewpoint& viewpoint() const { return interest_.viewpoint(); }
     [[nodiscard]] const Source& source() const { return *source_; }
 
     /// Finishes the recording, if there is one. Throws an Error if any of it failed.
@@ -86,6 +88,8 @@ private:
     void notice_gap(const Frame& frame);
     void record(const Frame& frame);
     void keep_up(const Update& update, bool has_frame);
+    void mark_late(const Update& update);
+    const Ambience::Changes& follow_ambience();
     void start_over(Tick tick);
     void mark(Id id);
     void rebuild(bool everything);
@@ -96,6 +100,7 @@ private:
     Lobby lobby_;
     History history_;
     Interest interest_;
+    Ambience ambience_{history_};
     Simulation simulation_;
     Opening opening_;
     double moment_ = 0;     ///< the fractional tick being shown

@@ -36,41 +36,30 @@ std::string suggest_from(const std::string& name, const Map& map) {
     return suggestion(name, names);
 }
 
-std::vector<Argument> arguments_for(const EmitCommand& command, const std::vector<Parameter>& parameters,
-                                    Warnings& warnings) {
-    if (command.params.size() > limits::arguments) {
-        throw Error(fmt::format("a command can set {} params at most", limits::arguments));
-    }
-    std::vector<Argument> arguments;
-    for (const auto& [name, value] : command.params) {
-        const auto found = std::ranges::find(parameters, name, &Parameter::name);
-        if (found != parameters.end()) {
-            // Adding zero turns -0 into the 0 that a reader would decode.
-            arguments.push_back({static_cast<std::uint32_t>(found - parameters.begin()), value + 0.0F});
-            continue;
-        }
-        std::vector<std::string_view> names;
-        std::ranges::transform(parameters, std::back_inserter(names),
-                               [](const Parameter& p) { return std::string_view(p.name); });
-        warnings.push_back(fmt::format("{} does not take {} from its event{}", quote(command.effect),
-                                       quote(name), suggestion_or_choices(name, names)));
-    }
-    return arguments;
+/// A dumped log restores all that was in the air at once, however much that is.
+bool is_from_dump(const Command& command) {
+    const auto* start = std::get_if<StartCommand>(&command);
+    const auto* emitter = start != nullptr ? &start->emitter : std::get_if<EmitCommand>(&command);
+    return (emitter != nullptr && emitter->past) || std::holds_alternative<RestoreCommand>(command);
 }
 
 } // namespace
 
 Authority::Authority(Catalogue& catalogue, Assets& assets, std::uint64_t seed)
-    : repertoire_(catalogue, assets), seed_(fold(seed)) {}
+    : catalogue_(catalogue), assets_(assets), seed_(fold(seed)) {}
 
 Warnings Authority::apply(const Command& command) {
-    if (commands_ == limits::commands_per_tick) {
+    if (frame_.entries.size() > limits::entries_per_frame / 2) {
+        throw Error("this tick is full");
+    }
+    const bool counts = !is_from_dump(command);
+    if (counts && commands_ == limits::commands_per_tick) {
         throw Error(
             fmt::format("this tick already has {} commands, which is the limit", limits::commands_per_tick));
     }
     Warnings warnings;
     std::visit([&](const auto& content) { run(content, warnings); }, command);
-    ++commands_;
+    commands_ += counts ? 1 : 0;
     return warnings;
 }
 
@@ -91,6 +80,10 @@ Frame Authority::close_tick() {
     Frame closed = std::exchange(frame_, {frame_.tick + 1});
     commands_ = 0;
     retold_.clear();
+    landscape_->begin_tick(closed.memory);
+    while (!lingering_until_.empty() && lingering_until_.begin()->first < frame_.tick) {
+        lingering_.erase(lingering_until_.extract(lingering_until_.begin()).mapped());
+    }
     while (!scheduled_.empty() && scheduled_.begin()->first <= frame_.tick) {
         try {
             apply(scheduled_.extract(scheduled_.begin()).mapped());
@@ -102,7 +95,7 @@ Frame Authority::close_tick() {
 }
 
 void Authority::skip_to(Tick tick) {
-    if (tick != frame_.tick) {
+    if (tick > frame_.tick) {
         frame_.tick = tick - 1;
         close_tick();
     }
@@ -136,7 +129,7 @@ void Authority::require_room_for_anchor() const {
     }
 }
 
-Start Authority::describe(const EmitCommand& command, Warnings& warnings) {
+Authority::Running Authority::describe(const EmitCommand& command, Warnings& warnings) {
     const Id id = command.number.value_or(last_emitter_ + 1);
     if (command.past ? retold_.contains(id) : id <= last_emitter_) {
         throw Error(fmt::format("the number {} has been used", id));
@@ -153,13 +146,13 @@ Start Authority::describe(const EmitCommand& command, Warnings& warnings) {
         start.place = anchor.place + start.offset;
         start.world = command.world.value_or(anchor.world);
     }
-    const LoadedEffect& effect = repertoire_.effect(command.effect);
-    start.arguments = arguments_for(command, effect.parameters, warnings);
+    Casting casting = repertoire_.cast(command, frame_, warnings);
+    start.effect = casting.number;
+    start.arguments = std::move(casting.arguments);
     if (command.past) {
-        validate(*command.past, decode_effect(*effect.compiled.bytes), frame_.tick);
+        validate(*command.past, *casting.effect, frame_.tick);
     }
-    start.effect = repertoire_.number(command.effect, frame_);
-    return start;
+    return {std::move(start), command.anchor.value_or(""), {}, std::move(casting.effect)};
 }
 
 void Authority::begin(const Start& start, const EmitCommand& command) {
@@ -176,9 +169,45 @@ void Authority::begin(const Start& start, const EmitCommand& command) {
 }
 
 void Authority::run(const EmitCommand& command, Warnings& warnings) {
-    Start start = describe(command, warnings);
-    start.once = true;
-    begin(start, command);
+    Running event = describe(command, warnings);
+    if (const auto delay =
+            static_cast<Tick>(std::lround(command.delay * static_cast<float>(catalogue_.tick_rate())));
+        delay != 0) {
+        EmitCommand later = command;
+        later.delay = 0;
+        schedule(frame_.tick + delay, std::move(later));
+        return;
+    }
+    event.start.once = true;
+    begin(event.start, command);
+    if (command.anchor && !command.past) {
+        let_linger(*command.anchor, event, event.effect->span());
+    }
+}
+
+void Authority::run(const BurstCommand& command, Warnings& warnings) {
+    const Running& running = running_named(command.id);
+    EmitCommand burst = running.command;
+    burst.anchor.reset();
+    burst.seed = command.seed;
+    burst.treatment.trail.reset();
+    burst.treatment.count = command.count ? command.count : burst.treatment.count;
+    Running event = describe(burst, warnings);
+    const Start& own = running.start;
+    event.start = {event.start.id,
+                   event.start.effect,
+                   event.start.seed,
+                   anchors_.at(running.anchor).place + own.offset,
+                   true,
+                   own.anchor,
+                   own.offset,
+                   own.world,
+                   event.start.arguments,
+                   own.audience};
+    begin(event.start, burst);
+    for (const std::string& name : std::set{command.id, running.anchor}) {
+        let_linger(name, event, event.effect->span());
+    }
 }
 
 void Authority::run(const StartCommand& command, Warnings& warnings) {
@@ -195,10 +224,14 @@ void Authority::run(const StartCommand& command, Warnings& warnings) {
     if (!command.emitter.anchor && namesake == anchors_.end()) {
         require_room_for_anchor();
     }
-    Running running{describe(command.emitter, warnings), command.emitter.anchor.value_or(command.id)};
+    Running running = describe(command.emitter, warnings);
+    running.anchor = command.emitter.anchor.value_or(command.id);
+    running.command = command.emitter;
+    running.command.number.reset();
+    running.command.past.reset();
 
     if (replaces) {
-        frame_.entries.emplace_back(Stop{retire(command.id)});
+        stop(command.id);
     }
     if (!command.emitter.anchor) {
         running.start.anchor = ++last_anchor_;
@@ -212,22 +245,57 @@ void Authority::run(const StartCommand& command, Warnings& warnings) {
 }
 
 void Authority::run(const StopCommand& command, Warnings& /*warnings*/) {
-    frame_.entries.emplace_back(Stop{retire(command.id)});
+    stop(command.id);
+}
+
+std::set<std::string> Authority::running_under(const std::string& name) const {
+    const auto anchor = anchors_.find(name);
+    std::set<std::string> ids = anchor != anchors_.end() ? anchor->second.followers : std::set<std::string>();
+    if (running_.contains(name)) {
+        ids.insert(name);
+    }
+    if (ids.empty() && anchor == anchors_.end() && !lingering_.contains(name)) {
+        throw Error("no emitter " + quote(name) + " is running or has particles" +
+                    suggest_from(name, running_));
+    }
+    return ids;
 }
 
 void Authority::run(const RemoveCommand& command, Warnings& /*warnings*/) {
-    const auto* id = std::get_if<std::string>(&command.emitter);
-    frame_.entries.emplace_back(Drop{id != nullptr ? retire(*id) : std::get<Id>(command.emitter)});
+    const auto* name = std::get_if<std::string>(&command.target);
+    if (name == nullptr) {
+        frame_.entries.emplace_back(Drop{std::get<Id>(command.target)});
+        return;
+    }
+    for (const std::string& id : running_under(*name)) {
+        stop(id);
+    }
+    const auto [first, last] = lingering_.equal_range(*name);
+    std::for_each(first, last,
+                  [this](const auto& entry) { frame_.entries.emplace_back(Drop{entry.second.id}); });
 }
 
 void Authority::run(const AudienceCommand& command, Warnings& /*warnings*/) {
-    Start& start = running_named(command.id).start;
-    start.audience = command.audience;
-    frame_.entries.emplace_back(Readdress{start.id, start.audience});
-}
-
-void Authority::run(const DefineCommand& command, Warnings& warnings) {
-    warnings = repertoire_.define(command);
+    const auto* name = std::get_if<std::string>(&command.target);
+    if (name == nullptr) {
+        frame_.entries.emplace_back(Readdress{std::get<Id>(command.target), command.audience});
+        return;
+    }
+    const auto readdress = [&](const Lingering& emitter, const std::string& anchor) {
+        frame_.entries.emplace_back(Readdress{emitter.id, command.audience});
+        // A trail's next stretch would show those who are let in where it was before.
+        if (const auto found = anchors_.find(anchor);
+            emitter.trails && found != anchors_.end() && found->second.id == emitter.anchor) {
+            frame_.entries.emplace_back(Move{emitter.anchor, found->second.place, true});
+        }
+    };
+    for (const std::string& id : running_under(*name)) {
+        Running& running = running_.at(id);
+        running.start.audience = command.audience;
+        readdress({running.start.id, running.start.anchor, running.effect->trails}, running.anchor);
+    }
+    const auto [first, last] = lingering_.equal_range(*name);
+    std::for_each(first, last, [&](const auto& entry) { readdress(entry.second, *name); });
 }
 
 void Authority::run(const Terms& command, Warnings& /*warnings*/) {
@@ -243,10 +311,6 @@ void Authority::run(const Terms& command, Warnings& /*warnings*/) {
     frame_.entries.emplace_back(command);
 }
 
-void Authority::run(const Marker& command, Warnings& /*warnings*/) {
-    frame_.entries.emplace_back(command);
-}
-
 void Authority::run(const MoveCommand& command, Warnings& /*warnings*/) {
     const Place place = place_of(command.at);
     if (!anchors_.contains(command.id)) {
@@ -259,39 +323,120 @@ void Authority::run(const MoveCommand& command, Warnings& /*warnings*/) {
     }
     Anchor& anchor = anchors_.at(command.id);
     if (command.world && *command.world != anchor.world) {
-        // An emitter belongs to one world for life, so each follower is begun afresh in the new one. The
-        // anchor's new id leaves whatever is still in the air behind.
-        anchor = {++last_anchor_, place, *command.world, std::move(anchor.followers), anchor.implied};
-        for (const std::string& id : anchor.followers) {
-            Start& start = running_.at(id).start;
-            frame_.entries.emplace_back(Stop{start.id});
+        change_world(anchor, *command.world, place);
+    }
+    anchor.place = place;
+    frame_.entries.emplace_back(Move{anchor.id, place, command.jumps});
+    landscape_->follow(command.id, Whereabouts{anchor.world, place});
+}
+
+// An emitter belongs to one world for life, so each follower stops, and one that would have gone on for ever
+// begins afresh. The anchor's new id leaves whatever is still in the air behind.
+void Authority::change_world(Anchor& anchor, const std::string& world, const Place& place) {
+    anchor = {++last_anchor_, place, world, std::move(anchor.followers), anchor.implied};
+    for (const std::string& id : anchor.followers) {
+        Running& running = running_.at(id);
+        Start& start = running.start;
+        frame_.entries.emplace_back(Stop{start.id});
+        if (running.effect->endless) {
+            for (const std::string& name : std::set{id, running.anchor}) {
+                let_linger(name, running, 0);
+            }
             start.id = ++last_emitter_;
-            start.anchor = anchor.id;
-            start.place = place + start.offset;
-            start.world = anchor.world;
+        }
+        start.anchor = anchor.id;
+        start.place = place + start.offset;
+        start.world = world;
+        if (running.effect->endless) {
             frame_.entries.emplace_back(start);
         }
     }
-    anchor.place = place;
-    frame_.entries.emplace_back(Move{anchor.id, place});
 }
 
 void Authority::run(const ReleaseCommand& command, Warnings& /*warnings*/) {
     for (const std::string& follower : std::set(anchor_named(command.id).followers)) {
-        frame_.entries.emplace_back(Stop{retire(follower)});
+        stop(follower);
     }
+    landscape_->follow(command.id, std::nullopt);
     anchors_.erase(command.id);
 }
 
-Id Authority::retire(const std::string& id) {
+void Authority::stop(const std::string& id) {
     const Running running = std::move(running_named(id));
     running_.erase(id);
+    frame_.entries.emplace_back(Stop{running.start.id});
+    for (const std::string& name : std::set{id, running.anchor}) {
+        let_linger(name, running, 0);
+    }
     Anchor& anchor = anchors_.at(running.anchor);
     anchor.followers.erase(id);
     if (anchor.implied) {
         anchors_.erase(running.anchor);
     }
-    return running.start.id;
+}
+
+void Authority::let_linger(const std::string& name, const Running& emitter, Tick ticks) {
+    const Lingering lingering{emitter.start.id, emitter.start.anchor,
+                              emitter.start.once && emitter.effect->trails};
+    lingering_until_.emplace(frame_.tick + ticks + emitter.effect->horizon(),
+                             lingering_.emplace(name, lingering));
+}
+
+void Authority::run(const CarveCommand& command, Warnings& warnings) {
+    const std::string world = command.debris.world.value_or("");
+    const Ball ball{place_of(command.debris.at),
+                    static_cast<std::uint32_t>(command.radius * Place::steps_per_block)};
+    if (const std::size_t pieces =
+            command.most == 0 ? 0 : std::min<std::size_t>(landscape_->surface_of(world, ball), command.most);
+        pieces != 0) {
+        EmitCommand debris = command.debris;
+        debris.treatment.pattern = {Pattern::Kind::rubble, static_cast<float>(pieces), command.radius,
+                                    command.speed};
+        run(debris, warnings);
+    }
+    if (command.removes) {
+        landscape_->add(Edit{.world = world, .box = ball.box(), .carve = ball});
+    }
+}
+
+void Authority::run(const BreakCommand& command, Warnings& warnings) {
+    const std::string world = command.shards.world.value_or("");
+    const Cell cell = cell_of(place_of(command.shards.at));
+    const BlockType& type = landscape_->block_at(world, cell);
+    EmitCommand shards = command.shards;
+    if (type.number == air && !shards.params.contains("variable.block")) {
+        return;
+    }
+    shards.params.try_emplace("variable.block", Json::parse(json_string(type.name), {}));
+    shards.at = {cell[0] + 0.5, cell[1] + 0.5, cell[2] + 0.5};
+    shards.treatment.pattern = {Pattern::Kind::grid, 4.0F, 0.5F, 2.5F};
+    run(shards, warnings);
+    if (command.removes) {
+        landscape_->add(Edit{world, {cell, cell}});
+    }
+}
+
+void Authority::run(const AttractorCommand& command, Warnings& /*warnings*/) {
+    const Anchor* anchor = command.anchor ? &anchor_named(*command.anchor) : nullptr;
+    landscape_->attract(command, command.at ? std::optional(place_of(*command.at)) : std::nullopt,
+                        anchor != nullptr ? std::optional(Whereabouts{anchor->world, anchor->place})
+                                          : std::nullopt);
+}
+
+void Authority::run(const GapCommand& command, Warnings& /*warnings*/) {
+    if (command.until < frame_.tick) {
+        throw Error("a gap cannot end before it begins");
+    }
+    frame_ = {.tick = command.until, .fresh = true};
+    repertoire_.forget_numbers();
+    blocks_.forget_numbers();
+    landscape_.emplace(catalogue_, blocks_, repertoire_, assets_, frame_);
+    anchors_.clear();
+    running_.clear();
+    lingering_until_.clear();
+    lingering_.clear();
+    retold_.clear();
+    viewers_with_terms_.clear();
 }
 
 } // namespace sparkwire

@@ -1,8 +1,7 @@
-#include "shared/authority/command.hpp"
-
 #include "shared/asset/content.hpp"
+#include "shared/authority/command_fields.hpp"
 #include "shared/expression/parser.hpp"
-#include "shared/json/fields.hpp"
+#include "shared/import/native.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/text/number.hpp"
 #include "shared/timeline/record.hpp"
@@ -13,16 +12,6 @@
 
 namespace sparkwire {
 namespace {
-
-/// Games number their entities, so a number serves as a name.
-std::string read_name(const Json& json) {
-    std::string name =
-        json.is(Json::Kind::number) ? std::to_string(static_cast<std::int64_t>(json.bits())) : json.text();
-    if (name.size() > limits::name_bytes || name.find('\0') != std::string::npos) {
-        json.expected(fmt::format("a name of at most {} bytes, none of them NUL", limits::name_bytes));
-    }
-    return name;
-}
 
 /// A list of names, or one by itself.
 Names read_names(const Json& json) {
@@ -56,14 +45,6 @@ Audience read_audience(const Json& json) {
     return audience;
 }
 
-Bytes read_base64(const Json& json) {
-    std::optional<Bytes> bytes = from_base64(json.text());
-    if (!bytes || bytes->size() > limits::asset_bytes) {
-        json.expected(fmt::format("base64 of at most {} MiB", limits::asset_bytes / limits::mebibyte));
-    }
-    return std::move(*bytes);
-}
-
 Id read_number(const Json& json) {
     if (json.bits() == 0 || json.bits() > INT64_MAX) {
         json.expected("a whole number above 0");
@@ -72,29 +53,15 @@ Id read_number(const Json& json) {
 }
 
 Story read_past(const Json& json) {
-    RecordReader records;
-    records.feed(read_base64(json));
-    try {
-        const std::optional<Record> record = records.next();
-        const Frame* frame = record ? std::get_if<Frame>(&*record) : nullptr;
-        if (frame == nullptr || frame->entries.size() != 1 ||
-            !std::holds_alternative<Story>(frame->entries[0])) {
-            throw Error("it holds no story");
-        }
-        return std::get<Story>(frame->entries[0]);
-    } catch (const Error& error) {
-        json.fail(std::string(R"("past" is not as "sparkwire log dump" wrote it: )") + error.what());
+    const Frame frame = read_dumped(json);
+    if (frame.entries.size() != 1 || !std::holds_alternative<Story>(frame.entries[0])) {
+        json.fail(R"("past" holds no story)");
     }
-}
-
-Position read_position(const Json& json) {
-    Position position;
-    std::ranges::transform(json.items(3, 3), position.begin(), &Json::number);
-    return position;
+    return std::get<Story>(frame.entries[0]);
 }
 
 /// {"color": {"r": 1}} sets variable.color.r.
-void read_params(const Json& json, const std::string& prefix, std::map<std::string, float>& params) {
+void read_params(const Json& json, const std::string& prefix, std::map<std::string, Json>& params) {
     for (const Json& member : json.members()) {
         const std::string name = prefix + member.key();
         if (name.size() > limits::name_bytes) {
@@ -103,36 +70,58 @@ void read_params(const Json& json, const std::string& prefix, std::map<std::stri
         }
         if (member.is(Json::Kind::object)) {
             read_params(member, name + ".", params);
-        } else if (member.is(Json::Kind::boolean)) {
-            params[full_variable_name(name)] = member.boolean() ? 1 : 0;
-        } else if (member.is(Json::Kind::number)) {
-            params[full_variable_name(name)] = member.real();
         } else {
-            member.expected(R"(a number, or an object of numbers such as {"x": 1, "y": 0})");
+            params[full_variable_name(name)] = member;
         }
     }
+}
+
+VectorExpression read_triple(const Json& json) {
+    const std::span<const Json> parts = json.items(3, 3);
+    return {parts[0].real(), parts[1].real(), parts[2].real()};
+}
+
+Expression read_count(const Json& json) {
+    return static_cast<float>(json.whole(0, limits::births_per_tick));
 }
 
 EmitCommand read_emitter(Fields& fields) {
     EmitCommand emitter{.effect = read_name(fields.need("effect"))};
     fields.read("at", emitter.at, read_position);
     fields.read("anchor", emitter.anchor, read_name);
-    fields.read("seed", emitter.seed, &Json::bits);
     fields.read("world", emitter.world, read_name);
-    // Here null is refused, and not taken for absent: a slip in a game must not make a private effect public.
-    if (const Json* audience = fields.find_even_null("to")) {
-        emitter.audience = read_audience(*audience);
-    }
     fields.read("number", emitter.number, read_number);
     fields.read("past", emitter.past, read_past);
-    if (const Json* params = fields.find("params")) {
-        read_params(*params, "", emitter.params);
-    }
+    read_manner(fields, emitter);
+    Warnings unused; // only an expression has any, and a command cannot take one
+    fields.read("count", emitter.treatment.count, read_count);
+    fields.read("pattern", emitter.treatment.pattern,
+                [&](const Json& json) { return read_pattern(json, unused); });
+    fields.read("trail", emitter.treatment.trail, [&](const Json& json) { return read_trail(json, unused); });
     return emitter;
 }
 
+Target read_target(Fields& fields) {
+    const Json* number = fields.find("number");
+    return number != nullptr ? Target(read_number(*number)) : Target(read_name(fields.need("id")));
+}
+
+Command read_burst(Fields& fields) {
+    BurstCommand burst{read_name(fields.need("id"))};
+    fields.read("count", burst.count, read_count);
+    fields.read("seed", burst.seed, &Json::bits);
+    return burst;
+}
+
+Command read_gap(Fields& fields) {
+    return GapCommand{fields.need("until").whole(0, limits::last_tick)};
+}
+
 Command read_emit(Fields& fields) {
-    return read_emitter(fields);
+    EmitCommand event = read_emitter(fields);
+    fields.read("delay", event.delay,
+                [](const Json& json) { return read_real(json, 0, limits::seconds_ahead); });
+    return event;
 }
 
 Command read_start(Fields& fields) {
@@ -147,6 +136,7 @@ Command read_stop(Fields& fields) {
 Command read_move(Fields& fields) {
     MoveCommand move{read_name(fields.need("id")), read_position(fields.need("at"))};
     fields.read("world", move.world, read_name);
+    fields.read("teleport", move.jumps, &Json::boolean);
     return move;
 }
 
@@ -156,13 +146,11 @@ Command read_release(Fields& fields) {
 }
 
 Command read_remove(Fields& fields) {
-    const Json* number = fields.find("number");
-    return number != nullptr ? RemoveCommand{read_number(*number)}
-                             : RemoveCommand{read_name(fields.need("id"))};
+    return RemoveCommand{read_target(fields)};
 }
 
 Command read_audience_change(Fields& fields) {
-    return AudienceCommand{read_name(fields.need("id")), read_audience(fields.need("to"))};
+    return AudienceCommand{read_target(fields), read_audience(fields.need("to"))};
 }
 
 Command read_define(Fields& fields) {
@@ -172,8 +160,10 @@ Command read_define(Fields& fields) {
         return define;
     }
     fields.read("compiled", define.compiled, read_base64);
+    fields.read("shown_as", define.shown_as, read_name);
     if (const Json* textures = define.compiled ? fields.find("textures") : nullptr) {
-        std::ranges::transform(textures->items(0, 1), std::back_inserter(define.textures), read_base64);
+        std::ranges::transform(textures->items(0, limits::parts), std::back_inserter(define.textures),
+                               read_base64);
     }
     return define;
 }
@@ -190,6 +180,8 @@ Command read_terms(Fields& fields) {
             id->expected("a viewer's name, or left out for every viewer");
         }
         fields.read("groups", terms.groups, read_names);
+    } else if (const Json* groups = fields.find("groups")) {
+        groups->fail(R"("groups" needs the "id" of a viewer)");
     }
     fields.read("reset", terms.reset, &Json::boolean);
     const auto read = [&](std::string_view key, Setting setting, auto convert) {
@@ -200,6 +192,8 @@ Command read_terms(Fields& fields) {
     const auto count = [](const Json& json) { return read_cap(json, 0); };
     read("budget", Setting::budget, count);
     read("emitter_budget", Setting::emitter_budget, count);
+    read("collision_budget", Setting::collision_budget, count);
+    read("attractor_budget", Setting::attractor_budget, count);
     read("byte_rate", Setting::byte_rate,
          [](const Json& json) { return read_cap(json, limits::least_byte_rate); });
     read("off", Setting::off, &Json::boolean);
@@ -229,6 +223,55 @@ Command read_marker(Fields& fields) {
 
 } // namespace
 
+Bytes read_base64(const Json& json) {
+    std::optional<Bytes> bytes = from_base64(json.text());
+    if (!bytes || bytes->size() > limits::asset_bytes) {
+        json.expected(fmt::format("base64 of at most {} MiB", limits::asset_bytes / limits::mebibyte));
+    }
+    return std::move(*bytes);
+}
+
+Frame read_dumped(const Json& json) {
+    RecordReader records;
+    records.feed(read_base64(json));
+    try {
+        std::optional<Record> record = records.next();
+        if (!record || !std::holds_alternative<Frame>(*record)) {
+            throw Error("it holds no frame");
+        }
+        return std::get<Frame>(std::move(*record));
+    } catch (const Error& error) {
+        json.fail(std::string(R"("past" is not as "sparkwire log dump" wrote it: )") + error.what());
+    }
+}
+
+Position read_position(const Json& json) {
+    Position position;
+    std::ranges::transform(json.items(3, 3), position.begin(), &Json::number);
+    return position;
+}
+
+float read_real(const Json& json, float least, float most) {
+    if (json.real() < least || json.real() > most) {
+        json.expected(fmt::format("from {} to {}", least, most));
+    }
+    return json.real() + 0.0F; // which turns -0 into the 0 that a reader would decode
+}
+
+void read_manner(Fields& fields, EmitCommand& emitter) {
+    fields.read("seed", emitter.seed, &Json::bits);
+    // Here null is refused, and not taken for absent: a slip in a game must not make a private effect public.
+    if (const Json* audience = fields.find_even_null("to")) {
+        emitter.audience = read_audience(*audience);
+    }
+    if (const Json* params = fields.find("params")) {
+        read_params(*params, "", emitter.params);
+    }
+    fields.read("velocity", emitter.treatment.velocity, read_triple);
+    fields.read("normal", emitter.treatment.normal, read_triple);
+    fields.read("rotation", emitter.treatment.rotation, &Json::real);
+}
+
 Json parse_command_line(std::string_view line, std::size_t limit, const Location& where) {
     if (line.size() > limit) {
         throw Error(where, fmt::format("the line is over {} bytes long", limit));
@@ -248,7 +291,20 @@ Command read_command(const Json& json) {
                                                                        {"audience", read_audience_change},
                                                                        {"define", read_define},
                                                                        {"viewer", read_terms},
-                                                                       {"marker", read_marker}});
+                                                                       {"marker", read_marker},
+                                                                       {"burst", read_burst},
+                                                                       {"block", read_block},
+                                                                       {"item", read_item},
+                                                                       {"blocks", read_blocks},
+                                                                       {"chunk", read_chunk},
+                                                                       {"unload", read_unload},
+                                                                       {"place", read_place},
+                                                                       {"carve", read_carve},
+                                                                       {"break", read_break},
+                                                                       {"attractor", read_attractor},
+                                                                       {"close", read_close},
+                                                                       {"restore", read_restore},
+                                                                       {"gap", read_gap}});
     Command command = read(fields);
     fields.refuse_unknown();
     return command;

@@ -1,6 +1,7 @@
 // What a game, a script or the control port asks for. docs/server.md describes the JSON.
 #pragma once
 
+#include "shared/effect/treatment.hpp"
 #include "shared/import/imported.hpp"
 
 #include <map>
@@ -16,9 +17,11 @@ struct EmitCommand {
     Position at{}; ///< from the anchor, if there is one
     std::optional<std::string> anchor;
     std::optional<std::uint64_t> seed;
-    std::optional<std::string> world;    ///< none is the anchor's, or else the default world
-    std::map<std::string, float> params; ///< by full name: "variable.size"
+    std::optional<std::string> world;   ///< none is the anchor's, or else the default world
+    std::map<std::string, Json> params; ///< by full name: "variable.size"
     Audience audience;
+    Treatment treatment;
+    float delay = 0; ///< seconds; for an event only
 
     // What a dumped log adds, so that it plays the same.
     std::optional<Id> number;
@@ -35,11 +38,19 @@ struct StopCommand {
     std::string id;
 };
 
+/// Plays a running emitter's effect once more, as an event, where the emitter is.
+struct BurstCommand {
+    std::string id;
+    std::optional<Expression> count;
+    std::optional<std::uint64_t> seed;
+};
+
 /// Places an anchor, making it if need be, or an emitter that follows none.
 struct MoveCommand {
     std::string id;
     Position at{};
     std::optional<std::string> world; ///< none is the one that it is in
+    bool jumps = false;               ///< it leaves no trail on the way
 };
 
 /// Forgets an anchor, and stops the emitters that were started on it.
@@ -47,14 +58,18 @@ struct ReleaseCommand {
     std::string id;
 };
 
-/// Takes an emitter away at once, with its particles.
+/// The emitters that were started with an id or on an anchor of that name, for as long as they have
+/// particles; or one by its number.
+using Target = std::variant<std::string, Id>;
+
+/// Takes emitters away at once, with their particles.
 struct RemoveCommand {
-    std::variant<std::string, Id> emitter; ///< the id that it was started with, or its number
+    Target target;
 };
 
-/// Changes whom a running emitter is addressed to.
+/// Changes whom emitters are addressed to.
 struct AudienceCommand {
-    std::string id;
+    Target target;
     Audience audience;
 };
 
@@ -65,10 +80,80 @@ struct DefineCommand {
     std::optional<Json> source;    ///< an effect in either format
     std::optional<Bytes> compiled; ///< or one from a log, with its textures
     std::vector<Bytes> textures;
+    std::optional<std::string> shown_as; ///< the name that viewers see, if that is another
 };
 
-using Command = std::variant<EmitCommand, StartCommand, StopCommand, MoveCommand, ReleaseCommand,
-                             RemoveCommand, AudienceCommand, DefineCommand, Terms, Marker>;
+/// Changes what the name of a type of block or item means, for commands from now on.
+struct BlockCommand {
+    BlockType type; ///< without its number, texture or ambient event
+    bool has_color = false;
+    bool is_item = false; ///< it can only lend its look to particles
+    std::optional<Json> texture;
+    std::optional<EmitCommand> ambient;
+    float ambient_rate = 1; ///< events a second
+};
+
+/// Fills a box, or a whole chunk. Block numbers in the edit are places in `palette`.
+struct EditCommand {
+    Edit edit;
+    std::vector<std::string> palette;
+};
+
+/// Copies the voxels of a .vox file into a world.
+struct PlaceCommand {
+    std::string world;
+    Cell at{}; ///< its lowest corner
+    Json model;
+};
+
+/// Removes a ball of blocks, and throws its surface.
+struct CarveCommand {
+    EmitCommand debris; ///< with the place and the world
+    float radius = 0;
+    std::uint32_t most = 128; ///< pieces of debris
+    Expression speed = Expression::range(8.0F, 16.0F);
+    bool removes = true;
+};
+
+/// Shatters one block.
+struct BreakCommand {
+    EmitCommand shards; ///< with the place and the world
+    bool removes = true;
+};
+
+/// Opens an attractor, or changes what is given of one that is open.
+struct AttractorCommand {
+    std::string id;
+    std::optional<Position> at; ///< from the anchor, if there is one
+    std::optional<std::string> anchor;
+    std::optional<std::string> world;
+    std::optional<float> radius;
+    std::optional<float> strength;
+    std::optional<float> most;
+    std::optional<Falloff> falloff;
+    std::optional<std::uint32_t> channels;
+};
+
+struct CloseCommand {
+    std::string id;
+};
+
+/// From a dumped log: the world's entries, as they were.
+struct RestoreCommand {
+    Frame frame;
+    std::optional<std::string> ambient; ///< the effect of a block type in it
+    std::optional<Bytes> texture;
+};
+
+/// From a dumped log: nothing is known of the ticks before `until`, and nothing carries over.
+struct GapCommand {
+    Tick until = 0;
+};
+
+using Command = std::variant<EmitCommand, StartCommand, StopCommand, BurstCommand, MoveCommand,
+                             ReleaseCommand, RemoveCommand, AudienceCommand, DefineCommand, Terms, Marker,
+                             BlockCommand, EditCommand, PlaceCommand, CarveCommand, BreakCommand,
+                             AttractorCommand, CloseCommand, RestoreCommand, GapCommand>;
 
 /// Parses one line of at most `limit` bytes. Throws an Error that names the place and the cause. `where`
 /// gives the file and the line.

@@ -2,65 +2,214 @@
 
 #include "shared/asset/content.hpp"
 #include "shared/asset/image.hpp"
+#include "shared/effect/compiler.hpp"
 #include "shared/text/limits.hpp"
+
+#include <fmt/core.h>
 
 namespace sparkwire {
 namespace {
 
 LoadedEffect load_compiled(const DefineCommand& command) try {
-    LoadedEffect loaded{.compiled = make_asset(*command.compiled),
-                        .parameters = decode_effect(*command.compiled).parameters};
+    std::vector<Asset> textures;
     for (const Bytes& png : command.textures) {
         decode_png(png);
-        loaded.textures.push_back(make_asset(png));
+        textures.push_back(make_asset(png));
     }
-    return loaded;
+    return {*command.compiled, std::move(textures)};
 } catch (const Error& error) {
     throw Error("the compiled effect " + quote(command.effect) + " cannot be used: " + error.what());
+}
+
+void require_room(std::size_t effects) {
+    if (effects >= limits::effects) {
+        throw Error(
+            fmt::format("a timeline can use {} effects at most, counting every version", limits::effects));
+    }
+}
+
+/// Finds them by trial: those that change the horizon or the reach when they alone are left unknown.
+std::vector<std::string> telling_parameters(const LoadedEffect& loaded, std::uint32_t tick_rate) {
+    const std::vector<std::string>& all = loaded.effect->parameters;
+    const auto extent_without = [&](const std::string& unknown) {
+        Variation trial({});
+        for (const std::string& name : all) {
+            if (name != unknown) {
+                trial.narrow(name, std::nullopt);
+            }
+        }
+        const CompiledEffect effect = compile(trial.applied_to(*loaded.model), tick_rate);
+        return std::pair(effect.horizon(), effect.reach);
+    };
+    std::vector<std::string> telling;
+    if (const auto best = all.empty() ? std::pair(0U, 0U) : extent_without("");
+        best != std::pair(loaded.effect->horizon(), loaded.effect->reach)) {
+        std::ranges::copy_if(all, std::back_inserter(telling),
+                             [&](const std::string& name) { return extent_without(name) != best; });
+    }
+    return telling;
+}
+
+void check_value(const Effect& effect, const std::string& name, float value) {
+    effect.each_emitter([&](const Effect& emitter) {
+        const auto range = emitter.ranges.find(name);
+        if (const std::string fault = range != emitter.ranges.end()
+                                          ? unfit(value, range->second, emitter.wholes.contains(name))
+                                          : "";
+            !fault.empty()) {
+            throw Error(fmt::format("{} must be {}, not {}", quote(name), fault, value));
+        }
+    });
 }
 
 } // namespace
 
 const LoadedEffect& Repertoire::effect(const std::string& name) {
     const auto found = meanings_.find(name);
-    return found != meanings_.end() && found->second.own ? *found->second.own : catalogue_.effect(name);
+    return found != meanings_.end() && found->second.own ? *found->second.own : catalogue_.loaded(name);
 }
 
-void Repertoire::require_room_for(const std::string& name) const {
-    if (next_number_ == limits::effects ||
-        (meanings_.size() == limits::effects && !meanings_.contains(name))) {
-        throw Error("a timeline can use " + std::to_string(limits::effects) +
-                    " effects at most, counting every version");
+Repertoire::Values Repertoire::values_for(const EmitCommand& command, const LoadedEffect& base,
+                                          Treatment& treatment, Warnings& warnings) {
+    std::optional<std::pair<std::string, std::string>> block;
+    if (base.model) {
+        base.model->each_emitter([&](const Effect& emitter) { block = block ? block : emitter.block; });
     }
+    const std::vector<std::string>& known = base.effect->parameters;
+    Values values;
+    const auto set = [&](const std::string& name, float value) {
+        const bool is_taken = std::ranges::count(known, name) != 0;
+        if (is_taken) {
+            values[name] = value;
+        }
+        return is_taken;
+    };
+    for (const auto& [name, json] : command.params) {
+        if (block && block->first == name) {
+            block->second = read_name(json);
+            continue;
+        }
+        bool is_taken = false;
+        if (json.is(Json::Kind::list) || json.is(Json::Kind::text)) {
+            const Json& given =
+                json.is(Json::Kind::text) && json.text().starts_with('@') ? catalogue_.color(json) : json;
+            if (std::ranges::count(known, name) != 0) {
+                json.expected("a number");
+            }
+            const ColorExpression color =
+                given.is(Json::Kind::text) ? read_hex_color(given, AlphaDigits::last) : ColorExpression();
+            const std::size_t count = given.is(Json::Kind::text) ? 4 : given.items(3, 4).size();
+            for (std::size_t i = 0; i < count; ++i) {
+                const float part = given.is(Json::Kind::text) ? color[i]->number : given.items()[i].real();
+                is_taken |= set(name + "." + "rgba"[i], part) || set(name + "." + "xyzw"[i], part);
+            }
+        } else {
+            is_taken = set(name, json.is(Json::Kind::boolean) ? (json.boolean() ? 1.0F : 0.0F) : json.real());
+        }
+        if (!is_taken) {
+            warnings.push_back(fmt::format(
+                "{} does not take {} from its event{}", quote(command.effect), quote(name),
+                suggestion_or_choices(name, std::vector<std::string_view>(known.begin(), known.end()))));
+        }
+    }
+    if (block) {
+        const BlockBook::Page& page = blocks_.page(block->second);
+        const auto part = [&](std::size_t i) { return static_cast<float>(page.command.type.color[i]) / 255; };
+        treatment.texture = page.texture;
+        treatment.tint =
+            page.texture ? std::nullopt : std::optional(VectorExpression{part(0), part(1), part(2)});
+    }
+    return values;
 }
 
-EffectNumber Repertoire::number(const std::string& name, Frame& frame) {
-    const LoadedEffect& loaded = effect(name);
-    Meaning& meaning = meanings_[name];
-    const Standing standing = meaning.standing.applied_to(loaded.standing);
-    if (meaning.announced && meaning.announced->effect == loaded.compiled.hash &&
-        meaning.announced->standing == standing) {
-        return meaning.announced->number;
+const LoadedEffect& Repertoire::version(const LoadedEffect& base, Variation& variation,
+                                        const Values& values) {
+    if (!base.model) {
+        if (!variation.key().empty()) {
+            throw Error(R"(an effect that was defined as "compiled" can only be played as it is)");
+        }
+        return base;
     }
-    require_room_for(name);
-    Define define{next_number_, name, loaded.compiled.hash, {}, standing};
+    for (const auto& [name, value] : values) {
+        check_value(*base.model, name, value);
+    }
+    Versions& versions = versions_[base.compiled.hash];
+    if (!versions.telling) {
+        versions.telling = telling_parameters(base, catalogue_.tick_rate());
+    }
+    for (const std::string& name : *versions.telling) {
+        variation.narrow(name, values.contains(name) ? std::optional(values.at(name)) : std::nullopt);
+    }
+    if (variation.key().empty()) {
+        return base;
+    }
+    if (const auto found = versions.by_key.find(variation.key()); found != versions.by_key.end()) {
+        return found->second;
+    }
+    require_room(version_count_);
+    LoadedEffect varied(variation.applied_to(*base.model), catalogue_.tick_rate());
+    varied.model.reset();
+    ++version_count_;
+    return versions.by_key.emplace(variation.key(), std::move(varied)).first->second;
+}
+
+Casting Repertoire::cast(const EmitCommand& command, Frame& frame, Warnings& warnings) {
+    const LoadedEffect& base = effect(command.effect);
+    Treatment treatment = command.treatment;
+    Values values = values_for(command, base, treatment, warnings);
+    Variation variation(std::move(treatment));
+    const LoadedEffect& loaded = version(base, variation, values);
+    values.insert(variation.values().begin(), variation.values().end());
+
+    Casting casting{.effect = loaded.effect};
+    const std::vector<std::string>& parameters = loaded.effect->parameters;
+    for (const auto& [name, value] : values) {
+        if (const auto found = std::ranges::find(parameters, name); found != parameters.end()) {
+            // Adding zero turns -0 into the 0 that a reader would decode.
+            casting.arguments.push_back(
+                {static_cast<std::uint32_t>(found - parameters.begin()), value + 0.0F});
+        }
+    }
+    if (casting.arguments.size() > limits::arguments) {
+        throw Error(fmt::format("a command can set {} numbers at most", limits::arguments));
+    }
+    const auto meaning = meanings_.find(command.effect);
+    casting.number = meaning == meanings_.end()
+                         ? number(command.effect, loaded, base.standing, frame)
+                         : number(meaning->second.shown_as.value_or(command.effect), loaded,
+                                  meaning->second.standing.applied_to(base.standing), frame);
+    return casting;
+}
+
+EffectNumber Repertoire::number(const std::string& name, const LoadedEffect& loaded, const Standing& standing,
+                                Frame& frame) {
+    const auto key =
+        std::tuple(name, loaded.compiled.hash, standing.priority, standing.layer, standing.view_distance);
+    if (const auto found = numbers_.find(key); found != numbers_.end()) {
+        return found->second;
+    }
+    require_room(numbers_.size());
+    Define define{static_cast<EffectNumber>(numbers_.size()), name, loaded.compiled.hash, {}, standing};
     assets_.insert(loaded.compiled);
     for (const Asset& texture : loaded.textures) {
         assets_.insert(texture);
         define.textures.push_back(texture.hash);
     }
+    if (std::ranges::any_of(loaded.effect->parts, [](const Part& part) { return part.senses().any(); })) {
+        frame.memory = std::max(frame.memory, loaded.effect->horizon() + 1);
+    }
     frame.entries.emplace_back(define);
-    meaning.announced = std::move(define);
-    return next_number_++;
+    return numbers_[key] = define.number;
 }
 
 Warnings Repertoire::define(const DefineCommand& command) {
-    require_room_for(command.effect);
+    require_room(meanings_.contains(command.effect) ? 0 : meanings_.size());
     if (command.source || command.compiled) {
-        LoadedEffect loaded = command.source ? catalogue_.compile(*command.source) : load_compiled(command);
-        Meaning& meaning = meanings_[command.effect];
-        meaning.standing = command.standing;
-        return meaning.own.emplace(std::move(loaded)).warnings;
+        LoadedEffect loaded =
+            command.source ? catalogue_.load(EffectFile(*command.source)) : load_compiled(command);
+        return meanings_
+            .insert_or_assign(command.effect, Meaning{std::move(loaded), command.standing, command.shown_as})
+            .first->second.own->warnings;
     }
     effect(command.effect);
     StandingChange& standing = meanings_[command.effect].standing;

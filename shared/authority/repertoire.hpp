@@ -1,41 +1,66 @@
-// What each effect's name means on one timeline. A name gets a new number whenever its meaning changes, so
-// emitters that are running keep the version that they began with.
+// What each effect's name means on one timeline. Each version of an effect gets a number of its own, so
+// emitters that are running keep the one that they began with.
 #pragma once
 
-#include "shared/authority/command.hpp"
-#include "shared/catalogue/catalogue.hpp"
+#include "shared/authority/block_book.hpp"
 
 #include <unordered_map>
 
 namespace sparkwire {
 
-/// Every function throws an Error, and changes nothing, if an effect is unknown or faulty.
+/// An effect, as one command plays it.
+struct Casting {
+    EffectNumber number = 0;
+    std::vector<Argument> arguments;
+    std::shared_ptr<const CompiledEffect> effect;
+};
+
+/// Every function throws an Error if an effect is unknown or faulty, or cannot take what a command gives it.
 class Repertoire {
 public:
-    /// Effects that are used go from `catalogue`, which may be reloaded at any time, into `assets`. Both must
-    /// outlive this.
-    Repertoire(Catalogue& catalogue, Assets& assets) : catalogue_(catalogue), assets_(assets) {}
+    /// Effects that are used go from `catalogue`, which may be reloaded at any time, into `assets`. All three
+    /// must outlive this.
+    Repertoire(Catalogue& catalogue, BlockBook& blocks, Assets& assets)
+        : catalogue_(catalogue), blocks_(blocks), assets_(assets) {}
 
     const LoadedEffect& effect(const std::string& name);
 
-    /// The number of the name's present meaning. If that is new, its `Define` is added to `frame`.
-    EffectNumber number(const std::string& name, Frame& frame);
+    /// If the version that `command` needs is new to the timeline, its `Define` is added to `frame`.
+    Casting cast(const EmitCommand& command, Frame& frame, Warnings& warnings);
 
     Warnings define(const DefineCommand& command);
+
+    /// The timeline has started afresh.
+    void forget_numbers() { numbers_.clear(); }
 
 private:
     struct Meaning {
         std::optional<LoadedEffect> own; ///< in place of the catalogue's
         StandingChange standing;
-        std::optional<Define> announced;
+        std::optional<std::string> shown_as;
     };
+    /// What has been worked out for one compiled effect.
+    struct Versions {
+        std::optional<std::vector<std::string>>
+            telling; ///< the parameters that its horizon or its reach depends on
+        std::unordered_map<std::string, LoadedEffect> by_key;
+    };
+    using Values = std::map<std::string, float>;
 
-    void require_room_for(const std::string& name) const;
+    Values values_for(const EmitCommand& command, const LoadedEffect& base, Treatment& treatment,
+                      Warnings& warnings);
+    const LoadedEffect& version(const LoadedEffect& base, Variation& variation, const Values& values);
+    EffectNumber number(const std::string& name, const LoadedEffect& loaded, const Standing& standing,
+                        Frame& frame);
 
     Catalogue& catalogue_;
+    BlockBook& blocks_;
     Assets& assets_;
     std::unordered_map<std::string, Meaning> meanings_;
-    EffectNumber next_number_ = 0;
+    std::map<ContentHash, Versions> versions_;
+    std::size_t version_count_ = 0;
+    std::map<std::tuple<std::string, ContentHash, std::uint8_t, std::uint8_t, std::uint32_t>, EffectNumber>
+        numbers_;
 };
 
 } // namespace sparkwire

@@ -60,7 +60,7 @@ Warnings Script::rehearse(Catalogue& catalogue) const {
                 }
             }
         } catch (const Error& error) {
-            throw Error(describe(line, error.what()));
+            throw Error(error.where().file == file_.file ? error.what() : describe(line, error.what()));
         }
     }
     return warnings;
@@ -69,7 +69,7 @@ Warnings Script::rehearse(Catalogue& catalogue) const {
 Warnings Script::play(Authority& authority) {
     next_ = authority.open_tick() == 0 ? 0 : next_;
     Warnings failures;
-    for (; next_ < lines_.size() && lines_[next_].tick == authority.open_tick(); ++next_) {
+    for (; next_ < lines_.size() && lines_[next_].tick <= authority.open_tick(); ++next_) {
         try {
             authority.apply(lines_[next_].command);
         } catch (const Error& error) {

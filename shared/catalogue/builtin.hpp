@@ -1,6 +1,8 @@
 // The files of effects/, compiled into the programs.
 #pragma once
 
+#include "shared/catalogue/effect_file.hpp"
+
 #include <algorithm>
 #include <span>
 #include <string_view>
@@ -19,5 +21,16 @@ inline const BuiltinFile* find_builtin(std::string_view path) {
     const auto found = std::ranges::find(builtin_files(), path, &BuiltinFile::path);
     return found == builtin_files().end() ? nullptr : &*found;
 }
+
+/// A file of this name, in a folder of effects or beside a lone one, replaces colours of the built-in one.
+inline constexpr std::string_view palette_file = "palette.json";
+
+/// There must be such a file. It is parsed once.
+std::shared_ptr<const EffectFile> builtin_json(std::string_view path);
+
+/// By name.
+const std::map<std::string, std::shared_ptr<const EffectFile>>& builtin_effects();
+
+bool is_builtin_location(const Location& where);
 
 } // namespace sparkwire

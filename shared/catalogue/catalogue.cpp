@@ -9,23 +9,28 @@ namespace sparkwire {
 namespace fs = std::filesystem;
 
 Catalogue::Catalogue(std::vector<fs::path> paths, std::uint32_t tick_rate, const Catalogue* earlier)
-    : paths_(std::move(paths)), tick_rate_(tick_rate) {
-    for (const BuiltinFile& file : builtin_files()) {
-        if (has_extension(file.path, ".json")) {
-            const fs::path path = "(built in)" / fs::path(file.path);
-            add({path, stem(path), EffectFile(Json::parse(file.content, Location::of_file(path.string())))},
-                0);
-        }
+    : paths_(std::move(paths)), tick_rate_(tick_rate), palettes_{builtin_json(palette_file)} {
+    for (const auto& [name, file] : builtin_effects()) {
+        items_.push_back({*file->json().where().file, name, file});
+        claim(name, 0);
     }
     std::size_t rank = 0;
     for (const fs::path& path : paths_) {
         rank += 2; // leaves one between for identifiers
         if (std::error_code unreadable; !fs::is_directory(path, unreadable)) {
-            add_file({path, path.parent_path()}, true, rank, earlier);
+            if (const Origin beside{path.parent_path() / palette_file, path.parent_path()};
+                finder_.find(palette_file, {&beside, 1})) {
+                palettes_.push_back(std::make_shared<const EffectFile>(beside));
+            }
+            if (path.filename() != palette_file) {
+                add_file({path, path.parent_path()}, true, rank, earlier);
+            }
             continue;
         }
         for (const fs::path& file : files_in(path)) {
-            if (has_extension(file, ".json")) {
+            if (file.filename() == palette_file) {
+                palettes_.push_back(std::make_shared<const EffectFile>(Origin{file, path}));
+            } else if (has_extension(file, ".json")) {
                 add_file({file, path}, false, rank, earlier);
             }
         }
@@ -34,10 +39,10 @@ Catalogue::Catalogue(std::vector<fs::path> paths, std::uint32_t tick_rate, const
 
 void Catalogue::add_file(const Origin& origin, bool named, std::size_t rank, const Catalogue* earlier) {
     const bool is_known = earlier != nullptr && earlier->by_path_.contains(origin.file);
-    const Item* before = is_known ? &earlier->items_[earlier->by_path_.at(origin.file)] : nullptr;
-    Item item{origin.file, stem(origin.file)};
+    Item item{origin.file,
+              is_known ? earlier->items_[earlier->by_path_.at(origin.file)].name : stem(origin.file)};
     try {
-        item.file.emplace(origin);
+        item.file = std::make_shared<const EffectFile>(origin);
         if (!named && !is_known && !item.file->is_effect()) {
             return;
         }
@@ -47,15 +52,9 @@ void Catalogue::add_file(const Origin& origin, bool named, std::size_t rank, con
             throw;
         }
         item.fault = error.what();
-    }
-    if (earlier != nullptr) {
-        load(item);
-    }
-    if (!item.fault.empty() && before != nullptr && before->loaded) {
-        warnings_.push_back(item.fault + "; keeping the last good version");
-        item = *before;
-    } else if (!item.fault.empty()) {
-        warnings_.push_back(item.fault);
+        if (earlier == nullptr) {
+            warnings_.push_back(item.fault);
+        }
     }
     add(std::move(item), rank);
 }
@@ -79,33 +78,66 @@ void Catalogue::claim(const std::string& name, std::size_t rank) {
     }
 }
 
-void Catalogue::load(Item& item) {
-    if (const std::optional<EffectFile> file = std::exchange(item.file, std::nullopt)) {
-        try {
-            item.loaded = file->load(tick_rate_, textures_);
-            std::ranges::copy(item.loaded->warnings, std::back_inserter(warnings_));
-        } catch (const Error& error) {
-            item.fault = error.what();
+LoadedEffect Catalogue::load(const EffectFile& file) {
+    const EffectFile* own = &file;
+    if (!file.origin().file.empty() && !(by_path_.contains(file.origin().file) &&
+                                         items_[by_path_.at(file.origin().file)].file.get() == own)) {
+        own = (others_[file.origin().file] = std::make_shared<const EffectFile>(file)).get();
+    }
+    Imported imported;
+    try {
+        imported = own->import(*this);
+    } catch (const Error& error) {
+        std::string path = own->json().path_to(error.where());
+        for (const Item& item : items_) {
+            path = path.empty() && item.file ? item.file->json().path_to(error.where()) : path;
         }
+        for (const auto& [name, other] : others_) {
+            path = path.empty() ? other->json().path_to(error.where()) : path;
+        }
+        throw Error(error.what() + (path.empty() ? "" : " (at " + printable(path) + ")"));
+    }
+    try {
+        LoadedEffect loaded(std::move(imported.effect), tick_rate_);
+        loaded.standing = imported.standing;
+        loaded.warnings = std::move(imported.warnings);
+        return loaded;
+    } catch (const Error& error) {
+        throw Error({file.json().where().file},
+                    std::string("the effect cannot be compiled: ") + error.what());
     }
 }
 
-const LoadedEffect& Catalogue::effect(const std::string& name) {
+void Catalogue::load(Item& item) {
+    if (item.loaded || !item.fault.empty()) {
+        return;
+    }
+    try {
+        item.loaded = load(*item.file);
+        std::ranges::copy(item.loaded->warnings, std::back_inserter(warnings_));
+    } catch (const Error& error) {
+        item.fault = error.what();
+    }
+}
+
+Catalogue::Item& Catalogue::item_named(const std::string& name) {
     const auto found = names_.find(name);
     if (found == names_.end()) {
-        std::vector<std::string_view> known;
-        for (const auto& [other, claim] : names_) {
-            known.emplace_back(other);
-        }
-        throw Error("there is no effect named " + quote(name) + suggestion(name, known));
+        const std::vector<std::string> known = names();
+        throw Error("there is no effect named " + quote(name) +
+                    suggestion(name, std::vector<std::string_view>(known.begin(), known.end())));
     }
     const Claim& claim = found->second;
-    Item& item = items_[claim.item];
     if (claim.rival) {
-        throw Error(quote(name) + " could be " + printable(item.path.string()) + " or " +
+        throw Error(quote(name) + " could be " + printable(items_[claim.item].path.string()) + " or " +
                     printable(items_[*claim.rival].path.string()) +
                     "; give the one you mean as a later --effects");
     }
+    return items_[claim.item];
+}
+
+const LoadedEffect& Catalogue::loaded(const std::string& name) {
+    Item& item = item_named(name);
     load(item);
     if (!item.loaded) {
         throw Error(item.fault);
@@ -113,14 +145,28 @@ const LoadedEffect& Catalogue::effect(const std::string& name) {
     return *item.loaded;
 }
 
+std::vector<std::string> Catalogue::names() const {
+    std::vector<std::string> all;
+    std::ranges::transform(names_, std::back_inserter(all), [](const auto& entry) { return entry.first; });
+    return all;
+}
+
 Catalogue Catalogue::reloaded() const {
     Catalogue catalogue(paths_, tick_rate_, this);
-    catalogue.load_all();
+    for (Item& item : catalogue.items_) {
+        catalogue.load(item);
+        const Item* before = by_path_.contains(item.path) ? &items_[by_path_.at(item.path)] : nullptr;
+        if (!item.loaded) {
+            item.loaded = before != nullptr ? before->loaded : std::nullopt;
+            catalogue.warnings_.push_back(item.fault +
+                                          (item.loaded ? "; keeping the last good version" : ""));
+        }
+    }
     return catalogue;
 }
 
 std::vector<fs::path> Catalogue::sources() const {
-    std::vector<fs::path> files(textures_.sought().begin(), textures_.sought().end());
+    std::vector<fs::path> files(finder_.sought().begin(), finder_.sought().end());
     for (const fs::path& path : paths_) {
         std::error_code unreadable;
         for (const fs::path& file : fs::is_directory(path, unreadable) ? files_in(path) : std::vector{path}) {
@@ -134,7 +180,7 @@ std::vector<fs::path> Catalogue::sources() const {
 
 void Catalogue::load_all() {
     for (Item& item : items_) {
-        if (item.file) {
+        if (item.fault.empty()) {
             load(item);
             if (!item.loaded) {
                 warnings_.push_back(item.fault);

@@ -1,36 +1,31 @@
-// From an effect file of either format to the assets that a timeline carries.
+// A JSON file that may be an effect of either format.
 #pragma once
 
-#include "shared/catalogue/texture_finder.hpp"
-#include "shared/timeline/compiled_effect.hpp"
-#include "shared/timeline/entry.hpp"
+#include "shared/catalogue/file_finder.hpp"
+#include "shared/import/imported.hpp"
 
 namespace sparkwire {
-
-struct LoadedEffect {
-    Asset compiled;
-    std::vector<Asset> textures;
-    std::vector<Parameter> parameters;
-    Standing standing;
-    Warnings warnings;
-};
 
 class EffectFile {
 public:
     /// Throws an Error if the file cannot be read or is not JSON.
     explicit EffectFile(Origin origin);
 
-    /// An effect that is in no file of its own, and so can use only the built-in textures.
+    /// An effect that is built in, or is in a command.
     explicit EffectFile(Json json) : json_(std::move(json)) {}
 
     /// False for the other JSON files that share a folder with effects.
     [[nodiscard]] bool is_effect() const;
 
-    /// A Bedrock file's identifier, or else the file's `stem`.
+    /// A Bedrock file's identifier, a native one's `name`, or else the file's `stem`.
     [[nodiscard]] std::string name() const;
 
-    /// Throws an Error that names the place and the cause.
-    [[nodiscard]] LoadedEffect load(std::uint32_t tick_rate, TextureFinder& textures) const;
+    [[nodiscard]] const Origin& origin() const { return origin_; }
+    [[nodiscard]] const Json& json() const { return json_; }
+
+    /// Each throws an Error that names the place and the cause.
+    [[nodiscard]] Imported import(Library& library) const;
+    void refuse_repeated_keys() const;
 
 private:
     Origin origin_;

@@ -80,6 +80,9 @@ void add_terms(CLI::App& app, Terms& terms, const std::string& heading) {
     };
     add_cap("--budget", Setting::budget, 0, "The most live particles");
     add_cap("--emitter-budget", Setting::emitter_budget, 0, "The most from one emitter");
+    add_cap("--collision-budget", Setting::collision_budget, 0, "The most that collide");
+    add_cap("--attractor-budget", Setting::attractor_budget, 0,
+            "The most pairs of a particle and an attractor");
 
     const auto set_layers = [cap, &terms](const std::vector<std::string>& budgets) {
         for (const std::string& budget : budgets) {

@@ -1,136 +1,134 @@
+// An effect is a tree of emitters. Each becomes a part, compiled for the values that its parent can pass it.
 #include "shared/effect/compiler.hpp"
 
-#include "shared/effect/lowering.hpp"
-#include "shared/expression/assembler.hpp"
+#include "shared/effect/part_compiler.hpp"
+#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+
+#include <fmt/core.h>
 
 namespace sparkwire {
 namespace {
 
-/// An effect as a graph, with the values that the simulation reads.
-struct Lowered {
-    Lowered(const Effect& effect, std::uint32_t tick_rate, const Mutations& expected) {
-        compilation.definitions = effect.curves;
-        for (const auto& [name, value] : effect.defaults) {
-            compilation.defaulted.insert(name);
-        }
-        Lowering lowering{effect, static_cast<float>(tick_rate), compilation, expected};
-        emitter = lower_emitter(lowering);
-        birth = lower_birth(lowering, emitter);
-        step = lower_step(lowering, birth);
-        found = lowering.found;
-
-        const bool dies_early = !effect.motion.ends.is_zero() || effect.motion.kill_plane;
-        const Value life = birth.life.stage() <= Stage::start
-                               ? birth.life
-                               : compilation.graph.constant(birth.life.bounds().low);
-        crowd = floor(emitter.sure_rate * min(emitter.ticks_left, life) * (dies_early ? 0.0F : 1.0F));
-        if (cap_can_bind()) {
-            crowd = min(crowd, *emitter.cap);
-        }
-    }
-
-    [[nodiscard]] std::uint32_t reach() const {
-        const bool known = step.most_distance <= limits::reach;
-        return known ? static_cast<std::uint32_t>(std::ceil(step.most_distance)) : limits::default_reach;
-    }
-
-    /// A cap that can never be reached costs nothing.
-    [[nodiscard]] bool cap_can_bind() const {
-        const float most_alive = emitter.most_births + emitter.most_rate * static_cast<float>(birth.horizon);
-        return emitter.cap && most_alive > emitter.cap->bounds().low;
-    }
-
-    Compilation compilation;
-    EmitterValues emitter;
-    BirthValues birth;
-    StepValues step;
-    Value crowd;
-    Mutations found;
-};
-
-void want_results(const Lowered& lowered, Assembler& assembler) {
-    for (const Value value : lowered.step.channels) {
-        assembler.want(Pass::step, value);
-    }
-    assembler.want(Pass::step, lowered.step.fate, true);
-    assembler.want(Pass::tick, lowered.emitter.births);
-    assembler.want(Pass::tick, lowered.emitter.finished);
-    assembler.want(Pass::tick, lowered.crowd);
-    if (lowered.cap_can_bind()) {
-        assembler.want(Pass::tick, *lowered.emitter.cap);
-        assembler.want(Pass::tally, lowered.birth.life);
-    }
-    for (const auto& [state, next] : lowered.birth.carries) {
-        assembler.want(Pass::tally, next);
-    }
+bool senses_itself(const Effect& emitter) {
+    const Motion& motion = emitter.motion;
+    return motion.collision || motion.channels != 0 || !motion.media.empty() ||
+           (emitter.birth.pattern && emitter.birth.pattern->kind == Pattern::Kind::rubble);
 }
 
-/// The inputs that something reads.
-std::vector<Parameter> parameters(const Effect& effect, const Bindings& inputs, Assembler& assembler) {
-    std::vector<Parameter> list;
-    std::optional<Register> spare;
-    const auto or_spare = [&](std::optional<Register> column) {
-        if (!column && !spare) {
-            spare = assembler.spare_emitter_column();
-        }
-        return column ? *column : *spare;
+bool family_senses(const Effect& emitter) {
+    return senses_itself(emitter) || std::ranges::any_of(emitter.offspring, [](const Offspring& child) {
+               return family_senses(*child.effect) ||
+                      std::ranges::any_of(child.effect->companions, family_senses);
+           });
+}
+
+class FamilyCompiler {
+public:
+    explicit FamilyCompiler(std::uint32_t tick_rate) : tick_rate_(tick_rate) {}
+
+    CompiledEffect compile(const Effect& effect) {
+        std::uint32_t root = 0;
+        effect.each_emitter([&](const Effect& emitter) {
+            PartCompiler compiler(emitter, tick_rate_, {root++, family_senses(emitter)});
+            const Extent extent = add(emitter, compiler, 0);
+            if (extent.reach > limits::reach && family_senses(emitter)) {
+                throw Error(fmt::format("it and its sub-emitters reach over {} blocks", limits::reach));
+            }
+            compiled_.reach = std::max(compiled_.reach, std::min(extent.reach, limits::reach));
+            compiled_.endless = compiled_.endless || compiler.lowered().emitter.endless;
+            compiled_.trails = compiled_.trails || emitter.emission.trail;
+        });
+        return std::move(compiled_);
+    }
+
+private:
+    /// Of a particle with all that descend from it.
+    struct Extent {
+        std::uint32_t reach = 0;
+        float descendants = 0;
     };
-    for (const auto& [name, input] : inputs) {
-        const std::optional<Register> value = assembler.column(input.value);
-        const std::optional<Register> given = assembler.column(input.given);
-        if (value || given) {
-            const auto fallback = effect.defaults.find(name);
-            list.push_back({name, fallback == effect.defaults.end() ? 0 : fallback->second, or_spare(value),
-                            or_spare(given)});
-        }
-    }
-    return list;
-}
 
-std::optional<Tally> tally(const Lowered& lowered, const Assembler& assembler) {
-    Tally result{.program = assembler.program(Pass::tally)};
-    if (lowered.cap_can_bind()) {
-        result.life = assembler.result(Pass::tally, lowered.birth.life);
-    }
-    for (const auto& [state, next] : lowered.birth.carries) {
-        if (const std::optional<Register> column = assembler.column(state)) {
-            result.carries.push_back({assembler.result(Pass::tally, next), *column});
+    Extent add(const Effect& emitter, PartCompiler& compiler, std::size_t generation) {
+        if (compiled_.parts.size() == limits::parts || generation > limits::generations) {
+            throw Error(fmt::format("it has over {} emitters, or sub-emitters over {} deep", limits::parts,
+                                    limits::generations));
         }
+        if (emitter.motion.follows_emitter && senses_itself(emitter)) {
+            throw Error("particles that are attached to their emitter cannot sense blocks or attractors");
+        }
+        const std::size_t index = compiled_.parts.size();
+        compiled_.parts.push_back(compiler.part(compiled_.parameters));
+        Extent extent;
+        for (std::size_t i = 0; i < emitter.offspring.size(); ++i) {
+            emitter.offspring[i].effect->each_emitter([&](const Effect& child) {
+                const Extent added =
+                    add_child(index, compiler, i, as_fired(child, emitter.offspring[i]), generation + 1);
+                extent = {std::max(extent.reach, added.reach), extent.descendants + added.descendants};
+            });
+        }
+        if (!(extent.descendants <= limits::descendants)) {
+            throw Error(fmt::format("one particle could give rise to over {:.0f} others; make fewer, or give "
+                                    "a \"max\" to what sets their number",
+                                    limits::descendants));
+        }
+        if (compiled_.parts[index].horizon > limits::horizon_seconds * tick_rate_) {
+            throw Error(fmt::format("a particle and its sub-emitters could last over {} seconds; shorten "
+                                    "them, or give a \"max\" to what sets their time",
+                                    limits::horizon_seconds));
+        }
+        extent.reach += own_reach(emitter, compiler.lowered().step);
+        return extent;
     }
-    return lowered.cap_can_bind() || !result.carries.empty() ? std::optional(result) : std::nullopt;
-}
+
+    Extent add_child(std::size_t parent, const PartCompiler& compiler, std::size_t offspring,
+                     const Effect& child, std::size_t generation) {
+        const FiringValues& values = compiler.lowered().step.firings[offspring];
+        Role role{.leashed = family_senses(child), .passed = std::map<std::string, Bounds>()};
+        for (const auto& [name, param] : values.params) {
+            role.passed->emplace(name, param.second);
+        }
+        PartCompiler child_compiler(child, tick_rate_, role);
+        const auto index = static_cast<std::uint16_t>(compiled_.parts.size());
+        const Extent extent = add(child, child_compiler, generation);
+        const Part& made = compiled_.parts[index];
+        Part& part = compiled_.parts[parent];
+        part.firings.push_back(compiler.firing(offspring, child_compiler, index));
+        part.horizon = std::max(part.horizon, part.life + 1 + made.span + made.horizon);
+        const EmitterValues& emitter = child_compiler.lowered().emitter;
+        const float births = emitter.most_births + emitter.most_rate * emitter.span;
+        return {extent.reach, values.most_times * births * (1 + extent.descendants)};
+    }
+
+    static Effect as_fired(Effect child, const Offspring& offspring) {
+        child.emission.trail.reset(); // it never moves
+        child.emission.loops = false;
+        if (!offspring.inherit.is_zero()) {
+            child.birth.push = vector_variable(inherited_velocity);
+        }
+        if (offspring.aligned) {
+            child.birth.normal = vector_variable(inherited_normal);
+        }
+        return child;
+    }
+
+    static std::uint32_t own_reach(const Effect& emitter, const StepValues& step) {
+        if (step.leash) {
+            return static_cast<std::uint32_t>(*step.leash + limits::collision_radius) + 3;
+        }
+        const bool is_known = step.most_distance <= limits::reach;
+        return emitter.reach.value_or(is_known ? static_cast<std::uint32_t>(std::ceil(step.most_distance))
+                                               : limits::default_reach);
+    }
+
+    std::uint32_t tick_rate_;
+    CompiledEffect compiled_;
+};
 
 } // namespace
 
 CompiledEffect compile(const Effect& effect, std::uint32_t tick_rate) {
-    const Lowered lowered(effect, tick_rate, Lowered(effect, tick_rate, {}).found);
-    Assembler assembler(lowered.compilation.graph, emitter_column::count, particle_column::count);
-    want_results(lowered, assembler);
-    assembler.assemble();
-
-    // Register numbers depend on the width of the tables, which is final once parameters have columns.
-    CompiledEffect compiled{.parameters = parameters(effect, lowered.compilation.inputs, assembler)};
-    compiled.start = assembler.program(Pass::start);
-    compiled.tick = assembler.program(Pass::tick);
-    compiled.birth = assembler.program(Pass::birth);
-    compiled.step = assembler.program(Pass::step);
-    compiled.tally = tally(lowered, assembler);
-    compiled.births = assembler.result(Pass::tick, lowered.emitter.births);
-    compiled.finished = assembler.result(Pass::tick, lowered.emitter.finished);
-    if (lowered.cap_can_bind()) {
-        compiled.cap = assembler.result(Pass::tick, *lowered.emitter.cap);
-    }
-    compiled.crowd = assembler.result(Pass::tick, lowered.crowd);
-    compiled.fate = assembler.result(Pass::step, lowered.step.fate);
-    for (std::size_t c = 0; c < channel::count; ++c) {
-        compiled.channels[c] = assembler.result(Pass::step, lowered.step.channels[c]);
-    }
-    compiled.horizon = lowered.birth.horizon;
-    compiled.reach = effect.reach.value_or(lowered.reach());
-    compiled.follows_emitter = effect.motion.follows_emitter;
-    compiled.material = effect.look.material;
-    return compiled;
+    return FamilyCompiler(tick_rate).compile(effect);
 }
 
 } // namespace sparkwire

@@ -1,58 +1,15 @@
 // A particle's lifetime, birthplace and first velocity.
 #include "shared/effect/lowering.hpp"
 
+#include "shared/effect/sampler.hpp"
 #include "shared/text/limits.hpp"
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 namespace sparkwire {
 namespace {
-
-/// Uniform random points and directions for one particle.
-class Sampler {
-public:
-    Sampler(Compilation& compilation, Value key) : compilation_(compilation), key_(key) {}
-
-    Value unit() { return compilation_.draw(key_); }
-    Value signed_unit() { return unit() * 2 - 1; }
-
-    /// Height on a sphere is uniform, so that is what is drawn.
-    Vector direction() {
-        const Value height = signed_unit();
-        return around({constant(0), constant(1), constant(0)}, height);
-    }
-
-    Vector within_cone(const Vector& axis, Value angle) {
-        const Value height = lerp(constant(1), cos(clamp(angle, 0, 180)), unit());
-        return around(axis, height);
-    }
-
-    /// A direction that makes the angle with this cosine with the unit vector `axis`.
-    Vector around(const Vector& axis, Value cosine) {
-        // Two unit vectors square to the axis and each other, with no case that divides by zero
-        // (Duff and others, "Building an Orthonormal Basis, Revisited").
-        const auto [x, y, z] = axis;
-        const Value sign = select(less(y, 0), -1, 1);
-        const Value scale = -1 / (sign + y);
-        const Value shear = x * z * scale;
-        const Vector first{sign * x * x * scale + 1, -(sign * x), sign * shear};
-        const Vector second{shear, -z, z * z * scale + sign};
-
-        const Value turn = unit() * 360;
-        const Value sine = sqrt(1 - cosine * cosine);
-        const Vector along_first = first * (cos(turn) * sine);
-        const Vector along_second = second * (sin(turn) * sine);
-        const Vector across = along_first + along_second;
-        return axis * cosine + across;
-    }
-
-    Value constant(float number) { return compilation_.graph.constant(number); }
-
-private:
-    Compilation& compilation_;
-    Value key_;
-};
 
 struct Spot {
     Vector position; ///< from the shape's centre
@@ -89,9 +46,10 @@ Spot in_shape(const Shape& shape, Scope& scope, Sampler& sampler) {
     }
     Value radius = scope.evaluate(shape.radius);
     const bool flat = shape.kind == Shape::Kind::disc;
-    const Vector outwards =
-        flat ? sampler.around(normalised(evaluate(scope, shape.normal)), sampler.constant(0))
-             : sampler.direction();
+    Vector outwards = flat ? sampler.at_height(sampler.constant(0)) : sampler.direction();
+    if (flat) {
+        outwards = turned(outwards, axis_of(evaluate(scope, shape.normal)));
+    }
     if (!shape.surface) {
         // The largest of n uniform numbers is spread as the radius of a point in an n-dimensional ball is.
         Value fraction = sampler.unit();
@@ -104,11 +62,15 @@ Spot in_shape(const Shape& shape, Scope& scope, Sampler& sampler) {
 }
 
 Vector aim(const Thrust& thrust, const Spot& spot, Scope& scope, Sampler& sampler) {
+    if (thrust.aim == Thrust::Aim::planar) {
+        const Value angle = scope.evaluate(thrust.angle.value());
+        return {cos(angle), sin(angle), sampler.constant(0)};
+    }
     if (thrust.aim != Thrust::Aim::along) {
         return thrust.aim == Thrust::Aim::outwards ? spot.outwards : sampler.direction();
     }
     const Vector axis = normalised(evaluate(scope, thrust.direction));
-    return thrust.angle ? sampler.within_cone(axis, scope.evaluate(*thrust.angle)) : axis;
+    return thrust.angle ? sampler.within_cone(axis_of(axis), scope.evaluate(*thrust.angle)) : axis;
 }
 
 /// A particle is seen for as many whole ticks as fit in its lifetime, and for one if it has any at all.
@@ -124,13 +86,28 @@ void set_life(BirthValues& values, float tick_rate) {
     values.cut_short = longest > limit ? greater(ticks, limit) : ticks.graph().constant(0);
 }
 
+/// Moves a birth back along the way that its emitter has come in this tick, and gives it some of that
+/// velocity.
+void follow_trail(const Lowering& lowering, const TrailValues& trail, Value index, Scope& scope,
+                  BirthValues& values) {
+    const Value marks_back = trail.births - 1 - index;
+    const Value back = select(less(marks_back, 0), 0, marks_back * trail.spacing + trail.behind);
+    values.position = values.position - trail.shift * min(back / trail.distance, 1);
+    values.most_offset += trail.births.bounds().high * trail.spacing.bounds().high;
+    if (const Value inherit = scope.evaluate(lowering.effect.emission.trail->inherit); !inherit.is(0)) {
+        values.velocity = trail.shift * (inherit * lowering.tick_rate) + values.velocity;
+        values.most_speed = Bounds{}.high;
+    }
+}
+
 } // namespace
 
 BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
     const Birth& birth = lowering.effect.birth;
     Graph& graph = lowering.graph();
     BirthValues values;
-    values.key = apply(Op::mix, emitter.particle_key, graph.input(Stage::birth, particle_column::ordinal));
+    const Value ordinal = graph.input(Stage::birth, particle_column::ordinal);
+    values.key = apply(Op::mix, emitter.particle_key, ordinal);
     Sampler sampler(lowering.compilation, values.key);
 
     Scope scope(lowering.compilation, emitter.variables);
@@ -162,15 +139,36 @@ BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
         values.velocity = direction * speed + values.velocity;
         values.most_speed += most(speed);
     }
+    values.position = spot.position + offset;
+    if (birth.normal) {
+        values.normal = frozen_at_birth(axis_of(evaluate(scope, *birth.normal)));
+        values.position = turned(values.position, *values.normal);
+        values.velocity = turned(values.velocity, *values.normal);
+    }
+    const Vector push = evaluate(scope, birth.push);
+    const Placement placement = lower_pattern(lowering, emitter, ordinal, scope);
+    values.position = values.position + placement.offset;
+    values.velocity = values.velocity + push + placement.velocity;
+    values.most_offset += placement.most_offset;
+    values.most_sensed = placement.most_offset;
+    values.most_speed += most(push) + placement.most_speed;
+    values.absent = placement.absent;
+    values.tint = placement.tint;
+    if (emitter.trail) {
+        follow_trail(lowering, *emitter.trail, placement.index, scope, values);
+    }
+    values.velocity = frozen_at_birth(values.velocity);
     for (Register axis = 0; axis < 3; ++axis) {
-        values.velocity[axis] = graph.frozen_at_birth(values.velocity[axis]);
         values.origin[axis] = lowering.effect.motion.follows_emitter
                                   ? graph.constant(0)
                                   : graph.latest(graph.input(Stage::start, emitter_column::origin + axis));
     }
-    values.position = spot.position + offset + values.origin;
-    if (lowering.effect.emission.staggered) {
-        values.position = values.velocity * (sampler.unit() * lowering.step_seconds()) + values.position;
+    values.position = values.position + values.origin;
+    const Value head_start =
+        lowering.effect.emission.staggered ? sampler.unit() * lowering.step_seconds() : graph.constant(0);
+    values.lead = values.velocity * head_start;
+    if (!lowering.effect.motion.collision) { // or else it could start beyond a wall
+        values.position = values.position + std::exchange(values.lead, values.lead * 0);
     }
 
     for (const std::string& name : lowering.expected.by_birth) {

@@ -2,6 +2,7 @@
 #include "shared/effect/lowering.hpp"
 
 #include "shared/text/limits.hpp"
+#include "shared/timeline/place.hpp"
 
 #include <algorithm>
 
@@ -12,7 +13,7 @@ namespace {
 constexpr float endless_event_seconds = 1;
 
 /// Separate keys for separate uses of an emitter's seed.
-enum KeyUse : Lane { for_start, for_cycles, for_ticks, for_particles };
+enum KeyUse : Lane { for_start, for_cycles, for_ticks, for_particles, for_pattern, for_companions };
 
 Value key_for(Value seed, KeyUse use) {
     return apply(Op::mix, seed, seed.graph().bits(use));
@@ -52,6 +53,24 @@ Value steady_births(Value rate, float tick_rate) {
     return births;
 }
 
+TrailValues trail_births(const Trail& trail, Value running, Scope& scope) {
+    Graph& graph = running.graph();
+    TrailValues values;
+    for (Register axis = 0; axis < 3; ++axis) {
+        values.shift[axis] = graph.input(Stage::tick, emitter_column::shift + axis);
+    }
+    values.spacing = clamp(scope.evaluate(trail.spacing), 1.0F / Place::steps_per_block, limits::reach);
+    const Value most = floor(clamp(scope.evaluate(trail.most), 0, limits::births_per_tick));
+    values.distance = sqrt(dot(values.shift, values.shift));
+    const Value before = graph.state(Stage::tick, graph.constant(0));
+    const Value travelled = before + values.distance;
+    const Value marks = floor(travelled / values.spacing + tick_tolerance);
+    values.behind = clamp(travelled - marks * values.spacing, 0, values.spacing);
+    graph.set_next(before, values.behind);
+    values.births = select(running, clamp(marks, 0, most), 0);
+    return values;
+}
+
 } // namespace
 
 EmitterValues lower_emitter(Lowering& lowering) {
@@ -59,7 +78,10 @@ EmitterValues lower_emitter(Lowering& lowering) {
     Graph& graph = lowering.graph();
     const float tick_rate = lowering.tick_rate;
     const Value zero = graph.constant(0);
-    const Value seed = graph.input(Stage::start, emitter_column::seed);
+    const Value shared_seed = graph.input(Stage::start, emitter_column::seed);
+    const Value seed = lowering.root == 0
+                           ? shared_seed
+                           : apply(Op::mix, key_for(shared_seed, for_companions), graph.bits(lowering.root));
     const Value once = graph.input(Stage::start, emitter_column::once);
     const auto whole_ticks = [&](Value seconds) {
         return max(ceil(seconds * tick_rate - tick_tolerance), 0);
@@ -70,8 +92,8 @@ EmitterValues lower_emitter(Lowering& lowering) {
     graph.set_next(ticks, apply(Op::increment, ticks));
     const Value cycle = emission.loops ? graph.state(Stage::tick, zero) : zero;
     const Value cycle_ticks = emission.loops ? graph.state(Stage::tick, zero) : ticks;
-    const Value elapsed = apply(Op::to_float, cycle_ticks);
-    const Value fresh = equal(elapsed, 0);
+    const Value counted = apply(Op::to_float, cycle_ticks);
+    const Value first = equal(counted, 0);
     const Value cycle_key = apply(Op::mix, key_for(seed, for_cycles), cycle);
     const Value first_cycle_key = apply(Op::mix, key_for(seed, for_cycles), zero);
 
@@ -92,15 +114,21 @@ EmitterValues lower_emitter(Lowering& lowering) {
     std::set<std::string> changing = lowering.expected.by_tick;
     changing.insert(lowering.expected.by_birth.begin(), lowering.expected.by_birth.end());
     const Bindings states = lowering.make_states(Stage::tick, changing, scope);
-    provide_builtins(scope, cycle_key, elapsed / tick_rate);
+    provide_builtins(scope, cycle_key, zero);
 
     scope.use_keys(cycle_key, cycle_key);
+    const Value delay =
+        whole_ticks(min(latch(first, scope.evaluate_if(first, emission.delay)), limits::seconds_ahead));
+    const Value elapsed = counted - delay;
+    const Value begun = delay.is(0) ? graph.constant(1) : at_least(elapsed, 0);
+    const Value fresh = equal(elapsed, 0);
+    scope.provide("variable.emitter_age", (delay.is(0) ? elapsed : max(elapsed, 0)) / tick_rate);
     std::optional<Value> duration;
     if (emission.duration) {
-        duration = latch(fresh, scope.evaluate_if(fresh, *emission.duration));
+        duration = latch(first, scope.evaluate_if(first, *emission.duration));
         scope.provide("variable.emitter_lifetime", *duration);
     }
-    const Value pause = latch(fresh, scope.evaluate_if(fresh, emission.pause));
+    const Value pause = latch(first, scope.evaluate_if(first, emission.pause));
 
     scope.use_keys(apply(Op::mix, key_for(seed, for_ticks), ticks), cycle_key);
     scope.evaluate(emission.on_tick);
@@ -115,8 +143,10 @@ EmitterValues lower_emitter(Lowering& lowering) {
                                 : ends.is(0) ? endless_event_seconds
                                              : limits::default_horizon_seconds;
     const Value own_ticks = duration ? whole_ticks(*duration) : graph.constant(Bounds{}.high);
-    const Value active_ticks = select(once, min(own_ticks, longest_event * tick_rate), own_ticks);
-    const Value running = less(elapsed, active_ticks);
+    const Value event_ticks = min(own_ticks, longest_event * tick_rate);
+    const Value active_ticks = select(once, event_ticks, own_ticks);
+    const Value over = at_least(elapsed, active_ticks);
+    const Value running = both(begun, negation(over));
     const Value steady = steady_births(select(both(running, active), rate, 0), tick_rate);
 
     const Value last_cycle = emission.loops ? once : graph.constant(1);
@@ -126,23 +156,40 @@ EmitterValues lower_emitter(Lowering& lowering) {
         graph.set_next(cycle_ticks, select(wraps, zero, apply(Op::increment, cycle_ticks)));
         graph.set_next(cycle, select(wraps, apply(Op::increment, cycle), cycle));
     }
-    const bool is_steady = rate.stage() <= Stage::start && active.is(1) && ends.is(0);
-    const bool only_bursts = rate.is(0) && active.constant();
+    const bool is_steady = rate.stage() <= Stage::start && active.is(1) && ends.is(0) && delay.is(0);
+    const bool only_bursts = rate.is(0) && active.constant() && !emission.trail;
 
+    scope.use_keys(cycle_key, cycle_key);
     EmitterValues values{
-        .births = select(bursting, burst, 0) + steady,
+        .births_each = select(bursting, burst, 0) + steady,
+        .copies = graph.constant(1),
+        .pattern_key = apply(Op::mix, key_for(shared_seed, for_pattern), cycle),
+        .seconds = apply(Op::to_float, ticks) / tick_rate,
+        .span = delay.bounds().high + (only_bursts ? 0 : event_ticks.bounds().high) + 1,
+        .endless = emission.loops || (!duration && !only_bursts),
         .most_births = burst.bounds().high + 1,
         .most_rate = std::max(rate.bounds().high, 0.0F) / tick_rate +
                      (emission.loops || !active.constant() ? burst.bounds().high : 0),
         .sure_rate = is_steady ? max(rate, 0) / tick_rate : zero,
         .ticks_left = max(active_ticks - elapsed - 1, 0),
-        .finished = either(ends, only_bursts ? last_cycle : both(last_cycle, negation(running))),
+        .finished = either(ends, both(last_cycle, only_bursts ? begun : over)),
         .particle_key = key_for(seed, for_particles),
         .states = states,
     };
+    if (emission.trail) {
+        values.trail = trail_births(*emission.trail, both(running, active), scope);
+        values.births_each = values.births_each + values.trail->births;
+        values.most_rate += values.trail->births.bounds().high;
+    }
+    if (const std::optional<Pattern>& pattern = lowering.effect.birth.pattern) {
+        values.copies = copies_in(*pattern, scope.evaluate(pattern->count));
+        values.most_births *= values.copies.bounds().high;
+        values.most_rate *= values.copies.bounds().high;
+        values.sure_rate = values.sure_rate * values.copies;
+    }
+    values.births = values.births_each * values.copies;
     if (emission.cap) {
-        scope.use_keys(cycle_key, cycle_key);
-        values.cap = scope.evaluate(*emission.cap);
+        values.cap = scope.evaluate(*emission.cap) * values.copies;
     }
     lowering.close_states(states, scope);
     lowering.found.by_tick = scope.assigned();

@@ -1,4 +1,4 @@
-// The three parts of the compiler that put an effect's meaning into a graph: the emitter, a birth, a step.
+// The pieces of the compiler that put one emitter's meaning into a graph: the emitter, a birth, a step.
 //
 // Whatever draws a random number or evaluates an expression has a statement of its own here, or a place in
 // a braced list. C++ leaves the order of a call's arguments open, and call sites must be numbered alike by
@@ -22,6 +22,8 @@ struct Lowering {
     float tick_rate;
     Compilation& compilation;
     const Mutations& expected; ///< from a trial run, since a column must exist before it is first read
+    std::uint32_t root = 0;    ///< which of the emitters that share a seed it is
+    bool leashed = false;      ///< it or a descendant senses the world, so it must stay within its reach
     Mutations found;
 
     [[nodiscard]] Graph& graph() const { return compilation.graph; }
@@ -40,8 +42,24 @@ Value numbered_random(Value key, std::uint32_t number);
 /// How far a time may miss a whole number of ticks through rounding and still count as it.
 inline constexpr float tick_tolerance = 1e-3F;
 
+/// Where a tick's first births go.
+struct TrailValues {
+    Value births;
+    Value spacing;
+    Value behind;   ///< blocks from the last of them to the emitter
+    Value distance; ///< travelled in this tick
+    Vector shift;
+};
+
 struct EmitterValues {
     Value births;
+    Value births_each; ///< for each copy in a pattern
+    Value copies;
+    Value pattern_key;
+    std::optional<TrailValues> trail;
+    Value seconds;  ///< since the emitter began
+    float span = 1; ///< as `Part::span`
+    bool endless = false;
     float most_births = 0;
     float most_rate = 0; ///< births a tick, over many ticks
     Value sure_rate;     ///< births a tick that are certain for `ticks_left`
@@ -62,6 +80,11 @@ struct BirthValues {
     std::uint32_t horizon = 1;
     float most_offset = 0; ///< blocks from the emitter
     float most_speed = 0;
+    float most_sensed = 0; ///< blocks from the emitter
+    Value absent;          ///< 1 if its pattern has no place for it
+    Vector tint;
+    std::optional<Vector> normal;
+    Vector lead;   ///< added to its first step
     Vector origin; ///< the emitter's place, in the coordinates of `position`
     Vector position;
     Vector velocity;
@@ -72,11 +95,88 @@ struct BirthValues {
 };
 BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter);
 
+/// What a pattern gives the particle of this ordinal, and which of its copy's births in this tick that is.
+struct Placement {
+    Value index;
+    Vector offset;
+    Vector velocity;
+    Vector tint;
+    Value absent;
+    float most_offset = 0;
+    float most_speed = 0;
+};
+Placement lower_pattern(Lowering& lowering, const EmitterValues& emitter, Value ordinal, Scope& scope);
+
+/// How many copies a pattern makes, given its count.
+Value copies_in(const Pattern& pattern, Value count);
+
+/// The speed after a step of `h` seconds: v += (a - drag * v) * h / max(1, drag * h). The divisor keeps any
+/// drag from overshooting.
+Value previewer_step(Value speed, Value acceleration, Value drag, float h);
+
+/// One step of motion.
+struct Travel {
+    Vector from;
+    Vector to;
+    Vector velocity;         ///< afterwards
+    Vector normal;           ///< of the faces that it touched
+    Value struck;            ///< 1 if it was not touching one of those before
+    Value ends;              ///< 1 if the motion has ended it
+    Value strayed;           ///< 1 if it has come to the end of its reach
+    float most_distance = 0; ///< blocks from the emitter; infinite if unknown
+    float most_speed = 0;
+    std::optional<float> leash; ///< blocks on each axis from the emitter that it is held within
+};
+
+/// Makes the states of a particle's motion, so that expressions can read them before it moves.
+class Mover {
+public:
+    Mover(Lowering& lowering, const BirthValues& birth, Scope& scope);
+
+    Travel step(const EmitterValues& emitter, Value steps);
+
+private:
+    [[nodiscard]] float leash_for(float most_distance) const;
+    void accelerate(const Vector& acceleration, const Vector& drag, Travel& travel) const;
+    void swirl(const Turbulence& turbulence, const EmitterValues& emitter, Travel& travel);
+    void collide(const Collision& collision, const Vector& acceleration, Travel& travel);
+    [[nodiscard]] Value leaves_bounds(const Travel& travel);
+
+    void provide_motion(const Vector& position, const Vector& velocity, const Vector& normal, Value contacts);
+
+    Lowering& lowering_;
+    const Motion& motion_;
+    const BirthValues& birth_;
+    Scope& scope_;
+    Graph& graph_;
+    Vector position_;
+    Vector velocity_;
+    Vector normal_;
+    Value contacts_;
+};
+
+/// Sets every channel but the position, and returns how far a particle can extend from its middle.
+float lower_look(Lowering& lowering, const BirthValues& birth, const Travel& travel, Value age_after,
+                 Scope& scope, std::array<Value, channel::count>& channels);
+
+/// What `Offspring::params` call the velocity and the normal that a child is given.
+inline const std::string inherited_velocity = "variable.parent.velocity";
+inline const std::string inherited_normal = "variable.parent.normal";
+
+struct FiringValues {
+    Value flag;
+    Vector position;
+    std::map<std::string, std::pair<Value, Bounds>> params;
+    float most_times = 1; ///< in a particle's life
+};
+
 struct StepValues {
     Value fate;
-    float most_distance = 0; ///< blocks from the emitter to any part of a quad; infinite if unknown
+    float most_distance = 0; ///< blocks from the emitter to any part of a particle; infinite if unknown
+    std::optional<float> leash;
     std::array<Value, channel::count> channels;
+    std::vector<FiringValues> firings; ///< one for each offspring
 };
-StepValues lower_step(Lowering& lowering, const BirthValues& birth);
+StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, const BirthValues& birth);
 
 } // namespace sparkwire

@@ -29,6 +29,26 @@ inline Value dot(const Vector& a, const Vector& b) {
     return products[0] + products[1] + products[2];
 }
 
+inline Vector lerp(const Vector& from, const Vector& to, const Vector& t) {
+    return {lerp(from[0], to[0], t[0]), lerp(from[1], to[1], t[1]), lerp(from[2], to[2], t[2])};
+}
+
+inline Vector select(Value condition, const Vector& then, const Vector& otherwise) {
+    return {select(condition, then[0], otherwise[0]), select(condition, then[1], otherwise[1]),
+            select(condition, then[2], otherwise[2])};
+}
+
+/// 1 unless it is zero.
+inline Value truth(const Vector& a) {
+    const Vector parts{truth(a[0]), truth(a[1]), truth(a[2])};
+    return either(either(parts[0], parts[1]), parts[2]);
+}
+
+inline Vector frozen_at_birth(const Vector& a) {
+    Graph& graph = a[0].graph();
+    return {graph.frozen_at_birth(a[0]), graph.frozen_at_birth(a[1]), graph.frozen_at_birth(a[2])};
+}
+
 /// Zero stays zero.
 inline Vector normalised(const Vector& a) {
     return a * (1 / sqrt(dot(a, a)));
@@ -45,6 +65,12 @@ inline float most(const Vector& a) {
 
 inline Vector evaluate(Scope& scope, const VectorExpression& vector) {
     return {scope.evaluate(vector[0]), scope.evaluate(vector[1]), scope.evaluate(vector[2])};
+}
+
+inline void provide(Scope& scope, const std::string& name, const Vector& vector) {
+    scope.provide(name + ".x", vector[0]);
+    scope.provide(name + ".y", vector[1]);
+    scope.provide(name + ".z", vector[2]);
 }
 
 } // namespace sparkwire

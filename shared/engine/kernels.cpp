@@ -28,9 +28,7 @@ HWY_INLINE Floats truth(Mask mask) {
 template <Op op>
 HWY_INLINE Floats compute(Floats a, Floats b, Floats c) {
     switch (op) {
-    case Op::copy:
-    case Op::gather:
-        break;
+
     case Op::add:
         return hn::Add(a, b);
     case Op::subtract:
@@ -83,8 +81,11 @@ HWY_INLINE Floats compute(Floats a, Floats b, Floats c) {
         return floats_of(hn::Add(bits_of(a), splat_bits(1)));
     case Op::to_float:
         return int_to_float(bits_of(a));
+    case Op::difference:
+        return floats_of(hn::Sub(bits_of(a), bits_of(b)));
+    default:
+        return a;
     }
-    return a;
 }
 
 template <Op op>
@@ -127,7 +128,7 @@ std::size_t find_true(const Lane* lanes, std::size_t count, std::uint32_t* indic
 }
 
 template <std::size_t... ops>
-constexpr std::array<Kernel, op_count> all_kernels(std::index_sequence<ops...> /*unused*/) {
+constexpr std::array<Kernel, kernel_count> all_kernels(std::index_sequence<ops...> /*unused*/) {
     return {kernel<static_cast<Op>(ops)>...};
 }
 
@@ -135,7 +136,7 @@ constexpr std::array<Kernel, op_count> all_kernels(std::index_sequence<ops...> /
 
 const Kernels* target_kernels() {
     static const Kernels kernels{hwy::TargetName(HWY_TARGET),
-                                 all_kernels(std::make_index_sequence<op_count>()), find_true};
+                                 all_kernels(std::make_index_sequence<kernel_count>()), find_true};
     return &kernels;
 }
 

@@ -20,7 +20,7 @@ using Kernel = void (*)(Lane* result, const Operand* operands, std::size_t count
 
 struct Kernels {
     const char* target; ///< Highway's name for it, such as "AVX2"
-    std::array<Kernel, op_count> by_op;
+    std::array<Kernel, kernel_count> by_op;
     /// Writes the indices of the lanes that are not 0 as floats, in order, and returns how many.
     std::size_t (*find_true)(const Lane* lanes, std::size_t count, std::uint32_t* indices);
 };

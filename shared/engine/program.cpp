@@ -3,6 +3,7 @@
 #include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -21,20 +22,28 @@ std::size_t arity(Op op) {
     case Op::ln:
     case Op::increment:
     case Op::to_float:
+    case Op::medium:
         return 1;
     case Op::multiply_add:
     case Op::ramp:
     case Op::select:
+    case Op::bundle:
+    case Op::sweep:
         return 3;
     default:
         return 2;
     }
 }
 
+std::size_t bundles_made(const Program& program) {
+    return static_cast<std::size_t>(std::ranges::count_if(
+        program.code, [](const Instruction& i) { return i.op >= Op::bundle && i.op != Op::unbundle; }));
+}
+
 void validate(const Program& program, std::size_t first_writable, std::size_t emitter_columns) {
     if (program.columns < first_writable || program.columns > limits::columns ||
         program.constants.size() > limits::operations || program.temporaries > limits::temporaries ||
-        program.code.size() > 2 * limits::operations) {
+        program.code.size() > 2 * limits::operations || bundles_made(program) > limits::bundles) {
         throw Error("a program's size is out of range");
     }
     std::vector<bool> readable(program.columns + program.constants.size(), true);

@@ -45,8 +45,20 @@ enum class Op : std::uint16_t {
     random,       ///< `random_unit(a, b)`, of lanes read as integers
     increment,    ///< a + 1, as an integer
     to_float,     ///< the signed integer a, as a float
+    difference,   ///< a - b, as integers
+
+    // A question to the world has more than three operands and one result, so its operands and its answer are
+    // bundles of several values. A register that stands for a bundle is of no use after the program ends.
+    bundle,   ///< of a, b and c
+    unbundle, ///< the value of bundle a that the integer b numbers
+    sweep,    ///< from a to b, with c = (radius, slides): where it stops, and the normal of what it touched
+    medium,   ///< at a: `medium_number` of what is there
+    pull,     ///< at a, with b = (channels as an integer): the attractors' acceleration
+    rubble,   ///< about a, with b = (index, count, radius): a surface block's middle, its colour, and 1 if
+              ///< there is one
 };
-inline constexpr std::size_t op_count = static_cast<std::size_t>(Op::to_float) + 1;
+inline constexpr std::size_t kernel_count = static_cast<std::size_t>(Op::bundle);
+inline constexpr std::size_t op_count = static_cast<std::size_t>(Op::rubble) + 1;
 
 /// Names a column, a constant or a temporary: a program numbers them in that order.
 using Register = std::uint16_t;
@@ -76,6 +88,8 @@ struct Program {
 
 /// How many of `a`, `b` and `c` an operation reads.
 std::size_t arity(Op op);
+
+std::size_t bundles_made(const Program& program);
 
 /// Throws an Error unless `program` stays within its registers, writes only temporaries and columns from
 /// `first_writable` on, sets each temporary before reading it, and gathers from below `emitter_columns`.

@@ -1,6 +1,7 @@
 #include "shared/expression/curves.hpp"
 
 #include "shared/expression/arithmetic.hpp"
+#include "shared/expression/easing.hpp"
 
 namespace sparkwire {
 namespace {
@@ -21,7 +22,9 @@ Value linear(std::span<const KeyValues> keys, Value input) {
     Value sum = keys[0].value;
     for (std::size_t i = 1; i < keys.size(); ++i) {
         const Value t = progress(input, keys[i - 1].at, keys[i].at);
-        sum = (keys[i].value - keys[i - 1].value) * t + sum;
+        sum = (keys[i].value - keys[i - 1].value) *
+                  (keys[i - 1].easing != nullptr ? keys[i - 1].easing->shape(t) : t) +
+              sum;
     }
     return sum;
 }

@@ -16,6 +16,7 @@ struct KeyValues {
     Value value_after;
     Value slope_before;
     Value slope_after;
+    const Easing* easing = nullptr;
 };
 
 /// There must be at least one key, and four for `bezier` and `catmull_rom`.

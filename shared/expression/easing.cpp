@@ -41,9 +41,7 @@ struct Family {
     Shape half; ///< the first half of in-out, where that is not `in`
 };
 
-} // namespace
-
-std::vector<Easing> easings() {
+std::vector<Easing> make_easings() {
     const std::vector<Family> families{
         {"quad", polynomial(2)},
         {"cubic", polynomial(3)},
@@ -66,6 +64,13 @@ std::vector<Easing> easings() {
                            return select(early, part, 1 - part);
                        }});
     }
+    return all;
+}
+
+} // namespace
+
+const std::vector<Easing>& easings() {
+    static const std::vector<Easing> all = make_easings();
     return all;
 }
 

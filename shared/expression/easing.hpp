@@ -15,6 +15,6 @@ struct Easing {
 };
 
 /// Robert Penner's ten families, each in, out and in-out.
-std::vector<Easing> easings();
+const std::vector<Easing>& easings();
 
 } // namespace sparkwire

@@ -9,6 +9,7 @@
 namespace sparkwire {
 
 struct Curve;
+struct Easing;
 struct Function;
 
 class Expression {
@@ -51,6 +52,9 @@ public:
     /// It is the number 0, as an absent field is.
     [[nodiscard]] bool is_zero() const { return node_->kind == Kind::number && node_->number == 0; }
 
+    /// It is a copy of the other, and so should be worked out once for both.
+    [[nodiscard]] bool is(const Expression& other) const { return node_ == other.node_; }
+
     const Node* operator->() const { return node_.get(); }
 
 private:
@@ -71,6 +75,7 @@ struct Curve {
         Expression value_after;
         Expression slope_before;
         Expression slope_after;
+        const Easing* easing = nullptr; ///< for `linear`: of the way from here to the next key
     };
 
     Kind kind = Kind::linear;

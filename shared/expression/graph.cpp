@@ -41,9 +41,9 @@ Value Graph::bits(Lane lane) {
     return value;
 }
 
-Value Graph::input(Stage stage, std::optional<Register> column) {
-    assert(stage == Stage::start || stage == Stage::birth);
-    return add({.kind = Kind::input, .stage = stage, .column = column});
+Value Graph::input(Stage stage, std::optional<Register> column, Bounds bounds) {
+    assert(stage != Stage::constant && stage != Stage::step);
+    return add({.kind = Kind::input, .stage = stage, .column = column, .bounds = bounds});
 }
 
 Value Graph::state(Stage stage, Value initial, Bounds bounds) {
@@ -59,6 +59,22 @@ void Graph::set_next(Value state, Value next) {
 
 Value Graph::latest(Value emitter_column) {
     return add({.kind = Kind::latest, .stage = Stage::birth, .operands = {emitter_column.index()}});
+}
+
+// A bundle lasts for one run of a program, so none of this may be lifted to an earlier stage.
+std::array<Value, 7> Graph::ask(Op op, std::initializer_list<std::array<Value, 3>> bundles) {
+    const Stage stage = stepping_ ? Stage::step : Stage::birth;
+    Operands operands{};
+    std::ranges::transform(bundles, operands.begin(), [&](const std::array<Value, 3>& values) {
+        return operation(Op::bundle, {values[0].index(), values[1].index(), values[2].index()}, stage)
+            .index();
+    });
+    const Value bundle = operation(op, operands, stage);
+    std::array<Value, 7> answer;
+    for (Lane i = 0; i < answer.size(); ++i) {
+        answer[i] = operation(Op::unbundle, {bundle.index(), bits(i).index()}, stage);
+    }
+    return answer;
 }
 
 Value Graph::frozen_at_birth(Value value) {

@@ -74,8 +74,8 @@ public:
     Value constant(float number) { return bits(to_lane(number)); }
     Value bits(Lane lane);
 
-    /// A column of the emitter (`start`) or of the particle (`birth`).
-    Value input(Stage stage, std::optional<Register> column = std::nullopt);
+    /// A column of the emitter (`start`, or `tick` if it changes) or of the particle (`birth`).
+    Value input(Stage stage, std::optional<Register> column = std::nullopt, Bounds bounds = {});
 
     /// A value that an emitter (`tick`) or a particle (`step`) keeps. It stays the same until `set_next`.
     Value state(Stage stage, Value initial, Bounds bounds = {});
@@ -86,6 +86,9 @@ public:
     Value apply(Op op, Value a, Value b, Value c);
     Value apply(Op op, Value a, Value b) { return apply(op, a, b, constant(0)); }
     Value apply(Op op, Value a) { return apply(op, a, constant(0)); }
+
+    /// Puts a question to the world, at a birth or, after `begin_step`, at each step.
+    std::array<Value, 7> ask(Op op, std::initializer_list<std::array<Value, 3>> bundles);
 
     /// `value` as it was when the particle was born.
     Value frozen_at_birth(Value value);

@@ -57,9 +57,15 @@ Binding Scope::binding(const std::string& name) {
     if (is_temp(name)) {
         return {zero_, zero_};
     }
+    if (const auto* fixed = compilation_.fixed; fixed != nullptr && !compilation_.inputs.contains(name)) {
+        return fixed->contains(name) ? Binding{compilation_.graph.constant(fixed->at(name)), one_}
+                                     : Binding{zero_, zero_};
+    }
     const auto [input, added] = compilation_.inputs.try_emplace(name);
     if (added) {
-        input->second.value = compilation_.graph.input(Stage::start);
+        const auto range = compilation_.ranges.find(name);
+        input->second.value = compilation_.graph.input(
+            Stage::start, std::nullopt, range != compilation_.ranges.end() ? range->second : Bounds());
         input->second.given =
             compilation_.defaulted.contains(name) ? one_ : compilation_.graph.input(Stage::start);
     }
@@ -183,7 +189,7 @@ Value Scope::lower_curve(const Curve& curve) {
     std::vector<KeyValues> keys;
     for (const Curve::Key& key : curve.keys) {
         keys.push_back({key.at, lower(key.value), lower(key.value_after), lower(key.slope_before),
-                        lower(key.slope_after)});
+                        lower(key.slope_after), key.easing});
     }
     return sample_curve(curve.kind, keys, input);
 }

@@ -30,6 +30,11 @@ struct Compilation {
     Bindings inputs;
     /// Inputs that count as set even if the event leaves them out.
     std::set<std::string> defaulted;
+    /// What inputs are sure to be within.
+    std::map<std::string, Bounds> ranges;
+    /// If there is one, no event can set a variable: those that are not `inputs` already have these values,
+    /// or are unset.
+    const std::map<std::string, float>* fixed = nullptr;
     std::uint32_t call_sites = 0;
     std::size_t steps = 0;
 

@@ -20,9 +20,18 @@ Frame Feed::next(const History& history, Ration* ration) {
     // Definitions go first, so that they do not break up the runs that are packed.
     for (const auto* list : {&update.begun, &update.entered}) {
         for (const Kept* kept : *list) {
-            define(*kept, frame);
+            define(*kept->definition, frame);
         }
     }
+    std::vector<Entry> world = vicinity_.follow(history, interest_, update, frame.memory);
+    for (const Entry& entry : world) {
+        if (const auto* type = std::get_if<BlockType>(&entry); type != nullptr && type->ambient) {
+            if (const Definition* ambient = history.definitions().find(type->ambient->effect)) {
+                define(*ambient, frame);
+            }
+        }
+    }
+    std::ranges::move(world, std::back_inserter(frame.entries));
     for (const Kept* kept : update.begun) {
         std::get<Start>(frame.entries.emplace_back(kept->story.start)).audience = {};
     }
@@ -35,7 +44,9 @@ Frame Feed::next(const History& history, Ration* ration) {
     std::map<Id, Move> moves;
     for (const Kept* kept : update.moved) {
         const Start& start = kept->story.start;
-        moves.emplace(start.anchor, Move{start.anchor, kept->story.place() - start.offset});
+
+        moves.emplace(start.anchor,
+                      Move{start.anchor, kept->story.place() - start.offset, kept->news.jumped});
     }
     for (const auto& [anchor, move] : moves) {
         frame.entries.emplace_back(move);
@@ -46,9 +57,9 @@ Frame Feed::next(const History& history, Ration* ration) {
     return frame;
 }
 
-void Feed::define(const Kept& kept, Frame& frame) {
-    if (defined_.insert(kept.story.start.effect).second) {
-        frame.entries.emplace_back(kept.definition->define);
+void Feed::define(const Definition& definition, Frame& frame) {
+    if (defined_.insert(definition.define.number).second) {
+        frame.entries.emplace_back(definition.define);
     }
 }
 

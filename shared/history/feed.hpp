@@ -2,13 +2,13 @@
 // other emitter, anchor or effect, no audience, and nobody else's terms.
 #pragma once
 
-#include "shared/history/interest.hpp"
+#include "shared/history/vicinity.hpp"
 
 namespace sparkwire {
 
 class Feed {
 public:
-    Feed(Viewpoint viewpoint, double margin) : interest_(std::move(viewpoint), margin) {}
+    Feed(Viewpoint viewpoint, double margin) : interest_(std::move(viewpoint), margin), vicinity_(margin) {}
 
     [[nodiscard]] const Interest& interest() const { return interest_; }
     void set_viewpoint(const Viewpoint& viewpoint) { interest_.set_viewpoint(viewpoint); }
@@ -18,9 +18,10 @@ public:
     Frame next(const History& history, Ration* ration = nullptr);
 
 private:
-    void define(const Kept& kept, Frame& frame);
+    void define(const Definition& definition, Frame& frame);
 
     Interest interest_;
+    Vicinity vicinity_;
     bool begun_ = false;
     std::set<EffectNumber> defined_;
     std::map<Setting, std::uint32_t> settings_;

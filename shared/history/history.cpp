@@ -17,21 +17,30 @@ constexpr Tick still_there = ~Tick{0};
 
 /// Ticks from one review to the next, by when the checkpoint taken at the first is a horizon old.
 Tick interval(const Kept& kept) {
-    return std::max(kept.definition->effect.horizon, shortest_interval) + 1;
+    return std::max(kept.definition->horizon, shortest_interval) + 1;
 }
 
-Grid::Cell cell_of(const Kept& kept, const Place& place) {
+Grid::Cell grid_cell(const Kept& kept, const Place& place) {
     return Grid::cell_of(kept.story.start.world, place, kept.definition->range());
 }
 
 /// Once an emitter has made its last particle, where its anchor goes is nobody's business, unless the
 /// particles go with it.
 bool heeds_moves(const Kept& kept, Tick tick) {
-    return kept.definition->effect.follows_emitter ||
+    return kept.definition->follows_emitter ||
            (tick < kept.story.stop.value_or(tick + 1) && tick <= kept.finished.value_or(tick));
 }
 
 } // namespace
+
+// A trail's spacing depends on all of the path since its checkpoint.
+void Kept::trim(Story& copy, Tick now) const {
+    if (definition->effect.trails) {
+        trim_path(copy, copy.since, true);
+    } else {
+        trim_path(copy, window(now), false);
+    }
+}
 
 History::History(const Assets& assets) : assets_(assets) {}
 
@@ -58,6 +67,7 @@ void History::record(const Frame& frame) try {
 void History::forget_everything(Tick tick) {
     emitters_.restart(tick, {});
     definitions_ = {};
+    environment_ = {};
     kept_.clear();
     followers_.clear();
     reviews_ = {};
@@ -67,21 +77,27 @@ void History::forget_everything(Tick tick) {
 }
 
 void History::apply(const Frame& frame) {
+    environment_.memory = std::max(environment_.memory, frame.memory);
+    environment_.begin_tick(frame.tick);
     std::vector<Story> stories;
-    std::vector<const Move*> moves; // after any stop, so that one in the same tick hides them
+    std::map<Id, Move> moves; // after any stop, so that one in the same tick hides them
     for (const Entry& entry : frame.entries) {
         std::visit(Cases{[this](const Define& define) { definitions_.add(define, assets_); },
                          [this](const Start& begun) { start(begun); },
                          [this](const Stop& stopped) { stop(stopped.id); },
                          [this](const Drop& dropped) { drop(dropped.id); },
-                         [&](const Move& moved) { moves.push_back(&moved); },
+                         [&](const Move& moved) {
+                             Move& last = moves[moved.anchor];
+                             last = {moved.anchor, moved.place, moved.jumps || last.jumps};
+                         },
                          [this](const Readdress& change) { readdress(change); },
                          [&](const Story& story) { stories.push_back(story); },
-                         [this](const Terms& change) { amend(change); }, [](const Marker&) {}},
+                         [this](const Terms& change) { amend(change); },
+                         [&](const auto& /*other*/) { environment_.apply(entry, frame.tick); }},
                    entry);
     }
-    for (const Move* moved : moves) {
-        move(*moved);
+    for (const auto& [anchor, moved] : moves) {
+        move(moved);
     }
     if (!dropped_.empty()) {
         emitters_.drop(std::vector(dropped_.begin(), dropped_.end()));
@@ -155,22 +171,25 @@ void History::move(const Move& move) {
     for (auto follower = followers_.lower_bound({move.anchor, 0});
          follower != followers_.end() && follower->first == move.anchor; ++follower) {
         Kept& kept = kept_.at(follower->second);
-        Story& story = kept.story;
-        const Place place = move.place + story.start.offset;
-        if (!heeds_moves(kept, *tick_) || place == story.place()) {
-            continue;
+        const Place place = move.place + kept.story.start.offset;
+        if (heeds_moves(kept, *tick_) && place != kept.story.place()) {
+            this->move(kept, {*tick_, place, move.jumps});
         }
-        note(kept); // for those who see the place that it leaves
-        if (kept.news.begun) {
-            story.start.place = place;
-        } else if (std::exchange(kept.news.moved, true)) {
-            story.path.back().place = place;
-        } else {
-            story.path.push_back({*tick_, place});
-        }
-        enter_cell(kept, place, *tick_);
-        note(kept);
     }
+}
+
+void History::move(Kept& kept, const Sample& sample) {
+    note(kept); // for those who see the place that it leaves
+    if (kept.news.begun) {
+        kept.story.start.place = sample.place;
+    } else {
+        kept.story.path.push_back(sample);
+        kept.news.moved = true;
+        kept.news.jumped = sample.jumps;
+    }
+    enter_cell(kept, sample.place, sample.tick);
+    note(kept);
+    emitters_.move(kept.story.start.id, sample.place, sample.jumps);
 }
 
 void History::amend(const Terms& change) {
@@ -200,19 +219,19 @@ void History::retell(std::vector<Story> stories) {
     }
 
     // Each story is cut to one horizon on the way, so that it does not grow as it is passed from log to log.
-    const Rosters none;
-    Replay replay(definitions_, emitters_.settings(), stories, none, now);
+    Replay replay(definitions_, emitters_.settings(), stories, now);
 
     for (const auto& [window, kept] : by_window) {
         replay.run_before(window);
         if (auto checkpoint = kept->story.since < window
                                   ? replay.simulation().checkpoint(kept->story.start.id)
                                   : std::nullopt) {
-            begin_at(kept->story, window, std::move(*checkpoint));
+            begin_at(kept->story, window, std::move(*checkpoint), kept->definition->effect.trails);
         }
     }
     replay.run_before(now + 1);
-    emitters_.adopt(replay.simulation(), stories);
+    emitters_.drop(std::vector(ids.begin(), ids.end()));
+    emitters_.adopt(replay.simulation());
 
     for (const auto& [id, tick] : replay.finishes()) {
         Kept& kept = kept_.at(id);
@@ -256,12 +275,12 @@ void History::forget(Id id) {
 }
 
 void History::note(Kept& kept) {
-    changed_.insert(cell_of(kept, kept.story.place()), kept.story.start.id);
+    changed_.insert(grid_cell(kept, kept.story.place()), kept.story.start.id);
     noted_.push_back(kept.story.start.id);
 }
 
 void History::enter_cell(Kept& kept, const Place& place, Tick tick) {
-    const Grid::Cell cell = cell_of(kept, place);
+    const Grid::Cell cell = grid_cell(kept, place);
     if (!kept.cells.empty() && kept.cells.back().first == cell) {
         return;
     }
@@ -276,7 +295,7 @@ void History::enter_cell(Kept& kept, const Place& place, Tick tick) {
 void History::finish(Kept& kept, Tick tick) {
     kept.finished = tick;
     kept.newer.reset();
-    schedule(kept, tick + kept.definition->effect.horizon);
+    schedule(kept, tick + kept.definition->horizon);
 }
 
 void History::schedule(Kept& kept, Tick tick) {
@@ -291,7 +310,8 @@ void History::review(Kept& kept) {
         return;
     }
     if (kept.newer) {
-        begin_at(kept.story, *tick_ + 1 - interval(kept), std::move(*kept.newer));
+        begin_at(kept.story, *tick_ + 1 - interval(kept), std::move(*kept.newer),
+                 kept.definition->effect.trails);
     }
     while (kept.cells.front().second < kept.window(*tick_)) {
         all_.erase(kept.cells.front().first, id);
@@ -326,12 +346,13 @@ Frame History::snapshot() const {
     for (const auto& [viewer, terms] : terms_) {
         frame.entries.emplace_back(terms);
     }
+    environment_.tell(frame);
     std::map<Id, const Kept*> in_order;
     for (const auto& [id, kept] : kept_) {
         in_order.emplace(id, &kept);
     }
     for (const auto& [id, kept] : in_order) {
-        trim_path(std::get<Story>(frame.entries.emplace_back(kept->story)), kept->window(frame.tick));
+        kept->trim(std::get<Story>(frame.entries.emplace_back(kept->story)), frame.tick);
     }
     return frame;
 }

@@ -21,6 +21,7 @@ struct Kept {
         bool retold = false; ///< it came as a story
         bool stopped = false;
         bool moved = false;
+        bool jumped = false;
     };
 
     Story story;
@@ -34,7 +35,10 @@ struct Kept {
         cells; ///< that its path touches, with the tick when it left each
 
     /// The first tick whose place matters at `now`.
-    [[nodiscard]] Tick window(Tick now) const { return now - std::min(now, definition->effect.horizon); }
+    [[nodiscard]] Tick window(Tick now) const { return now - std::min(now, definition->horizon); }
+
+    /// Forgets as much of the path of `copy`, which is of this emitter, as `now` has no need of.
+    void trim(Story& copy, Tick now) const;
 };
 
 class History {
@@ -54,6 +58,7 @@ public:
     [[nodiscard]] Frame snapshot() const;
 
     [[nodiscard]] const Definitions& definitions() const { return definitions_; }
+    [[nodiscard]] const Environment& environment() const { return environment_; }
 
     /// Null if there is no such emitter, or every particle of it is sure to be gone.
     [[nodiscard]] const Kept* find(Id id) const;
@@ -82,6 +87,7 @@ private:
     void drop(Id id);
     void readdress(const Readdress& change);
     void move(const Move& move);
+    void move(Kept& kept, const Sample& sample);
     void amend(const Terms& change);
     void retell(std::vector<Story> stories);
     void run_tick();
@@ -96,6 +102,7 @@ private:
 
     const Assets& assets_;
     Definitions definitions_;
+    Environment environment_;
     Simulation emitters_{definitions_, {.particles = false}};
     std::optional<Tick> tick_;
     bool was_fresh_ = false;

@@ -13,7 +13,11 @@ std::size_t cost_of(const Kept& kept, bool as_story) {
     if (!as_story) {
         return (story.start.once && story.start.anchor == 0 ? 16 : 100) + 5 * story.start.arguments.size();
     }
-    return 150 + sizeof(Lane) * kept.definition->effect.tick.columns + 20 * story.path.size();
+    std::size_t bytes = 150 + 20 * story.path.size();
+    for (const Part& part : kept.definition->effect.parts) {
+        bytes += part.is_root ? 30 + sizeof(Lane) * part.tick.columns : 0;
+    }
+    return bytes;
 }
 
 constexpr std::size_t move_cost = 9;
@@ -202,6 +206,18 @@ void Interest::ration_out(Ration& ration) {
     }
 }
 
+std::vector<const Kept*> Interest::sensing(const History& history) const {
+    std::vector<const Kept*> found;
+    for (const auto& [id, state] : members_) {
+        if (const Kept* kept = history.find(id);
+            kept != nullptr && state != State::withheld && kept->definition->senses.any()) {
+            found.push_back(kept);
+        }
+    }
+    std::ranges::sort(found, {}, [](const Kept* kept) { return kept->story.start.id; });
+    return found;
+}
+
 std::optional<Story> Interest::story(const History& history, Id id) const {
     const Kept* kept = history.find(id);
     const std::optional<const Turn*> turn =
@@ -211,9 +227,9 @@ std::optional<Story> Interest::story(const History& history, Id id) const {
     }
     Story story = kept->story;
     if (*turn != nullptr) {
-        begin_at(story, (*turn)->tick, *(*turn)->checkpoint);
+        begin_at(story, (*turn)->tick, *(*turn)->checkpoint, kept->definition->effect.trails);
     }
-    trim_path(story, kept->window(*history.tick()));
+    kept->trim(story, *history.tick());
     story.start.audience = {};
     story.turns.clear();
     return story;

@@ -59,6 +59,9 @@ public:
     /// The story of an emitter that the viewer has, with nothing in it that the viewer may not know.
     [[nodiscard]] std::optional<Story> story(const History& history, Id id) const;
 
+    /// The emitters that the viewer has whose particles sense the world, in order of id.
+    [[nodiscard]] std::vector<const Kept*> sensing(const History& history) const;
+
     /// As of the last update: what the timeline grants, and that together with the viewer's own caps.
     [[nodiscard]] const Terms& terms() const { return terms_; }
     [[nodiscard]] const Caps& caps() const { return caps_; }

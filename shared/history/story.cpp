@@ -24,19 +24,21 @@ bool has_been_near(const Story& story, Tick tick, const Place& place, double blo
     return story.start.place.is_within(blocks, place);
 }
 
-void trim_path(Story& story, Tick tick) {
-    const auto later = std::ranges::upper_bound(story.path, tick, {}, &Sample::tick);
+void trim_path(Story& story, Tick tick, bool trails) {
+    const auto later = std::ranges::partition_point(story.path, [=](const Sample& sample) {
+        return sample.tick < tick || (sample.tick == tick && (sample.jumps || !trails));
+    });
     if (later != story.path.begin()) {
         story.start.place = std::prev(later)->place;
         story.path.erase(story.path.begin(), later);
     }
 }
 
-void begin_at(Story& story, Tick tick, Checkpoint checkpoint) {
+void begin_at(Story& story, Tick tick, Checkpoint checkpoint, bool trails) {
     story.since = tick;
     story.checkpoint = std::move(checkpoint);
     story.start.arguments.clear(); // they are in the checkpoint
-    trim_path(story, tick);
+    trim_path(story, tick, trails);
     const auto later = std::ranges::upper_bound(story.turns, tick, {}, &Turn::tick);
     if (later != story.turns.begin()) {
         story.start.audience = std::prev(later)->audience;

@@ -15,10 +15,11 @@ std::optional<const Turn*> entrance(const Story& story,
 /// Whether the emitter has been within `blocks` of `place` at any tick from `tick` on.
 bool has_been_near(const Story& story, Tick tick, const Place& place, double blocks);
 
-/// Forgets where the emitter was before `tick`.
-void trim_path(Story& story, Tick tick);
+/// Forgets where the emitter was before `tick`, except that one that `trails` keeps where it travelled from
+/// in that tick.
+void trim_path(Story& story, Tick tick, bool trails);
 
 /// Makes the story begin at a later checkpoint.
-void begin_at(Story& story, Tick tick, Checkpoint checkpoint);
+void begin_at(Story& story, Tick tick, Checkpoint checkpoint, bool trails);
 
 } // namespace sparkwire

@@ -11,11 +11,16 @@ constexpr std::array unplayed_components{"emitter_lifetime_events", "particle_li
                                          "particle_motion_collision", "particle_expire_if_in_blocks",
                                          "particle_expire_if_not_in_blocks"};
 
-void read_description(BedrockReader& reader, Fields& description, Imported& result) {
+void read_description(BedrockReader& reader, Fields& description, Library& library, Imported& result) {
     description.find("identifier");
     if (const Json* json = description.find("basic_render_parameters")) {
         reader.object(*json, "basic_render_parameters", [&](Fields& fields) {
-            result.texture = fields.find("texture");
+            try {
+                fields.read("texture", result.effect.look.texture,
+                            [&](const Json& name) { return library.pack_texture(name); });
+            } catch (const Error& error) { // packs lean on the game's own textures, which we do not have
+                result.warnings.push_back(std::string(error.what()) + ", so the sprite is plain white");
+            }
             if (const Json* material = fields.find("material")) {
                 result.effect.look.material.blend =
                     reader.choose_or_first<Blend>(*material, {{"particles_alpha", Blend::cutout},
@@ -41,7 +46,7 @@ std::string bedrock_identifier(const Json& json) {
     return node != nullptr && node->is(Json::Kind::text) ? node->text() : std::string();
 }
 
-Imported import_bedrock(const Json& json) {
+Imported import_bedrock(const Json& json, Library& library) {
     Imported result;
     result.effect.defaults["variable.entity_scale"] = 1;
     result.effect.look.material.blend = Blend::cutout;
@@ -49,7 +54,7 @@ Imported import_bedrock(const Json& json) {
     Fields top(*json.find("particle_effect"), "particle_effect");
     BedrockReader reader(top.need("components"), result);
     reader.object(top.need("description"), "the description",
-                  [&](Fields& fields) { read_description(reader, fields, result); });
+                  [&](Fields& fields) { read_description(reader, fields, library, result); });
     if (const Json* curves = top.find("curves")) {
         for (const Json& curve : curves->members()) {
             result.effect.curves[full_variable_name(curve.key())] = read_bedrock_curve(reader, curve);

@@ -11,6 +11,6 @@ bool is_bedrock_effect(const Json& json);
 std::string bedrock_identifier(const Json& json);
 
 /// Throws an Error that names the place and the cause. Oddities that the game puts up with are warnings.
-Imported import_bedrock(const Json& json);
+Imported import_bedrock(const Json& json, Library& library);
 
 } // namespace sparkwire

@@ -105,7 +105,7 @@ void read_bedrock_look(BedrockReader& reader) {
     reader.component("particle_appearance_tinting", [&](Fields& fields) {
         fields.read("color", look.color, [&](const Json& json) { return read_tint(reader, json); });
     });
-    reader.component("particle_appearance_lighting"); // everything is fully lit
+    look.glow = reader.component("particle_appearance_lighting") != nullptr ? 0.0F : 1.0F;
 }
 
 } // namespace sparkwire

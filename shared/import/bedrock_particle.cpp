@@ -27,7 +27,8 @@ void read_bedrock_particle(BedrockReader& reader) {
     });
     motion.moves = reader.component("particle_motion_dynamic", [&](Fields& fields) {
         reader.read(fields, "linear_acceleration", motion.acceleration);
-        reader.read(fields, "linear_drag_coefficient", motion.drag);
+        reader.read(fields, "linear_drag_coefficient", motion.drag[0]);
+        motion.drag.fill(motion.drag[0]);
         reader.read(fields, "rotation_acceleration", motion.spin_acceleration);
         reader.read(fields, "rotation_drag_coefficient", motion.spin_drag);
     });

@@ -5,8 +5,11 @@
 #include "shared/text/number.hpp"
 #include "shared/text/wording.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 namespace sparkwire {
 
@@ -18,6 +21,24 @@ StandingChange StandingChange::read(Fields& fields) {
     fields.read("view_distance", change.view_distance,
                 [](const Json& json) { return json.whole(0, limits::view_distance); });
     return change;
+}
+
+std::string read_name(const Json& json) {
+    std::string name =
+        json.is(Json::Kind::number) ? std::to_string(static_cast<std::int64_t>(json.bits())) : json.text();
+    if (name.size() > limits::name_bytes || name.find('\0') != std::string::npos) {
+        json.expected(fmt::format("a name of at most {} bytes, none of them NUL", limits::name_bytes));
+    }
+    return name;
+}
+
+std::string unfit(float value, const Bounds& range, bool whole) {
+    if (value >= range.low && value <= range.high && (!whole || value == std::floor(value))) {
+        return {};
+    }
+    return std::string(whole ? "a whole number" : "a number") +
+           (range.low > Bounds{}.low ? fmt::format(" from {}", range.low) : "") +
+           (range.high < Bounds{}.high ? fmt::format(" up to {}", range.high) : "");
 }
 
 Expression read_expression(const Json& json, Warnings& warnings) {

@@ -7,9 +7,21 @@
 
 namespace sparkwire {
 
+/// Finds what an effect names. Each function throws an Error that names the place of `name` if it cannot.
+class Library {
+public:
+    virtual ~Library() = default;
+
+    /// Another effect's file, of either format. It must last as long as the library.
+    virtual const Json& effect(const Json& name) = 0;
+    virtual const Json& color(const Json& name) = 0;
+    virtual Asset texture(const Json& name) = 0;
+    virtual Asset pack_texture(const Json& name) = 0;
+    virtual std::shared_ptr<const Mesh> model(const Json& name) = 0;
+};
+
 struct Imported {
-    Effect effect;                 ///< without its texture, which is for the caller to find
-    const Json* texture = nullptr; ///< its name, within the JSON that was imported
+    Effect effect;
     Standing standing;
     Warnings warnings;
 };
@@ -27,6 +39,12 @@ struct StandingChange {
                 view_distance.value_or(standing.view_distance)};
     }
 };
+
+/// Games number their entities, so a number serves as a name.
+std::string read_name(const Json& json);
+
+/// What a parameter must be, if `value` is not that; else nothing.
+std::string unfit(float value, const Bounds& range, bool whole);
 
 /// A number, true or false, or Molang in a string.
 Expression read_expression(const Json& json, Warnings& warnings);

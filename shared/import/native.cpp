@@ -1,236 +1,255 @@
+// An effect as a whole: what it extends, its parameters, and the emitters that it is made of.
 #include "shared/import/native.hpp"
 
 #include "shared/expression/parser.hpp"
+#include "shared/import/bedrock.hpp"
+#include "shared/import/native_values.hpp"
 #include "shared/text/limits.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
 
 namespace sparkwire {
 namespace {
 
-/// When a field is worked out. Only one that is worked out every tick can follow a particle's life.
-enum class When : std::uint8_t { once, every_tick };
+enum class ParamType : std::uint8_t { number, integer, boolean, vector, color, block };
 
-class NativeReader {
-public:
-    Imported read(const Json& json) {
-        Fields fields(json, "an effect");
-        fields.find("$schema");
-        read_emission(fields);
-        read_birth(fields);
-        read_motion(fields);
-        read_look(fields);
-        result_.standing = StandingChange::read(fields).applied_to({});
-        fields.read("reach", result_.effect.reach,
-                    [](const Json& reach) { return reach.whole(0, limits::reach); });
-        fields.refuse_unknown();
-        if (fields.find("burst") == nullptr && fields.find("rate") == nullptr) {
-            json.fail(R"(an effect needs "burst" or "rate")");
+ParamType type_like(const Json& value, const std::string& name, const Effect& effect) {
+    if (effect.block && effect.block->first == name) {
+        return ParamType::block;
+    }
+    if (value.is(Json::Kind::text) || effect.defaults.contains(name + ".r")) {
+        return ParamType::color;
+    }
+    return value.is(Json::Kind::list)      ? ParamType::vector
+           : value.is(Json::Kind::boolean) ? ParamType::boolean
+                                           : ParamType::number;
+}
+
+/// A declaration, or just a default. Over an earlier declaration, that changes only the default.
+void read_param(const Json& json, const NativeValues& values, Effect& effect) {
+    const std::string name = full_variable_name(json.key());
+    std::optional<Fields> declaration;
+    if (json.is(Json::Kind::object)) {
+        declaration.emplace(json, "a parameter");
+    }
+    const Json& given = declaration ? declaration->need("default") : json;
+    ParamType type = type_like(given, name, effect);
+    if (declaration) {
+        declaration->read("type", type, [](const Json& word) {
+            return choose<ParamType>(word, {{"number", ParamType::number},
+                                            {"integer", ParamType::integer},
+                                            {"boolean", ParamType::boolean},
+                                            {"vector", ParamType::vector},
+                                            {"color", ParamType::color},
+                                            {"block", ParamType::block}});
+        });
+        if (type == ParamType::number || type == ParamType::integer) {
+            declaration->read("min", effect.ranges[name].low, &Json::real);
+            declaration->read("max", effect.ranges[name].high, &Json::real);
         }
+        declaration->refuse_unknown();
+    }
+    const auto set_parts = [&](std::span<const Expression> parts, std::string_view letters) {
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+            if (parts[i]->kind != Expression::Kind::number) {
+                given.expected("made of plain numbers");
+            }
+            effect.defaults[name + "." + letters[i]] = parts[i]->number;
+        }
+    };
+    if (type == ParamType::block) {
+        effect.block = {name, read_name(given)};
+    } else if (type == ParamType::color) {
+        set_parts(values.color(given), "rgba");
+    } else if (type == ParamType::vector) {
+        set_parts(values.vector(given), "xyz");
+    } else {
+        const float number = effect.defaults[name] =
+            type == ParamType::boolean ? (given.boolean() ? 1.0F : 0.0F) : given.real();
+        if (type != ParamType::number) {
+            effect.wholes.insert(name);
+        }
+        const Bounds range = effect.ranges[name] =
+            type == ParamType::boolean ? Bounds{0, 1} : effect.ranges[name];
+        if (const std::string fault = unfit(number, range, effect.wholes.contains(name)); !fault.empty()) {
+            given.expected(fault);
+        }
+    }
+}
+
+class NativeImporter {
+public:
+    explicit NativeImporter(Library& library) : library_(library) {}
+
+    Imported import(const Json& json) {
+        open_.push_back(&json);
+        result_.effect = read(json, &result_.standing);
         return std::move(result_);
     }
 
 private:
-    Expression value(const Json& json, When when) {
-        if (json.is(Json::Kind::list)) {
-            const std::span<const Json> ends = json.items(2, 2);
-            Expression low = read_expression(ends[0], result_.warnings);
-            return Expression::range(std::move(low), read_expression(ends[1], result_.warnings));
+    /// The file that `name` names, which is then open until the caller is done.
+    const Json& open(const Json& name) {
+        const Json& file = library_.effect(name);
+        if (std::ranges::find(open_, &file) != open_.end()) {
+            name.fail(quote(name.text()) + " leads back to itself, through \"extends\", \"emitters\" or "
+                                           "\"sub_emitters\", and so would never end");
         }
-        if (!json.is(Json::Kind::object)) {
-            return read_expression(json, result_.warnings);
+        if (open_.size() > limits::extensions) {
+            name.fail(fmt::format("effects can name each other {} deep at most", limits::extensions));
         }
-        if (when == When::once) {
-            json.fail(quote(json.key()) + " does not change over a particle's life here, so it must be a "
-                                          "number, a range or an expression");
-        }
-        Curve curve{.input = fraction_of_life()};
-        for (const JsonKey& key : over_life(json)) {
-            curve.keys.push_back({key.at, value(*key.value, When::once)});
-        }
-        return Expression::curve(std::move(curve));
+        open_.push_back(&file);
+        return file;
     }
 
-    static std::vector<JsonKey> over_life(const Json& json) {
-        Fields fields(json, "a curve");
-        const Json& keys = fields.need("over_life");
-        fields.refuse_unknown();
-        return read_keys(keys);
+    /// By its name, or written out.
+    Effect member(const Json& json) {
+        if (++members_ > 2 * limits::parts) {
+            json.fail(fmt::format("an effect can have {} emitters at most", limits::parts));
+        }
+        if (!json.is(Json::Kind::text)) {
+            return read(json, nullptr);
+        }
+        const Json& file = open(json);
+        Effect effect;
+        if (is_bedrock_effect(file)) {
+            Imported imported = import_bedrock(file, library_);
+            std::ranges::move(imported.warnings, std::back_inserter(result_.warnings));
+            effect = std::move(imported.effect);
+        } else {
+            effect = read(file, nullptr);
+        }
+        open_.pop_back();
+        effect.each_emitter(
+            [&](Effect& emitter) { emitter.name = emitter.name.empty() ? read_name(json) : emitter.name; });
+        return effect;
     }
 
-    /// A size of time or space, or a count.
-    Expression amount(const Json& json, When when) {
-        const bool is_range = json.is(Json::Kind::list);
-        for (const Json& end : is_range ? json.items() : std::span(&json, 1)) {
-            if (end.is(Json::Kind::number) && end.number() < 0) {
-                end.expected("0 or more");
+    Effect read(const Json& json, Standing* standing) {
+        const std::size_t open_before = open_.size();
+        std::vector layers{&json};
+        while (const Json* base = layers.back()->find("extends")) {
+            if (is_bedrock_effect(*layers.emplace_back(&open(*base)))) {
+                base->fail("a Bedrock effect cannot be extended; list it under \"emitters\" instead");
             }
         }
-        return value(json, when);
-    }
-
-    auto value(When when) {
-        return [this, when](const Json& json) { return value(json, when); };
-    }
-
-    auto amount(When when) {
-        return [this, when](const Json& json) { return amount(json, when); };
-    }
-
-    auto vector(When when) {
-        return [this, when](const Json& json) {
-            const std::span<const Json> parts = json.items(3, 3);
-            return VectorExpression{value(parts[0], when), value(parts[1], when), value(parts[2], when)};
+        const auto emits = [&](const Json* layer) {
+            return layer->find("burst") != nullptr || layer->find("rate") != nullptr ||
+                   layer->find("trail") != nullptr;
         };
-    }
-
-    ColorExpression color(const Json& json, When when) {
-        if (json.is(Json::Kind::text)) {
-            return read_hex_color(json, AlphaDigits::last);
+        const bool is_group =
+            std::ranges::none_of(layers, emits) && Fields(layers, "an effect").find("emitters") != nullptr;
+        Fields fields(layers, is_group ? "an effect that only lists emitters" : "an effect");
+        for (const std::string_view key : {"$schema", "name", "extends", "params"}) {
+            fields.find(key);
         }
-        ColorExpression parts{1.0F, 1.0F, 1.0F, 1.0F};
-        std::ranges::transform(json.items(3, 4), parts.begin(), value(when));
-        return parts;
-    }
-
-    Gradient gradient(const Json& json) {
-        if (!json.is(Json::Kind::object)) {
-            return {.stops = {{0, color(json, When::every_tick)}}};
+        const StandingChange change = StandingChange::read(fields);
+        if (standing != nullptr) {
+            *standing = change.applied_to({});
         }
-        Gradient result{.input = fraction_of_life(), .stops = {}};
-        for (const JsonKey& key : over_life(json)) {
-            result.stops.push_back({key.at, color(*key.value, When::once)});
-        }
-        return result;
-    }
 
-    void read_emission(Fields& fields) {
-        if (const Json* params = fields.find("params")) {
-            for (const Json& param : params->members()) {
-                result_.effect.defaults[full_variable_name(param.key())] = param.real();
+        std::vector<Effect> emitters;
+        if (!is_group) {
+            read_emitter(fields, emitters.emplace_back());
+        }
+        if (const Json* list = fields.find("emitters")) {
+            for (const Json& item : list->items(1, limits::parts)) {
+                Effect listed = member(item);
+                std::vector<Effect> companions = std::exchange(listed.companions, {});
+                emitters.push_back(std::move(listed));
+                std::ranges::move(companions, std::back_inserter(emitters));
             }
         }
-        Emission& emission = result_.effect.emission;
-        fields.read("burst", emission.burst, amount(When::once));
-        fields.read("rate", emission.rate, amount(When::once));
-        fields.read("duration", emission.duration, amount(When::once));
-        fields.read("loop", emission.loops, &Json::boolean);
-        if (emission.loops && !emission.duration) {
-            fields.need("loop").fail(R"(an effect that loops needs a "duration")");
-        }
-        emission.staggered = fields.find("rate") != nullptr;
-    }
-
-    void read_birth(Fields& fields) {
-        Birth& birth = result_.effect.birth;
-        fields.read("lifetime", birth.lifetime, amount(When::once));
-        fields.read("rotation", birth.rotation, value(When::once));
-        fields.read("spin", birth.spin, value(When::once));
-        if (const Json* shape = fields.find("shape")) {
-            read_shape(*shape, birth.shape);
-        }
-        if (const Json* velocity = fields.find("velocity")) {
-            read_velocity(*velocity, birth);
-        }
-    }
-
-    void read_shape(const Json& json, Shape& shape) {
-        using Kind = Shape::Kind;
-        Fields fields(json, "this shape");
-        shape.kind = choose<Kind>(
-            fields.need("type"),
-            {{"point", Kind::point}, {"sphere", Kind::sphere}, {"disc", Kind::disc}, {"box", Kind::box}});
-        fields.read("offset", shape.offset, vector(When::once));
-        if (shape.kind != Kind::point) {
-            fields.read("surface", shape.surface, &Json::boolean);
-        }
-        if (shape.kind == Kind::sphere || shape.kind == Kind::disc) {
-            fields.read("radius", shape.radius, amount(When::once));
-        }
-        if (shape.kind == Kind::disc) {
-            fields.read("normal", shape.normal, vector(When::once));
-        }
-        if (const Json* size = shape.kind == Kind::box ? fields.find("size") : nullptr) {
-            std::ranges::transform(vector(When::once)(*size), shape.half_size.begin(),
-                                   [](const Expression& side) {
-                                       return Expression::call("*", {side, 0.5F});
-                                   });
+        for (Effect& emitter : emitters) {
+            fields.read("reach", emitter.reach,
+                        [](const Json& reach) { return reach.whole(0, limits::reach); });
+            std::for_each(layers.rbegin(), layers.rend(),
+                          [&](const Json* layer) { read_params(*layer, emitter); });
         }
         fields.refuse_unknown();
+        if (!is_group && std::ranges::none_of(layers, emits)) {
+            json.fail(R"(an effect needs "burst", "rate", "trail" or "emitters")");
+        }
+        open_.resize(open_before);
+        Effect effect = std::move(emitters.front());
+        effect.companions.assign(std::make_move_iterator(emitters.begin() + 1),
+                                 std::make_move_iterator(emitters.end()));
+        return effect;
     }
 
-    void read_velocity(const Json& json, Birth& birth) {
-        if (json.is(Json::Kind::list)) {
-            birth.velocity = vector(When::once)(json);
-            return;
+    void read_params(const Json& layer, Effect& emitter) {
+        const Json* params = layer.find("params");
+        for (const Json& param : params != nullptr ? params->members() : std::span<const Json>()) {
+            read_param(param, {When::once, result_.warnings, &library_}, emitter);
         }
-        Fields fields(json, "a velocity");
-        fields.read("base", birth.velocity, vector(When::once));
-        if (const Json* speed = fields.find("spread")) {
-            birth.thrusts.push_back({.aim = Thrust::Aim::anywhere, .speed = value(*speed, When::once)});
+    }
+
+    void read_emitter(Fields& fields, Effect& effect) {
+        const NativeReader reader{fields, library_, result_.warnings, effect};
+        read_native_birth(reader);
+        read_native_life(reader);
+        if (const Json* list = fields.find("sub_emitters")) {
+            for (const Json& item : list->items(0, limits::parts)) {
+                effect.offspring.push_back(read_offspring(item, reader));
+            }
         }
-        if (const Json* speed = fields.find("outward")) {
-            birth.thrusts.push_back({.aim = Thrust::Aim::outwards, .speed = value(*speed, When::once)});
+    }
+
+    Offspring read_offspring(const Json& json, const NativeReader& reader) {
+        using Moment = Offspring::Moment;
+        const NativeValues& values = reader.each_tick;
+        Fields fields(json, "this sub-emitter");
+        Offspring offspring{choose<Moment>(fields.need("on"), {{"birth", Moment::birth},
+                                                               {"tick", Moment::tick},
+                                                               {"contact", Moment::contact},
+                                                               {"death", Moment::death}}),
+                            std::make_shared<const Effect>(member(fields.need("effect")))};
+        if (offspring.moment == Moment::contact && !reader.effect.motion.collision) {
+            fields.need("on").fail(R"(particles make contact only if the effect has a "collision")");
         }
-        if (const Json* cone_json = fields.find("cone")) {
-            Thrust thrust{Thrust::Aim::along, {0.0F, 1.0F, 0.0F}, 15.0F, 1.0F};
-            Fields cone(*cone_json, "a cone");
-            cone.read("axis", thrust.direction, vector(When::once));
-            cone.read("angle", thrust.angle, amount(When::once));
-            cone.read("speed", thrust.speed, value(When::once));
-            cone.refuse_unknown();
-            birth.thrusts.push_back(std::move(thrust));
+        values.read_fraction(fields, "chance", offspring.chance);
+        if (offspring.moment == Moment::tick) {
+            values.read_amount(fields, "rate", offspring.rate);
+        }
+        values.read(fields, "inherit", offspring.inherit);
+        fields.read("align", offspring.aligned, &Json::boolean);
+        const Json* params = fields.find("params");
+        for (const Json& param : params != nullptr ? params->members() : std::span<const Json>()) {
+            const std::string name = full_variable_name(param.key());
+            const auto pass = [&](std::span<const Expression> parts, std::string_view letters) {
+                for (std::size_t i = 0; i < parts.size(); ++i) {
+                    offspring.params[name + "." + letters[i]] = parts[i];
+                }
+            };
+            if (offspring.effect->defaults.contains(name + ".r")) {
+                pass(values.color(param), "rgba");
+            } else if (offspring.effect->defaults.contains(name + ".x")) {
+                pass(values.vector(param), "xyz");
+            } else {
+                offspring.params[name] = values.value(param);
+            }
         }
         fields.refuse_unknown();
+        return offspring;
     }
 
-    void read_motion(Fields& fields) {
-        Motion& motion = result_.effect.motion;
-        fields.read("attached", motion.follows_emitter, &Json::boolean);
-        fields.read("acceleration", motion.acceleration, vector(When::every_tick));
-        fields.read("drag", motion.drag, value(When::every_tick));
-        if (const Json* gravity = fields.find("gravity")) {
-            motion.acceleration[1] =
-                Expression::call("-", {motion.acceleration[1], value(*gravity, When::every_tick)});
-        }
-    }
-
-    void read_look(Fields& fields) {
-        Look& look = result_.effect.look;
-        fields.read("size", look.height, amount(When::every_tick));
-        fields.read("aspect", look.aspect, amount(When::every_tick));
-        fields.read("color", look.color, [this](const Json& json) { return gradient(json); });
-        fields.read("alpha", look.alpha, value(When::every_tick));
-        result_.texture = fields.find("texture");
-        look.material.smooth = true;
-        if (const Json* filter = fields.find("filter")) {
-            look.material.smooth = choose<bool>(*filter, {{"smooth", true}, {"pixel", false}});
-        }
-        if (const Json* blend = fields.find("blend")) {
-            look.material.blend = choose<Blend>(
-                *blend, {{"alpha", Blend::alpha}, {"additive", Blend::additive}, {"cutout", Blend::cutout}});
-        }
-        if (const Json* facing = fields.find("facing")) {
-            look.material.facing = choose<Facing>(*facing, {{"camera", Facing::screen},
-                                                            {"upright", Facing::upright_screen},
-                                                            {"flat", Facing::plane_xz},
-                                                            {"velocity", Facing::streak}});
-        }
-    }
-
+    Library& library_;
     Imported result_;
+    std::vector<const Json*> open_; ///< the files that lead to the one being read
+    std::size_t members_ = 0;
 };
 
 } // namespace
 
 bool is_native_effect(const Json& json) {
     const auto has = [&](std::string_view key) { return json.find(key) != nullptr; };
+    constexpr std::array sure{"burst", "rate", "trail", "emitters", "extends"};
     constexpr std::array telling{"lifetime", "velocity", "gravity", "drag", "blend", "shape", "spin"};
-    return has("burst") || has("rate") || std::ranges::count_if(telling, has) >= 2;
+    return std::ranges::any_of(sure, has) || std::ranges::count_if(telling, has) >= 2;
 }
 
-Imported import_native(const Json& json) {
-    return NativeReader().read(json);
+Imported import_native(const Json& json, Library& library) {
+    return NativeImporter(library).import(json);
 }
 
 } // namespace sparkwire

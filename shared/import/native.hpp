@@ -1,14 +1,19 @@
-// Sparkwire's own effect format, as docs/effects.md describes it.
+// Our own format. docs/effects.md describes it.
 #pragma once
 
 #include "shared/import/imported.hpp"
 
 namespace sparkwire {
 
-/// Whether `json` is meant as a native effect, even a faulty one, rather than some other file in a folder.
+/// Whether a file among others was meant as an effect, even if it is a faulty one.
 bool is_native_effect(const Json& json);
 
-/// Throws an Error that names the place and the cause.
-Imported import_native(const Json& json);
+/// Each throws an Error that names the place and the cause.
+Imported import_native(const Json& json, Library& library);
+
+/// Fields that commands have too.
+Pattern read_pattern(const Json& json, Warnings& warnings);
+Trail read_trail(const Json& json, Warnings& warnings);
+Expression read_value(const Json& json, Warnings& warnings);
 
 } // namespace sparkwire

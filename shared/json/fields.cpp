@@ -7,15 +7,23 @@
 
 namespace sparkwire {
 
-Fields::Fields(const Json& object, std::string_view what) : object_(object), what_(what) {
-    if (!object.is(Json::Kind::object)) {
-        object.expected("an object in { }");
+Fields::Fields(std::vector<const Json*> objects, std::string_view what)
+    : objects_(std::move(objects)), what_(what) {
+    for (const Json* object : objects_) {
+        if (!object->is(Json::Kind::object)) {
+            object->expected("an object in { }");
+        }
     }
 }
 
 const Json* Fields::find_even_null(std::string_view key) {
     known_.push_back(key);
-    return object_.find(key);
+    for (const Json* object : objects_) {
+        if (const Json* field = object->find(key)) {
+            return field;
+        }
+    }
+    return nullptr;
 }
 
 const Json* Fields::find(std::string_view key) {
@@ -27,30 +35,39 @@ const Json& Fields::need(std::string_view key) {
     if (const Json* field = find(key)) {
         return *field;
     }
-    for (const Json& member : object_.members()) {
+    for (const Json& member : objects_.front()->members()) {
         const std::string meant = suggestion(member.key(), std::array{key});
         if (!meant.empty() && std::ranges::find(known_, member.key()) == known_.end()) {
             throw Error(member.key_where(),
                         fmt::format("{} is not a field of {}{}", quote(member.key()), what_, meant));
         }
     }
-    object_.fail(fmt::format("{} needs {}", what_, quote(key)));
+    objects_.front()->fail(fmt::format("{} needs {}", what_, quote(key)));
+}
+
+std::vector<Error> Fields::strangers() const {
+    std::vector<Error> errors;
+    for (const Json* object : objects_) {
+        for (const Json& member : object->members()) {
+            if (std::ranges::find(known_, member.key()) == known_.end()) {
+                errors.emplace_back(member.key_where(),
+                                    fmt::format("{} is not a field of {}{}", quote(member.key()), what_,
+                                                suggestion(member.key(), known_)));
+            }
+        }
+    }
+    return errors;
 }
 
 Warnings Fields::unknown() const {
     Warnings messages;
-    for (const Json& member : object_.members()) {
-        if (std::ranges::find(known_, member.key()) == known_.end()) {
-            messages.push_back(member.key_where().describe(fmt::format(
-                "{} is not a field of {}{}", quote(member.key()), what_, suggestion(member.key(), known_))));
-        }
-    }
+    std::ranges::transform(strangers(), std::back_inserter(messages), &Error::what);
     return messages;
 }
 
 void Fields::refuse_unknown() const {
-    if (const Warnings messages = unknown(); !messages.empty()) {
-        throw Error(messages.front());
+    if (const std::vector<Error> errors = strangers(); !errors.empty()) {
+        throw Error(errors.front());
     }
 }
 

@@ -13,7 +13,10 @@ namespace sparkwire {
 class Fields {
 public:
     /// `what` names the object in messages: "an effect". It and every key must outlive this.
-    Fields(const Json& object, std::string_view what);
+    Fields(const Json& object, std::string_view what) : Fields(std::vector{&object}, what) {}
+
+    /// Each field is from the first of these objects that has it.
+    Fields(std::vector<const Json*> objects, std::string_view what);
 
     /// Null if the field is absent, or is JSON's null.
     const Json* find(std::string_view key);
@@ -39,7 +42,9 @@ public:
     void refuse_unknown() const;
 
 private:
-    const Json& object_;
+    [[nodiscard]] std::vector<Error> strangers() const;
+
+    std::vector<const Json*> objects_;
     std::string_view what_;
     std::vector<std::string_view> known_;
 };

@@ -88,6 +88,18 @@ std::span<const Json> Json::members() const {
     return children_;
 }
 
+std::string Json::path_to(const Location& place) const {
+    for (const Json& child : children_) {
+        const std::string rest = child.path_to(place);
+        if (!rest.empty() || child.where() == place || (is(Kind::object) && child.key_where() == place)) {
+            const std::string step =
+                is(Kind::list) ? fmt::format("[{}]", &child - children_.data()) : child.key();
+            return step + (rest.empty() || child.is(Kind::list) ? "" : ".") + rest;
+        }
+    }
+    return {};
+}
+
 const Json* Json::find(std::string_view key) const {
     const auto found = std::ranges::find(children_, key, &Json::key);
     return is(Kind::object) && found != children_.end() ? &*found : nullptr;

@@ -43,6 +43,9 @@ public:
     /// Null if this is not an object, or has no such member.
     [[nodiscard]] const Json* find(std::string_view key) const;
 
+    /// The way to the value or the key that is at `place`, such as `shape.offset[1]`. Empty if there is none.
+    [[nodiscard]] std::string path_to(const Location& place) const;
+
     [[noreturn]] void fail(std::string_view cause) const { throw Error(where_, cause); }
 
     /// Fails with: "key" must be `wanted`, not what it is.

@@ -98,6 +98,9 @@ std::optional<Frame> LogReader::next_record() try {
                 if (auto* define = std::get_if<Define>(&entry)) {
                     std::erase_if(define->textures,
                                   [this](const ContentHash& hash) { return !assets_.find(hash); });
+                } else if (auto* type = std::get_if<BlockType>(&entry);
+                           type != nullptr && type->texture && !assets_.find(*type->texture)) {
+                    type->texture.reset();
                 }
             }
             return std::move(*frame);

@@ -11,6 +11,21 @@ using Kind = ChunkHeader::Kind;
 
 constexpr std::chrono::milliseconds flush_interval{400};
 
+/// A checkpoint that is n times this size puts the next off n times as long, so a large world is not stored
+/// over and over.
+constexpr std::size_t usual_checkpoint_bytes = limits::mebibyte;
+
+std::optional<EffectNumber> effect_used(const Entry& entry) {
+    using Used = std::optional<EffectNumber>;
+    return std::visit(
+        Cases{[](const Define& define) -> Used { return define.number; },
+              [](const Start& start) -> Used { return start.effect; },
+              [](const Story& story) -> Used { return story.start.effect; },
+              [](const BlockType& type) { return type.ambient ? Used(type.ambient->effect) : Used(); },
+              [](const auto& /*other*/) { return Used(); }},
+        entry);
+}
+
 } // namespace
 
 LogWriter::LogWriter(const Recording& recording) : file_(recording.path, recording.overwrite) {
@@ -23,7 +38,7 @@ LogWriter::LogWriter(const Recording& recording) : file_(recording.path, recordi
 
 void LogWriter::write(const Frame& frame, const History& history, const Opening& opening,
                       const Assets& assets) {
-    if (frame.fresh || !checkpoint_tick_) {
+    if (frame.fresh || !next_checkpoint_) {
         Frame snapshot = history.snapshot();
         append_markers(frame, snapshot);
         begin_checkpoint(snapshot, history, opening, assets);
@@ -31,7 +46,7 @@ void LogWriter::write(const Frame& frame, const History& history, const Opening&
         chunk_ = chunk_.value_or(ChunkHeader{Kind::frames, frame.tick});
         chunk_->last = frame.tick;
         add(frame, history, assets);
-        if (frame.tick - *checkpoint_tick_ >= log_format::checkpoint_seconds * opening.tick_rate) {
+        if (frame.tick >= *next_checkpoint_) {
             begin_checkpoint(history.snapshot(), history, opening, assets);
         }
     }
@@ -46,28 +61,36 @@ void LogWriter::begin_checkpoint(const Frame& snapshot, const History& history, 
                                  const Assets& assets) {
     flush();
     chunk_ = {Kind::checkpoint, snapshot.tick, snapshot.tick};
-    checkpoint_tick_ = snapshot.tick;
+
     defined_.clear();
     add(encode(opening));
     add(snapshot, history, assets);
+    const auto intervals =
+        static_cast<Tick>(std::max<std::size_t>(records_.size() / usual_checkpoint_bytes, 1));
+    next_checkpoint_ = snapshot.tick + intervals * log_format::checkpoint_seconds * opening.tick_rate;
 }
 
 // Effects are small, so each is stored again at its first use after every checkpoint. Damage to one part of a
 // log then spoils no other.
 void LogWriter::add(const Frame& frame, const History& history, const Assets& assets) {
-    Frame stored{.tick = frame.tick, .fresh = frame.fresh};
+    Frame stored{.tick = frame.tick, .fresh = frame.fresh, .memory = frame.memory};
     for (const Entry& entry : frame.entries) {
-        const auto* story = std::get_if<Story>(&entry);
-        const Start* start = story != nullptr ? &story->start : std::get_if<Start>(&entry);
-        if (start != nullptr && defined_.insert(start->effect).second) {
-            const Define& define = history.definitions().at(start->effect)->define;
-            add_assets(define, assets);
-            stored.entries.emplace_back(define);
+        const std::optional<EffectNumber> effect = effect_used(entry);
+        if (const Definition* used = effect ? history.definitions().find(*effect) : nullptr;
+            used != nullptr && defined_.insert(*effect).second) {
+            add(encode(AssetContent{*assets.find(used->define.effect)}));
+            for (const ContentHash& hash : used->define.textures) {
+                add_texture(hash, assets);
+            }
+            stored.entries.emplace_back(used->define);
+        }
+        if (const auto* type = std::get_if<BlockType>(&entry); type != nullptr && type->texture) {
+            add_texture(*type->texture, assets);
         }
     }
     std::ranges::copy_if(frame.entries, std::back_inserter(stored.entries),
                          [](const Entry& entry) { return !std::holds_alternative<Define>(entry); });
-    if (stored.fresh || !stored.entries.empty()) {
+    if (stored != Frame{stored.tick}) {
         const Bytes record = encode(stored);
         if (record.size() > limits::record_bytes || stored.entries.size() > limits::entries_per_frame) {
             throw Error("tick " + std::to_string(frame.tick) + " has more in it than a log can hold");
@@ -76,15 +99,16 @@ void LogWriter::add(const Frame& frame, const History& history, const Assets& as
     }
 }
 
-void LogWriter::add_assets(const Define& define, const Assets& assets) {
-    add(encode(AssetContent{*assets.find(define.effect)}));
-    for (const ContentHash& hash : define.textures) {
-        const auto [texture, is_new] = texture_offsets_.try_emplace(hash, file_.size());
-        if (is_new) {
-            file_.append(pack_chunk(Kind::texture, 0, 0, encode(AssetContent{*assets.find(hash)})));
-        }
-        add(encode(Pointer{hash, texture->second}));
+void LogWriter::add_texture(const ContentHash& hash, const Assets& assets) {
+    const SharedBytes png = assets.find(hash);
+    if (!png) {
+        return;
+    } // a block's, still on its way to a viewer; the next checkpoint will have it
+    const auto [texture, is_new] = texture_offsets_.try_emplace(hash, file_.size());
+    if (is_new) {
+        file_.append(pack_chunk(Kind::texture, 0, 0, encode(AssetContent{*png})));
     }
+    add(encode(Pointer{hash, texture->second}));
 }
 
 void LogWriter::flush() {

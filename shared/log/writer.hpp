@@ -29,7 +29,7 @@ private:
     void begin_checkpoint(const Frame& snapshot, const History& history, const Opening& opening,
                           const Assets& assets);
     void add(const Frame& frame, const History& history, const Assets& assets);
-    void add_assets(const Define& define, const Assets& assets);
+    void add_texture(const ContentHash& hash, const Assets& assets);
     void add(const Bytes& record) { records_.insert(records_.end(), record.begin(), record.end()); }
     void flush();
 
@@ -37,7 +37,7 @@ private:
     std::optional<ChunkHeader> chunk_; ///< the one that is open
     Bytes records_;
     std::chrono::steady_clock::time_point flushed_ = std::chrono::steady_clock::now();
-    std::optional<Tick> checkpoint_tick_;
+    std::optional<Tick> next_checkpoint_;
     std::set<EffectNumber> defined_; ///< since the checkpoint
     std::map<ContentHash, std::uint64_t> texture_offsets_;
     Bytes index_;

@@ -27,13 +27,43 @@ std::uint64_t excess(std::uint64_t count, std::uint64_t cap) {
 Budget::Budget(const Caps& caps) : caps_(caps), policy_(caps.policy.value_or(Policy::thin)) {
     for (std::uint8_t layer = 0; layer < layer_count; ++layer) {
         if (caps.layers[layer]) {
-            quotas_.push_back({layer, *caps.layers[layer]});
+            quotas_.push_back({Quota::Kind::layer, *caps.layers[layer], &Counters::over_layer_budget, layer});
         }
     }
-    quotas_.push_back({std::nullopt, std::min(caps.particles, limits::particles)});
+    if (caps.colliding != no_cap) {
+        quotas_.push_back({Quota::Kind::colliding, caps.colliding, &Counters::over_collision_budget});
+    }
+    if (caps.attractor_pairs != no_cap) {
+        quotas_.push_back({Quota::Kind::attracted, no_cap, &Counters::over_attractor_budget});
+    }
+    quotas_.push_back({Quota::Kind::all, std::min(caps.particles, limits::particles)});
 }
 
-void Budget::plan(Pools pools, const Place& eye, Tick now, Counters& counters) {
+bool Budget::Quota::covers(const Pool& pool) const {
+    switch (kind) {
+    case Kind::layer:
+        return pool.standing().layer == layer;
+    case Kind::colliding:
+        return pool.senses().collisions;
+    case Kind::attracted:
+        return pool.senses().attractors;
+    default:
+        return true;
+    }
+}
+
+void Budget::share_among(std::size_t attractors) {
+    attractors_ = attractors;
+    for (Quota& quota : quotas_) {
+        if (quota.kind == Quota::Kind::attracted) {
+            quota.cap =
+                attractors == 0 ? no_cap : static_cast<std::uint32_t>(caps_.attractor_pairs / attractors);
+        }
+    }
+}
+
+void Budget::plan(Pools pools, const Place& eye, std::size_t attractors, Tick now, Counters& counters) {
+    share_among(attractors);
     std::uint64_t wanted = 0;
     for (const auto& pool : pools) {
         wanted += pool->size() + pool->emitters().admit_all();
@@ -56,7 +86,7 @@ void Budget::plan(Pools pools, const Place& eye, Tick now, Counters& counters) {
     for (const Quota& quota : quotas_) {
         std::uint64_t coming = 0;
         for (const Claim& claim : claims_) {
-            coming += quota.covers(claim.standing) ? claim.emitter->admitted : 0;
+            coming += quota.covers(*claim.pool) ? claim.emitter->admitted : 0;
         }
         evict(quota, pools, coming, counters);
     }
@@ -71,6 +101,7 @@ void Budget::plan(Pools pools, const Place& eye, Tick now, Counters& counters) {
 
 void Budget::gather(Pools pools, const Place& eye) {
     claims_.clear();
+    kin_.clear();
     for (const auto& pool : pools) {
         Emitters& emitters = pool->emitters();
         const double surviving = 1 - 1 / pool->typical_life();
@@ -80,11 +111,20 @@ void Budget::gather(Pools pools, const Place& eye) {
                 const double demand = emitter.live + emitter.account.missing + emitter.due;
                 const double crowd = emitters.crowd(row);
                 claims_.push_back(
-                    {&emitter, pool->standing(), demand, crowd,
+                    {&emitter, pool.get(), demand, crowd,
                      std::min<double>(std::max(demand, crowd), caps_.per_emitter),
                      1 / (1 + std::sqrt(emitter.place.squared_distance(eye)) / halving_distance)});
+                if (pool->has_kin()) {
+                    kin_.push_back(emitter.root);
+                }
             }
         }
+    }
+    // The parts of one effect, and all that they fire, have one share between them.
+    std::ranges::sort(kin_);
+    for (Claim& claim : claims_) {
+        const auto [first, last] = std::equal_range(kin_.begin(), kin_.end(), claim.emitter->root);
+        claim.nearness /= static_cast<double>(std::max<std::ptrdiff_t>(last - first, 1));
     }
 }
 
@@ -92,12 +132,12 @@ template <class Visit>
 void Budget::by_priority(const Quota& quota, Visit visit) {
     std::array<bool, priority_count> used{};
     for (const Claim& claim : claims_) {
-        used[claim.standing.priority] = true;
+        used[claim.pool->standing().priority] = true;
     }
     for (std::uint8_t priority = priority_count; priority-- != 0;) {
         group_.clear();
         for (auto claim = claims_.begin(); used[priority] && claim != claims_.end(); ++claim) {
-            if (claim->standing.priority == priority && quota.covers(claim->standing)) {
+            if (claim->pool->standing().priority == priority && quota.covers(*claim->pool)) {
                 group_.push_back(&*claim);
             }
         }
@@ -140,7 +180,7 @@ void Budget::share_out(Group group, double capacity, const Quota& quota) {
         if (const double share = capacity * claim->nearness / std::max(nearness, claim->nearness);
             share < claim->allowance) {
             claim->allowance = share;
-            claim->cause = quota.cause();
+            claim->cause = quota.cause;
         }
         capacity = std::max(capacity - claim->allowance, 0.0);
         nearness -= claim->nearness;
@@ -168,8 +208,7 @@ std::uint64_t Budget::immovable(const Quota& quota, Pools pools, std::uint8_t pr
                                                         : priority + 1;
     std::uint64_t count = 0;
     for (const auto& pool : pools) {
-        count +=
-            quota.covers(pool->standing()) && pool->standing().priority >= lowest_kept ? pool->size() : 0;
+        count += quota.covers(*pool) && pool->standing().priority >= lowest_kept ? pool->size() : 0;
     }
     return count;
 }
@@ -197,7 +236,7 @@ void Budget::fit(const Quota& quota, Pools pools, Tick now) {
             if (const auto kept = static_cast<std::uint32_t>(carried / asked);
                 kept != claim->emitter->admitted) {
                 claim->emitter->admitted = kept;
-                claim->cause = quota.cause();
+                claim->cause = quota.cause;
             }
             carried %= asked;
         }
@@ -206,13 +245,13 @@ void Budget::fit(const Quota& quota, Pools pools, Tick now) {
 
 void Budget::evict(const Quota& quota, Pools pools, std::uint64_t coming, Counters& counters) {
     for (const auto& pool : pools) {
-        coming += quota.covers(pool->standing()) ? pool->size() : 0;
+        coming += quota.covers(*pool) ? pool->size() : 0;
     }
     std::uint64_t over = excess(coming, quota.cap);
     counters.evicted += over;
     for (std::uint8_t priority = 0; over != 0 && priority < priority_count; ++priority) {
         const auto is_candidate = [&](const Pool& pool) {
-            return quota.covers(pool.standing()) && pool.standing().priority == priority;
+            return quota.covers(pool) && pool.standing().priority == priority;
         };
         births_.clear();
         for (const auto& pool : pools) {
@@ -241,16 +280,21 @@ Caps Budget::room_for(Pools pools, std::uint8_t priority) const {
     Caps room = caps_;
     for (const Quota& quota : quotas_) {
         const auto left = static_cast<std::uint32_t>(excess(quota.cap, immovable(quota, pools, priority)));
-        if (quota.layer) {
-            room.layers[*quota.layer] = left;
-        } else if (caps_.particles != no_cap) {
+        if (quota.kind == Quota::Kind::layer) {
+            room.layers[quota.layer] = left;
+        } else if (quota.kind == Quota::Kind::colliding) {
+            room.colliding = left;
+        } else if (quota.kind == Quota::Kind::attracted && attractors_ != 0) {
+            room.attractor_pairs = static_cast<std::uint32_t>(left * attractors_);
+        } else if (quota.kind == Quota::Kind::all && caps_.particles != no_cap) {
             room.particles = left;
         }
     }
     return room;
 }
 
-void Budget::enforce(Pools pools, Counters& counters) {
+void Budget::enforce(Pools pools, std::size_t attractors, Counters& counters) {
+    share_among(attractors);
     for (const Quota& quota : quotas_) {
         evict(quota, pools, 0, counters);
     }

@@ -15,34 +15,33 @@ class Budget {
 public:
     explicit Budget(const Caps& caps);
 
-    /// Sets each emitter's `admitted`, and evicts whatever must make way. `eye` is the viewer's place.
-    void plan(Pools pools, const Place& eye, Tick now, Counters& counters);
+    /// Sets each emitter's `admitted`, and evicts whatever must make way. `eye` is the viewer's place, and
+    /// `attractors` how many are open.
+    void plan(Pools pools, const Place& eye, std::size_t attractors, Tick now, Counters& counters);
 
     /// The caps within which emitters of this priority can be rebuilt beside `pools`.
     [[nodiscard]] Caps room_for(Pools pools, std::uint8_t priority) const;
 
     /// Evicts whatever rebuilt emitters have pushed over a cap.
-    void enforce(Pools pools, Counters& counters);
+    void enforce(Pools pools, std::size_t attractors, Counters& counters);
 
     /// It needs to go on hearing of events that it left out altogether.
     [[nodiscard]] bool remembers_drops() const { return policy_ == Policy::thin; }
 
 private:
-    /// A cap on one layer, or on all.
+    /// A cap on the particles of some pools.
     struct Quota {
-        std::optional<std::uint8_t> layer;
+        enum class Kind : std::uint8_t { layer, colliding, attracted, all };
+        Kind kind = Kind::all;
         std::uint32_t cap = 0;
+        std::uint64_t Counters::*cause = &Counters::over_budget;
+        std::uint8_t layer = 0;
 
-        [[nodiscard]] bool covers(const Standing& standing) const {
-            return !layer || *layer == standing.layer;
-        }
-        [[nodiscard]] std::uint64_t Counters::*cause() const {
-            return layer ? &Counters::over_layer_budget : &Counters::over_budget;
-        }
+        [[nodiscard]] bool covers(const Pool& pool) const;
     };
     struct Claim {
         Emitter* emitter;
-        Standing standing;
+        const Pool* pool;
         double demand;    ///< as of this tick
         double crowd;     ///< that it is sure to come to
         double allowance; ///< live particles that it is to keep
@@ -51,6 +50,7 @@ private:
     };
     using Group = std::span<Claim*>;
 
+    void share_among(std::size_t attractors);
     void gather(Pools pools, const Place& eye);
     /// Calls `visit` with the claims under `quota` of each priority, from the highest.
     template <class Visit>
@@ -65,11 +65,13 @@ private:
 
     Caps caps_;
     Policy policy_;
-    std::vector<Quota> quotas_; ///< the layers, and then the whole
+    std::vector<Quota> quotas_; ///< the whole comes last
+    std::size_t attractors_ = 0;
     // Kept between ticks only for their memory.
     std::vector<Claim> claims_;
     std::vector<Claim*> group_;
     std::vector<Tick> births_;
+    std::vector<Id> kin_;
 };
 
 } // namespace sparkwire

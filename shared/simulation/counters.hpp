@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace sparkwire {
@@ -8,7 +9,7 @@ namespace sparkwire {
 struct Counters {
     std::uint64_t spawned = 0; ///< born, or rebuilt in the air
     std::uint64_t expired = 0;
-    std::uint64_t cut_short = 0; ///< of those expired, ended early by their effect's horizon
+    std::uint64_t cut_short = 0; ///< of those expired, ended early by their effect's horizon or reach
     std::uint64_t evicted = 0;   ///< to make room for others
     std::uint64_t removed = 0;   ///< with their emitter, as it left the view or was rebuilt
 
@@ -16,9 +17,15 @@ struct Counters {
     std::uint64_t over_budget = 0;
     std::uint64_t over_layer_budget = 0;
     std::uint64_t over_emitter_budget = 0;
+    std::uint64_t over_collision_budget = 0;
+    std::uint64_t over_attractor_budget = 0;
+    static constexpr std::array causes{&Counters::over_budget, &Counters::over_layer_budget,
+                                       &Counters::over_emitter_budget, &Counters::over_collision_budget,
+                                       &Counters::over_attractor_budget};
 
     [[nodiscard]] std::uint64_t dropped() const {
-        return over_budget + over_layer_budget + over_emitter_budget;
+        return over_budget + over_layer_budget + over_emitter_budget + over_collision_budget +
+               over_attractor_budget;
     }
 };
 

@@ -6,6 +6,13 @@
 
 namespace sparkwire {
 
+Definition::Definition(Define given, CompiledEffect compiled)
+    : define(std::move(given)), effect(std::move(compiled)) {
+    for (const Part& part : effect.parts) {
+        senses = senses | part.senses();
+    }
+}
+
 void Definitions::add(const Define& define, const Assets& assets) {
     if (by_number_.contains(define.number)) {
         return;
@@ -15,9 +22,9 @@ void Definitions::add(const Define& define, const Assets& assets) {
         throw Error("the effect " + quote(define.name) + " is missing");
     }
     try {
-        const auto definition = std::make_shared<const Definition>(Definition{define, decode_effect(*bytes)});
+        const auto definition = std::make_shared<const Definition>(define, decode_effect(*bytes));
         by_number_.emplace(define.number, definition);
-        longest_horizon_ = std::max(longest_horizon_, definition->effect.horizon);
+        longest_horizon_ = std::max(longest_horizon_, definition->horizon);
     } catch (const Error& error) {
         throw Error("the effect " + quote(define.name) + " cannot be used: " + error.what());
     }
@@ -31,9 +38,14 @@ const std::shared_ptr<const Definition>& Definitions::at(EffectNumber number) co
     return found->second;
 }
 
+const Definition* Definitions::find(EffectNumber number) const {
+    const auto found = by_number_.find(number);
+    return found == by_number_.end() ? nullptr : found->second.get();
+}
+
 void validate(const Start& start, const CompiledEffect& effect) {
-    if (start.id == 0) {
-        throw Error("an emitter has no id");
+    if (start.id == 0 || (start.id & derived_id_bit) != 0) {
+        throw Error("an emitter's id is out of range");
     }
     if (std::ranges::any_of(start.arguments,
                             [&](Argument a) { return a.parameter >= effect.parameters.size(); })) {
@@ -43,9 +55,15 @@ void validate(const Start& start, const CompiledEffect& effect) {
 
 void validate(const Story& story, const CompiledEffect& effect, Tick now) {
     validate(story.start, effect);
+    const auto fits_part = [&](const PartState& state) {
+        return state.part < effect.parts.size() && effect.parts[state.part].is_root &&
+               state.row.size() == effect.parts[state.part].tick.columns &&
+               std::ranges::is_sorted(state.deaths, {}, &Deaths::tick);
+    };
     const auto fits = [&](const std::optional<Checkpoint>& checkpoint) {
-        return !checkpoint || (checkpoint->row.size() == effect.tick.columns &&
-                               std::ranges::is_sorted(checkpoint->deaths, {}, &Deaths::tick));
+        return !checkpoint || (!checkpoint->empty() && std::ranges::all_of(*checkpoint, fits_part) &&
+                               std::ranges::adjacent_find(*checkpoint, std::greater_equal(),
+                                                          &PartState::part) == checkpoint->end());
     };
     if (!fits(story.checkpoint) || !std::ranges::all_of(story.turns, fits, &Turn::checkpoint)) {
         throw Error("a checkpoint does not fit its effect");

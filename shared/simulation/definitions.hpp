@@ -7,8 +7,13 @@
 namespace sparkwire {
 
 struct Definition {
+    Definition(Define given, CompiledEffect compiled);
+
     Define define;
     CompiledEffect effect;
+    Tick horizon = effect.horizon();
+    bool follows_emitter = effect.follows_emitter();
+    Senses senses; ///< of any part
 
     /// An emitter is seen from within this many blocks.
     [[nodiscard]] double range() const {
@@ -23,6 +28,9 @@ public:
 
     /// Throws an Error if there is none of that number.
     [[nodiscard]] const std::shared_ptr<const Definition>& at(EffectNumber number) const;
+
+    /// Null if there is none.
+    [[nodiscard]] const Definition* find(EffectNumber number) const;
 
     /// No particle of any of them lives for more ticks.
     [[nodiscard]] Tick longest_horizon() const { return longest_horizon_; }

@@ -28,7 +28,8 @@ std::uint64_t hash_of(const Particle& particle) {
     }
     hash = absorb(absorb(hash, particle.size), particle.color);
     hash = absorb(absorb(hash, to_lane(particle.rotation)), particle.direction);
-    return absorb(absorb(hash, particle.uv), 0);
+    hash = absorb(absorb(hash, particle.uv), std::array{particle.glow, particle.light});
+    return absorb(hash, 0);
 }
 
 } // namespace

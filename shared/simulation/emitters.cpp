@@ -1,9 +1,5 @@
 #include "shared/simulation/emitters.hpp"
 
-#include "shared/engine/random.hpp"
-
-#include "shared/text/limits.hpp"
-
 #include <algorithm>
 #include <functional>
 #include <numeric>
@@ -20,10 +16,12 @@ std::uint32_t whole_number(Lane lane, std::uint32_t most) {
     return value >= static_cast<float>(most) ? most : value > 0 ? static_cast<std::uint32_t>(value) : 0;
 }
 
-void set_origin(Table& table, std::size_t row, const Place& place) {
+void set_place(Table& table, std::size_t row, const Emitter& emitter) {
+    const Place shift = emitter.place - emitter.previous_place;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         table.column(emitter_column::origin + axis)[row] =
-            to_lane(static_cast<float>(place.steps_within_cell(axis)) / Place::steps_per_block);
+            to_lane(static_cast<float>(emitter.place.steps_within_cell(axis)) / Place::steps_per_block);
+        table.column(emitter_column::shift + axis)[row] = to_lane(static_cast<float>(shift.coordinate(axis)));
     }
 }
 
@@ -38,49 +36,54 @@ void expect_death(Emitter& emitter, Tick tick) {
 
 } // namespace
 
-Emitters::Emitters(const CompiledEffect& effect)
-    : effect_(effect), table_(effect.tick.columns), staged_(effect.tick.columns),
-      tallies_(effect.tally ? effect.tally->program.columns : 0) {}
+Emitters::Emitters(const Part& part)
+    : part_(part), table_(part.tick.columns), staged_(part.tick.columns),
+      tallies_(part.tally ? part.tally->program.columns : 0) {}
 
-std::uint32_t Emitters::take_row() {
+std::uint32_t Emitters::take_row(Emitter emitter) {
     // Rows that `retire` cut off the end are still in the heap, below every usable one.
     if (!free_rows_.empty() && free_rows_.front() < rows()) {
         std::ranges::pop_heap(free_rows_, std::greater());
         const std::uint32_t row = free_rows_.back();
         free_rows_.pop_back();
+        emitters_[row] = std::move(emitter);
         return row;
     }
     free_rows_.clear();
-    emitters_.emplace_back();
+    emitters_.push_back(std::move(emitter));
     table_.resize(emitters_.size());
     return rows() - 1;
 }
 
-std::uint32_t Emitters::add(const Start& start, const std::optional<Checkpoint>& checkpoint) {
-    const std::uint32_t row = take_row();
-    Emitter& emitter = emitters_[row];
-    emitter = {.id = start.id, .place = start.place, .previous_place = start.place};
-    // Spread the first admissions of equal emitters over time.
-    emitter.account.credit = random_unit(mix(start.seed, static_cast<std::uint32_t>(start.id)), golden_step);
-    if (checkpoint) {
-        for (std::size_t column = 0; column < table_.columns(); ++column) {
-            table_.column(column)[row] = checkpoint->row[column];
-        }
-        emitter.next_ordinal = checkpoint->next_ordinal;
-        emitter.deaths = checkpoint->deaths;
-        for (const Deaths& deaths : emitter.deaths) {
-            emitter.counted += deaths.count;
-        }
-    } else {
-        stage(start, row);
+std::uint32_t Emitters::begin(Emitter emitter, std::span<const Preset> presets) {
+    const std::size_t staged = staged_.rows();
+    staged_.resize(staged + 1);
+    for (std::size_t column = 0; column < staged_.columns(); ++column) {
+        staged_.column(column)[staged] = 0;
     }
-    set_origin(table_, row, emitter.place);
+    for (const Preset& preset : presets) {
+        staged_.column(preset.column)[staged] = preset.value;
+    }
+    return staged_rows_.emplace_back(take_row(std::move(emitter)));
+}
+
+std::uint32_t Emitters::resume(Emitter emitter, const PartState& state) {
+    emitter.has_ticked = true;
+    emitter.next_ordinal = state.next_ordinal;
+    emitter.deaths = state.deaths;
+    for (const Deaths& deaths : emitter.deaths) {
+        emitter.counted += deaths.count;
+    }
+    const std::uint32_t row = take_row(std::move(emitter));
+    for (std::size_t column = 0; column < table_.columns(); ++column) {
+        table_.column(column)[row] = state.row[column];
+    }
+    set_place(table_, row, emitters_[row]);
     return row;
 }
 
 std::uint32_t Emitters::adopt(const Emitters& other, std::uint32_t other_row) {
-    const std::uint32_t row = take_row();
-    emitters_[row] = other[other_row];
+    const std::uint32_t row = take_row(other[other_row]);
     emitters_[row].roster = nullptr;
     for (std::size_t column = 0; column < table_.columns(); ++column) {
         table_.column(column)[row] = other.table_.column(column)[other_row];
@@ -88,27 +91,11 @@ std::uint32_t Emitters::adopt(const Emitters& other, std::uint32_t other_row) {
     return row;
 }
 
-void Emitters::stage(const Start& start, std::uint32_t row) {
-    const std::size_t staged = staged_.rows();
-    staged_.resize(staged + 1);
-    staged_rows_.push_back(row);
-    for (std::size_t column = 0; column < staged_.columns(); ++column) {
-        staged_.column(column)[staged] = 0;
-    }
-    staged_.column(emitter_column::seed)[staged] = start.seed;
-    staged_.column(emitter_column::once)[staged] = to_lane(start.once ? 1 : 0);
-    for (const Parameter& parameter : effect_.parameters) {
-        staged_.column(parameter.value)[staged] = to_lane(parameter.fallback);
-    }
-    for (const Argument& argument : start.arguments) {
-        const Parameter& parameter = effect_.parameters[argument.parameter];
-        staged_.column(parameter.value)[staged] = to_lane(argument.value);
-        staged_.column(parameter.given)[staged] = to_lane(1);
-    }
-}
-
 void Emitters::run_start(Machine& machine) {
-    machine.run(effect_.start, staged_);
+    if (staged_rows_.empty()) {
+        return;
+    }
+    machine.run(part_.start, staged_);
     for (std::size_t staged = 0; staged < staged_rows_.size(); ++staged) {
         const std::uint32_t row = staged_rows_[staged];
         if (row == no_row) {
@@ -117,54 +104,64 @@ void Emitters::run_start(Machine& machine) {
         for (std::size_t column = 0; column < table_.columns(); ++column) {
             table_.column(column)[row] = staged_.column(column)[staged];
         }
-        set_origin(table_, row, emitters_[row].place);
+        set_place(table_, row, emitters_[row]);
     }
     staged_.resize(0);
     staged_rows_.clear();
 }
 
-void Emitters::move(std::uint32_t row, const Place& place, Tick tick) {
+void Emitters::move(std::uint32_t row, const Sample& sample) {
     Emitter& emitter = emitters_[row];
-    if (std::exchange(emitter.moved, tick) != tick) {
+    if (std::exchange(emitter.moved, sample.tick) != sample.tick) {
         emitter.previous_place = emitter.place;
     }
-    emitter.place = place;
-    set_origin(table_, row, place);
+    emitter.place = sample.place;
+    if (sample.jumps || !emitter.has_ticked) {
+        emitter.previous_place = emitter.place;
+    }
+    set_place(table_, row, emitter);
 }
 
 std::uint32_t Emitters::births_due(std::uint32_t row, Tick now) {
     const std::uint32_t wanted =
-        whole_number(read(effect_.tick, effect_.births, table_, row),
+        whole_number(read(part_.tick, part_.births, table_, row),
                      ordered() ? limits::ordered_births_per_tick : limits::births_per_tick);
-    if (!effect_.cap) {
+    if (!part_.cap) {
         return wanted;
     }
     Emitter& emitter = emitters_[row];
     const auto coming = std::ranges::find_if(emitter.deaths, [now](Deaths d) { return d.tick > now; });
     std::for_each(emitter.deaths.begin(), coming, [&](Deaths d) { emitter.counted -= d.count; });
     emitter.deaths.erase(emitter.deaths.begin(), coming);
-    const std::uint64_t cap = whole_number(read(effect_.tick, *effect_.cap, table_, row), 1U << 31);
+    const std::uint64_t cap = whole_number(read(part_.tick, *part_.cap, table_, row), 1U << 31);
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(wanted, cap - std::min(cap, emitter.counted)));
 }
 
 void Emitters::tick(Machine& machine, Tick now, std::vector<Id>& finished) {
-    if (!staged_rows_.empty()) {
-        run_start(machine);
+    run_start(machine);
+    for (std::uint32_t row = 0; row < rows(); ++row) {
+        Emitter& emitter = emitters_[row];
+        if (emitter.moved + 1 == now) {
+            emitter.previous_place = emitter.place;
+            set_place(table_, row, emitter);
+        }
+        table_.column(emitter_column::first_ordinal)[row] = emitter.next_ordinal;
     }
-    machine.run(effect_.tick, table_);
+    machine.run(part_.tick, table_);
     for (std::uint32_t row = 0; row < rows(); ++row) {
         Emitter& emitter = emitters_[row];
         emitter.due = 0;
-        if (emitter.moved + 1 == now) {
-            emitter.previous_place = emitter.place;
-        }
+        emitter.has_ticked = true;
         if (emitter.id == 0 || emitter.finished) {
             continue;
         }
-        emitter.due = emitter.stopped ? 0 : births_due(row, now);
-        if (emitter.stopped || to_float(read(effect_.tick, effect_.finished, table_, row)) != 0) {
+        const bool stopped = now >= emitter.stop;
+        emitter.due = stopped ? 0 : births_due(row, now);
+        if (stopped || to_float(read(part_.tick, part_.finished, table_, row)) != 0) {
             emitter.finished = now;
-            finished.push_back(emitter.id);
+            if (part_.is_root) {
+                finished.push_back(emitter.root);
+            }
         }
     }
 }
@@ -189,22 +186,21 @@ void Emitters::pass_over_births(Machine& machine, Tick now) {
 }
 
 double Emitters::crowd(std::uint32_t row) const {
-    return emitters_[row].finished ? 0
-                                   : whole_number(read(effect_.tick, effect_.crowd, table_, row), 1U << 31);
+    return emitters_[row].finished ? 0 : whole_number(read(part_.tick, part_.crowd, table_, row), 1U << 31);
 }
 
 void Emitters::tally(Machine& machine, std::uint32_t row, std::uint32_t count, Tick now) {
     Emitter& emitter = emitters_[row];
-    if (effect_.tally) {
-        const Tally& tally = *effect_.tally;
+    if (part_.tally) {
+        const Tally& tally = *part_.tally;
         tallies_.resize(count);
         std::fill_n(tallies_.column(particle_column::emitter), count, row);
         Lane* ordinals = tallies_.column(particle_column::ordinal);
         std::iota(ordinals, ordinals + count, emitter.next_ordinal);
-        machine.run(tally.program, tallies_, 0, &table_);
-        for (std::uint32_t i = 0; effect_.cap && i < count; ++i) {
+        machine.run(tally.program, tallies_, 0, {&table_});
+        for (std::uint32_t i = 0; part_.cap && i < count; ++i) {
             expect_death(emitter,
-                         now + whole_number(read(tally.program, tally.life, tallies_, i), effect_.horizon));
+                         now + whole_number(read(tally.program, tally.life, tallies_, i), part_.life));
         }
         for (const Carry& carry : tally.carries) {
             table_.column(carry.to)[row] = read(tally.program, carry.from, tallies_, 0);
@@ -214,10 +210,11 @@ void Emitters::tally(Machine& machine, std::uint32_t row, std::uint32_t count, T
 }
 
 template <class Predicate>
-void Emitters::free_rows(Predicate is_done, std::vector<Id>& retired) {
+void Emitters::free_rows(Predicate is_done, std::vector<Retired>& retired) {
     for (std::uint32_t row = 0; row < rows(); ++row) {
         if (Emitter& emitter = emitters_[row]; emitter.id != 0 && is_done(emitter)) {
-            retired.push_back(std::exchange(emitter.id, 0));
+            emitter.id = 0;
+            retired.emplace_back(emitter.root, row);
             free_rows_.push_back(row);
             std::ranges::push_heap(free_rows_, std::greater());
         }
@@ -228,7 +225,7 @@ void Emitters::free_rows(Predicate is_done, std::vector<Id>& retired) {
     table_.resize(emitters_.size());
 }
 
-void Emitters::retire(Tick now, double linger, std::vector<Id>& retired) {
+void Emitters::retire(Tick now, double linger, std::vector<Retired>& retired) {
     free_rows(
         [=](const Emitter& emitter) {
             return emitter.finished && emitter.live == 0 &&
@@ -237,7 +234,7 @@ void Emitters::retire(Tick now, double linger, std::vector<Id>& retired) {
         retired);
 }
 
-void Emitters::retire_doomed(std::vector<Id>& retired) {
+void Emitters::retire_doomed(std::vector<Retired>& retired) {
     // An emitter that has not yet run its start must not be written into its row later.
     for (std::uint32_t& row : staged_rows_) {
         row = row != no_row && emitters_[row].doomed ? no_row : row;
@@ -245,14 +242,14 @@ void Emitters::retire_doomed(std::vector<Id>& retired) {
     free_rows([](const Emitter& emitter) { return emitter.doomed; }, retired);
 }
 
-Checkpoint Emitters::checkpoint(std::uint32_t row) const {
+PartState Emitters::state(std::uint32_t row) const {
     const Emitter& emitter = emitters_[row];
-    Checkpoint checkpoint{.next_ordinal = emitter.next_ordinal, .deaths = emitter.deaths};
+    PartState state{.next_ordinal = emitter.next_ordinal, .deaths = emitter.deaths};
     for (std::size_t column = 0; column < table_.columns(); ++column) {
-        const bool is_place = column >= emitter_column::origin && column < emitter_column::count;
-        checkpoint.row.push_back(is_place ? 0 : table_.column(column)[row]);
+        const bool is_set_each_tick = column >= emitter_column::origin && column < emitter_column::count;
+        state.row.push_back(is_set_each_tick ? 0 : table_.column(column)[row]);
     }
-    return checkpoint;
+    return state;
 }
 
 } // namespace sparkwire

@@ -1,4 +1,4 @@
-// The emitters of one effect: all the state that a checkpoint holds, and all that a server steps.
+// The emitters of one part of an effect: all the state that a checkpoint holds, and all that a server steps.
 //
 // Nothing here depends on which particles exist, so every viewer and the server agree on it whatever their
 // budgets. An emitter keeps its row while it has particles, since they read it.
@@ -6,6 +6,7 @@
 
 #include "shared/engine/machine.hpp"
 
+#include "shared/text/limits.hpp"
 #include "shared/timeline/compiled_effect.hpp"
 #include "shared/timeline/entry.hpp"
 
@@ -20,17 +21,27 @@ struct Account {
     bool thinned = false; ///< it has gone without a particle
 };
 
+/// A particle that has fired an emitter.
+struct Ancestor {
+    Id emitter = 0;
+    std::uint32_t ordinal = 0;
+    Tick born = 0;
+};
+
 /// What is kept about an emitter beside its row of the table.
 struct Emitter {
-    Id id = 0; ///< 0 for a free row
+    Id id = 0;   ///< 0 for a free row
+    Id root = 0; ///< the id that the timeline has for the whole effect
+    NameKey world = 0;
     Place place;
-    Place previous_place;
+    Place previous_place = place;
     Tick moved = 0; ///< the tick before which it was at `previous_place`
     std::uint32_t next_ordinal = 0;
     std::uint32_t due = 0;      ///< births this tick
     std::uint32_t admitted = 0; ///< of those, how many the budget lets it make
     std::uint32_t live = 0;     ///< particles in this simulation
-    bool stopped = false;
+    Tick stop = ~Tick{0};       ///< from which it has no births
+    bool has_ticked = false;
     bool doomed = false; ///< about to be dropped
     bool has_shown = false;
     std::optional<Tick> finished; ///< the tick of its last births
@@ -38,22 +49,37 @@ struct Emitter {
     const std::vector<std::uint32_t>* roster = nullptr; ///< in a replay: the only ordinals to make, in order
     std::vector<Deaths> deaths;
     std::uint64_t counted = 0; ///< the sum over `deaths`
+    std::size_t generation = 0;
+    std::array<Ancestor, limits::generations> ancestors{}; ///< that many of them, the earliest first
+};
+
+/// A row that has been freed, and the root that it belonged to.
+using Retired = std::pair<Id, std::uint32_t>;
+
+/// A value for one of a new emitter's columns.
+struct Preset {
+    Register column = 0;
+    Lane value = 0;
 };
 
 class Emitters {
 public:
-    /// `effect` must outlive this.
-    explicit Emitters(const CompiledEffect& effect);
+    /// `part` must outlive this.
+    explicit Emitters(const Part& part);
 
     /// Each returns the new emitter's row.
-    std::uint32_t add(const Start& start, const std::optional<Checkpoint>& checkpoint);
+    std::uint32_t begin(Emitter emitter, std::span<const Preset> presets);
+    std::uint32_t resume(Emitter emitter, const PartState& state);
     std::uint32_t adopt(const Emitters& other, std::uint32_t other_row);
 
-    /// `tick` is the next to run.
-    void move(std::uint32_t row, const Place& place, Tick tick);
+    /// Runs `start` over those that have begun since the last call.
+    void run_start(Machine& machine);
 
-    /// Steps every emitter and sets its `due`. Appends to `finished` those that will have no births after
-    /// these.
+    /// `sample.tick` is the next to run.
+    void move(std::uint32_t row, const Sample& sample);
+
+    /// Steps every emitter and sets its `due`. Appends to `finished` the roots of those that will have no
+    /// births after these.
     void tick(Machine& machine, Tick now, std::vector<Id>& finished);
 
     /// Admits every birth that is due, and returns how many that is.
@@ -62,7 +88,7 @@ public:
     /// Accounts for every birth that is due without making any.
     void pass_over_births(Machine& machine, Tick now);
 
-    /// As `CompiledEffect::crowd`.
+    /// As `Part::crowd`.
     [[nodiscard]] double crowd(std::uint32_t row) const;
 
     /// Accounts for an emitter's next `count` births, made or not, and moves its ordinal past them.
@@ -70,16 +96,16 @@ public:
     void tally(Machine& machine, std::uint32_t row, std::uint32_t count, Tick now);
 
     /// Each birth changes what the next one sees.
-    [[nodiscard]] bool ordered() const { return effect_.tally && !effect_.tally->carries.empty(); }
+    [[nodiscard]] bool ordered() const { return part_.tally && !part_.tally->carries.empty(); }
 
-    /// Frees the rows of finished emitters that have no particles, and appends their ids to `retired`. One
+    /// Frees the rows of finished emitters that have no particles, and appends their rows to `retired`. One
     /// that a budget has kept from showing any stays for `linger` ticks, as a sign of demand.
-    void retire(Tick now, double linger, std::vector<Id>& retired);
+    void retire(Tick now, double linger, std::vector<Retired>& retired);
 
     /// The same for those that are doomed.
-    void retire_doomed(std::vector<Id>& retired);
+    void retire_doomed(std::vector<Retired>& retired);
 
-    [[nodiscard]] Checkpoint checkpoint(std::uint32_t row) const;
+    [[nodiscard]] PartState state(std::uint32_t row) const;
 
     [[nodiscard]] const Table& table() const { return table_; }
     [[nodiscard]] std::uint32_t rows() const { return static_cast<std::uint32_t>(emitters_.size()); }
@@ -87,14 +113,13 @@ public:
     [[nodiscard]] const Emitter& operator[](std::size_t row) const { return emitters_[row]; }
 
 private:
-    std::uint32_t take_row();
+    std::uint32_t take_row(Emitter emitter);
     template <class Predicate>
-    void free_rows(Predicate is_done, std::vector<Id>& retired);
-    void stage(const Start& start, std::uint32_t row);
-    void run_start(Machine& machine);
+    void free_rows(Predicate is_done, std::vector<Retired>& retired);
+
     [[nodiscard]] std::uint32_t births_due(std::uint32_t row, Tick now);
 
-    const CompiledEffect& effect_;
+    const Part& part_;
     Table table_;
     std::vector<Emitter> emitters_;
     std::vector<std::uint32_t> free_rows_; ///< a heap with the lowest on top, to keep the table short

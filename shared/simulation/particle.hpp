@@ -17,6 +17,8 @@ struct Particle {
     float rotation = 0;               ///< degrees, anticlockwise as seen from the front
     std::array<float, 3> direction{}; ///< for facings that use one; of any length, perhaps 0
     std::array<float, 4> uv{}; ///< left, top, width, height as fractions of the texture; negative mirrors
+    float glow = 0;            ///< from 0, lit by the world, to 1, lit by itself
+    float light = 0;           ///< blocks that its own light reaches
     bool operator==(const Particle&) const = default;
 };
 

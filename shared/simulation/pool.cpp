@@ -1,16 +1,19 @@
 #include "shared/simulation/pool.hpp"
 
+#include "shared/engine/random.hpp"
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
 namespace sparkwire {
 
-Pool::Pool(std::shared_ptr<const Definition> definition, bool interpolate)
-    : definition_(std::move(definition)), effect_(definition_->effect), emitters_(effect_), table_(0) {
+Pool::Pool(std::shared_ptr<const Definition> definition, std::uint16_t part, bool interpolate)
+    : definition_(std::move(definition)), part_number_(part), part_(definition_->effect.parts[part]),
+      senses_(part_.senses()), emitters_(part_), table_(0) {
     std::size_t columns = birth_column() + 1;
     for (std::size_t c = 0; interpolate && c < channel::uv; ++c) {
-        if (!effect_.step.is_constant(effect_.channels[c])) {
+        if (!part_.step.is_constant(part_.channels[c])) {
             previous_columns_[c] = static_cast<Register>(columns++);
         }
     }
@@ -37,7 +40,7 @@ void Pool::give_birth(const TickContext& context) {
         for (std::uint32_t done = 0, made = 0; done < emitter.due; ++done) {
             if (made < chosen_.size() && chosen_[made] == emitter.next_ordinal) {
                 append(row, {&chosen_[made++], 1}, context.now);
-                context.machine.run(effect_.birth, table_, size() - 1, &emitters_.table());
+                context.machine.run(part_.birth, table_, size() - 1, outside(context.probe));
             }
             emitters_.tally(context.machine, row, 1, context.now);
         }
@@ -50,7 +53,7 @@ void Pool::give_birth(const TickContext& context) {
     }
     context.counters.spawned += size() - first;
     if (!emitters_.ordered()) {
-        context.machine.run(effect_.birth, table_, first, &emitters_.table());
+        context.machine.run(part_.birth, table_, first, outside(context.probe));
     }
     step_from(first, true, context);
 }
@@ -90,25 +93,70 @@ void Pool::append(std::uint32_t row, std::span<const std::uint32_t> ordinals, Ti
 // holes are still in cache.
 void Pool::step_from(std::size_t first, bool newborn, const TickContext& context) {
     constexpr std::size_t block = Machine::block_rows;
-    context.machine.load(effect_.step);
+    context.machine.load(part_.step);
     for (std::size_t end = size(); end > first;) {
         const std::size_t begin = first + (end - first - 1) / block * block;
         const std::size_t count = end - begin;
         // Before its first step a particle has a position, but no look yet.
         remember(begin, count, channel::position, newborn ? channel::size : channel::uv);
-        context.machine.run_block(table_, begin, count, &emitters_.table());
+        context.machine.run_block(table_, begin, count, outside(context.probe));
         if (newborn) {
             remember(begin, count, channel::size, channel::uv);
         }
-        expire(begin, context.machine.find_true(effect_.fate, count), context);
+        for (std::size_t site = 0; site < part_.firings.size(); ++site) {
+            for (const std::uint32_t offset : context.machine.find_true(part_.firings[site].flag, count)) {
+                fire(site, begin + offset, context);
+            }
+        }
+        expire(begin, context.machine.find_true(part_.fate, count), context);
         end = begin;
     }
+}
+
+Outside Pool::outside(Probe& probe) const {
+    return {&emitters_.table(), [this, &probe](Op op, std::size_t index, const Question& question) {
+                const auto cell = [&](std::size_t axis) {
+                    return static_cast<std::int32_t>(table_.column(cell_column(axis))[index]);
+                };
+                return probe.answer(op, emitter_of(index).world, {cell(0), cell(1), cell(2)}, question);
+            }};
+}
+
+// The child's id and seed depend on nothing that a budget or a viewer's place could change.
+void Pool::fire(std::size_t site, std::size_t index, const TickContext& context) {
+    const Firing& firing = part_.firings[site];
+    const Emitter& parent = emitter_of(index);
+    const Ancestor particle{parent.id, table_.column(particle_column::ordinal)[index], birth_ticks()[index]};
+    const std::uint32_t occasion = (context.now - particle.born) * limits::parts + firing.part;
+    Position position = origin_of(index, parent.place);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        position[axis] =
+            std::clamp(position[axis] + to_finite(read(part_.step, firing.position[axis], table_, index)),
+                       -2 * limits::coordinate, 2 * limits::coordinate);
+    }
+    Emitter child{.id = derived_id(parent.id, std::uint64_t{occasion} << 32 | particle.ordinal),
+                  .root = parent.root,
+                  .world = parent.world,
+                  .place = Place::nearest(position),
+                  .generation = parent.generation + 1,
+                  .ancestors = parent.ancestors};
+    child.ancestors.at(parent.generation) = particle;
+
+    const Lane seed =
+        emitters_.table().column(emitter_column::seed)[table_.column(particle_column::emitter)[index]];
+    std::vector<Preset>& presets = context.fired.presets;
+    presets.push_back({emitter_column::seed, mix(mix(seed, particle.ordinal), occasion)});
+    presets.push_back({emitter_column::once, to_lane(1)});
+    for (const Carry& argument : firing.arguments) {
+        presets.push_back({argument.to, to_lane(to_finite(read(part_.step, argument.from, table_, index)))});
+    }
+    context.fired.emitters.push_back({number(), firing.part, std::move(child), presets.size()});
 }
 
 void Pool::remember(std::size_t first, std::size_t count, std::size_t from_channel, std::size_t to_channel) {
     for (std::size_t c = from_channel; c < to_channel; ++c) {
         if (previous_columns_[c] != 0) {
-            std::copy_n(table_.column(effect_.channels[c]) + first, count,
+            std::copy_n(table_.column(part_.channels[c]) + first, count,
                         table_.column(previous_columns_[c]) + first);
         }
     }
@@ -120,7 +168,7 @@ void Pool::expire(std::size_t first, std::span<const std::uint32_t> offsets, con
     }
     const Lane* emitter_rows = table_.column(particle_column::emitter) + first;
     const Lane* births = table_.column(birth_column()) + first;
-    const Lane* fates = table_.column(effect_.fate) + first;
+    const Lane* fates = table_.column(part_.fate) + first;
     std::uint64_t ages = 0;
     for (const std::uint32_t offset : offsets) {
         --emitters_[emitter_rows[offset]].live;
@@ -159,12 +207,18 @@ void Pool::evict(Tick tick, std::size_t& ties) {
     });
 }
 
+std::size_t Pool::keep_within(std::uint32_t most) {
+    const std::size_t before = size();
+    remove_where([most](const Emitter& emitter, std::size_t /*index*/) { return emitter.live > most; });
+    return before - size();
+}
+
 void Pool::doom(std::uint32_t row) {
     emitters_[row].doomed = true;
     has_doomed_ = true;
 }
 
-std::size_t Pool::remove_doomed(std::vector<Id>& retired) {
+std::size_t Pool::remove_doomed(std::vector<Retired>& retired) {
     const std::size_t before = size();
     if (std::exchange(has_doomed_, false)) {
         remove_where([](const Emitter& emitter, std::size_t /*index*/) { return emitter.doomed; });
@@ -194,20 +248,21 @@ std::vector<std::uint32_t> Pool::adopt(const Pool& other) {
     return taken;
 }
 
-void Pool::list_ordinals(Rosters& rosters) const {
+void Pool::list_ordinals(const std::set<Id>& roots, Rosters& rosters) const {
     std::vector<std::vector<std::uint32_t>*> lists(emitters_.rows());
     for (std::uint32_t row = 0; row < lists.size(); ++row) {
-        const auto found = rosters.find(emitters_[row].id);
-        lists[row] = found != rosters.end() ? &found->second.ordinals : nullptr;
+        if (const Emitter& emitter = emitters_[row]; emitter.id != 0 && roots.contains(emitter.root)) {
+            Roster& roster = rosters[emitter.id];
+            roster.account = emitter.account;
+            lists[row] = &roster.ordinals;
+            for (const Ancestor& ancestor : std::span(emitter.ancestors).first(emitter.generation)) {
+                rosters[ancestor.emitter].ordinals.push_back(ancestor.ordinal);
+            }
+        }
     }
     for (std::size_t index = 0; index < size(); ++index) {
         if (auto* list = lists[table_.column(particle_column::emitter)[index]]) {
             list->push_back(table_.column(particle_column::ordinal)[index]);
-        }
-    }
-    for (auto* list : lists) {
-        if (list != nullptr) {
-            std::ranges::sort(*list);
         }
     }
 }
@@ -226,22 +281,31 @@ Particle Pool::previous(std::size_t index) const {
     return read_particle(index, true);
 }
 
+Position Pool::origin_of(std::size_t index, const Place& emitter_place) const {
+    Position origin;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        origin[axis] = part_.follows_emitter
+                           ? emitter_place.coordinate(axis)
+                           : static_cast<std::int32_t>(table_.column(cell_column(axis))[index]);
+    }
+    return origin;
+}
+
 Particle Pool::read_particle(std::size_t index, bool previous) const {
     const auto value = [&](std::size_t c) {
         return to_finite(previous && previous_columns_[c] != 0
                              ? table_.column(previous_columns_[c])[index]
-                             : read(effect_.step, effect_.channels[c], table_, index));
+                             : read(part_.step, part_.channels[c], table_, index));
     };
-    const Emitter& emitter = emitters_[table_.column(particle_column::emitter)[index]];
-    const Place& place = previous ? emitter.previous_place : emitter.place;
+    const Emitter& emitter = emitter_of(index);
     Particle particle{.emitter = emitter.id,
                       .ordinal = table_.column(particle_column::ordinal)[index],
-                      .rotation = value(channel::rotation)};
+                      .position = origin_of(index, previous ? emitter.previous_place : emitter.place),
+                      .rotation = value(channel::rotation),
+                      .glow = std::clamp(value(channel::glow), 0.0F, 1.0F),
+                      .light = std::max(0.0F, value(channel::light))};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        const double origin = effect_.follows_emitter
-                                  ? place.coordinate(axis)
-                                  : static_cast<std::int32_t>(table_.column(cell_column(axis))[index]);
-        particle.position[axis] = origin + value(channel::position + axis);
+        particle.position[axis] += value(channel::position + axis);
         particle.direction[axis] = value(channel::direction + axis);
     }
     for (std::size_t i = 0; i < 2; ++i) {

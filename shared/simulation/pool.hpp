@@ -1,20 +1,34 @@
-// The emitters and particles of one effect. Particles of every emitter share one table, so that thousands of
-// small emitters still fill vector lanes. Their order in it means nothing.
+// The emitters and particles of one part of an effect. Particles of every emitter share one table, so that
+// thousands of small emitters still fill vector lanes. Their order in it means nothing.
 #pragma once
 
 #include "shared/simulation/counters.hpp"
 #include "shared/simulation/definitions.hpp"
 #include "shared/simulation/emitters.hpp"
 #include "shared/simulation/particle.hpp"
+#include "shared/world/probe.hpp"
 
 #include <string>
 
 namespace sparkwire {
 
+/// The emitters that particles have fired, which are yet to begin.
+struct Fired {
+    struct One {
+        EffectNumber effect;
+        std::uint16_t part;
+        Emitter emitter;
+        std::size_t end_of_presets;
+    };
+    std::vector<One> emitters;
+    std::vector<Preset> presets;
+};
+
 /// What a pool works with during a tick.
 struct TickContext {
     Machine& machine;
-
+    Probe& probe;
+    Fired& fired;
     Counters& counters;
     Tick now;
 };
@@ -28,17 +42,29 @@ using Rosters = std::map<Id, Roster>;
 
 class Pool {
 public:
-    Pool(std::shared_ptr<const Definition> definition, bool interpolate);
+    Pool(std::shared_ptr<const Definition> definition, std::uint16_t part, bool interpolate);
     Pool(const Pool&) = delete;
     Pool& operator=(const Pool&) = delete;
 
     [[nodiscard]] EffectNumber number() const { return definition_->define.number; }
-    [[nodiscard]] const std::string& name() const { return definition_->define.name; }
+    [[nodiscard]] std::uint16_t part_number() const { return part_number_; }
+    [[nodiscard]] const std::string& name() const {
+        return part_.name.empty() ? definition_->define.name : part_.name;
+    }
     [[nodiscard]] const Standing& standing() const { return definition_->define.standing; }
-    [[nodiscard]] const CompiledEffect& effect() const { return effect_; }
+    [[nodiscard]] const Part& part() const { return part_; }
+    [[nodiscard]] const Senses& senses() const { return senses_; }
+
+    /// Its effect has other parts.
+    [[nodiscard]] bool has_kin() const { return definition_->effect.parts.size() > 1; }
+
     [[nodiscard]] std::size_t size() const { return table_.rows(); }
 
     [[nodiscard]] Particle particle(std::size_t index) const;
+
+    [[nodiscard]] const Emitter& emitter_of(std::size_t index) const {
+        return emitters_[table_.column(particle_column::emitter)[index]];
+    }
 
     /// The same particle a tick earlier; a newborn is at its birthplace. Needs `interpolate`.
     [[nodiscard]] Particle previous(std::size_t index) const;
@@ -47,13 +73,14 @@ public:
         return {table_.column(birth_column()), size()};
     }
 
-    /// Ticks, going by those that have died lately; the horizon until any has.
-    [[nodiscard]] double typical_life() const { return typical_life_.value_or(effect_.horizon); }
+    /// Ticks, going by those that have died lately; the longest possible until any has.
+    [[nodiscard]] double typical_life() const { return typical_life_.value_or(part_.life); }
 
     /// Particles that it has memory for.
     [[nodiscard]] std::size_t capacity() const { return table_.capacity(); }
 
     [[nodiscard]] Emitters& emitters() { return emitters_; }
+    [[nodiscard]] const Emitters& emitters() const { return emitters_; }
 
     /// Steps every particle, and removes those that die.
     void step(const TickContext& context);
@@ -64,18 +91,21 @@ public:
     /// Removes the particles born before `tick`, and up to `ties` of those born in it, which it counts down.
     void evict(Tick tick, std::size_t& ties);
 
+    /// Removes particles until no emitter has more than `most`, and returns how many.
+    std::size_t keep_within(std::uint32_t most);
+
     /// Marks an emitter to be removed, with its particles.
     void doom(std::uint32_t row);
 
-    /// Removes those, appends their ids to `retired`, and returns how many particles they had.
-    std::size_t remove_doomed(std::vector<Id>& retired);
+    /// Removes those, appends their rows to `retired`, and returns how many particles they had.
+    std::size_t remove_doomed(std::vector<Retired>& retired);
 
-    /// Copies in everything from another pool of this effect, and returns the rows that its emitters now
+    /// Copies in everything from another pool of this part, and returns the rows that its emitters now
     /// have.
     std::vector<std::uint32_t> adopt(const Pool& other);
 
-    /// Fills in the ordinals of those of its emitters that `rosters` list.
-    void list_ordinals(Rosters& rosters) const;
+    /// Lists the particles that belong to these roots, and those that they descend from, in no order.
+    void list_ordinals(const std::set<Id>& roots, Rosters& rosters) const;
 
     /// Gives back memory that has not been needed since the last call. False if the pool has not been used at
     /// all.
@@ -89,16 +119,21 @@ private:
     template <class Predicate>
     void remove_where(Predicate is_gone);
     void step_from(std::size_t first, bool newborn, const TickContext& context);
+    void fire(std::size_t site, std::size_t index, const TickContext& context);
+    [[nodiscard]] Outside outside(Probe& probe) const;
+    [[nodiscard]] Position origin_of(std::size_t index, const Place& emitter_place) const;
     void remember(std::size_t first, std::size_t count, std::size_t from_channel, std::size_t to_channel);
     void expire(std::size_t first, std::span<const std::uint32_t> offsets, const TickContext& context);
     [[nodiscard]] Particle read_particle(std::size_t index, bool previous) const;
 
     // The table has the program's columns, then these.
-    [[nodiscard]] std::size_t cell_column(std::size_t axis) const { return effect_.step.columns + axis; }
+    [[nodiscard]] std::size_t cell_column(std::size_t axis) const { return part_.step.columns + axis; }
     [[nodiscard]] std::size_t birth_column() const { return cell_column(3); }
 
     std::shared_ptr<const Definition> definition_;
-    const CompiledEffect& effect_;
+    std::uint16_t part_number_;
+    const Part& part_;
+    Senses senses_;
     Emitters emitters_;
     Channels previous_columns_{}; ///< a copy from before the last step, or 0 for a channel that has none
     Table table_;

@@ -5,8 +5,8 @@
 namespace sparkwire {
 
 Replay::Replay(const Definitions& definitions, const SimulationSettings& settings,
-               std::span<const Story> stories, const Rosters& rosters, Tick last, const Place& eye)
-    : simulation_(definitions, settings), rosters_(rosters) {
+               std::span<const Story> stories, Tick last, const Rosters* rosters, const Place& eye)
+    : simulation_(definitions, settings) {
     for (const Story& story : stories) {
         cues_.push_back({story.since, Cue::Kind::start, &story});
         if (story.stop) {
@@ -20,6 +20,9 @@ Replay::Replay(const Definitions& definitions, const SimulationSettings& setting
     simulation_.restart(cues_.empty() ? last : cues_.front().tick, settings.caps);
     simulation_.aim_at(last);
     simulation_.look_from(eye);
+    if (rosters != nullptr) {
+        simulation_.keep_to(*rosters);
+    }
 }
 
 void Replay::run_before(Tick tick) {
@@ -39,13 +42,9 @@ void Replay::apply(const Cue& cue) {
     if (cue.kind == Cue::Kind::stop) {
         simulation_.stop(id);
     } else if (cue.kind == Cue::Kind::move) {
-        simulation_.move(id, cue.sample->place);
+        simulation_.move(id, cue.sample->place, cue.sample->jumps);
     } else {
-        Emitter& emitter = simulation_.start(cue.story->start, cue.story->checkpoint);
-        if (const auto roster = rosters_.find(id); roster != rosters_.end()) {
-            emitter.roster = &roster->second.ordinals;
-            emitter.account = roster->second.account;
-        }
+        simulation_.start(cue.story->start, cue.story->checkpoint);
     }
 }
 

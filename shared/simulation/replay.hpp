@@ -7,9 +7,10 @@ namespace sparkwire {
 
 class Replay {
 public:
-    /// Particles that would be gone by `last` are not made. `stories` and `rosters` must outlive this.
+    /// Particles that would be gone by `last` are not made. `stories`, and any `rosters` to keep to, must
+    /// outlive this.
     Replay(const Definitions& definitions, const SimulationSettings& settings, std::span<const Story> stories,
-           const Rosters& rosters, Tick last, const Place& eye = {});
+           Tick last, const Rosters* rosters = nullptr, const Place& eye = {});
 
     /// Runs the ticks before `tick` that have not run.
     void run_before(Tick tick);
@@ -32,7 +33,7 @@ private:
     void apply(const Cue& cue);
 
     Simulation simulation_;
-    const Rosters& rosters_;
+
     std::vector<Cue> cues_;
     std::size_t next_cue_ = 0;
     std::vector<std::pair<Id, Tick>> finishes_;

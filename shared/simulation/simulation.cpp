@@ -1,5 +1,6 @@
 #include "shared/simulation/simulation.hpp"
 
+#include "shared/engine/random.hpp"
 #include "shared/simulation/replay.hpp"
 
 #include <algorithm>
@@ -16,7 +17,7 @@ Simulation::Simulation(const Definitions& definitions, const SimulationSettings&
     : definitions_(definitions), settings_(settings),
       machine_(
           std::make_unique<Machine>(settings_.kernels != nullptr ? *settings_.kernels : default_kernels())),
-      budget_(settings_.caps) {}
+      probe_(settings_.environment), budget_(settings_.caps) {}
 
 void Simulation::restart(Tick tick, const Caps& caps) {
     counters_.removed += particle_count();
@@ -24,132 +25,266 @@ void Simulation::restart(Tick tick, const Caps& caps) {
     budget_ = Budget(caps);
     next_tick_ = tick;
     pools_.clear();
-    emitters_.clear();
+    root_parts_.clear();
+    emitter_count_ = 0;
 }
 
-Pool& Simulation::pool_for(EffectNumber effect) {
-    auto slot = std::ranges::lower_bound(pools_, effect, {}, [](const auto& pool) { return pool->number(); });
-    if (slot == pools_.end() || (*slot)->number() != effect) {
-        slot = pools_.insert(slot, std::make_unique<Pool>(definitions_.at(effect), settings_.interpolate));
+template <class Visit>
+void Simulation::each_root_part(Id id, Visit visit) const {
+    const auto [first, last] = root_parts_.equal_range(id);
+    std::for_each(first, last, [&](const auto& entry) { visit(*entry.second.pool, entry.second.row); });
+}
+
+Pool& Simulation::pool_for(EffectNumber effect, std::uint16_t part) {
+    const auto key_of_pool = [](const auto& pool) { return std::pair(pool->number(), pool->part_number()); };
+    auto slot = std::ranges::lower_bound(pools_, std::pair(effect, part), {}, key_of_pool);
+    if (slot == pools_.end() || key_of_pool(*slot) != std::pair(effect, part)) {
+        slot =
+            pools_.insert(slot, std::make_unique<Pool>(definitions_.at(effect), part, settings_.interpolate));
     }
     return **slot;
 }
 
-Emitter& Simulation::start(const Start& start, const std::optional<Checkpoint>& checkpoint) {
-    if (emitters_.contains(start.id)) {
+bool Simulation::enlist(Emitter& emitter) const {
+    static const Roster nobody;
+    if (rosters_ == nullptr) {
+        // Spread the first admissions of equal emitters over time.
+        emitter.account.credit = random_unit(scramble(static_cast<std::uint32_t>(emitter.id)), golden_step);
+        return true;
+    }
+    const auto found = rosters_->find(emitter.id);
+    const Roster& roster = found != rosters_->end() ? found->second : nobody;
+    emitter.roster = &roster.ordinals;
+    emitter.account = roster.account;
+    emitter.account.thinned = true;
+    return found != rosters_->end();
+}
+
+void Simulation::add(Pool& pool, std::uint32_t row) {
+    ++emitter_count_;
+    if (pool.part().is_root) {
+        root_parts_.emplace(pool.emitters()[row].root, Slot{&pool, row});
+    }
+}
+
+void Simulation::start(const Start& start, const std::optional<Checkpoint>& checkpoint) {
+    if (root_parts_.contains(start.id)) {
         drop({&start.id, 1});
     }
-    Pool& pool = pool_for(start.effect);
-    const std::uint32_t row = pool.emitters().add(start, checkpoint);
-    emitters_[start.id] = {&pool, row};
-    return pool.emitters()[row];
+    const auto emitter_for = [&](std::uint16_t part) {
+        Emitter emitter{part == 0 ? start.id : derived_id(start.id, part), start.id, key_of(start.world),
+                        start.place};
+        enlist(emitter);
+        return emitter;
+    };
+    if (checkpoint) {
+        for (const PartState& state : *checkpoint) {
+            Pool& pool = pool_for(start.effect, state.part);
+            add(pool, pool.emitters().resume(emitter_for(state.part), state));
+        }
+        return;
+    }
+    const std::vector<Part>& parts = definitions_.at(start.effect)->effect.parts;
+    for (std::size_t number = 0; number < parts.size(); ++number) {
+        if (!parts[number].is_root) {
+            continue;
+        }
+        presets_ = {{emitter_column::seed, start.seed}, {emitter_column::once, to_lane(start.once ? 1 : 0)}};
+        for (const Intake& intake : parts[number].intakes) {
+            const auto given = std::ranges::find(start.arguments, intake.parameter, &Argument::parameter);
+            const bool is_given = given != start.arguments.end();
+            presets_.push_back({intake.value, to_lane(is_given ? given->value : intake.fallback)});
+            presets_.push_back({intake.given, to_lane(is_given ? 1 : 0)});
+        }
+        Pool& pool = pool_for(start.effect, static_cast<std::uint16_t>(number));
+        add(pool, pool.emitters().begin(emitter_for(pool.part_number()), presets_));
+    }
+}
+
+void Simulation::begin_fired(Tick first_tick) {
+    std::size_t first_preset = 0;
+    for (Fired::One& fired : fired_.emitters) {
+        const auto presets =
+            std::span(fired_.presets).subspan(first_preset, fired.end_of_presets - first_preset);
+        first_preset = fired.end_of_presets;
+        if (emitter_count_ >= limits::emitters) {
+            ++counters_.over_budget;
+        } else if (enlist(fired.emitter)) {
+            Pool& pool = pool_for(fired.effect, fired.part);
+            fired.emitter.stop = first_tick + pool.part().span;
+            add(pool, pool.emitters().begin(std::move(fired.emitter), presets));
+        }
+    }
+    fired_.emitters.clear();
+    fired_.presets.clear();
 }
 
 void Simulation::stop(Id id) {
-    if (const auto found = emitters_.find(id); found != emitters_.end()) {
-        found->second.pool->emitters()[found->second.row].stopped = true;
-    }
+    each_root_part(id, [](Pool& pool, std::uint32_t row) { pool.emitters()[row].stop = 0; });
 }
 
-void Simulation::move(Id id, const Place& place) {
-    if (const auto found = emitters_.find(id); found != emitters_.end()) {
-        found->second.pool->emitters().move(found->second.row, place, next_tick_);
-    }
+void Simulation::move(Id id, const Place& place, bool jumps) {
+    each_root_part(id, [&](Pool& pool, std::uint32_t row) {
+        pool.emitters().move(row, {next_tick_, place, jumps});
+    });
 }
 
 void Simulation::drop(std::span<const Id> ids) {
-    for (const Id id : ids) {
-        if (const auto found = emitters_.find(id); found != emitters_.end()) {
-            found->second.pool->doom(found->second.row);
-        }
+    if (ids.empty()) {
+        return;
+    }
+    const std::set<Id> roots(ids.begin(), ids.end());
+    for (const Id id : roots) {
+        each_root_part(id, [](Pool& pool, std::uint32_t row) { pool.doom(row); });
     }
     for (const auto& pool : pools_) {
+        for (std::uint32_t row = 0; !pool->part().is_root && row < pool->emitters().rows(); ++row) {
+            if (roots.contains(pool->emitters()[row].root)) {
+                pool->doom(row);
+            }
+        }
         counters_.removed += pool->remove_doomed(retired_);
+        forget_retired(*pool);
     }
-    forget_retired();
 }
 
 // Every death comes before any birth, so that the budget knows how much room there is.
 void Simulation::run_tick() {
-    const TickContext context{*machine_, counters_, next_tick_++};
+    const TickContext context{*machine_, probe_, fired_, counters_, next_tick_++};
+    probe_.go_to(context.now);
     finished_.clear();
-    for (const auto& pool : pools_) {
-        pool->emitters().tick(*machine_, context.now, finished_);
-        pool->step(context);
-        if (!settings_.particles || context.now + pool->effect().horizon <= aim_) {
-            pool->emitters().pass_over_births(*machine_, context.now);
+    // What a pool fires is in a later pool, which is added if need be, and so has its first births in this
+    // tick.
+    for (std::size_t index = 0; index != pools_.size();) {
+        Pool& pool = *pools_[index++];
+        pool.emitters().tick(*machine_, context.now, finished_);
+        pool.step(context);
+        if (!settings_.particles || context.now + pool.part().horizon <= aim_) {
+            pool.emitters().pass_over_births(*machine_, context.now);
         }
+        begin_fired(context.now);
     }
-    budget_.plan(pools_, eye_, context.now, counters_);
+    std::ranges::sort(finished_);
+    finished_.erase(std::unique(finished_.begin(), finished_.end()), finished_.end());
+    std::erase_if(finished_, [this](Id id) { return !has_finished(id); });
+
+    budget_.plan(pools_, eye_, open_attractors(), context.now, counters_);
     for (const auto& pool : pools_) {
         pool->give_birth(context);
         pool->emitters().retire(context.now, budget_.remembers_drops() ? pool->typical_life() : 0, retired_);
+        forget_retired(*pool);
     }
-    forget_retired();
+    begin_fired(next_tick_);
+    for (const auto& pool : pools_) {
+        pool->emitters().run_start(*machine_);
+    }
     if (context.now % trim_interval == 0) {
         std::erase_if(pools_, [](const auto& pool) { return !pool->trim(); });
     }
 }
 
-void Simulation::forget_retired() {
-    for (const Id id : retired_) {
-        emitters_.erase(id);
+void Simulation::forget_retired(const Pool& pool) {
+    emitter_count_ -= retired_.size();
+    for (const Retired& retired : retired_) {
+        const auto [first, last] = root_parts_.equal_range(retired.first);
+        if (const auto slot =
+                std::find_if(first, last, [&](const auto& entry) { return entry.second.pool == &pool; });
+            slot != last) {
+            root_parts_.erase(slot);
+        }
     }
     retired_.clear();
 }
 
-void Simulation::rebuild(std::span<const Story> stories) {
-    // An emitter that the budget has thinned keeps the very particles that it has, so that none flickers.
-    std::vector<Story> thinned;
-    std::vector<Story> whole;
-    std::vector<Id> whole_ids;
-    Rosters rosters;
-    std::uint8_t priority = priority_count - 1;
-    for (const Story& story : stories) {
-        if (const Emitter* emitter = find(story.start.id); emitter != nullptr && emitter->account.thinned) {
-            thinned.push_back(story);
-            rosters[story.start.id].account = emitter->account;
-        } else {
-            whole.push_back(story);
-            whole_ids.push_back(story.start.id);
-            priority = std::min(priority, definitions_.at(story.start.effect)->define.standing.priority);
-        }
-    }
-    const auto replay = [this](std::span<const Story> some, const Caps& caps, const Rosters& kept) {
-        SimulationSettings settings = settings_;
-        settings.caps = caps;
-        Replay scratch(definitions_, settings, some, kept, next_tick_ - 1, eye_);
-        scratch.run_before(next_tick_);
-        adopt(scratch.simulation(), some);
-    };
-    if (!thinned.empty()) {
-        for (const auto& pool : pools_) {
-            pool->list_ordinals(rosters);
-        }
-        replay(thinned, {}, rosters);
-    }
-    if (!whole.empty()) {
-        drop(whole_ids);
-        replay(whole, budget_.room_for(pools_, priority), {});
-        budget_.enforce(pools_, counters_);
-    }
+bool Simulation::has_finished(Id id) const {
+    bool finished = true;
+    each_root_part(id, [&](const Pool& pool, std::uint32_t row) {
+        finished = finished && pool.emitters()[row].finished;
+    });
+    return finished;
 }
 
-void Simulation::adopt(const Simulation& other, std::span<const Story> stories) {
+/// In the world of the emitters that feel them. A viewer has only one.
+std::size_t Simulation::open_attractors() const {
+    const auto pool = std::ranges::find_if(
+        pools_, [](const auto& p) { return p->senses().attractors && p->emitters().rows() != 0; });
+    return pool == pools_.end()
+               ? 0
+               : probe_.open_attractors((*pool)->emitters()[(*pool)->emitters().rows() - 1].world);
+}
+
+void Simulation::rebuild(std::span<const Story> stories) {
+    if (stories.empty()) {
+        return;
+    }
+    // An emitter that the budget has thinned keeps the very particles that it has, so that none flickers.
     std::vector<Id> ids;
     std::ranges::transform(stories, std::back_inserter(ids),
                            [](const Story& story) { return story.start.id; });
+    std::ranges::sort(ids);
+    std::set<Id> thinned_ids;
+    for (const auto& pool : pools_) {
+        for (std::uint32_t row = 0; settings_.caps.limit_particles() && row < pool->emitters().rows();
+             ++row) {
+            if (const Emitter& emitter = pool->emitters()[row];
+                emitter.id != 0 && emitter.account.thinned && std::ranges::binary_search(ids, emitter.root)) {
+                thinned_ids.insert(emitter.root);
+            }
+        }
+    }
+    Rosters rosters;
+    for (std::size_t index = 0; !thinned_ids.empty() && index < pools_.size(); ++index) {
+        pools_[index]->list_ordinals(thinned_ids, rosters);
+    }
+    for (auto& [id, roster] : rosters) {
+        std::ranges::sort(roster.ordinals);
+        roster.ordinals.erase(std::unique(roster.ordinals.begin(), roster.ordinals.end()),
+                              roster.ordinals.end());
+    }
+
+    std::vector<Story> thinned;
+    std::vector<Story> whole;
+    std::uint8_t priority = priority_count - 1;
+    for (const Story& story : stories) {
+        const bool is_thinned = thinned_ids.contains(story.start.id);
+        (is_thinned ? thinned : whole).push_back(story);
+        priority = is_thinned
+                       ? priority
+                       : std::min(priority, definitions_.at(story.start.effect)->define.standing.priority);
+    }
     drop(ids);
+    replay(thinned, {}, &rosters);
+    replay(whole, budget_.room_for(pools_, priority), nullptr);
+    probe_.go_to(next_tick_ - 1);
+    budget_.enforce(pools_, open_attractors(), counters_);
+    // A roster may bring back a particle that had been evicted, for the sake of its descendants.
+    for (const auto& pool : pools_) {
+        counters_.evicted +=
+            thinned.empty() || !pool->has_kin() ? 0 : pool->keep_within(settings_.caps.per_emitter);
+    }
+}
+
+void Simulation::replay(std::span<const Story> stories, const Caps& caps, const Rosters* rosters) {
+    if (!stories.empty()) {
+        SimulationSettings settings = settings_;
+        settings.caps = caps;
+        Replay scratch(definitions_, settings, stories, next_tick_ - 1, rosters, eye_);
+        scratch.run_before(next_tick_);
+        adopt(scratch.simulation());
+    }
+}
+
+void Simulation::adopt(const Simulation& other) {
     for (const auto& theirs : other.pools_) {
-        Pool& pool = pool_for(theirs->number());
+        Pool& pool = pool_for(theirs->number(), theirs->part_number());
         for (const std::uint32_t row : pool.adopt(*theirs)) {
-            emitters_[pool.emitters()[row].id] = {&pool, row};
+            add(pool, row);
         }
     }
     counters_.spawned += other.particle_count();
-    counters_.over_budget += other.counters_.over_budget;
-    counters_.over_layer_budget += other.counters_.over_layer_budget;
-    counters_.over_emitter_budget += other.counters_.over_emitter_budget;
+    for (const auto cause : Counters::causes) {
+        counters_.*cause += other.counters_.*cause;
+    }
 }
 
 std::size_t Simulation::particle_count() const {
@@ -160,17 +295,21 @@ std::size_t Simulation::particle_count() const {
     return count;
 }
 
-const Emitter* Simulation::find(Id id) const {
-    const auto found = emitters_.find(id);
-    return found == emitters_.end() ? nullptr : &found->second.pool->emitters()[found->second.row];
+std::size_t Simulation::live(Id id) const {
+    std::size_t count = 0;
+    each_root_part(id, [&](const Pool& pool, std::uint32_t row) { count += pool.emitters()[row].live; });
+    return count;
 }
 
 std::optional<Checkpoint> Simulation::checkpoint(Id id) const {
-    if (const Emitter* emitter = find(id); emitter == nullptr || emitter->finished) {
-        return std::nullopt;
-    }
-    const Slot& slot = emitters_.at(id);
-    return slot.pool->emitters().checkpoint(slot.row);
+    Checkpoint checkpoint;
+    each_root_part(id, [&](const Pool& pool, std::uint32_t row) {
+        if (!pool.emitters()[row].finished) {
+            checkpoint.emplace_back(pool.emitters().state(row)).part = pool.part_number();
+        }
+    });
+    std::ranges::sort(checkpoint, {}, &PartState::part);
+    return checkpoint.empty() ? std::nullopt : std::optional(std::move(checkpoint));
 }
 
 } // namespace sparkwire

@@ -15,6 +15,8 @@ struct SimulationSettings {
     bool interpolate = false;
     /// Null for `default_kernels()`. Every choice gives the same particles.
     const Kernels* kernels = nullptr;
+    /// What particles can touch, which must outlive the simulation. Null is an empty one.
+    const Environment* environment = nullptr;
 };
 
 /// Changes apply to the next tick. Starts and stories must have passed `validate`; an id that is not here is
@@ -28,9 +30,9 @@ public:
     void restart(Tick tick, const Caps& caps);
 
     /// Begins an emitter, or carries it on from a checkpoint.
-    Emitter& start(const Start& start, const std::optional<Checkpoint>& checkpoint = std::nullopt);
+    void start(const Start& start, const std::optional<Checkpoint>& checkpoint = std::nullopt);
     void stop(Id id);
-    void move(Id id, const Place& place);
+    void move(Id id, const Place& place, bool jumps);
     void drop(std::span<const Id> ids);
 
     void run_tick();
@@ -39,9 +41,12 @@ public:
     /// catch up: after a late entry, on joining, on coming into range and on seeking.
     void rebuild(std::span<const Story> stories);
 
-    /// Takes over the emitters of `stories`, with their particles, from a simulation that is at the same
-    /// tick.
-    void adopt(const Simulation& other, std::span<const Story> stories);
+    /// Takes over every emitter, with its particles, from a simulation that is at the same tick. None may be
+    /// here already.
+    void adopt(const Simulation& other);
+
+    /// Makes only these particles from now on. `rosters` must outlive the simulation.
+    void keep_to(const Rosters& rosters) { rosters_ = &rosters; }
 
     /// Makes no particle that would be gone by `tick`.
     void aim_at(Tick tick) { aim_ = tick; }
@@ -49,20 +54,21 @@ public:
     /// A budget favours emitters near to `eye`.
     void look_from(const Place& eye) { eye_ = eye; }
 
-    /// One for each effect in use, in order of number.
+    /// One for each part of an effect that is in use, in order of effect and then of part.
     [[nodiscard]] Pools pools() const { return pools_; }
 
     [[nodiscard]] Tick next_tick() const { return next_tick_; }
     [[nodiscard]] std::size_t particle_count() const;
-    [[nodiscard]] std::size_t emitter_count() const { return emitters_.size(); }
+    /// Every part counts, as do those that particles have fired.
+    [[nodiscard]] std::size_t emitter_count() const { return emitter_count_; }
     [[nodiscard]] const Counters& counters() const { return counters_; }
     [[nodiscard]] const SimulationSettings& settings() const { return settings_; }
 
-    /// The emitters that stopped making particles in the last tick.
+    /// The emitters whose root parts have all stopped making particles, as of the last tick.
     [[nodiscard]] std::span<const Id> finished() const { return finished_; }
 
-    /// Null if it is not here.
-    [[nodiscard]] const Emitter* find(Id id) const;
+    /// The particles that an emitter's root parts have.
+    [[nodiscard]] std::size_t live(Id id) const;
 
     /// Nothing if the emitter has finished. It must have run a tick, or have come from a checkpoint.
     [[nodiscard]] std::optional<Checkpoint> checkpoint(Id id) const;
@@ -73,22 +79,36 @@ private:
         std::uint32_t row;
     };
 
-    Pool& pool_for(EffectNumber effect);
-
-    void forget_retired();
+    template <class Visit>
+    void each_root_part(Id id, Visit visit) const;
+    Pool& pool_for(EffectNumber effect, std::uint16_t part);
+    /// False if the rosters leave it out.
+    bool enlist(Emitter& emitter) const;
+    void add(Pool& pool, std::uint32_t row);
+    void begin_fired(Tick first_tick);
+    void forget_retired(const Pool& pool);
+    [[nodiscard]] bool has_finished(Id id) const;
+    [[nodiscard]] std::size_t open_attractors() const;
+    void replay(std::span<const Story> stories, const Caps& caps, const Rosters* rosters);
 
     const Definitions& definitions_;
     SimulationSettings settings_;
     std::unique_ptr<Machine> machine_;
+    Probe probe_;
     Budget budget_;
+    const Rosters* rosters_ = nullptr;
     Tick next_tick_ = 0;
     Tick aim_ = 0;
     Place eye_;
     std::vector<std::unique_ptr<Pool>> pools_;
-    std::unordered_map<Id, Slot> emitters_;
+    std::unordered_multimap<Id, Slot> root_parts_;
+    std::size_t emitter_count_ = 0;
     std::vector<Id> finished_;
-    std::vector<Id> retired_;
     Counters counters_;
+    // Kept between ticks only for their memory.
+    std::vector<Retired> retired_;
+    std::vector<Preset> presets_;
+    Fired fired_;
 };
 
 } // namespace sparkwire

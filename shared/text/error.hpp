@@ -17,6 +17,8 @@ struct Location {
 
     static Location of_file(std::string name);
 
+    bool operator==(const Location&) const = default;
+
     /// "file:line:column: cause", without the parts that are unknown.
     [[nodiscard]] std::string describe(std::string_view cause) const;
 };
@@ -25,7 +27,13 @@ struct Location {
 class Error : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
-    Error(const Location& where, std::string_view cause) : std::runtime_error(where.describe(cause)) {}
+    Error(const Location& where, std::string_view cause)
+        : std::runtime_error(where.describe(cause)), where_(where) {}
+
+    [[nodiscard]] const Location& where() const { return where_; }
+
+private:
+    Location where_;
 };
 
 /// Messages about input that loads, but perhaps not as its author meant.

@@ -32,6 +32,27 @@ inline constexpr std::uint32_t default_horizon_seconds = 60;
 inline constexpr std::uint32_t horizon_seconds = 600;
 inline constexpr std::uint32_t default_reach = 128;
 inline constexpr std::uint32_t reach = 4096;
+inline constexpr std::size_t parts = 64;
+inline constexpr std::size_t generations = 4;
+inline constexpr std::size_t extensions = 16;
+inline constexpr std::size_t phases = 16;
+inline constexpr std::size_t bundles = 64;
+inline constexpr float descendants = 1'000'000;
+inline constexpr std::size_t model_triangles = 16'384;
+inline constexpr std::size_t voxels = 4'000'000;
+
+// Worlds
+inline constexpr std::size_t block_types = 65'000;
+inline constexpr std::size_t solids = 16;
+inline constexpr std::size_t chunks = 262'144;
+inline constexpr std::size_t block_runs = 8'000'000;
+inline constexpr float carve_radius = 32;
+inline constexpr float collision_radius = 4;
+inline constexpr std::uint32_t default_leash = 256;
+inline constexpr std::uint32_t leash = 1024;
+inline constexpr std::size_t attractors = 1024;
+inline constexpr float acceleration = 1'000'000;
+inline constexpr std::int32_t ambient_range = 32;
 
 // Timelines
 inline constexpr std::uint32_t tick_rate = 1000;
@@ -56,6 +77,7 @@ inline constexpr std::size_t named_emitters = 100'000;
 inline constexpr std::size_t anchors = 100'000;
 inline constexpr std::size_t viewers_with_terms = 100'000;
 inline constexpr std::uint32_t particles = 4'000'000;
+inline constexpr std::size_t emitters = 1'000'000;
 inline constexpr std::size_t record_bytes = 64 * mebibyte;
 
 // Connections

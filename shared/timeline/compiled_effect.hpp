@@ -1,8 +1,8 @@
 // An effect as the wire and the log carry it: programs, and where their results are.
 //
 // The simulation knows nothing of shapes, drag or curves. It keeps a table of emitters and a table of
-// particles for each effect, fills in their first few columns, runs these programs and reads the registers
-// named here.
+// particles for each part of an effect, fills in their first few columns, runs these programs and reads the
+// registers named here.
 #pragma once
 
 #include "shared/engine/program.hpp"
@@ -18,9 +18,11 @@ namespace sparkwire {
 /// The columns that the simulation sets in an emitter's row.
 namespace emitter_column {
 inline constexpr Register seed = 0;
-inline constexpr Register once = 1;   ///< 1 if it plays a single cycle
-inline constexpr Register origin = 2; ///< three columns: its place within its cell
-inline constexpr Register count = 5;
+inline constexpr Register once = 1;          ///< 1 if it plays a single cycle
+inline constexpr Register origin = 2;        ///< three columns: its place within its cell
+inline constexpr Register shift = 5;         ///< three columns: how far it has travelled in this tick
+inline constexpr Register first_ordinal = 8; ///< of this tick's births
+inline constexpr Register count = 9;
 } // namespace emitter_column
 
 /// The columns that the simulation sets in a particle's row.
@@ -38,23 +40,25 @@ inline constexpr std::size_t color = 5;      ///< red, green, blue, alpha
 inline constexpr std::size_t rotation = 9;   ///< degrees
 inline constexpr std::size_t direction = 10; ///< x, y, z
 inline constexpr std::size_t uv = 13;        ///< left, top, width, height, as fractions of the texture
-inline constexpr std::size_t count = 17;
+inline constexpr std::size_t glow = 17;      ///< from 0, lit by the world, to 1, lit by itself
+inline constexpr std::size_t light = 18;     ///< blocks that its own light reaches
+inline constexpr std::size_t count = 19;
 } // namespace channel
 
-/// The value of `CompiledEffect::fate` for a particle that the horizon ended. Any other but 0 is a natural
-/// end.
+/// The value of `CompiledEffect::fate` for a particle that the horizon or the reach ended. Any other but 0 is
+/// a natural end.
 inline constexpr float fate_horizon = 2;
 
-/// A variable that an event can set.
-struct Parameter {
-    std::string name; ///< in full: "variable.size"
+/// Where a part takes one of its effect's parameters.
+struct Intake {
+    std::uint16_t parameter = 0;
     float fallback = 0;
     Register value = 0; ///< the emitter column that receives it
     Register given = 0; ///< the emitter column that receives 1 if the event sets it, else 0
-    bool operator==(const Parameter&) const = default;
+    bool operator==(const Intake&) const = default;
 };
 
-/// After each birth, `from` in the tally's table is copied to column `to` of the emitter.
+/// The register `from` is copied to column `to` of an emitter.
 struct Carry {
     Register from = 0;
     Register to = 0;
@@ -65,17 +69,43 @@ struct Carry {
 struct Tally {
     Program program;
     Register life = 0;          ///< ticks for which the particle counts against `cap`
-    std::vector<Carry> carries; ///< if there are any, births run one after another
+    std::vector<Carry> carries; ///< after each birth; if there are any, births run one after another
     bool operator==(const Tally&) const = default;
 };
 
-struct CompiledEffect {
-    Program start; ///< over a new emitter
-    Program tick;  ///< over every emitter, each tick
-    Program birth; ///< over new particles
-    Program step;  ///< over every particle, each tick, from the tick of its birth
+/// A particle starts an emitter of a later part, as an event. Its registers are those of `step`.
+struct Firing {
+    std::uint16_t part = 0;
+    Register flag = 0; ///< not 0 in a step that fires it
+    std::array<Register, 3> position{};
+    std::vector<Carry> arguments;
+    bool operator==(const Firing&) const = default;
+};
+
+/// What a program asks of the world.
+struct Senses {
+    bool blocks = false;
+    bool collisions = false; ///< and so blocks too
+    bool attractors = false;
+
+    [[nodiscard]] bool any() const { return blocks || attractors; }
+    Senses operator|(const Senses& other) const {
+        return {blocks || other.blocks, collisions || other.collisions, attractors || other.attractors};
+    }
+    bool operator==(const Senses&) const = default;
+};
+
+/// One kind of emitter, with its one kind of particle.
+struct Part {
+    std::string name;    ///< of the effect that it came from, if that is another
+    bool is_root = true; ///< it starts with the effect, and not when a particle fires it
+    Program start;       ///< over a new emitter
+    Program tick;        ///< over every emitter, each tick
+    Program birth;       ///< over new particles
+    Program step;        ///< over every particle, each tick, from the tick of its birth
     std::optional<Tally> tally;
-    std::vector<Parameter> parameters;
+    std::vector<Intake> intakes;
+    std::vector<Firing> firings;
 
     Register births = 0;         ///< of `tick`: how many particles are due
     Register finished = 0;       ///< of `tick`: not 0 if none will be due after this tick
@@ -84,10 +114,29 @@ struct CompiledEffect {
     Register fate = 0;  ///< of `step`: not 0 if the particle is gone
     std::array<Register, channel::count> channels{}; ///< of `step`
 
-    std::uint32_t horizon = 1;    ///< no particle lives for more ticks
-    std::uint32_t reach = 0;      ///< blocks from its emitter within which a particle is expected to stay
+    std::uint32_t span = 1;       ///< as an event, it has births in no more ticks
+    std::uint32_t life = 1;       ///< no particle lives for more ticks
+    std::uint32_t horizon = 1;    ///< nor does one together with all that descend from it
     bool follows_emitter = false; ///< positions are from the emitter's place now, not the cell of birth
     Material material;
+
+    [[nodiscard]] Senses senses() const;
+    bool operator==(const Part&) const = default;
+};
+
+struct CompiledEffect {
+    std::vector<Part> parts;             ///< each after the one that fires it
+    std::vector<std::string> parameters; ///< the variables that an event can set, in full: "variable.size"
+    /// Blocks from its emitter within which a particle is expected to stay. Nothing is sensed beyond it.
+    std::uint32_t reach = 0;
+    bool endless = false; ///< unless it is an event, it may run until it is stopped
+    bool trails = false;  ///< its births depend on its path
+
+    // The most, or any, over its root parts.
+    [[nodiscard]] std::uint32_t span() const;
+    [[nodiscard]] std::uint32_t horizon() const;
+    [[nodiscard]] bool follows_emitter() const;
+
     bool operator==(const CompiledEffect&) const = default;
 };
 

@@ -1,24 +1,12 @@
 // The timeline: everything that can influence a particle, as entries grouped by tick.
 #pragma once
 
-#include "shared/timeline/assets.hpp"
-#include "shared/timeline/place.hpp"
 #include "shared/timeline/terms.hpp"
+#include "shared/timeline/world.hpp"
 
 #include <variant>
 
 namespace sparkwire {
-
-using Tick = std::uint32_t;
-
-/// Ticks in a second, unless a timeline says otherwise.
-inline constexpr std::uint32_t default_tick_rate = 20;
-
-/// Names an emitter, or an anchor, for the life of a timeline. Never 0.
-using Id = std::uint64_t;
-
-/// Names one version of an effect for the life of a timeline.
-using EffectNumber = std::uint32_t;
 
 inline constexpr std::uint8_t priority_count = 10;
 
@@ -38,13 +26,6 @@ struct Define {
     std::vector<ContentHash> textures;
     Standing standing;
     bool operator==(const Define&) const = default;
-};
-
-/// A value for the effect's parameter with this index.
-struct Argument {
-    std::uint32_t parameter = 0;
-    float value = 0;
-    bool operator==(const Argument&) const = default;
 };
 
 /// An emitter begins.
@@ -77,6 +58,7 @@ struct Drop {
 struct Move {
     Id anchor = 0;
     Place place;
+    bool jumps = false; ///< it did not pass through the places between
     bool operator==(const Move&) const = default;
 };
 
@@ -101,18 +83,23 @@ struct Deaths {
     bool operator==(const Deaths&) const = default;
 };
 
-/// A running emitter between two ticks, without its place or its particles.
-struct Checkpoint {
+/// One part of a running emitter between two ticks, without its place or its particles.
+struct PartState {
+    std::uint16_t part = 0;
     std::vector<std::uint32_t> row;
     std::uint32_t next_ordinal = 0;
     std::vector<Deaths> deaths; ///< in order of tick
-    bool operator==(const Checkpoint&) const = default;
+    bool operator==(const PartState&) const = default;
 };
+
+/// The parts of an emitter that have not finished, in order.
+using Checkpoint = std::vector<PartState>;
 
 /// An emitter is at `place` from `tick` on.
 struct Sample {
     Tick tick = 0;
     Place place;
+    bool jumps = false;
     bool operator==(const Sample&) const = default;
 };
 
@@ -141,7 +128,11 @@ struct Story {
     bool operator==(const Story&) const = default;
 };
 
-using Entry = std::variant<Define, Start, Stop, Drop, Move, Readdress, Story, Terms, Marker>;
+using Entry = std::variant<Define, Start, Stop, Drop, Move, Readdress, Story, Terms, Marker, BlockType, Edit,
+                           ChunkStory, Attractor, AttractorStory>;
+
+/// The effects and textures that an entry names, the effect first.
+std::vector<ContentHash> assets_named(const Entry& entry);
 
 /// Where a viewer is.
 struct Vantage {
@@ -160,6 +151,8 @@ struct Frame {
     std::uint32_t request = 0;
     /// From a server: emitters that the viewer's byte rate has kept from it.
     std::uint32_t withheld = 0;
+    /// From now on, the past of blocks and attractors must be kept for at least this many ticks.
+    Tick memory = 0;
     bool operator==(const Frame&) const = default;
 };
 

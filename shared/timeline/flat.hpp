@@ -12,6 +12,27 @@
 
 namespace sparkwire::flat {
 
+using Builder = flatbuffers::FlatBufferBuilder;
+template <class T>
+using Offset = flatbuffers::Offset<T>;
+template <class T>
+using Tables = flatbuffers::Vector<Offset<T>>;
+
+inline void require(bool holds, const char* fault) {
+    if (!holds) {
+        throw Error(fault);
+    }
+}
+
+template <class T>
+const std::vector<T>* unless_empty(const std::vector<T>& items) {
+    return items.empty() ? nullptr : &items;
+}
+
+inline const char* unless_empty(const std::string& text) {
+    return text.empty() ? nullptr : text.c_str();
+}
+
 /// A buffer from outside, copied to aligned memory and verified. The verifier checks structure only, and
 /// alignment only from the buffer's start; the meaning of each field is for the caller to check.
 template <class Root>
@@ -48,6 +69,15 @@ inline ContentHash unpack(const proto::Hash& packed) {
     ContentHash hash;
     std::memcpy(hash.data(), packed.bytes()->data(), hash.size());
     return hash;
+}
+
+inline std::uint32_t pack_color(const std::array<std::uint8_t, 4>& color) {
+    return color[0] | color[1] << 8 | color[2] << 16 | std::uint32_t{color[3]} << 24;
+}
+
+inline std::array<std::uint8_t, 4> unpack_color(std::uint32_t packed) {
+    const auto byte = [packed](int shift) { return static_cast<std::uint8_t>(packed >> shift); };
+    return {byte(0), byte(8), byte(16), byte(24)};
 }
 
 /// `convert` applied to each of `items`.

@@ -1,13 +1,11 @@
 #include "shared/timeline/flat_frame.hpp"
 
+#include "shared/timeline/flat_world.hpp"
 #include "shared/timeline/packed.hpp"
 
 namespace sparkwire::flat {
 namespace {
 
-using Builder = flatbuffers::FlatBufferBuilder;
-template <class T>
-using Offset = flatbuffers::Offset<T>;
 using Strings = flatbuffers::Vector<Offset<flatbuffers::String>>;
 
 static_assert(sizeof(proto::Place) == 16 && sizeof(proto::Argument) == 8 && sizeof(proto::Deaths) == 8 &&
@@ -15,33 +13,6 @@ static_assert(sizeof(proto::Place) == 16 && sizeof(proto::Argument) == 8 && size
               "stored structs can never change size");
 
 constexpr std::size_t most_textures = 64;
-
-proto::Place pack(const Place& place) {
-    const std::int32_t cell[3] = {place.cell(0), place.cell(1), place.cell(2)};
-    const std::uint8_t steps[3] = {place.steps_within_cell(0), place.steps_within_cell(1),
-                                   place.steps_within_cell(2)};
-    return {cell, steps};
-}
-
-/// A place as a field, which is left out at the origin.
-class PlaceField {
-public:
-    explicit PlaceField(const Place& place) : present_(place != Place{}), packed_(pack(place)) {}
-    [[nodiscard]] const proto::Place* get() const { return present_ ? &packed_ : nullptr; }
-
-private:
-    bool present_;
-    proto::Place packed_;
-};
-
-template <class T>
-const std::vector<T>* unless_empty(const std::vector<T>& items) {
-    return items.empty() ? nullptr : &items;
-}
-
-const char* unless_empty(const std::string& text) {
-    return text.empty() ? nullptr : text.c_str();
-}
 
 Offset<proto::Audience> pack(Builder& builder, const Audience& audience) {
     const auto names = [&](const Names& list) {
@@ -53,13 +24,22 @@ Offset<proto::Audience> pack(Builder& builder, const Audience& audience) {
                : proto::CreateAudience(builder, audience.listed, lists[0], lists[1], lists[2]);
 }
 
-Offset<proto::Checkpoint> pack(Builder& builder, const std::optional<Checkpoint>& checkpoint) {
+Offset<Tables<proto::PartState>> pack(Builder& builder, const std::optional<Checkpoint>& checkpoint) {
     if (!checkpoint) {
         return 0;
     }
-    const auto deaths = map(checkpoint->deaths, [](Deaths d) { return proto::Deaths(d.tick, d.count); });
-    return proto::CreateCheckpointDirect(builder, &checkpoint->row, checkpoint->next_ordinal,
-                                         unless_empty(deaths));
+    return builder.CreateVector(map(*checkpoint, [&](const PartState& state) {
+        const auto deaths = map(state.deaths, [](Deaths d) { return proto::Deaths(d.tick, d.count); });
+        return proto::CreatePartStateDirect(builder, state.part, &state.row, state.next_ordinal,
+                                            unless_empty(deaths));
+    }));
+}
+
+proto::Sample pack(const Sample& sample) {
+    const Cell cell = cell_of(sample.place);
+    const std::array steps{sample.place.steps_within_cell(0), sample.place.steps_within_cell(1),
+                           sample.place.steps_within_cell(2)};
+    return {sample.tick, cell, steps, sample.jumps};
 }
 
 Offset<proto::Define> pack(Builder& builder, const Define& define) {
@@ -71,8 +51,7 @@ Offset<proto::Define> pack(Builder& builder, const Define& define) {
 }
 
 Offset<proto::Start> pack(Builder& builder, const Start& start) {
-    const auto arguments =
-        map(start.arguments, [](Argument a) { return proto::Argument(a.parameter, a.value); });
+    const auto arguments = pack_arguments(start.arguments);
     return proto::CreateStartDirect(builder, start.id, start.effect, start.seed,
                                     PlaceField(start.place).get(), start.once, start.anchor,
                                     PlaceField(start.offset).get(), unless_empty(start.world),
@@ -81,13 +60,15 @@ Offset<proto::Start> pack(Builder& builder, const Start& start) {
 
 Offset<proto::Story> pack(Builder& builder, const Story& story) {
     const auto start = pack(builder, story.start);
-    const auto path = map(story.path, [](const Sample& s) { return proto::Sample(s.tick, pack(s.place)); });
+    const auto path = map(story.path, [](const Sample& s) { return pack(s); });
     const auto turns = map(story.turns, [&](const Turn& turn) {
         const auto audience = pack(builder, turn.audience);
         return proto::CreateTurn(builder, turn.tick, audience, pack(builder, turn.checkpoint));
     });
-    return proto::CreateStoryDirect(builder, start, story.since, pack(builder, story.checkpoint), story.stop,
-                                    unless_empty(path), unless_empty(turns));
+    const auto checkpoint = pack(builder, story.checkpoint);
+    const auto samples = path.empty() ? 0 : builder.CreateVectorOfStructs(path);
+    return proto::CreateStory(builder, start, story.since, checkpoint, story.stop, samples,
+                              turns.empty() ? 0 : builder.CreateVector(turns));
 }
 
 Offset<proto::Readdress> pack(Builder& builder, const Readdress& readdress) {
@@ -108,20 +89,6 @@ Offset<proto::Marker> pack(Builder& builder, const Marker& marker) {
     return proto::CreateMarkerDirect(builder, marker.name.c_str());
 }
 
-void require(bool holds, const char* fault) {
-    if (!holds) {
-        throw Error(fault);
-    }
-}
-
-Place unpack(const proto::Place* packed) {
-    Place place;
-    for (flatbuffers::uoffset_t axis = 0; packed != nullptr && axis < 3; ++axis) {
-        place.steps[axis] = packed->cell()->Get(axis) * Place::steps_per_block + packed->steps()->Get(axis);
-    }
-    return place;
-}
-
 Names unpack(const Strings* packed) {
     Names names = map(packed, limits::audience_names, "names in a list", name);
     std::ranges::sort(names);
@@ -134,15 +101,19 @@ Audience unpack(const proto::Audience* packed) {
                                         unpack(packed->except())};
 }
 
-std::optional<Checkpoint> unpack(const proto::Checkpoint* packed) {
+std::optional<Checkpoint> unpack(const Tables<proto::PartState>* packed) {
     if (packed == nullptr) {
         return std::nullopt;
     }
-    return Checkpoint{map(packed->row(), limits::columns, "columns", [](std::uint32_t lane) { return lane; }),
-                      packed->next_ordinal(),
-                      map(packed->deaths(), limits::story_ticks, "deaths", [](const proto::Deaths* d) {
-                          return Deaths{d->tick(), d->count()};
-                      })};
+    return map(packed, limits::parts, "parts", [](const proto::PartState* state) {
+        return PartState{
+            state->part(),
+            map(state->row(), limits::columns, "columns", [](std::uint32_t lane) { return lane; }),
+            state->next_ordinal(),
+            map(state->deaths(), limits::story_ticks, "deaths", [](const proto::Deaths* d) {
+                return Deaths{d->tick(), d->count()};
+            })};
+    });
 }
 
 Define unpack(const proto::Define& define) {
@@ -161,15 +132,12 @@ Start unpack(const proto::Start& start) {
     return {start.id(),
             start.effect(),
             start.seed(),
-            unpack(start.place()),
+            unpack_place(start.place()),
             start.once(),
             start.anchor(),
-            unpack(start.offset()),
+            unpack_place(start.offset()),
             name(start.world()),
-            map(start.arguments(), limits::arguments, "arguments",
-                [](const proto::Argument* a) {
-                    return Argument{a->parameter(), a->value()};
-                }),
+            unpack_arguments(start.arguments()),
             unpack(start.audience())};
 }
 
@@ -180,7 +148,7 @@ Story unpack(const proto::Story& story) {
             story.stop(),
             map(story.path(), limits::story_ticks, "samples in a path",
                 [](const proto::Sample* s) {
-                    return Sample{s->tick(), unpack(&s->place())};
+                    return Sample{s->tick(), unpack_place(s), s->jumps()};
                 }),
             map(story.turns(), limits::story_ticks, "changes of audience", [](const proto::Turn* t) {
                 return Turn{t->tick(), unpack(t->audience()), unpack(t->checkpoint())};
@@ -220,9 +188,24 @@ Entry unpack(proto::Entry type, const void* entry) {
         return unpack(*static_cast<const proto::Terms*>(entry));
     case proto::Entry::Marker:
         return Marker{name(static_cast<const proto::Marker*>(entry)->name())};
+    case proto::Entry::BlockType:
+        return unpack_world(*static_cast<const proto::BlockType*>(entry));
+    case proto::Entry::Edit:
+        return unpack_world(*static_cast<const proto::Edit*>(entry));
+    case proto::Entry::ChunkStory:
+        return unpack_world(*static_cast<const proto::ChunkStory*>(entry));
+    case proto::Entry::Attractor:
+        return unpack_world(*static_cast<const proto::Attractor*>(entry));
+    case proto::Entry::AttractorStory:
+        return unpack_world(*static_cast<const proto::AttractorStory*>(entry));
     default:
         throw Error("an entry is of a kind that this version does not know");
     }
+}
+
+template <class WorldEntry>
+auto pack(Builder& builder, const WorldEntry& entry) {
+    return pack_world(builder, entry);
 }
 
 /// Lists a frame's entries, with each stretch that can be packed as one.
@@ -265,14 +248,6 @@ private:
 
 } // namespace
 
-proto::Place pack_place(const Place& place) {
-    return pack(place);
-}
-
-Place unpack_place(const proto::Place& packed) {
-    return unpack(&packed);
-}
-
 Offset<proto::Frame> pack_frame(Builder& builder, const Frame& frame) {
     EntryList list(builder);
     for (const Entry& entry : frame.entries) {
@@ -280,7 +255,7 @@ Offset<proto::Frame> pack_frame(Builder& builder, const Frame& frame) {
     }
     list.close_run();
     return proto::CreateFrameDirect(builder, frame.tick, unless_empty(list.types), unless_empty(list.entries),
-                                    frame.fresh, frame.request, frame.withheld);
+                                    frame.fresh, frame.request, frame.withheld, frame.memory);
 }
 
 Frame unpack_frame(const proto::Frame& packed) {
@@ -288,7 +263,8 @@ Frame unpack_frame(const proto::Frame& packed) {
     Frame frame{.tick = packed.tick(),
                 .fresh = packed.fresh(),
                 .request = packed.request(),
-                .withheld = packed.withheld()};
+                .withheld = packed.withheld(),
+                .memory = std::min(packed.memory(), limits::story_ticks)};
     for (flatbuffers::uoffset_t i = 0; packed.entries() != nullptr && i < packed.entries()->size(); ++i) {
         require(frame.entries.size() < limits::entries_per_frame, "a frame has too many entries");
         const auto type = packed.entries_type()->GetEnum<proto::Entry>(i);

@@ -1,4 +1,4 @@
-// How an effect's quads are drawn. The numbers are stored in logs.
+// How an effect's particles are drawn. The numbers are stored in logs.
 #pragma once
 
 #include "shared/timeline/assets.hpp"
@@ -32,11 +32,35 @@ enum class Facing : std::uint8_t {
 };
 inline constexpr std::uint8_t facing_count = static_cast<std::uint8_t>(Facing::plane_yz) + 1;
 
+/// How a model's faces are shaded.
+enum class Shading : std::uint8_t {
+    faces, ///< by the way that each turns
+    up,    ///< all as if they turned upwards, so that nothing changes as it tumbles
+    none,  ///< at full brightness, whatever the world's light
+};
+
+struct Vertex {
+    std::array<float, 3> position{};
+    std::array<std::uint8_t, 4> color{255, 255, 255, 255};
+    bool operator==(const Vertex&) const = default;
+};
+
+/// Triangles, anticlockwise from outside, within a cube of side 1 about the origin.
+using Mesh = std::vector<Vertex>;
+
 struct Material {
     std::optional<ContentHash> texture; ///< a PNG; without one the quad is white
     Blend blend = Blend::alpha;
     Facing facing = Facing::screen;
     bool smooth = false; ///< filter the texture, rather than keep its pixels crisp
+    float softness = 0;  ///< blocks over which it fades where it meets the scene
+    bool ribbon = false; ///< an emitter's particles are joined into a strip, in order of birth
+    /// In place of a quad. It is scaled by the width, height and width, and turned about the particle's
+    /// direction.
+    std::shared_ptr<const Mesh> model;
+    Shading shading = Shading::faces;
+    bool shadows = false;
+    std::string tag; ///< for a host's own shader
     bool operator==(const Material&) const = default;
 };
 

@@ -9,7 +9,7 @@ namespace sparkwire {
 namespace {
 
 // A head is a kind, a flag, and above them an event's effect number.
-enum Kind : std::uint8_t { plain_event, event_with_arguments, move, stop, drop };
+enum Kind : std::uint8_t { plain_event, event_with_arguments, move, stop, drop, jump };
 constexpr std::uint64_t kind_mask = 7;
 constexpr std::uint64_t next_id_flag = 8;
 constexpr int effect_shift = 4;
@@ -36,8 +36,9 @@ public:
     Entry next(const std::string& world) {
         const std::uint64_t head = varint();
         const std::uint64_t kind = head & kind_mask;
-        require(kind <= drop && head >> effect_shift < limits::effects);
-        Id& id = kind == move ? last_anchor_ : last_emitter_;
+        require(kind <= jump && head >> effect_shift < limits::effects);
+        const bool moves = kind == move || kind == jump;
+        Id& id = moves ? last_anchor_ : last_emitter_;
         id += (head & next_id_flag) != 0 ? 1 : difference();
         if (kind == stop || kind == drop) {
             return kind == stop ? Entry(Stop{id}) : Entry(Drop{id});
@@ -47,8 +48,8 @@ public:
             require(steps >> Place::fraction_bits ==
                     static_cast<std::int32_t>(steps >> Place::fraction_bits));
         }
-        if (kind == move) {
-            return Move{id, last_place_};
+        if (moves) {
+            return Move{id, last_place_, kind == jump};
         }
         Start event{id, static_cast<EffectNumber>(head >> effect_shift), read_u32(take(4)), last_place_,
                     true};
@@ -102,7 +103,7 @@ private:
 
 bool Packer::add(const Entry& entry) {
     if (const auto* moved = std::get_if<Move>(&entry)) {
-        put_head(move, moved->anchor, last_anchor_);
+        put_head(moved->jumps ? jump : move, moved->anchor, last_anchor_);
         put_place(moved->place);
         return true;
     }

@@ -27,7 +27,9 @@ Caps Caps::within(const Terms& terms) const {
                             ? policy
                             : static_cast<Policy>(value(Setting::policy, 0)),
               .off = off || value(Setting::off, 0) != 0,
-              .film = film || value(Setting::film, 0) != 0};
+              .film = film || value(Setting::film, 0) != 0,
+              .colliding = std::min(colliding, value(Setting::collision_budget, no_cap)),
+              .attractor_pairs = std::min(attractor_pairs, value(Setting::attractor_budget, no_cap))};
     for (std::size_t layer = 0; layer < layer_count; ++layer) {
         if (const std::uint32_t most =
                 std::min(layers[layer].value_or(no_cap), value(layer_setting(layer), no_cap));
@@ -46,7 +48,7 @@ bool Caps::admit_as(Caps other) const {
 }
 
 bool Caps::limit_particles() const {
-    return particles != no_cap || per_emitter != no_cap || layers != Caps().layers;
+    return !admit_as({.policy = policy});
 }
 
 } // namespace sparkwire

@@ -22,7 +22,19 @@ enum class Policy : std::uint8_t {
 inline constexpr std::array policy_names{"thin", "drop_new", "evict_oldest"};
 
 /// The numbers are stored in logs. The budget of layer n is `layer_budget` plus n.
-enum class Setting : std::uint8_t { budget, emitter_budget, byte_rate, policy, off, film, layer_budget = 16 };
+enum class Setting : std::uint8_t {
+    budget,
+    emitter_budget,
+    byte_rate,
+    policy,
+    off,
+    film,
+    collision_budget,
+    attractor_budget,
+    layer_budget = 16
+};
+inline constexpr std::array setting_names{"budget", "emitter_budget", "byte_rate",        "policy",
+                                          "off",    "film",           "collision_budget", "attractor_budget"};
 
 constexpr Setting layer_setting(std::size_t layer) {
     return static_cast<Setting>(static_cast<std::size_t>(Setting::layer_budget) + layer);
@@ -46,10 +58,12 @@ struct Caps {
     std::uint32_t particles = no_cap;
     std::uint32_t per_emitter = no_cap;
     std::array<std::optional<std::uint32_t>, layer_count> layers{};
-    std::uint32_t byte_rate = no_cap; ///< UDP payload a second
-    std::optional<Policy> policy;     ///< none is `thin`
-    bool off = false;                 ///< no effects at all
-    bool film = false;                ///< view distance is ignored
+    std::uint32_t byte_rate = no_cap;       ///< UDP payload a second
+    std::optional<Policy> policy;           ///< none is `thin`
+    bool off = false;                       ///< no effects at all
+    bool film = false;                      ///< view distance is ignored
+    std::uint32_t colliding = no_cap;       ///< live particles that collide
+    std::uint32_t attractor_pairs = no_cap; ///< live particles that are attracted, times open attractors
 
     /// These, lowered wherever `terms` are lower. A policy here is kept.
     [[nodiscard]] Caps within(const Terms& terms) const;

@@ -39,7 +39,7 @@ Request unpack(const proto::Request* request) {
         return {};
     }
     return {request->sequence(),
-            {flat::name(request->world()), flat::unpack_place(*request->place())},
+            {flat::name(request->world()), flat::unpack_place(request->place())},
             request->off(),
             std::max(request->byte_rate(), limits::least_byte_rate)};
 }

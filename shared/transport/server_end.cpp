@@ -59,11 +59,8 @@ void ServerEnd::write(Frame frame, Instant now) {
         return;
     }
     for (const Entry& entry : frame.entries) {
-        if (const auto* define = std::get_if<Define>(&entry)) {
-            assets_sent_.emplace(define->effect, false);
-            for (const ContentHash& texture : define->textures) {
-                assets_sent_.emplace(texture, false);
-            }
+        for (const ContentHash& hash : assets_named(entry)) {
+            assets_sent_.emplace(hash, false);
         }
     }
     write_record(encode(frame), now);

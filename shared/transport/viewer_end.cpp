@@ -116,11 +116,9 @@ void ViewerEnd::accept(Frame frame, std::size_t bytes, Instant now) {
     }
     joining_.last_tick = frame.tick;
     for (const Entry& entry : frame.entries) {
-        if (const auto* define = std::get_if<Define>(&entry)) {
-            want(define->effect, joining_.wanted[0]);
-            for (const ContentHash& texture : define->textures) {
-                want(texture, joining_.wanted[1]);
-            }
+        const auto* define = std::get_if<Define>(&entry);
+        for (const ContentHash& hash : assets_named(entry)) {
+            want(hash, joining_.wanted[define != nullptr && hash == define->effect ? 0 : 1]);
         }
     }
     if (frame.fresh) {
@@ -168,7 +166,10 @@ bool ViewerEnd::has(const Define& define) const {
 bool ViewerEnd::is_whole(const Frame& frame) const {
     return std::ranges::all_of(frame.entries, [this](const Entry& entry) {
         const auto* define = std::get_if<Define>(&entry);
-        return define == nullptr || has(*define);
+        const auto* type = std::get_if<BlockType>(&entry);
+        return (define == nullptr || has(*define)) &&
+               (type == nullptr || !type->texture || !settings_.needs_textures ||
+                assets_.find(*type->texture));
     });
 }
 

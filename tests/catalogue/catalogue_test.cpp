@@ -52,9 +52,9 @@ TEST_CASE("A user's file beats a built-in, and a later path beats an earlier", "
     folder.write("a/deep/ash.particle.JSON", marked("a"));
     folder.write("b/ash.json", marked("b"));
     Catalogue catalogue({folder.path("a"), folder.path("b")}, default_tick_rate);
-    CHECK(catalogue.effect("fire").parameters.at(0).name == "variable.a");
-    CHECK(catalogue.effect("ash").parameters.at(0).name == "variable.b");
-    CHECK_THROWS_WITH(Catalogue({folder.path()}, 20).effect("ash"),
+    CHECK(catalogue.loaded("fire").effect->parameters.at(0) == "variable.a");
+    CHECK(catalogue.loaded("ash").effect->parameters.at(0) == "variable.b");
+    CHECK_THROWS_WITH(Catalogue({folder.path()}, 20).loaded("ash"),
                       Contains("could be") && Contains("b/ash.json"));
 }
 
@@ -65,10 +65,10 @@ TEST_CASE("One faulty file spoils only its own effect, and other JSON is passed 
     folder.write("mist.json", pack_effect("pack:haze", ""));
     Catalogue catalogue({folder.path()}, default_tick_rate);
     CHECK(catalogue.take_warnings().size() == 1);
-    CHECK_THROWS_WITH(catalogue.effect("torn"), Contains("torn.json:1:11"));
-    CHECK(catalogue.effect("smoke").textures.size() == 1);
-    CHECK(&catalogue.effect("mist") == &catalogue.effect("pack:haze"));
-    CHECK_THROWS_WITH(catalogue.effect("haze"), Contains("did you mean \"pack:haze\"?"));
+    CHECK_THROWS_WITH(catalogue.loaded("torn"), Contains("torn.json:1:11"));
+    CHECK(catalogue.loaded("smoke").textures.size() == 1);
+    CHECK(&catalogue.loaded("mist") == &catalogue.loaded("pack:haze"));
+    CHECK_THROWS_WITH(catalogue.loaded("haze"), Contains("did you mean \"pack:haze\"?"));
     CHECK_THROWS_WITH(Catalogue({folder.path("absent")}, 20), Contains("absent: cannot read it"));
 }
 
@@ -80,8 +80,8 @@ TEST_CASE("A pack's textures are found by path, then beside the effect", "[catal
     folder.write("particles/deep/torn.png", pixel(4).substr(0, 40));
     const auto texture = [&](const std::string& name) {
         const std::string file = folder.write("particles/deep/e.json", pack_effect("e", name));
-        const int from_folder = red_of(Catalogue({folder.path()}, 20).effect("e"));
-        CHECK(red_of(Catalogue({file}, 20).effect("e")) == from_folder);
+        const int from_folder = red_of(Catalogue({folder.path()}, 20).loaded("e"));
+        CHECK(red_of(Catalogue({file}, 20).loaded("e")) == from_folder);
         return from_folder;
     };
     CHECK(texture("textures/particle/a") == 1);
@@ -99,7 +99,7 @@ TEST_CASE("No texture is read from outside the folder that was named", "[catalog
     std::filesystem::create_symlink(outside, folder.path("pack/link.png"));
     const auto load = [&](const std::string& effect) {
         folder.write("pack/fx/e.json", effect);
-        return Catalogue({folder.path("pack")}, 20).effect("e");
+        return Catalogue({folder.path("pack")}, 20).loaded("e");
     };
     CHECK(red_of(load(R"({"burst": 1, "texture": "../own.png"})")) == 5);
     for (const std::string& name : {std::string("../../private/photo"), outside, std::string("../link")}) {

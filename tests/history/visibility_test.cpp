@@ -1,5 +1,4 @@
-#include "shared/effect/compiler.hpp"
-#include "shared/import/native.hpp"
+#include "shared/catalogue/catalogue.hpp"
 #include "tests/support/network.hpp"
 
 #include <catch2/catch.hpp>
@@ -55,7 +54,7 @@ TEST_CASE("An emitter is seen in its own world, from within its view distance an
 TEST_CASE("Reach covers where an effect's particles go, and is the default where that is unknown",
           "[visibility]") {
     const auto reach = [](const std::string& effect) {
-        return compile(import_native(Json::parse(effect, {})).effect, 20).reach;
+        return Catalogue({}, 20).load(EffectFile(Json::parse(effect, {}))).effect->reach;
     };
     const std::string thrown =
         R"({"burst": 500, "lifetime": 2, "shape": {"type": "sphere"}, "velocity": {"spread": [0, 5]}, "gravity": 10})";
@@ -172,4 +171,44 @@ TEST_CASE("History keeps an event only while it may have particles", "[visibilit
         history.record(frame);
         CHECK(history.size() == (frame.tick < 10 ? 1 : 0));
     }
+}
+
+TEST_CASE("The horizon and the reach follow the size of an event's parameters", "[visibility]") {
+    const Timeline timeline(
+        Scene({{"e", R"({"burst": "v.count", "lifetime": "v.life", "velocity": {"spread": "v.speed"}})"}},
+              R"({"tick":0,"op":"emit","effect":"e","params":{"life":0.5,"speed":3,"count":1}}
+                                     {"tick":0,"op":"emit","effect":"e","params":{"life":0.9,"speed":2,"count":9999}}
+                                     {"tick":0,"op":"emit","effect":"e","params":{"life":10,"speed":3}})")
+            .source(),
+        0);
+    History history(timeline.source->assets());
+    history.record(timeline.frames[0]);
+    CHECK(history.find(1)->definition == history.find(2)->definition);
+    CHECK(history.find(1)->definition->horizon == 20);
+    CHECK(history.find(1)->definition->effect.reach == 5);
+    CHECK(history.find(3)->definition->horizon == 16 * 20);
+}
+
+TEST_CASE("An anchor's audience hides all that follows it, even what has been stopped", "[visibility]") {
+    Playing playing({{"halo", R"({"burst": 3, "lifetime": 9, "attached": true})"}},
+                    R"({"tick":0,"op":"move","id":"player","at":[0,0,0]}
+                       {"tick":0,"op":"start","id":"a","effect":"halo","anchor":"player"}
+                       {"tick":0,"op":"emit","effect":"halo","anchor":"player"}
+                       {"tick":1,"op":"stop","id":"a"}
+                       {"tick":5,"op":"audience","id":"player","to":{"viewers":["ana"]}})");
+    CHECK(playing.at(4).size() == 6);
+    CHECK(playing.at(5).empty());
+}
+
+TEST_CASE("A stopped emitter can be removed, and one that has ended does not play again in a new world",
+          "[visibility]") {
+    const std::map<std::string, std::string> effects{{"pop", R"({"burst": 3, "lifetime": 1})"}};
+    CHECK(Playing(effects, R"({"tick":0,"op":"start","id":"a","effect":"pop"}
+                              {"tick":1,"op":"stop","id":"a"}
+                              {"tick":2,"op":"remove","id":"a"})")
+              .counts(2) == std::vector<std::size_t>{3, 3, 0});
+    CHECK(Playing(effects, R"({"tick":0,"op":"start","id":"a","effect":"pop","world":"cave"}
+                              {"tick":40,"op":"move","id":"a","at":[0,0,0],"world":""})")
+              .at(41)
+              .empty());
 }

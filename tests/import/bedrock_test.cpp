@@ -1,4 +1,4 @@
-#include "shared/import/bedrock.hpp"
+#include "shared/catalogue/catalogue.hpp"
 #include "tests/support/playing.hpp"
 
 #include <catch2/catch.hpp>
@@ -29,7 +29,7 @@ double curve_at(const std::string& fields, double input) {
 
 std::string warnings_of(const Components& components) {
     const Json json = Json::parse(bedrock(components), Location::of_file("a.json"));
-    return Catch::Detail::stringify(import_bedrock(json).warnings);
+    return Catch::Detail::stringify(Catalogue({}, default_tick_rate).load(EffectFile(json)).warnings);
 }
 
 } // namespace

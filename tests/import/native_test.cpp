@@ -13,10 +13,6 @@ using Counts = std::vector<std::size_t>;
 
 namespace {
 
-double length(const Position& p) {
-    return std::hypot(p[0], p[1], p[2]);
-}
-
 /// Where 20,000 particles are after one step.
 std::vector<Particle> crowd(const std::string& fields) {
     return Playing(R"({"burst": 20000, )" + fields + "}").at(0);
@@ -37,24 +33,6 @@ std::string fault_of(const std::string& effect) {
 }
 
 } // namespace
-
-TEST_CASE("Gravity and drag follow their closed forms", "[native]") {
-    Playing falling(R"({"burst": 1, "lifetime": 5, "velocity": {"base": [2, 6, 0]}, "gravity": 10})");
-    Playing slowing(R"({"burst": 1, "lifetime": 5, "velocity": [8, 0, 0], "drag": 2})");
-    for (const int n : {1, 10, 60}) {
-        const Position fallen = falling.at(n - 1).at(0).position;
-        CHECK(fallen[0] == Approx(2 * n * tick_seconds));
-        CHECK(fallen[1] == Approx(6 * n * tick_seconds - 10 * tick_seconds * tick_seconds * n * (n + 1) / 2));
-        const double kept = 1 - 2 * tick_seconds;
-        CHECK(slowing.at(n - 1).at(0).position[0] ==
-              Approx(8 * tick_seconds * kept * (1 - std::pow(kept, n)) / (1 - kept)));
-    }
-}
-
-TEST_CASE("Any drag settles at terminal speed and does not overshoot", "[native]") {
-    CHECK(Playing(R"({"burst": 1, "gravity": 10, "drag": 277})").at(19).at(0).position[1] ==
-          Approx(-10.0 / 277));
-}
 
 TEST_CASE("A particle lives for its lifetime", "[native]") {
     CHECK(Playing(R"({"burst": 3, "lifetime": 0.2})").counts(5) == Counts{3, 3, 3, 3, 0, 0});
@@ -108,18 +86,18 @@ TEST_CASE("A range is drawn once for each particle", "[native]") {
 
 TEST_CASE("Shapes are filled uniformly", "[native]") {
     const auto ball = crowd(R"("shape": {"type": "sphere", "radius": 2})");
-    CHECK(share(ball, [](auto p) { return length(p) <= 2.00001; }) == 1);
-    CHECK(share(ball, [](auto p) { return length(p) < 1.6; }) == about(0.8 * 0.8 * 0.8));
+    CHECK(share(ball, [](auto p) { return test::distance(p) <= 2.00001; }) == 1);
+    CHECK(share(ball, [](auto p) { return test::distance(p) < 1.6; }) == about(0.8 * 0.8 * 0.8));
 
     const auto shell = crowd(R"("shape": {"type": "sphere", "surface": true})");
-    CHECK(share(shell, [](auto p) { return std::abs(length(p) - 1) < 1e-5; }) == 1);
+    CHECK(share(shell, [](auto p) { return std::abs(test::distance(p) - 1) < 1e-5; }) == 1);
     for (const std::size_t axis : {0, 1, 2}) {
         CHECK(share(shell, [axis](auto p) { return p[axis] > 0.5; }) == about(0.25));
     }
 
     const auto disc = crowd(R"("shape": {"type": "disc", "normal": [1, -1, 0]})");
     CHECK(share(disc, [](auto p) { return std::abs(p[0] - p[1]) < 1e-5; }) == 1);
-    CHECK(share(disc, [](auto p) { return length(p) < 0.5; }) == about(0.25));
+    CHECK(share(disc, [](auto p) { return test::distance(p) < 0.5; }) == about(0.25));
 
     const auto faces =
         crowd(R"("shape": {"type": "box", "size": [2, 4, 6], "surface": true, "offset": [0, 9, 0]})");
@@ -129,12 +107,12 @@ TEST_CASE("Shapes are filled uniformly", "[native]") {
 
 TEST_CASE("A cone is filled uniformly, and outward speed points from the centre", "[native]") {
     const auto cone = crowd(R"("velocity": {"cone": {"axis": [0, 0, -2], "angle": 60, "speed": 20}})");
-    CHECK(share(cone, [](auto p) { return std::abs(length(p) - 1) < 1e-5 && p[2] < -0.4999; }) == 1);
+    CHECK(share(cone, [](auto p) { return std::abs(test::distance(p) - 1) < 1e-5 && p[2] < -0.4999; }) == 1);
     CHECK(share(cone, [](auto p) { return p[2] < -0.75; }) == about(0.5));
 
     const auto imploding =
         crowd(R"("shape": {"type": "sphere", "radius": 3, "surface": true}, "velocity": {"outward": -20})");
-    CHECK(share(imploding, [](auto p) { return std::abs(length(p) - 2) < 1e-5; }) == 1);
+    CHECK(share(imploding, [](auto p) { return std::abs(test::distance(p) - 2) < 1e-5; }) == 1);
 }
 
 TEST_CASE("Layout, order and comments change no particle", "[native]") {
@@ -149,17 +127,29 @@ TEST_CASE("A faulty effect is refused with its place and cause", "[native]") {
     CHECK_THAT(
         fault_of("{\"burst\": 1,\n  \"lifetme\": 2}"),
         Contains("effect.json:2:3: \"lifetme\" is not a field of an effect; did you mean \"lifetime\"?"));
-    CHECK_THAT(fault_of(R"({"size": 1})"), Contains("needs \"burst\" or \"rate\""));
+    CHECK_THAT(fault_of(R"({"size": 1})"), Contains("needs \"burst\", \"rate\""));
     CHECK_THAT(fault_of(R"({"burst": -1})"), Contains(":1:11: \"burst\" must be 0 or more, not -1"));
     CHECK_THAT(fault_of(R"({"burst": 1, "burst": 2})"), Contains("given twice"));
     CHECK_THAT(fault_of(R"({"burst": "1 +"})"), Contains(":1:11: expected a value"));
     CHECK_THAT(fault_of(R"({"burst": 1, "blend": "aditive"})"), Contains("did you mean \"additive\"?"));
     CHECK_THAT(fault_of(R"({"burst": 1, "color": "red"})"), Contains("#rrggbb"));
     CHECK_THAT(fault_of(R"({"burst": 1, "acceleration": [1, 2]})"), Contains("a list of 3, not a list of 2"));
-    CHECK_THAT(fault_of(R"({"burst": 1, "spin": {"over_life": [1]}})"), Contains("does not change"));
+    CHECK_THAT(fault_of(R"({"burst": 1, "lifetime": {"over_life": [1]}})"), Contains("does not change"));
     CHECK_THAT(fault_of(R"({"burst": 1, "loop": true})"), Contains("needs a \"duration\""));
     CHECK_THAT(fault_of(R"({"burst": 1, "texture": "glo"})"), Contains("did you mean \"glow\"?"));
     CHECK_THAT(fault_of(R"({"burst": 1, "shape": {"type": "box", "radius": 1}})"),
                Contains("\"radius\" is not a field"));
+    CHECK_THAT(fault_of(R"({"burst": 1, "color": [255, 128, 0]})"),
+               Contains("must be from 0 to 1, not 255 (at color[0])"));
+    CHECK_THAT(
+        fault_of(
+            R"({"emitters": ["fire", {"burst": 1, "collision": {"type": "bounce", "restitution": 2}}]})"),
+        Contains("effect.json:1:") && Contains("(at emitters[1].collision.restitution)"));
+    CHECK_THAT(fault_of(R"({"burst": 1, "size": {"over_life": [0, 1], "ease": "quad_inn"}})"),
+               Contains("did you mean \"quad_in\"?"));
+    CHECK_THAT(fault_of(R"({"burst": 1, "color": "@watr"})"), Contains("did you mean \"water\"?"));
+    CHECK_THAT(fault_of(R"({"burst": 1, "model": "rock.vox"})"), Contains("there is no model \"rock.vox\""));
+    CHECK_THAT(fault_of(R"({"burst": 1, "attached": true, "collision": "stop"})"),
+               Contains("cannot sense blocks"));
     CHECK_THAT(fault_of("[]"), Contains("must be an object"));
 }

@@ -10,6 +10,8 @@ namespace sparkwire::test {
 /// In either format.
 std::string random_effect(Dice& dice);
 
+std::string random_pattern(Dice& dice);
+
 /// Commands for ticks 0 to `last`, which use the effects e0 to e3.
 std::string random_script(Dice& dice, Tick last);
 

@@ -30,6 +30,10 @@ TEST_CASE("The three laws hold over random scenes, links, join times, budgets an
     std::cout << "The three laws: " << scenes << " scenes, " << evidence.ticks << " ticks and "
               << evidence.particles << " particles compared, " << evidence.left_out << " left out by caps, "
               << evidence.late << " late entries, " << evidence.gaps << " gaps\n";
+    for (const auto& [kind, count] : evidence.census) {
+        std::cout << "  " << count << " " << kind << "\n";
+        CHECK((scenes < 150 || count > 20 * scenes));
+    }
     if (scenes >= 150) {
         CHECK(evidence.particles > 1000 * scenes);
         CHECK(evidence.left_out > 100 * scenes);

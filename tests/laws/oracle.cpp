@@ -9,15 +9,27 @@ Oracle::Oracle(const Timeline& timeline) {
             life.moments.push_back(life.moments.back());
         }
         apply(frame, timeline.source->assets());
+        start_ambient_events(frame.tick);
         everything_.run_tick();
         for (const Id id : everything_.finished()) {
-            lives_.at(id).spent = true;
+            if (lives_.contains(id)) {
+                lives_.at(id).spent = true;
+            }
         }
         std::vector<Born>& born = particles_.emplace_back();
         for (const auto& pool : everything_.pools()) {
             for (std::size_t i = 0; i < pool->size(); ++i) {
-                born.push_back({pool->particle(i), pool->birth_ticks()[i]});
+                const Emitter& emitter = pool->emitter_of(i);
+                born.push_back(
+                    {pool->particle(i), emitter.root,
+                     emitter.generation != 0 ? emitter.ancestors[0].born : pool->birth_ticks()[i]});
+                census["ambient"] += ambient_events_.contains(emitter.root) ? 1 : 0;
             }
+            census["fired"] += pool->part().is_root ? 0 : pool->size();
+            census["colliding"] += pool->senses().collisions ? pool->size() : 0;
+            census["attracted"] +=
+                pool->senses().attractors && !environment_.attractors.tracks().empty() ? pool->size() : 0;
+            census["debris"] += pool->name() == "debris" ? pool->size() : 0;
         }
         std::ranges::sort(born, {},
                           [](const Born& b) { return std::pair(b.particle.emitter, b.particle.ordinal); });
@@ -26,7 +38,7 @@ Oracle::Oracle(const Timeline& timeline) {
 
 void Oracle::apply(const Frame& frame, const Assets& assets) {
     // A move counts for the emitters that were started before it, and that are not stopped in its tick.
-    std::map<Id, Place> moves;
+    std::map<Id, Move> moves;
     const auto on_start = [&](const Start& start) {
         everything_.start(start);
         lives_[start.id] = {start, frame.tick, {{start.place, start.audience}}};
@@ -42,18 +54,49 @@ void Oracle::apply(const Frame& frame, const Assets& assets) {
         [this](const Drop& drop) {
             everything_.drop({&drop.id, 1});
         },
-        [&](const Move& move) { moves[move.anchor] = move.place; },
+        [&](const Move& move) {
+            const bool jumped = moves[move.anchor].jumps;
+            moves[move.anchor] = {move.anchor, move.place, move.jumps || jumped};
+        },
         [this](const Readdress& change) { lives_.at(change.id).moments.back().audience = change.audience; },
         [this](const Terms& change) { terms_.back()[change.viewer].amend(change); },
-        [](const auto& /*other*/) {}};
+        [&](const Edit& edit) {
+            environment_.apply(edit, frame.tick);
+            const auto is_ambient = [this](BlockNumber block) {
+                return block != unchanged && environment_.terrain.type(block).ambient;
+            };
+            if (is_ambient(edit.block) || std::ranges::any_of(edit.runs, is_ambient, &Run::block)) {
+                BlockReader blocks(environment_.terrain);
+                blocks.go_to(frame.tick);
+                edit.box.each([&](const Cell& cell) {
+                    if (blocks.at(key_of(edit.world), cell).ambient) {
+                        ambient_cells_.emplace(edit.world, cell);
+                    }
+                });
+            }
+        },
+        [&](const auto& other) { environment_.apply(other, frame.tick); }};
     for (const Entry& entry : frame.entries) {
         std::visit(cases, entry);
     }
     for (auto& [id, life] : lives_) {
         if (moves.contains(life.start.anchor) &&
-            (!life.spent || definitions_.at(life.start.effect)->effect.follows_emitter)) {
-            life.moments.back().place = moves[life.start.anchor] + life.start.offset;
-            everything_.move(id, life.moments.back().place);
+            (!life.spent || definitions_.at(life.start.effect)->follows_emitter)) {
+            life.moments.back().place = moves[life.start.anchor].place + life.start.offset;
+            everything_.move(id, life.moments.back().place, moves[life.start.anchor].jumps);
+        }
+    }
+}
+
+void Oracle::start_ambient_events(Tick tick) {
+    BlockReader blocks(environment_.terrain);
+    blocks.go_to(tick);
+    for (const auto& [world, cell] : ambient_cells_) {
+        const std::optional<Ambient>& ambient = blocks.at(key_of(world), cell).ambient;
+        if (const std::optional<Start> event =
+                ambient ? ambient_event(*ambient, world, cell, tick) : std::nullopt) {
+            everything_.start(*event);
+            ambient_events_[event->id] = {world, middle_of(cell)};
         }
     }
 }
@@ -70,39 +113,50 @@ Caps Oracle::caps(Tick tick, const Viewpoint& viewpoint) const {
     return viewpoint.caps.within(terms(tick, viewpoint.viewer));
 }
 
-bool Oracle::addresses(Id id, Tick tick, const Viewpoint& viewpoint) const {
+std::optional<Tick> Oracle::addressed_since(Id id, Tick tick, const Viewpoint& viewpoint) const {
     const Life& life = lives_.at(id);
-    return life.moments.at(tick - life.first)
-        .audience.includes(viewpoint.viewer, terms(tick, viewpoint.viewer).groups.value_or(Names()));
-}
-
-std::optional<Tick> Oracle::seen_since(const Life& life, Tick tick, const Viewpoint& viewpoint) const {
-    const Caps allowed = caps(tick, viewpoint);
     const Names groups = terms(tick, viewpoint.viewer).groups.value_or(Names());
-    const Definition& definition = *definitions_.at(life.start.effect);
     Tick since = tick + 1;
-    bool near = allowed.film;
     while (since > life.first &&
            life.moments[since - 1 - life.first].audience.includes(viewpoint.viewer, groups)) {
         --since;
-        near = near || (since + definition.effect.horizon >= tick &&
-                        life.moments[since - life.first].place.is_within(definition.range(),
-                                                                         viewpoint.vantage->place));
     }
-    return near && !allowed.off && life.start.world == viewpoint.vantage->world ? std::optional(since)
-                                                                                : std::nullopt;
+    return since <= tick ? std::optional(since) : std::nullopt;
+}
+
+bool Oracle::shows_anchor(Id anchor, Tick tick, const Viewpoint& viewpoint) const {
+    return std::ranges::any_of(lives_, [&](const auto& life) {
+        return life.second.start.anchor == anchor && addressed_since(life.first, tick, viewpoint);
+    });
+}
+
+std::optional<Tick> Oracle::seen_since(Id id, Tick tick, const Viewpoint& viewpoint) const {
+    const Caps allowed = caps(tick, viewpoint);
+    const Vantage& vantage = *viewpoint.vantage;
+    if (const auto block = ambient_events_.find(id); block != ambient_events_.end()) {
+        const bool is_near =
+            block->second.world == vantage.world && block->second.place.is_within(32, vantage.place);
+        return is_near && !allowed.off ? std::optional<Tick>(0) : std::nullopt;
+    }
+    const Life& life = lives_.at(id);
+    const Definition& definition = *definitions_.at(life.start.effect);
+    const std::optional<Tick> since = addressed_since(id, tick, viewpoint);
+    bool near = allowed.film;
+    for (Tick then = std::max(since.value_or(tick + 1), tick - std::min(tick, definition.horizon));
+         then <= tick; ++then) {
+        near = near || life.moments[then - life.first].place.is_within(definition.range(), vantage.place);
+    }
+    return near && !allowed.off && life.start.world == vantage.world ? since : std::nullopt;
 }
 
 std::vector<Particle> Oracle::seen(Tick tick, const Viewpoint& viewpoint) const {
     std::vector<Particle> seen;
-    Id emitter = 0;
-    std::optional<Tick> since;
+    std::map<Id, std::optional<Tick>> since;
     for (const Born& born : particles_.at(tick)) {
-        if (born.particle.emitter != emitter) {
-            emitter = born.particle.emitter;
-            since = seen_since(lives_.at(emitter), tick, viewpoint);
+        if (!since.contains(born.root)) {
+            since[born.root] = seen_since(born.root, tick, viewpoint);
         }
-        if (since && born.tick >= *since) {
+        if (since[born.root] && born.tick >= *since[born.root]) {
             seen.push_back(born.particle);
         }
     }

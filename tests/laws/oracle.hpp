@@ -16,8 +16,15 @@ public:
     /// The viewer's own caps, lowered by its terms.
     [[nodiscard]] Caps caps(Tick tick, const Viewpoint& viewpoint) const;
 
-    /// Whether an emitter is addressed to the viewer.
-    [[nodiscard]] bool addresses(Id id, Tick tick, const Viewpoint& viewpoint) const;
+    /// The first of the ticks up to this one in which an emitter has been addressed to the viewer without a
+    /// break.
+    [[nodiscard]] std::optional<Tick> addressed_since(Id id, Tick tick, const Viewpoint& viewpoint) const;
+
+    /// Whether the anchor has an emitter that is addressed to the viewer.
+    [[nodiscard]] bool shows_anchor(Id anchor, Tick tick, const Viewpoint& viewpoint) const;
+
+    /// Over all ticks, the particles of each kind that a test might otherwise never meet.
+    std::map<std::string, std::uint64_t> census;
 
 private:
     struct Moment {
@@ -32,17 +39,21 @@ private:
     };
     struct Born {
         Particle particle;
-        Tick tick;
+        Id root;
+        Tick tick; ///< when it, or the first of its ancestors, was born
     };
 
     void apply(const Frame& frame, const Assets& assets);
+    void start_ambient_events(Tick tick);
     [[nodiscard]] Terms terms(Tick tick, const std::string& viewer) const;
     /// The first tick whose particles the viewer sees, if it sees the emitter.
-    [[nodiscard]] std::optional<Tick> seen_since(const Life& life, Tick tick,
-                                                 const Viewpoint& viewpoint) const;
+    [[nodiscard]] std::optional<Tick> seen_since(Id id, Tick tick, const Viewpoint& viewpoint) const;
 
     Definitions definitions_;
-    Simulation everything_{definitions_};
+    Environment environment_; ///< which never forgets
+    Simulation everything_{definitions_, {.environment = &environment_}};
+    std::set<std::pair<std::string, Cell>> ambient_cells_; ///< that have ever been of an ambient type
+    std::map<Id, Vantage> ambient_events_;                 ///< with the middles of their blocks
     std::map<Id, Life> lives_;
     std::vector<std::vector<Born>> particles_;        ///< by tick
     std::vector<std::map<std::string, Terms>> terms_; ///< by tick

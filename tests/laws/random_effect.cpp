@@ -22,51 +22,33 @@ class EffectWriter {
 public:
     explicit EffectWriter(Dice& dice) : dice_(dice) {}
 
-    Text native() {
-        Members shape = some({{"offset", list(3)}});
-        const Text kind = pick({"point", "sphere", "disc", "box"});
-        shape["type"] = '"' + kind + '"';
-        if (kind != "point") {
-            shape["surface"] = flag();
-            shape[kind == "box" ? "size" : "radius"] = kind == "box" ? list(3) : number(0, 3);
+    /// One that particles fire has few of its own, and no number that an event could make large.
+    Text native(int depth = 0) {
+        Members effect = birth_fields(depth);
+        effect.merge(motion_fields());
+        effect.merge(look_fields());
+        effect["params"] = object({{"size", pick({"2", R"({"default": 1, "min": 0, "max": 3})"})},
+                                   {"tint", R"("#80ff40")"},
+                                   {"wind", "[1, 0, 0]"},
+                                   {"block", R"({"type": "block", "default": "sand"})"}});
+        effect.merge(some({{"reach", whole(20)},
+                           {"priority", whole(10)},
+                           {"layer", whole(3)},
+                           {"view_distance", whole(40)}}));
+        if (depth < 2 && dice_.chance(0.3)) {
+            const Text moment =
+                pick({"birth", "tick", "death", effect.contains("collision") ? "contact" : "death"});
+            Members child = some({{"inherit", range(0, 1)},
+                                  {"align", flag()},
+                                  {"params", R"({"size": "v.particle_age", "tint": "v.tint"})"}});
+            child.insert({{"on", '"' + moment + '"'},
+                          {"chance", moment == "tick" ? "0.05" : number(0.1, 1)},
+                          {"effect", native(depth + 1)}});
+            effect["sub_emitters"] = "[" + object(child) + "]";
         }
-        if (kind == "disc") {
-            shape["normal"] = list(3);
-        }
-        const Text cone = object(some({{"axis", list(3)}, {"angle", range(0, 90)}, {"speed", value()}}));
-        Members effect =
-            some({{"params", R"({"size": 2})"},
-                  {"shape", object(shape)},
-                  {"attached", flag()},
-                  {"velocity",
-                   object(some(
-                       {{"base", list(3)}, {"spread", range(0, 4)}, {"outward", value()}, {"cone", cone}}))},
-                  {"gravity", over_life()},
-                  {"acceleration", list(3)},
-                  {"drag", range(0, 30)},
-                  {"rotation", value()},
-                  {"spin", range(-90, 90)},
-                  {"size", over_life()},
-                  {"aspect", range(0, 2)},
-                  {"alpha", over_life()},
-                  {"color", pick({R"("#ff8040")", R"({"over_life": ["#ffffff80", [[0, 1], "v.size", 0]]})"})},
-                  {"texture", pick({R"("dot")", R"("ring")"})},
-                  {"filter", R"("pixel")"},
-                  {"blend", pick({R"("additive")", R"("cutout")"})},
-                  {"facing", pick({R"("upright")", R"("flat")", R"("velocity")"})},
-                  {"burst", range(0, 25)},
-                  {"reach", whole(20)},
-                  {"duration", range(0.05, 3)},
-                  {"priority", whole(10)},
-                  {"layer", whole(3)},
-                  {"view_distance", whole(40)}});
-        effect["lifetime"] = range(0.05, 1.5);
-        if (!effect.contains("burst") || dice_.chance(0.5)) {
-            effect["rate"] =
-                dice_.chance(0.7) ? number(1, 60) : R"j("30 + 30 * math.sin(v.emitter_age * 200)")j";
-        }
-        if (effect.contains("duration")) {
-            effect["loop"] = flag();
+        if (depth == 0 && dice_.chance(0.2)) {
+            effect["emitters"] =
+                "[" + pick({native(1), R"({"extends": "sparks", "burst": 3, "delay": 0.4})"}) + "]";
         }
         return object(effect);
     }
@@ -111,6 +93,109 @@ public:
     }
 
 private:
+    Members birth_fields(int depth) {
+        Members shape = some({{"offset", list(3)}});
+        const Text kind = pick({"point", "sphere", "disc", "box"});
+        shape["type"] = '"' + kind + '"';
+        if (kind != "point") {
+            shape["surface"] = flag();
+            shape[kind == "box" ? "size" : "radius"] = kind == "box" ? list(3) : number(0, 3);
+        }
+        if (kind == "disc") {
+            shape["normal"] = list(3);
+        }
+        const Text cone = object(some({{"axis", list(3)}, {"angle", range(0, 90)}, {"speed", value()}}));
+        Members effect =
+            some({{"shape", object(shape)},
+                  {"velocity", object(some({{"base", pick({list(3), R"("v.wind")", "[0, -30, 0]"})},
+                                            {"spread", range(0, 4)},
+                                            {"outward", value()},
+                                            {"cone", cone},
+                                            {"planar", R"({"angle": [0, 90]})"}}))},
+                  {"burst", range(0, depth == 0 ? 25 : 3)},
+                  {"duration", range(0.05, depth == 0 ? 3 : 0.3)}});
+        effect.merge(some(
+            {{"delay", range(0, 0.5)},
+             {"pattern", random_pattern(dice_)},
+             {"max_particles", whole(30)},
+             {"trail", object({{"spacing", number(0.5, 9)}, {"inherit", "0.05"}, {"max_per_tick", "6"}})}},
+            0.15));
+        effect["lifetime"] = dice_.chance(0.1) && depth == 0 ? R"("0.4 * v.size")" : range(0.05, 1.5);
+        if (depth != 0) {
+            effect.try_emplace("burst", "1");
+        } else if (!effect.contains("burst") || dice_.chance(0.5)) {
+            effect["rate"] =
+                pick({number(1, 60), number(1, 20), R"j("20 + 20 * math.sin(v.emitter_age * 200)")j",
+                      R"({"over_cycle": [30, 0]})"});
+        }
+        if (effect.contains("duration")) {
+            effect["loop"] = flag();
+        }
+        return effect;
+    }
+
+    Members motion_fields() {
+        Members effect = some({{"gravity", pick({over_life(), "20", "20"})},
+                               {"acceleration", list(3)},
+                               {"drag", pick({range(0, 30), "[0, 3, 0.1]", R"({"keep": 0.9, "per": 0.05})"})},
+                               {"rotation", pick({value(), over_life()})},
+                               {"spin", range(-90, 90)}});
+        effect.merge(some(
+            {{"turbulence", object({{"strength", range(0, 3)}})},
+             {"path", list(3)},
+             {"bounds", R"({"min": [-3, -4, -3], "max": [3, 2, 3]})"},
+             {"until", R"("v.particle_speed > 9")"},
+             {"phases",
+              R"([{"for": [0.1, 0.3], "drag": 50}, {"until": "v.particle_on_ground", "gravity": 30, "color": "@water"}, {"for": 0.4, "gravity": -2}])"}},
+            0.12));
+        if (dice_.chance(0.2)) {
+            effect["attached"] = "true";
+            return effect;
+        }
+        effect.merge(some({{"collision", pick({R"("remove")", R"({"type": "stop", "radius": 0.1})",
+                                               object({{"type", R"("bounce")"},
+                                                       {"radius", range(0, 0.4)},
+                                                       {"restitution", range(0, 1)},
+                                                       {"friction", "4"}})})},
+                           {"channels", pick({"1", "3"})}}));
+        effect.merge(some({{"medium", pick({R"("air")", R"(["water", "air"])"})}}, 0.15));
+        return effect;
+    }
+
+    Members look_fields() {
+        Members effect =
+            some({{"size", over_life()},
+                  {"aspect", range(0, 2)},
+                  {"alpha", over_life()},
+                  {"color",
+                   pick({R"("#ff8040")", R"("v.tint")",
+                         R"({"over_life": ["#ffffff80", [[0, 1], "v.size", 0]], "ease": "sine_in_out"})"})},
+                  {"texture", pick({R"("dot")", R"("ring")"})},
+                  {"filter", R"("pixel")"},
+                  {"blend", pick({R"("additive")", R"("cutout")"})},
+                  {"facing", pick({R"("upright")", R"("flat")", R"("velocity")"})}});
+        effect.merge(
+            some({{"sheet", "[4, 2]"},
+                  {"flipbook", object(some({{"backwards", "true"}, {"fps", "9"}, {"loop", "true"}}))},
+                  {"patch", "0.25"},
+                  {"fade_in", "0.2"},
+                  {"fade_out", range(0, 1)},
+                  {"glow", over_life()},
+                  {"light", over_life()},
+                  {"brightness", range(0, 2)},
+                  {"stretch", "0.1"},
+                  {"softness", "0.3"},
+                  {"material", R"("heat")"},
+                  {"lighting", R"("up")"},
+                  {"shadows", "true"},
+                  {"frame", "[0, 8]"}},
+                 0.2));
+        effect.merge(some({dice_.chance(0.5) ? Members::value_type("model", R"("cube")")
+                                             : Members::value_type("ribbon", "true")},
+                          0.2));
+        return effect;
+    }
+
     void add_emitter(Members& components) {
         using Component = std::pair<Text, Members>;
         const auto add = [&](std::initializer_list<Component> choices) {
@@ -178,7 +263,12 @@ private:
         return dice_.chance(0.5) ? ends[0] : fmt::format("[{}]", fmt::join(ends, ", "));
     }
 
-    Text over_life() { return dice_.chance(0.5) ? range(0, 2) : object({{"over_life", list(3)}}); }
+    Text over_life() {
+        return pick({range(0, 1), range(0, 1),
+                     R"({"over_life": [0, "v.size", [0, 1]], "ease": ["quad_out", "expo_out"]})",
+                     R"({"three": [0, 1, 0.2], "middle": 0.3, "ease": "cubic_in"})", R"({"pulse": [0.5, 1]})",
+                     R"({"curve": {"0": 0, "5": 1}, "of": "v.particle_speed"})"});
+    }
 
     Text list(std::size_t count) {
         std::vector<Text> values(count);
@@ -186,8 +276,8 @@ private:
         return fmt::format("[{}]", fmt::join(values, ", "));
     }
 
-    Members some(Members members) {
-        std::erase_if(members, [this](const auto& /*member*/) { return dice_.chance(0.5); });
+    Members some(Members members, double chance = 0.5) {
+        std::erase_if(members, [&](const auto& /*member*/) { return !dice_.chance(chance); });
         return members;
     }
 
@@ -196,8 +286,18 @@ private:
 
 } // namespace
 
+std::string random_pattern(Dice& dice) {
+    return dice.one_of<Text>(
+        {R"({"type": "burst", "count": 3, "extent": [1, 2, 3], "velocity": {"min": [0, -5, 0], "max": [1, 1, 1]}})",
+         R"({"type": "circle", "count": 4, "radius": 2, "normal": [1, 1, 0], "speed": 3})",
+         R"({"type": "sphere", "count": 3, "radius": [1, 2], "speed": [0, 9]})",
+         R"({"type": "line", "count": 3, "to": [5, -1, 0]})",
+         R"({"type": "cone", "count": 2, "axis": [0, -1, 0], "angle": 30, "speed": 12})",
+         R"({"type": "grid", "count": 1})"});
+}
+
 std::string random_effect(Dice& dice) {
-    return dice.chance(0.5) ? EffectWriter(dice).native() : EffectWriter(dice).bedrock_file();
+    return dice.chance(0.7) ? EffectWriter(dice).native() : EffectWriter(dice).bedrock_file();
 }
 
 } // namespace sparkwire::test

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <set>
 
 namespace sparkwire::test {
@@ -27,13 +28,26 @@ public:
                                   maybe(0.5, R"(,"priority":7,"layer":1)"));
             }
         }
+        if (dice_.chance(0.85)) {
+            say("define",
+                R"(,"effect":"steam","as":{"burst":1,"lifetime":[0.2,1],"gravity":9,"collision":"bounce","channels":1,"sub_emitters":[{"on":"contact","effect":{"burst":1,"lifetime":0.3}}]})");
+            say("block",
+                R"(,"name":"vent","boxes":[],"light":0.5,"ambient":{"effect":"steam","rate":2,"velocity":[0,1,0]})");
+            say("item", R"(,"name":"gem","texture":"star")");
+            say("blocks", R"(,"from":[-40,-4,-40],"to":[40,-3,40],"block":"stone")");
+            has_world_ = true;
+        }
         for (; tick_ <= last; ++tick_) {
+            while (has_world_ && dice_.chance(tick_ == 0 ? 0.8 : 0.2)) {
+                change_world();
+            }
             while (dice_.chance(tick_ == 0 ? 0.9 : 0.4)) {
                 command();
             }
             for (const Text& anchor : anchors_) {
                 if (dice_.chance(0.3)) {
-                    say("move", id(anchor) + at());
+                    const Text where = at();
+                    say("move", id(anchor) + where, maybe(0.2, R"(,"teleport":true)"));
                 }
             }
         }
@@ -47,7 +61,8 @@ private:
         const bool anchored = anchors_.contains(anchor) && dice_.chance(0.6);
         const std::uint32_t kind = dice_.below(100);
         if (kind < 35) {
-            say("emit", emitter(anchored ? anchor : ""));
+            const Text event = emitter(anchored ? anchor : "");
+            say("emit", event, anchored ? "" : maybe(0.1, R"(,"delay":0.3)"));
         } else if (kind < 53) {
             running_[name] = anchored ? anchor : "";
             say("start", id(name) + emitter(running_[name]));
@@ -56,6 +71,7 @@ private:
             say("move", id(anchor) + at(), maybe(0.2, world()));
         } else if (kind < 65 && anchors_.erase(anchor) != 0) {
             std::erase_if(running_, [&](const auto& emitter) { return emitter.second == anchor; });
+            std::erase_if(attractors_, [&](const auto& attractor) { return attractor.second == anchor; });
             say("release", id(anchor));
         } else if (kind < 72) {
             say("viewer", terms());
@@ -63,6 +79,8 @@ private:
             say("define", R"(,"effect":"e0","as":)" + random_effect(dice_));
         } else if (kind < 75) {
             say("marker", R"(,"name":"round")");
+        } else if (kind < 77 && anchors_.contains(anchor)) {
+            say("audience", id(anchor) + audience());
         } else if (running_.contains(name)) {
             change(name, kind);
         }
@@ -72,10 +90,62 @@ private:
         if (kind < 82) {
             running_.erase(name);
             say(kind < 80 ? "stop" : "remove", id(name));
+        } else if (kind < 85) {
+            say("burst", id(name), maybe(0.5, R"(,"count":7)"));
         } else if (kind < 94 || !running_[name].empty()) {
             say("audience", id(name) + audience());
         } else {
             say("move", id(name) + at());
+        }
+    }
+
+    /// Near where something has lately happened, so that it matters.
+    void change_world() {
+        const auto near = [this](double spread, double drop) {
+            return fmt::format("[{}]", fmt::join(Position{latest_[0] + dice_.between(-spread, spread),
+                                                          latest_[1] - dice_.between(0, drop),
+                                                          latest_[2] + dice_.between(-spread, spread)},
+                                                 ","));
+        };
+        const Text attractor = "well" + std::to_string(dice_.below(3));
+        const Text anchor = "player" + std::to_string(dice_.below(3));
+        const Text here = R"(,"at":)" + near(2, 4);
+        const Text chunk =
+            fmt::format(R"(,"chunk":[{},-1,{}])", std::floor(latest_[0] / 16), std::floor(latest_[2] / 16));
+        const std::uint32_t kind = dice_.below(100);
+        if (kind < 30) {
+            const std::array parts{
+                R"(,"from":)" + near(9, 5), R"(,"to":)" + near(9, 5),
+                R"(,"block":)" +
+                    dice_.one_of<Text>({R"("stone")", R"("slab")", R"("water")", R"("air")", R"("#40c0ff")"}),
+                maybe(0.15, world())};
+            say("blocks", fmt::format("{}", fmt::join(parts, "")));
+        } else if (kind < 42) {
+            say("blocks", here, R"(,"block":"vent")");
+        } else if (kind < 57) {
+            const Text crater = fmt::format(R"(,"at":[{},-3,{}],"debris":12,"radius":{})", latest_[0],
+                                            latest_[2], dice_.between(1, 5));
+            say("carve", crater, maybe(0.2, R"(,"remove":false)"));
+        } else if (kind < 60) {
+            say("break", fmt::format(R"(,"at":[{},-3,{}])", latest_[0], latest_[2]));
+        } else if (kind < 66) {
+            say("chunk", chunk, R"(,"palette":["dirt","vent","air"],"runs":[[3300,0],[2,1],[794,2]])");
+        } else if (kind < 69) {
+            say("unload", chunk);
+        } else if (kind < 75 && attractors_.erase(attractor) != 0) {
+            say("close", id(attractor));
+        } else if (kind < 80 && anchors_.contains(anchor)) {
+            attractors_[attractor] = anchor;
+            say("attractor", id(attractor), R"(,"radius":40,"strength":-20,"anchor":")" + anchor + '"');
+        } else {
+            attractors_.try_emplace(attractor);
+            const std::array parts{
+                id(attractor), here,
+                fmt::format(R"(,"radius":{},"strength":30,"max_acceleration":50)", dice_.between(3, 40)),
+                R"(,"falloff":)" +
+                    dice_.one_of<Text>({R"("constant")", R"("linear")", R"("inverse_square")"}),
+                maybe(0.2, R"(,"channels":2)")};
+            say("attractor", fmt::format("{}", fmt::join(parts, "")));
         }
     }
 
@@ -84,8 +154,15 @@ private:
             fmt::format(R"(,"effect":"e{}")", dice_.below(4)),
             anchor.empty() ? at() : R"(,"at":[0,1.5,0],"anchor":")" + anchor + '"',
             maybe(0.3, fmt::format(R"(,"seed":{})", dice_.below(3))),
-            maybe(0.3, fmt::format(R"(,"params":{{"size":{},"q.speed":-0.0}})", dice_.between(0, 3))),
+            maybe(0.3,
+                  fmt::format(R"(,"params":{{"size":{},"q.speed":-0.0,"tint":"#ff0000","wind":[0,0,2]{}}})",
+                              dice_.between(0, 3), has_world_ ? R"(,"block":"gem")" : "")),
             maybe(0.15, world()),
+            maybe(0.1, R"(,"pattern":)" + random_pattern(dice_)),
+            maybe(0.1, R"(,"velocity":[2,-9,0],"rotation":30)"),
+            maybe(0.1, R"(,"normal":[1,0,1])"),
+            maybe(0.05, R"(,"count":5)"),
+            maybe(anchor.empty() ? 0 : 0.2, R"(,"trail":{"spacing":4,"inherit":0.01,"max_per_tick":5})"),
             maybe(0.3, audience())};
         return fmt::format("{}", fmt::join(parts, ""));
     }
@@ -107,7 +184,7 @@ private:
     }
 
     Text world() { return dice_.chance(0.5) ? R"(,"world":"cave")" : R"(,"world":"")"; }
-    Text at() { return fmt::format(R"(,"at":[{}])", fmt::join(random_position(dice_), ",")); }
+    Text at() { return fmt::format(R"(,"at":[{}])", fmt::join(latest_ = random_position(dice_), ",")); }
     Text maybe(double probability, const Text& text) { return dice_.chance(probability) ? text : ""; }
     static Text id(const Text& name) { return R"(,"id":")" + name + '"'; }
 
@@ -119,8 +196,11 @@ private:
     Dice& dice_;
     Tick tick_ = 0;
     Text script_;
+    bool has_world_ = false;
+    Position latest_{};
     std::set<Text> anchors_;
-    std::map<Text, Text> running_; ///< with their anchors
+    std::map<Text, Text> attractors_; ///< with their anchors
+    std::map<Text, Text> running_;    ///< with their anchors
 };
 
 } // namespace
@@ -138,6 +218,8 @@ Caps random_caps(Dice& dice) {
     Caps caps{.particles = dice.chance(0.8) ? dice.below(80) : no_cap,
               .per_emitter = dice.chance(0.3) ? dice.below(12) : no_cap,
               .policy = static_cast<Policy>(dice.below(policy_names.size()))};
+    caps.colliding = dice.chance(0.3) ? dice.below(30) : no_cap;
+    caps.attractor_pairs = dice.chance(0.3) ? dice.below(60) : no_cap;
     caps.layers[dice.below(3)] = dice.below(60);
     return caps;
 }

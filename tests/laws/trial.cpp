@@ -20,8 +20,10 @@ std::map<std::string, std::string> random_effects(Dice& dice) {
 bool within_caps(const Simulation& simulation, const Caps& caps) {
     std::array<std::size_t, layer_count> by_layer{};
     std::map<Id, std::size_t> by_emitter;
+    std::size_t colliding = 0;
     for (const auto& pool : simulation.pools()) {
         const std::uint8_t layer = pool->standing().layer;
+        colliding += pool->senses().collisions ? pool->size() : 0;
         if ((by_layer[layer] += pool->size()) > caps.layers[layer].value_or(no_cap)) {
             return false;
         }
@@ -31,7 +33,7 @@ bool within_caps(const Simulation& simulation, const Caps& caps) {
             }
         }
     }
-    return simulation.particle_count() <= caps.particles;
+    return simulation.particle_count() <= caps.particles && colliding <= caps.colliding;
 }
 
 std::string dump(const std::string& path) {
@@ -47,8 +49,13 @@ std::string dump(const std::string& path) {
 
 Trial::Trial(std::uint64_t seed, Evidence& evidence)
     : dice_(seed), evidence_(evidence), tick_rate_(dice_.one_of({8U, 20U, 20U, 30U})),
-      last_(60 + dice_.below(120)), scene_{random_effects(dice_), random_script(dice_, last_)},
-      timeline_(source(), last_), oracle_(timeline_) {}
+      last_(dice_.chance(0.1) ? 400 : 60 + dice_.below(120)), scene_{random_effects(dice_),
+                                                                     random_script(dice_, last_)},
+      timeline_(source(), last_), oracle_(timeline_) {
+    for (const auto& [kind, count] : oracle_.census) {
+        evidence_.census[kind] += count;
+    }
+}
 
 SourceSettings Trial::source() const {
     SourceSettings settings = scene_.source();
@@ -177,15 +184,18 @@ void Trial::check_privacy(const std::vector<Frame>& frames, const Viewpoint& vie
                                         frame.tick));
             }
         };
-        const auto on_start = [&](const Start& start) {
-            require(oracle_.addresses(start.id, frame.tick, viewpoint) && start.audience.is_everyone());
+        const auto on_start = [&](const Start& start, Tick since) {
+            const std::optional<Tick> allowed = oracle_.addressed_since(start.id, frame.tick, viewpoint);
+            require(allowed && since >= *allowed && start.audience.is_everyone());
         };
-        const Cases cases{on_start,
-                          [&](const Story& story) { on_start(story.start); },
-                          [&](const Terms& terms) { require(terms.viewer.empty() && !terms.groups); },
-                          [&](const Readdress&) { require(false); },
-                          [&](const Marker&) { require(false); },
-                          [](const auto& /*other*/) {}};
+        const Cases cases{
+            [&](const Start& start) { on_start(start, frame.tick); },
+            [&](const Story& story) { on_start(story.start, story.since); },
+            [&](const Move& move) { require(oracle_.shows_anchor(move.anchor, frame.tick, viewpoint)); },
+            [&](const Terms& terms) { require(terms.viewer.empty() && !terms.groups); },
+            [&](const Readdress&) { require(false); },
+            [&](const Marker&) { require(false); },
+            [](const auto& /*other*/) {}};
         for (const Entry& entry : frame.entries) {
             std::visit(cases, entry);
         }

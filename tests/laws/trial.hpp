@@ -14,6 +14,7 @@ struct Evidence {
     std::uint64_t left_out = 0; ///< by budgets
     std::uint64_t late = 0;
     std::uint64_t gaps = 0;
+    std::map<std::string, std::uint64_t> census; ///< as `Oracle::census`
 };
 
 class Trial {

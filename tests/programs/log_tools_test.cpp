@@ -142,3 +142,14 @@ TEST_CASE("A full disk is loud, stops no viewer, and leaves a log that opens", "
     const std::string saved = digests(log, "0:1500");
     CHECK((lines_of(saved).size() > 20 && saved.size() < expected.size() && expected.starts_with(saved)));
 }
+
+TEST_CASE("The dump of a log with a gap keeps the gap", "[programs]") {
+    const Match match;
+    const std::string holed =
+        match.make("holed", {"join", match.make("a", {"cut", match.log(), "--ticks", "20:50"}),
+                             match.make("b", {"cut", match.log(), "--ticks", "135:200"})});
+    const std::string expected = digests(holed, "0:200");
+    CHECK(lines_of(expected).size() == 31 + 66);
+    CHECK(digests(match.folder().write("dump.jsonl", run({"sparkwire", "log", "dump", holed}).out),
+                  "0:200") == expected);
+}

@@ -239,7 +239,7 @@ TEST_CASE("--watch reloads a changed file, and keeps the last good version of a 
     server.await_log("reloaded the effects");
     emit();
     folder.write("mark.json", R"({"burst": 300, "lifetme": 60})");
-    server.await_log("did you mean \"lifetime\"?; keeping the last good version");
+    server.await_log("did you mean \"lifetime\"? (at lifetme); keeping the last good version");
     emit();
     CHECK_THAT(run({"sparkwire", "trace", server.await_line("listening on "), "--ticks", "0"}).out,
                Contains("\"count\":41"));

@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace sparkwire::test {
 namespace {
@@ -23,6 +24,10 @@ std::vector<Particle> particles_of(const Simulation& simulation) {
     }
     std::ranges::sort(particles, {}, [](const Particle& p) { return std::pair(p.emitter, p.ordinal); });
     return particles;
+}
+
+double distance(const Position& a, const Position& b) {
+    return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
 }
 
 Scene::Scene(const std::map<std::string, std::string>& effects, const std::string& script) {

@@ -13,6 +13,8 @@ inline constexpr double tick_seconds = 1.0 / default_tick_rate;
 /// Every live particle, in order of emitter and ordinal.
 std::vector<Particle> particles_of(const Simulation& simulation);
 
+double distance(const Position& a, const Position& b = {});
+
 /// Effects by name, and a script that uses them, as files in a folder.
 class Scene {
 public:
@@ -32,6 +34,11 @@ public:
     explicit Playing(const std::string& effect, std::uint32_t tick_rate = default_tick_rate);
     Playing(const std::map<std::string, std::string>& effects, const std::string& script,
             const Viewpoint& viewpoint = {});
+
+    /// One effect named "e", in a script.
+    static Playing script(const std::string& effect, const std::string& script) {
+        return {{{"e", effect}}, script};
+    }
 
     /// Plays on to `tick`.
     std::vector<Particle> at(Tick tick);

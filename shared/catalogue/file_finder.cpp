@@ -1,4 +1,4 @@
-#include "shared/catalogue/texture_finder.hpp"
+#include "shared/catalogue/file_finder.hpp"
 
 #include "shared/asset/content.hpp"
 #include "shared/asset/file.hpp"
@@ -32,14 +32,26 @@ fs::path png_path(std::string name) {
 
 } // namespace
 
-std::optional<Asset> TextureFinder::load(const fs::path& path, const fs::path& root, const Json& name) {
+std::optional<fs::path> FileFinder::within(const fs::path& path, const fs::path& root) {
     sought_.insert(path);
     const fs::path file = resolved(path);
     const fs::path folder = resolved(root);
-    if (std::error_code unreadable;
-        folder.empty() || !is_within(file, folder) || !fs::is_regular_file(file, unreadable)) {
-        return std::nullopt;
+    std::error_code unreadable;
+    return !folder.empty() && is_within(file, folder) && fs::is_regular_file(file, unreadable)
+               ? std::optional(file)
+               : std::nullopt;
+}
+
+std::optional<fs::path> FileFinder::find(const fs::path& relative, std::span<const Origin> origins) {
+    for (const Origin& origin : origins) {
+        if (std::optional<fs::path> file = within(origin.file.parent_path() / relative, origin.root)) {
+            return file;
+        }
     }
+    return std::nullopt;
+}
+
+Asset FileFinder::load(const fs::path& file, const Json& name) {
     if (const auto found = loaded_.find(file); found != loaded_.end()) {
         return found->second;
     }
@@ -52,12 +64,9 @@ std::optional<Asset> TextureFinder::load(const fs::path& path, const fs::path& r
     }
 }
 
-Asset TextureFinder::beside_effect(const Json& name, const Origin& origin) {
-    const fs::path relative = png_path(name.text());
-    if (!origin.file.empty()) {
-        if (std::optional<Asset> asset = load(origin.file.parent_path() / relative, origin.root, name)) {
-            return *asset;
-        }
+Asset FileFinder::texture(const Json& name, std::span<const Origin> origins) {
+    if (const std::optional<fs::path> file = find(png_path(name.text()), origins)) {
+        return load(*file, name);
     }
     if (const BuiltinFile* file = find_builtin(std::string(builtin_folder) + name.text() + ".png")) {
         return make_asset({file->content.begin(), file->content.end()});
@@ -70,15 +79,14 @@ Asset TextureFinder::beside_effect(const Json& name, const Origin& origin) {
         }
     }
     name.fail("the texture " + quote(name.text()) + " is neither a PNG file within " +
-              quote(origin.root.empty() ? "." : origin.root.string()) + " nor built in" +
-              suggestion_or_choices(name.text(), names));
+              (origins.empty() ? "the folders of effects"
+                               : quote(origins[0].root.empty() ? "." : origins[0].root.string())) +
+              " nor built in" + suggestion_or_choices(name.text(), names));
 }
 
-Asset TextureFinder::in_pack(const Json& name, const Origin& origin) {
+Asset FileFinder::in_pack(const Json& name, const Origin& origin) {
     const fs::path relative = png_path(name.text().substr(name.text().find(':') + 1));
-    if (origin.file.empty()) {
-        return beside_effect(name, origin);
-    }
+
     const fs::path home = resolved(origin.file.parent_path());
     const fs::path root = resolved(origin.root);
     std::vector<std::pair<fs::path, fs::path>> candidates; // each with the folder that it must be in
@@ -92,9 +100,9 @@ Asset TextureFinder::in_pack(const Json& name, const Origin& origin) {
         }
     }
     candidates.emplace_back(home / relative.filename(), root);
-    for (const auto& [path, within] : candidates) {
-        if (std::optional<Asset> asset = load(path, within, name)) {
-            return *asset;
+    for (const auto& [path, folder] : candidates) {
+        if (const std::optional<fs::path> file = within(path, folder)) {
+            return load(*file, name);
         }
     }
     name.fail("the texture " + quote(name.text()) + " is not in the pack or beside the effect");

@@ -1,0 +1,17 @@
+// sparkwire list: the name of every effect.
+#include "client/cli/commands.hpp"
+#include "shared/catalogue/catalogue.hpp"
+#include "shared/catalogue/report.hpp"
+
+namespace sparkwire {
+
+int run_list(const ListOptions& options) {
+    Catalogue catalogue(options.effects, default_tick_rate);
+    report(catalogue.take_warnings());
+    for (const std::string& name : catalogue.names()) {
+        fmt::print("{}\n", printable(name));
+    }
+    return 0;
+}
+
+} // namespace sparkwire

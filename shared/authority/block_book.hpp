@@ -1,0 +1,35 @@
+// What the names of types of block and item mean on one timeline.
+#pragma once
+
+#include "shared/authority/command.hpp"
+#include "shared/catalogue/catalogue.hpp"
+
+namespace sparkwire {
+
+class BlockBook {
+public:
+    struct Page {
+        BlockCommand command; ///< with its colour filled in
+        std::optional<Asset> texture;
+        std::optional<BlockNumber> number; ///< once it is on the timeline
+    };
+
+    /// `catalogue` must outlive this.
+    explicit BlockBook(Catalogue& catalogue) : catalogue_(catalogue) {}
+
+    /// Throws an Error if its texture cannot be used.
+    void define(const BlockCommand& command);
+
+    /// One that has been defined, a built-in one, or a solid block named for its colour as "#rrggbb". Throws
+    /// an Error if there is none.
+    Page& page(const std::string& name);
+
+    /// The timeline has started afresh.
+    void forget_numbers();
+
+private:
+    Catalogue& catalogue_;
+    std::map<std::string, Page> pages_;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,34 @@
+#include "shared/catalogue/loaded_effect.hpp"
+
+#include "shared/asset/content.hpp"
+#include "shared/effect/compiler.hpp"
+
+namespace sparkwire {
+namespace {
+
+void list_textures(const Effect& effect, std::vector<Asset>& textures) {
+    effect.each_emitter([&](const Effect& emitter) {
+        if (const std::optional<Asset>& texture = emitter.look.texture;
+            texture && std::ranges::count(textures, texture->hash, &Asset::hash) == 0) {
+            textures.push_back(*texture);
+        }
+        for (const Offspring& offspring : emitter.offspring) {
+            list_textures(*offspring.effect, textures);
+        }
+    });
+}
+
+} // namespace
+
+// Decoding it again holds our own compiler to the checks that every viewer will make.
+LoadedEffect::LoadedEffect(Effect given, std::uint32_t tick_rate)
+    : LoadedEffect(encode(compile(given, tick_rate)), {}) {
+    list_textures(given, textures);
+    model = std::make_shared<const Effect>(std::move(given));
+}
+
+LoadedEffect::LoadedEffect(Bytes compiled_effect, std::vector<Asset> its_textures)
+    : effect(std::make_shared<const CompiledEffect>(decode_effect(compiled_effect))),
+      compiled(make_asset(std::move(compiled_effect))), textures(std::move(its_textures)) {}
+
+} // namespace sparkwire

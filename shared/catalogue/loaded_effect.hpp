@@ -1,0 +1,22 @@
+// An effect, and the assets that a timeline carries for it.
+#pragma once
+
+#include "shared/import/imported.hpp"
+#include "shared/timeline/compiled_effect.hpp"
+
+namespace sparkwire {
+
+struct LoadedEffect {
+    /// Each throws an Error, which names no place, if the effect cannot be compiled or is not safe to run.
+    LoadedEffect(Effect given, std::uint32_t tick_rate);
+    LoadedEffect(Bytes compiled_effect, std::vector<Asset> its_textures);
+
+    std::shared_ptr<const Effect> model; ///< null if it came compiled
+    std::shared_ptr<const CompiledEffect> effect;
+    Asset compiled;
+    std::vector<Asset> textures;
+    Standing standing;
+    Warnings warnings;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,158 @@
+#include "shared/history/ambience.hpp"
+
+#include "shared/engine/random.hpp"
+
+#include <utility>
+
+namespace sparkwire {
+namespace {
+
+/// Ticks from an event's beginning to the last in which it can have particles.
+Tick lasts(const Definition& definition) {
+    return definition.effect.span() + definition.horizon;
+}
+
+} // namespace
+
+std::optional<Start> ambient_event(const Ambient& ambient, const std::string& world, const Cell& cell,
+                                   Tick tick) {
+    Id id = key_of(world);
+    for (const std::int64_t number : {std::int64_t{cell[0]}, {cell[1]}, {cell[2]}, {tick}}) {
+        id = derived_id(id, static_cast<std::uint64_t>(number));
+    }
+    const auto seed = static_cast<std::uint32_t>(id >> 31);
+    if (!(random_unit(seed, golden_step) < ambient.chance)) {
+        return std::nullopt;
+    }
+    return Start{.id = id,
+                 .effect = ambient.effect,
+                 .seed = seed,
+                 .place = corner_of(cell) + ambient.offset,
+                 .once = true,
+                 .world = world,
+                 .arguments = ambient.arguments};
+}
+
+void Ambience::clear() {
+    tick_.reset();
+    cells_.clear();
+    events_.clear();
+}
+
+const Ambience::Changes& Ambience::follow(const std::optional<Vantage>& vantage) {
+    changes_ = {};
+    const Terrain& terrain = history_.environment().terrain;
+    const Tick now = *history_.tick();
+    std::vector<BlockNumber> playable;
+    Tick longest = 0;
+    for (const BlockNumber block : terrain.ambient_types()) {
+        if (const Definition* definition = history_.definitions().find(terrain.type(block).ambient->effect)) {
+            playable.push_back(block);
+            longest = std::max(longest, lasts(*definition));
+        }
+    }
+    if (!vantage || !vantage_ || vantage->world != vantage_->world) {
+        changes_.dropped = ids();
+        clear();
+    }
+    // Blocks whose effect has just arrived have had events already.
+    const bool has_new_types = std::exchange(playable_, playable) != playable;
+    const bool has_moved = std::exchange(vantage_, vantage) != vantage;
+    if (!vantage || playable_.empty()) {
+        return changes_;
+    }
+
+    std::vector<Cell> known = cells_;
+    if (!tick_ || has_new_types || has_moved || (tick_ != now && !terrain.changes().empty())) {
+        cells_ = cells_near(*vantage);
+    }
+    std::erase_if(events_, [&](const auto& entry) {
+        const bool is_out_of_range = !std::ranges::binary_search(cells_, entry.second.cell);
+        if (is_out_of_range) {
+            changes_.dropped.push_back(entry.first);
+        }
+        return is_out_of_range || entry.second.last < now;
+    });
+    std::vector<Cell> entered;
+    std::ranges::set_difference(cells_, has_new_types ? std::vector<Cell>() : known,
+                                std::back_inserter(entered));
+    roll(entered, now - std::min(now, longest));
+    roll(cells_, tick_ ? *tick_ + 1 : now + 1);
+    tick_ = now;
+    return changes_;
+}
+
+void Ambience::roll(std::span<const Cell> cells, Tick first) {
+    const Tick now = *history_.tick();
+    const NameKey world = key_of(vantage_->world);
+    for (Tick tick = first; !cells.empty() && tick <= now; ++tick) {
+        blocks_.go_to(tick);
+        for (const Cell& cell : cells) {
+            const std::optional<Ambient>& ambient = blocks_.at(world, cell).ambient;
+            std::optional<Start> start =
+                ambient ? ambient_event(*ambient, vantage_->world, cell, tick) : std::nullopt;
+            const Definition* definition = start ? history_.definitions().find(start->effect) : nullptr;
+            if (definition == nullptr || tick + lasts(*definition) < now) {
+                continue;
+            }
+            const Id id = start->id;
+            if (const auto [event, is_new] = events_.try_emplace(
+                    id, Event{{std::move(*start), tick}, cell, tick + lasts(*definition)});
+                is_new) {
+                changes_.found.push_back(&event->second.story);
+            }
+        }
+    }
+}
+
+std::vector<Cell> Ambience::cells_near(const Vantage& vantage) const {
+    const Terrain& terrain = history_.environment().terrain;
+    const auto is_playable = [this](BlockNumber block) {
+        return std::ranges::binary_search(playable_, block);
+    };
+    std::vector<Cell> cells;
+    const auto add = [&](const Cell& cell) {
+        if (middle_of(cell).is_within(limits::ambient_range, vantage.place)) {
+            cells.push_back(cell);
+        }
+    };
+    for (const ChunkKey& key : terrain.within(
+             key_of(vantage.world), CellBox::around(vantage.place, limits::ambient_range + 1).chunks())) {
+        const CellBox box = CellBox::of_chunk(key.at);
+        const auto add_runs = [&](std::span<const Run> runs) {
+            std::int32_t end = 0;
+            for (const Run& run : runs) {
+                end += run.length;
+                for (std::int32_t index = is_playable(run.block) ? end - run.length : end; index < end;
+                     ++index) {
+                    add({box.low[0] + index % chunk_side, box.low[1] + index / (chunk_side * chunk_side),
+                         box.low[2] + index / chunk_side % chunk_side});
+                }
+            }
+        };
+        const Chunk& chunk = *terrain.find(key);
+        add_runs(chunk.blocks);
+        for (const auto& [tick, edit] : chunk.edits) {
+            add_runs(edit->runs);
+            if (is_playable(edit->block)) {
+                (edit->box & box).each(add);
+            }
+        }
+    }
+    std::ranges::sort(cells);
+    cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
+    return cells;
+}
+
+const Story* Ambience::story(Id id) const {
+    const auto found = events_.find(id);
+    return found == events_.end() ? nullptr : &found->second.story;
+}
+
+std::vector<Id> Ambience::ids() const {
+    std::vector<Id> all;
+    std::ranges::transform(events_, std::back_inserter(all), [](const auto& event) { return event.first; });
+    return all;
+}
+
+} // namespace sparkwire

@@ -1,0 +1,21 @@
+// The world's entries in FlatBuffers. Include it from source files only.
+#pragma once
+
+#include "shared/timeline/flat_frame.hpp"
+
+namespace sparkwire::flat {
+
+Offset<proto::BlockType> pack_world(Builder& builder, const BlockType& type);
+Offset<proto::Edit> pack_world(Builder& builder, const Edit& edit, Tick tick = 0);
+Offset<proto::ChunkStory> pack_world(Builder& builder, const ChunkStory& story);
+Offset<proto::Attractor> pack_world(Builder& builder, const Attractor& attractor, Tick tick = 0);
+Offset<proto::AttractorStory> pack_world(Builder& builder, const AttractorStory& story);
+
+/// Each throws an Error if anything in it is out of range.
+BlockType unpack_world(const proto::BlockType& packed);
+Edit unpack_world(const proto::Edit& packed);
+ChunkStory unpack_world(const proto::ChunkStory& packed);
+Attractor unpack_world(const proto::Attractor& packed);
+AttractorStory unpack_world(const proto::AttractorStory& packed);
+
+} // namespace sparkwire::flat

@@ -1,0 +1,93 @@
+#include "shared/world/attractors.hpp"
+
+#include "shared/text/error.hpp"
+#include "shared/text/limits.hpp"
+
+#include <cmath>
+
+namespace sparkwire {
+namespace {
+
+/// Closed ones are kept for a while too.
+constexpr std::size_t most_tracks = 1024 * limits::attractors;
+
+constexpr double pull_unit = 0x1p-24;
+
+CellBox extent_of(const Attractor& attractor) {
+    return CellBox::around(attractor.place, static_cast<std::int32_t>(attractor.radius) + 1);
+}
+
+void measure(Attractors::Track& track) {
+    track.extent = extent_of(track.states.front().change);
+    for (const auto& state : track.states) {
+        track.extent = track.extent | extent_of(state.change);
+    }
+}
+
+} // namespace
+
+void Attractors::apply(const Attractor& attractor, Tick tick) {
+    if (tracks_.size() == most_tracks) {
+        throw Error("there are too many attractors");
+    }
+    Track& track = tracks_.try_emplace(attractor.id, Track{.extent = extent_of(attractor)}).first->second;
+    if (!track.states.empty() && track.states.back().tick == tick) {
+        track.states.pop_back();
+    }
+    track.states.push_back({tick, attractor});
+    track.extent = track.extent | extent_of(attractor);
+    changes_.try_emplace(attractor.id, false);
+}
+
+void Attractors::retell(const AttractorStory& story) {
+    tracks_.erase(story.id);
+    for (auto [tick, state] : story.states) {
+        state.id = story.id;
+        apply(state, tick);
+    }
+    changes_[story.id] = true;
+}
+
+void Attractors::forget_before(Tick tick) {
+    for (auto entry = tracks_.begin(); entry != tracks_.end();) {
+        auto& states = entry->second.states;
+        const auto recent = std::ranges::lower_bound(states, tick, {}, &Dated<Attractor>::tick);
+        if (recent == states.end() && states.back().change.radius == 0) {
+            entry = tracks_.erase(entry);
+            continue;
+        }
+        states.erase(states.begin(), recent == states.begin() ? recent : recent - 1);
+        measure((entry++)->second);
+    }
+}
+
+void Attractors::list_open(Tick tick, std::vector<const Attractor*>& open) const {
+    open.clear();
+    for (const auto& [id, track] : tracks_) {
+        const auto later = std::ranges::upper_bound(track.states, tick, {}, &Dated<Attractor>::tick);
+        if (later != track.states.begin() && std::prev(later)->change.radius != 0) {
+            open.push_back(&std::prev(later)->change);
+        }
+    }
+}
+
+void Pull::add(const Attractor& attractor, const Position& towards) {
+    const double squared = towards[0] * towards[0] + towards[1] * towards[1] + towards[2] * towards[2];
+    if (squared == 0 || squared >= double{attractor.radius} * attractor.radius) {
+        return;
+    }
+    const double distance = std::sqrt(squared);
+    const double weight = attractor.falloff == Falloff::constant ? 1
+                          : attractor.falloff == Falloff::linear ? 1 - distance / attractor.radius
+                                                                 : 1 / squared;
+    const double size = std::clamp<double>(attractor.strength * weight, -attractor.most, attractor.most);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        sum_[axis] += static_cast<std::int64_t>(towards[axis] / distance * size / pull_unit);
+    }
+}
+
+float Pull::along(std::size_t axis) const {
+    return static_cast<float>(static_cast<double>(sum_[axis]) * pull_unit);
+}
+
+} // namespace sparkwire

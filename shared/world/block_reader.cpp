@@ -1,0 +1,80 @@
+#include "shared/world/block_reader.hpp"
+
+namespace sparkwire {
+namespace {
+
+/// A chunk that nothing has asked about in so many visits is let go.
+constexpr std::uint64_t idle_visits = 32;
+
+} // namespace
+
+std::size_t BlockReader::Hash::operator()(const ChunkKey& key) const {
+    std::uint64_t hash = key.world;
+    for (const std::int32_t coordinate : key.at) {
+        hash = (hash + static_cast<std::uint32_t>(coordinate)) * 0x9e3779b97f4a7c15U;
+    }
+    return static_cast<std::size_t>(hash ^ hash >> 32);
+}
+
+void BlockReader::go_to(Tick tick) {
+    tick_ = tick;
+    last_key_.reset();
+    if (++visit_ % idle_visits == 0) {
+        std::erase_if(unpacked_,
+                      [this](const auto& entry) { return entry.second.visit + idle_visits < visit_; });
+    }
+}
+
+void BlockReader::open(const ChunkKey& key) {
+    last_key_ = key;
+    Unpacked& unpacked = unpacked_[key];
+    if (unpacked.visit != visit_) {
+        if (const Chunk* chunk = terrain_->find(key)) {
+            update(*chunk, key.at, unpacked);
+        } else {
+            unpacked = {};
+        }
+        unpacked.visit = visit_;
+    }
+    last_ = unpacked.blocks.get();
+}
+
+void BlockReader::update(const Chunk& chunk, const Cell& at, Unpacked& unpacked) const {
+    if (!unpacked.blocks) {
+        unpacked.blocks = std::make_unique<Blocks>();
+    }
+    if (before_carves_ || unpacked.version != chunk.version ||
+        (unpacked.edits != 0 && chunk.edits[unpacked.edits - 1].tick > tick_)) {
+        expand(chunk.blocks, *unpacked.blocks);
+        unpacked.version = chunk.version;
+        unpacked.edits = 0;
+    }
+    for (; unpacked.edits < chunk.edits.size() && chunk.edits[unpacked.edits].tick <= tick_;
+         ++unpacked.edits) {
+        if (const auto& [tick, edit] = chunk.edits[unpacked.edits];
+            !(before_carves_ && edit->carve && tick == tick_)) {
+            paint(*edit, at, *unpacked.blocks);
+        }
+    }
+}
+
+std::vector<Cell> BlockReader::surface(NameKey world, const Ball& ball) {
+    const auto is_solid = [&](const Cell& cell) { return !at(world, cell).solids.empty(); };
+    std::vector<Cell> cells;
+    ball.box().each([&](const Cell& cell) {
+        if (!ball.contains(cell) || !is_solid(cell)) {
+            return;
+        }
+        for (std::size_t side = 0; side < 6; ++side) {
+            Cell neighbour = cell;
+            neighbour[side / 2] += side % 2 == 0 ? 1 : -1;
+            if (!is_solid(neighbour)) {
+                cells.push_back(cell);
+                return;
+            }
+        }
+    });
+    return cells;
+}
+
+} // namespace sparkwire

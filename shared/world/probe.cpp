@@ -1,0 +1,117 @@
+#include "shared/world/probe.hpp"
+
+#include "shared/text/limits.hpp"
+#include "shared/world/sweep.hpp"
+
+namespace sparkwire {
+namespace {
+
+const Environment& or_empty(const Environment* environment) {
+    static const Environment empty;
+    return environment != nullptr ? *environment : empty;
+}
+
+/// A program that we compiled stays well within this. Another need only be safe.
+constexpr float furthest_question = 2 * limits::leash;
+
+std::array<float, 3> point_in(const std::array<Lane, 3>& lanes) {
+    std::array<float, 3> point{};
+    std::ranges::transform(lanes, point.begin(), [](Lane lane) {
+        return std::clamp(to_finite(lane), -furthest_question, furthest_question);
+    });
+    return point;
+}
+
+} // namespace
+
+Probe::Probe(const Environment* environment)
+    : environment_(or_empty(environment)), blocks_(environment_.terrain),
+      uncarved_(environment_.terrain, true) {}
+
+void Probe::go_to(Tick tick) {
+    blocks_.go_to(tick);
+    uncarved_.go_to(tick);
+    crater_.reset();
+    environment_.attractors.list_open(tick, attractors_);
+    attractor_worlds_.clear();
+    for (const Attractor* attractor : attractors_) {
+        attractor_worlds_.push_back(key_of(attractor->world));
+    }
+}
+
+std::size_t Probe::open_attractors(NameKey world) const {
+    return static_cast<std::size_t>(std::ranges::count(attractor_worlds_, world));
+}
+
+Answer Probe::answer(Op op, NameKey world, const Cell& origin, const Question& question) {
+    const Cell safe = CellBox{origin, origin}.grown(0, 0).low;
+    const Triple point = point_in(question[0]);
+    switch (op) {
+    case Op::sweep: {
+        const float radius = std::clamp(to_finite(question[2][0]), 0.0F, limits::collision_radius);
+        const auto [at, normal] = sweep(
+            blocks_, {world, safe, point, point_in(question[1]), radius, to_finite(question[2][1]) != 0});
+        return {at[0], at[1], at[2], normal[0], normal[1], normal[2]};
+    }
+    case Op::medium:
+        return medium(world, safe, point);
+    case Op::pull:
+        return pull(world, safe, point, question[1][0]);
+    default:
+        return rubble(world, safe, point, question[1]);
+    }
+}
+
+Answer Probe::medium(NameKey world, const Cell& origin, const Triple& point) {
+    const Place place = corner_of(origin) + Place::nearest({point[0], point[1], point[2]});
+    const BlockType& type = blocks_.at(world, cell_of(place));
+
+    const bool is_inside = std::ranges::any_of(type.solids, [&](const Solid& solid) {
+        const auto within = [&](std::size_t axis) {
+            return place.steps_within_cell(axis) >= solid.low[axis] &&
+                   place.steps_within_cell(axis) < solid.high[axis];
+        };
+        return within(0) && within(1) && within(2);
+    });
+    return {medium_number(is_inside ? std::string_view("solid") : type.medium)};
+}
+
+Answer Probe::pull(NameKey world, const Cell& origin, const Triple& point, Lane channels) const {
+    Pull sum;
+    for (std::size_t i = 0; i < attractors_.size(); ++i) {
+        if (const Attractor& attractor = *attractors_[i];
+            attractor_worlds_[i] == world && (attractor.channels & channels) != 0) {
+            const Place place = attractor.place - corner_of(origin);
+            sum.add(attractor, {place.coordinate(0) - point[0], place.coordinate(1) - point[1],
+                                place.coordinate(2) - point[2]});
+        }
+    }
+    return {sum.along(0), sum.along(1), sum.along(2)};
+}
+
+Answer Probe::rubble(NameKey world, const Cell& origin, const Triple& point,
+                     const std::array<Lane, 3>& which) {
+    const auto number = [&](std::size_t i, float most) {
+        return std::clamp(to_finite(which[i]), 0.0F, most);
+    };
+    const Ball ball{corner_of(origin) + Place::nearest({point[0], point[1], point[2]}),
+                    static_cast<std::uint32_t>(number(2, limits::carve_radius) * Place::steps_per_block)};
+    if (crater_ != std::pair(world, ball)) {
+        crater_ = {world, ball};
+        crater_surface_ = uncarved_.surface(world, ball);
+    }
+    const auto index = static_cast<std::uint64_t>(number(0, limits::births_per_tick));
+    const std::uint64_t count = std::min<std::uint64_t>(
+        static_cast<std::uint64_t>(number(1, limits::births_per_tick)), crater_surface_.size());
+    if (index >= count) {
+        return {};
+    }
+    const Cell& cell = crater_surface_[index * crater_surface_.size() / count];
+    const auto along = [&](std::size_t axis) { return static_cast<float>(cell[axis] - origin[axis]) + 0.5F; };
+    const auto tint = [color = uncarved_.at(world, cell).color](std::size_t i) {
+        return static_cast<float>(color[i]) / 255;
+    };
+    return {along(0), along(1), along(2), tint(0), tint(1), tint(2), 1};
+}
+
+} // namespace sparkwire

@@ -1,0 +1,90 @@
+// The blocks of every world, with as much of their past as particles may need.
+//
+// A chunk is its blocks at some time, as runs, and the edits since. Old edits are folded in. Nothing is
+// stored for a chunk that is all air.
+#pragma once
+
+#include "shared/timeline/world.hpp"
+
+#include <functional>
+#include <set>
+
+namespace sparkwire {
+
+struct ChunkKey {
+    NameKey world = 0;
+    Cell at{};
+    auto operator<=>(const ChunkKey&) const = default;
+};
+
+using SharedEdit = std::shared_ptr<const Edit>;
+
+struct Chunk {
+    std::string world;
+    std::vector<Run> blocks; ///< before the edits; none is all air
+    std::vector<Dated<SharedEdit>> edits;
+    std::uint64_t version = 0; ///< of `blocks`; no two chunks ever share one
+};
+
+/// In the order of `index_in_chunk`.
+using Blocks = std::array<BlockNumber, chunk_cells>;
+
+void expand(std::span<const Run> runs, Blocks& blocks);
+std::vector<Run> runs_of(const Blocks& blocks);
+
+/// Makes the part of `edit` that lies in this chunk.
+void paint(const Edit& edit, const Cell& chunk, Blocks& blocks);
+
+/// Every function that takes an entry throws an Error, and changes nothing, if that names an unknown block or
+/// passes a limit.
+class Terrain {
+public:
+    /// Something that has happened to some chunks: an edit, or without one a story.
+    struct Change {
+        SharedEdit edit;
+        std::vector<ChunkKey> chunks;
+    };
+
+    void define(const BlockType& type);
+    void apply(const Edit& edit, Tick tick);
+    void retell(const ChunkStory& story);
+
+    /// Keeps no way to tell how things were before `tick`.
+    void forget_before(Tick tick);
+
+    /// `number` must be one that a chunk holds, or that `types` lists.
+    [[nodiscard]] const BlockType& type(BlockNumber number) const { return *types_[number]; }
+    [[nodiscard]] const std::vector<std::optional<BlockType>>& types() const { return types_; }
+    [[nodiscard]] const std::set<BlockNumber>& ambient_types() const { return ambient_types_; }
+
+    [[nodiscard]] const std::map<ChunkKey, Chunk>& chunks() const { return chunks_; }
+    [[nodiscard]] const Chunk* find(const ChunkKey& key) const;
+
+    /// Those that there are in a box of chunks.
+    [[nodiscard]] std::vector<ChunkKey> within(NameKey world, const CellBox& box) const;
+
+    /// Empty if there is no such chunk.
+    [[nodiscard]] ChunkStory story(const ChunkKey& key) const;
+
+    /// Since `clear_changes`.
+    [[nodiscard]] const std::vector<Change>& changes() const { return changes_; }
+    [[nodiscard]] const std::vector<BlockNumber>& defined() const { return defined_; }
+    void clear_changes() {
+        changes_.clear();
+        defined_.clear();
+    }
+
+private:
+    void require_known(const Edit& edit) const;
+    void set_blocks(Chunk& chunk, std::vector<Run> runs);
+
+    std::vector<std::optional<BlockType>> types_{BlockType()};
+    std::set<BlockNumber> ambient_types_;
+    std::map<ChunkKey, Chunk> chunks_;
+    std::set<ChunkKey> edited_; ///< that have edits
+    std::size_t runs_ = 0;
+    std::vector<Change> changes_;
+    std::vector<BlockNumber> defined_;
+};
+
+} // namespace sparkwire
