@@ -90,12 +90,12 @@ Repertoire::Values Repertoire::values_for(const EmitCommand& command, const Load
             continue;
         }
         bool is_taken = false;
-        if (json.is(Json::Kind::list) || json.is(Json::Kind::text)) {
+        if (std::ranges::count(known, name) != 0) {
+            is_taken = set(name, json.is(Json::Kind::boolean) ? (json.boolean() ? 1.0F : 0.0F) : json.real());
+        } else if (std::ranges::any_of(
+                       known, [stem = name + "."](const std::string& k) { return k.starts_with(stem); })) {
             const Json& given =
                 json.is(Json::Kind::text) && json.text().starts_with('@') ? catalogue_.color(json) : json;
-            if (std::ranges::count(known, name) != 0) {
-                json.expected("a number");
-            }
             const ColorExpression color =
                 given.is(Json::Kind::text) ? read_hex_color(given, AlphaDigits::last) : ColorExpression();
             const std::size_t count = given.is(Json::Kind::text) ? 4 : given.items(3, 4).size();
@@ -103,8 +103,6 @@ Repertoire::Values Repertoire::values_for(const EmitCommand& command, const Load
                 const float part = given.is(Json::Kind::text) ? color[i]->number : given.items()[i].real();
                 is_taken |= set(name + "." + "rgba"[i], part) || set(name + "." + "xyzw"[i], part);
             }
-        } else {
-            is_taken = set(name, json.is(Json::Kind::boolean) ? (json.boolean() ? 1.0F : 0.0F) : json.real());
         }
         if (!is_taken) {
             warnings.push_back(fmt::format(

@@ -116,7 +116,7 @@ TEST_CASE("A faulty line is refused before anything plays, with its number and c
                Contains("did you mean \"viewers\""));
     CHECK_THAT(second(R"({"tick":1,"op":"emit","effect":"pop","to":{}})"), Contains("an audience needs"));
     CHECK_THAT(second(R"({"tick":1,"op":"emit","effect":"pop","number":1})"), Contains("has been used"));
-    CHECK_THAT(second(R"({"tick":1,"op":"emit","effect":"pop","past":"AAAA"})"), Contains("holds no story"));
+    CHECK_THAT(second(R"({"tick":1,"op":"emit","effect":"pop","past":"AAAA"})"), Contains("holds no frame"));
     CHECK_THAT(second(R"({"tick":1,"op":"viewer","id":"","off":true})"), Contains("a viewer's name"));
     CHECK_THAT(second(R"({"tick":1,"op":"viewer","layer_budgets":{"16":1}})"), Contains("from 0 to 15"));
     CHECK_THAT(second(R"({"tick":1,"op":"define","effect":"x","compiled":"AAAA"})"),

@@ -1,6 +1,6 @@
 #include "shared/asset/file.hpp"
 #include "shared/asset/image.hpp"
-#include "shared/catalogue/builtin.hpp"
+
 #include "shared/catalogue/catalogue.hpp"
 #include "tests/support/playing.hpp"
 
@@ -36,13 +36,12 @@ TEST_CASE("Every built-in effect loads without a warning and makes particles", "
     Catalogue catalogue({}, default_tick_rate);
     catalogue.load_all();
     CHECK(catalogue.take_warnings().empty());
-    for (const BuiltinFile& file : builtin_files()) {
-        if (has_extension(file.path, ".json")) {
-            CAPTURE(file.path);
-            test::Playing playing{std::string(file.content)};
-            playing.counts(40);
-            CHECK(playing.simulation().counters().spawned > 0);
+    for (const std::string& name : catalogue.names()) {
+        CAPTURE(name);
+        Viewer viewer(open_source({.source = name}), {});
+        while (viewer.tick() < 40U && viewer.step()) {
         }
+        CHECK(viewer.simulation().counters().spawned > 0);
     }
 }
 

@@ -110,7 +110,8 @@ TEST_CASE("A viewer is sent the chunks that it needs, a carve as one small event
     CHECK(block_in(*seat.viewer, {16, -1, 0}) == "air");
     CHECK((block_in(*seat.viewer, {30, -1, 0}) == "stone" &&
            terrain_of(*seat.viewer).find({key_of(""), {56, -1, 0}}) == nullptr));
-    CHECK((seat.frames.at(40).entries.size() == 2 && encode(seat.frames.at(40)).size() < 250));
+    CHECK(seat.frames.at(40).entries.size() == 2);
+    CHECK(encode(seat.frames.at(40)).size() < 250);
     CHECK(seat.frames.at(50).entries.empty());
 
     seat.viewer->look({Vantage{"", Place::nearest({900, 0, 0})}});
