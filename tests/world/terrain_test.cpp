@@ -99,7 +99,7 @@ TEST_CASE("A viewer is sent the chunks that it needs, a carve as one small event
     const Timeline timeline(
         Scene({}, R"({"tick":0,"op":"blocks","from":[-1000,-1,-20],"to":[1000,-1,20],"block":"stone"}
         {"tick":5,"op":"carve","at":[0,0,0],"radius":5}
-        {"tick":40,"op":"carve","at":[16,0,0],"radius":5}
+        {"tick":40,"op":"carve","at":[0,0,16],"radius":5}
         {"tick":50,"op":"carve","at":[900,0,0],"radius":5})")
             .source(),
         400);
@@ -107,7 +107,7 @@ TEST_CASE("A viewer is sent the chunks that it needs, a carve as one small event
     Network::Seat& seat = network.join();
     network.start();
     seat.viewer->seek(60);
-    CHECK(block_in(*seat.viewer, {16, -1, 0}) == "air");
+    CHECK(block_in(*seat.viewer, {0, -1, 16}) == "air");
     CHECK((block_in(*seat.viewer, {30, -1, 0}) == "stone" &&
            terrain_of(*seat.viewer).find({key_of(""), {56, -1, 0}}) == nullptr));
     CHECK(seat.frames.at(40).entries.size() == 2);
