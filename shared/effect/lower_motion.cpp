@@ -52,6 +52,16 @@ Value crosses(const std::array<Expression, 4>& plane, const Travel& travel, cons
     return both(at_most(before * after, 0), truth(before));
 }
 
+Value is_outside(const std::vector<std::string>& media, const Vector& point) {
+    Graph& graph = point[0].graph();
+    const Value medium = graph.ask(Op::medium, {point})[0];
+    Value inside = graph.constant(0);
+    for (const std::string& name : media) {
+        inside = either(inside, equal(medium, medium_number(name)));
+    }
+    return negation(inside);
+}
+
 Vector within_leash(const Vector& point, float leash) {
     Vector held;
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -145,6 +155,9 @@ Travel Mover::step(const EmitterValues& emitter, Value steps) {
         travel.strayed = truth(inner - travel.to);
     }
     travel.ends = either(travel.ends, leaves_bounds(travel));
+    if (!motion_.media.empty()) { // it is seen for a tick wherever it is born, as a bubble that pops
+        travel.ends = either(travel.ends, both(is_outside(motion_.media, travel.to), greater(steps, 0)));
+    }
 
     set_next(position_, travel.to);
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -261,14 +274,6 @@ Value Mover::leaves_bounds(const Travel& travel) {
             leaves = either(leaves, less(at, corners[0][axis]));
             leaves = either(leaves, greater(at, corners[1][axis]));
         }
-    }
-    if (!motion_.media.empty()) {
-        const Value medium = graph_.ask(Op::medium, {travel.to})[0];
-        Value inside = graph_.constant(0);
-        for (const std::string& name : motion_.media) {
-            inside = either(inside, equal(medium, medium_number(name)));
-        }
-        leaves = either(leaves, negation(inside));
     }
     return leaves;
 }

@@ -112,6 +112,6 @@ TEST_CASE("A particle dies outside its box, outside its medium, or when told to"
     };
     CHECK(last_seen(R"("bounds": {"min": [-1, -1, -1], "max": [1, 1.05, 1]})") == 10);
     CHECK(last_seen(R"("medium": "water")") == 29);
-    CHECK(last_seen(R"("medium": "air")") == 0);
+    CHECK(last_seen(R"("medium": "air")") == 1); // it is seen at birth
     CHECK(last_seen(R"("until": "v.particle_position.y > 0.45")") == 5);
 }
