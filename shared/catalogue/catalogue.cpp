@@ -71,9 +71,12 @@ void Catalogue::add(Item item, std::size_t rank) {
 /// For the last item.
 void Catalogue::claim(const std::string& name, std::size_t rank) {
     const auto [claim, is_first] = names_.try_emplace(name);
-    if (is_first || rank > claim->second.rank) {
+    // Within a rank, an effect that has no other name comes before one that does.
+    const std::pair own(rank, items_.back().name == name);
+    const std::pair held(claim->second.rank, items_[claim->second.item].name == name);
+    if (is_first || own > held) {
         claim->second = {rank, items_.size() - 1};
-    } else if (rank == claim->second.rank) {
+    } else if (own == held) {
         claim->second.rival = items_.size() - 1;
     }
 }

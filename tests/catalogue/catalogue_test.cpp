@@ -57,6 +57,15 @@ TEST_CASE("A user's file beats a built-in, and a later path beats an earlier", "
                       Contains("could be") && Contains("b/ash.json"));
 }
 
+TEST_CASE("A file name that two effects share means the one with no other name", "[catalogue]") {
+    const test::Folder folder;
+    folder.write("a/ash.json", R"({"name": "a:ash", "burst": 1})");
+    folder.write("b/ash.json", marked("b"));
+    folder.write("c/ash.json", R"({"name": "c:ash", "burst": 1})");
+    CHECK(Catalogue({folder.path()}, default_tick_rate).loaded("ash").effect->parameters.at(0) ==
+          "variable.b");
+}
+
 TEST_CASE("One faulty file spoils only its own effect, and other JSON is passed over", "[catalogue]") {
     const test::Folder folder;
     folder.write("torn.json", "{\"burst\": ");
