@@ -23,8 +23,8 @@ namespace {
 using Seconds = std::chrono::duration<double>;
 
 constexpr const char* scene = "demo";
-constexpr Box scene_bounds{{-6.5, 0, -6.5}, {6.5, 15.5, 6.5}};
-constexpr Tick picture_tick = 104; // several fireworks are open
+constexpr Box scene_bounds{{-10.5, -2, -10.5}, {11.5, 18, 11.5}};
+constexpr Tick picture_tick = 104; // a firework is open, and a blast is digging the second crater
 constexpr std::uint32_t small_budget = 1500;
 constexpr int gutter = 2; // pixels between the two pictures
 
@@ -145,7 +145,7 @@ private:
     TwinCheck twins_;
 };
 
-constexpr OrbitCamera opening_camera{.distance = 1, .yaw = 12, .pitch = 10};
+constexpr OrbitCamera opening_camera{.distance = 1, .yaw = 12, .pitch = 22};
 
 bool show_in_window(const PictureSize& size) {
     Window window("Sparkwire demo", size.width, size.height);

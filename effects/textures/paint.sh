@@ -30,3 +30,69 @@ paint puff 64 '0.7 + 0.3 * u' 'min(1, max(0, 1 - rr * rr)^2 * max(0, 2.2 * u - 0
 
 # A shock wave: sharp outside, trailing off within.
 paint ring 128 1 'rr > 0.9 ? max(0, 1 - (rr - 0.9) / 0.08)^2 : (rr / 0.9)^9'
+
+# draw NAME COLUMNS ROWS
+# Makes a sheet of so many cells from the sprites in NAME.txt.
+draw() {
+    awk -v columns="$2" -v rows="$3" '
+        BEGIN {
+            count = split("# ffffff + d0d0d0 - 9c9c9c = 585860 y ffe45c o ff9a20 r e8341c R 981410 " \
+                "b b4dcff B 5c94e8", inks, " ")
+            for (i = 1; i < count; i += 2) ink[inks[i]] = inks[i + 1] "ff"
+            ink["."] = "00000000"
+            line = 8
+        }
+        $1 == "@" { first = $2; line = 0; next }
+        line < 8 {
+            for (sprite = 1; sprite <= NF; ++sprite) {
+                cell = first + sprite - 1
+                for (x = 0; x < 8; ++x)
+                    pixel[cell % columns * 8 + x, int(cell / columns) * 8 + line] = ink[substr($sprite, x + 1, 1)]
+            }
+            ++line
+        }
+        function byte(hex, at) {
+            return 16 * index("123456789abcdef", substr(hex, at, 1)) + index("123456789abcdef", substr(hex, at + 1, 1))
+        }
+        END {
+            printf "# ImageMagick pixel enumeration: %d,%d,255,srgba\n", columns * 8, rows * 8
+            for (y = 0; y < rows * 8; ++y) for (x = 0; x < columns * 8; ++x) {
+                hex = (x, y) in pixel ? pixel[x, y] : ink["."]
+                printf "%d,%d: (%d,%d,%d,%d)\n", x, y, byte(hex, 1), byte(hex, 3), byte(hex, 5), byte(hex, 7)
+            }
+        }' "$1.txt" | convert txt:- -depth 8 -strip "png32:$1.png"
+}
+
+draw classic 16 16
+draw breath 8 1
+draw footprint 1 1
+
+# A blast in sixteen frames of 32 pixels: a lumpy ball that swells, hollows and breaks up as tt goes to 1.
+frame='tt = (floor(i / 32) + 4 * floor(j / 32) + 1) / 16; xx = (i % 32 - 15.5) / 16; yy = (j % 32 - 15.5) / 16;
+    rr = hypot(xx, yy) / (0.3 + 0.62 * sqrt(tt)) + 0.4 * (u - 0.5);'
+convert -limit thread 1 -seed 3 -size 32x32 xc:gray +noise Random -channel R -separate +channel \
+    -virtual-pixel tile -blur 0x1.6 -auto-level -write mpr:lumps +delete -size 128x128 tile:mpr:lumps \
+    \( -clone 0 -fx "$frame round(7 * min(1, 0.85 + 0.5 * u - 0.3 * rr * rr - 0.2 * tt - 0.15 * yy)) / 7" \) \
+    \( -clone 0 -fx "$frame (rr < 0.95) * (rr > 1.5 * tt - 0.75) * (u > 1.6 * tt - 1)" \) -delete 0 \
+    -alpha off -compose CopyOpacity -composite -depth 8 -strip -define png:color-type=4 blast.png
+
+# tile NAME DARK LIGHT SHADE
+# The surface of a block or an item, 16 pixels wide, in five tones from DARK to LIGHT. SHADE is an -fx
+# expression that may read noise from u.
+tile() {
+    convert -limit thread 1 -seed 11 -size 16x16 xc:gray +noise Random -channel R -separate +channel \
+        -fx "round(4 * max(0, min(1, $4))) / 4" -colorspace sRGB -type TrueColor +level-colors "$2,$3" \
+        -depth 8 -strip "png24:$1.png"
+}
+
+tile stone '#5e6166' '#a0a3a8' '(u + p[1,0] + p[2,0]) / 2 - 0.25'
+tile dirt '#583a22' '#9c724a' 'u'
+tile grass '#3e7028' '#7ab858' '(u + p[0,1]) / 1.5 - 0.15'
+tile sand '#c0ac70' '#f0e4ac' 'u'
+tile planks '#6c4e28' '#c49c60' 'j % 4 == 3 ? 0 : 0.45 + (u + p[1,0]) / 4'
+
+# An item fills its square, so that no patch of it is empty.
+ball='1 - hypot(i - 5, j - 5) / 14 + 0.4 * (u - 0.5)'
+tile apple '#8c1414' '#ff6450' "$ball"
+tile slimeball '#3c8c34' '#a4f08c' "$ball"
+tile snowball '#b0c8e0' '#ffffff' "$ball"
