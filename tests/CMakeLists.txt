@@ -13,5 +13,7 @@ target_link_libraries(sparkwire-tests PRIVATE sparkwire_test_support hwy::hwy Ca
 # Unoptimised, the tests' own code builds in half the time, and the work is all in the libraries.
 target_compile_options(sparkwire-tests PRIVATE -O0)
 set_target_properties(sparkwire-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
+# This file needs the headers of Valijson. They are not looked for here, so that the programs configure without them.
+set_source_files_properties(import/schema_test.cpp PROPERTIES COMPILE_DEFINITIONS SPARKWIRE_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(sparkwire-tests programs)
 add_test(NAME sparkwire COMMAND sparkwire-tests)
