@@ -387,7 +387,9 @@ void Authority::run(const CarveCommand& command, Warnings& warnings) {
     const Ball ball{place_of(command.debris.at),
                     static_cast<std::uint32_t>(command.radius * Place::steps_per_block)};
     if (const std::size_t pieces =
-            command.most == 0 ? 0 : std::min<std::size_t>(landscape_->surface_of(world, ball), command.most);
+            command.most == 0
+                ? 0
+                : std::min<std::size_t>(landscape_->surface_of(world, ball, command.removes), command.most);
         pieces != 0) {
         EmitCommand debris = command.debris;
         debris.treatment.pattern = {Pattern::Kind::rubble, static_cast<float>(pieces), command.radius,

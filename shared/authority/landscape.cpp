@@ -138,9 +138,9 @@ const BlockType& Landscape::block_at(const std::string& world, const Cell& cell)
     return blocks.at(key_of(world), cell);
 }
 
-std::size_t Landscape::surface_of(const std::string& world, const Ball& ball) const {
-    BlockReader blocks(environment_.terrain, true);
-    blocks.go_to(frame_.tick);
+std::size_t Landscape::surface_of(const std::string& world, const Ball& ball, bool removes) const {
+    BlockReader blocks(environment_.terrain);
+    removes ? blocks.go_to(frame_.tick) : blocks.go_before_carve(frame_.tick, ball);
     return blocks.surface(key_of(world), ball).size();
 }
 

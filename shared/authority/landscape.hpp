@@ -29,7 +29,9 @@ public:
     void add(Entry entry);
 
     [[nodiscard]] const BlockType& block_at(const std::string& world, const Cell& cell) const;
-    [[nodiscard]] std::size_t surface_of(const std::string& world, const Ball& ball) const;
+
+    /// How many blocks a carve could throw. If it `removes` none, the game's own edit may have come already.
+    [[nodiscard]] std::size_t surface_of(const std::string& world, const Ball& ball, bool removes) const;
 
     /// `anchor` is where the command's anchor is, if it names one.
     void attract(const AttractorCommand& command, const std::optional<Place>& at,

@@ -73,8 +73,7 @@ struct Pattern {
         line,   ///< evenly from the emitter to `high`
         cone,   ///< at the emitter, aimed at random within `angle` of `axis`
         grid,   ///< in a cube of half-side `radius`, with `count` to a side
-        rubble, ///< at the surface blocks within `radius`, as they were before this tick's carves, in their
-                ///< colours
+        rubble, ///< at the surface blocks within `radius`, as they were before the carve, in their colours
     };
     Kind kind = Kind::burst;
     Expression count = 1.0F;

@@ -18,6 +18,7 @@ std::size_t BlockReader::Hash::operator()(const ChunkKey& key) const {
 
 void BlockReader::go_to(Tick tick) {
     tick_ = tick;
+    carve_.reset();
     last_key_.reset();
     if (++visit_ % idle_visits == 0) {
         std::erase_if(unpacked_,
@@ -25,12 +26,20 @@ void BlockReader::go_to(Tick tick) {
     }
 }
 
+void BlockReader::go_before_carve(Tick tick, const Ball& ball) {
+    go_to(tick);
+    carve_ = ball;
+}
+
 void BlockReader::open(const ChunkKey& key) {
     last_key_ = key;
     Unpacked& unpacked = unpacked_[key];
     if (unpacked.visit != visit_) {
         if (const Chunk* chunk = terrain_->find(key)) {
-            update(*chunk, key.at, unpacked);
+            if (!unpacked.blocks) {
+                unpacked.blocks = std::make_unique<Blocks>();
+            }
+            carve_ ? update_before_carve(*chunk, key.at, unpacked) : update(*chunk, key.at, unpacked);
         } else {
             unpacked = {};
         }
@@ -40,10 +49,7 @@ void BlockReader::open(const ChunkKey& key) {
 }
 
 void BlockReader::update(const Chunk& chunk, const Cell& at, Unpacked& unpacked) const {
-    if (!unpacked.blocks) {
-        unpacked.blocks = std::make_unique<Blocks>();
-    }
-    if (before_carves_ || unpacked.version != chunk.version ||
+    if (unpacked.version != chunk.version ||
         (unpacked.edits != 0 && chunk.edits[unpacked.edits - 1].tick > tick_)) {
         expand(chunk.blocks, *unpacked.blocks);
         unpacked.version = chunk.version;
@@ -51,9 +57,31 @@ void BlockReader::update(const Chunk& chunk, const Cell& at, Unpacked& unpacked)
     }
     for (; unpacked.edits < chunk.edits.size() && chunk.edits[unpacked.edits].tick <= tick_;
          ++unpacked.edits) {
-        if (const auto& [tick, edit] = chunk.edits[unpacked.edits];
-            !(before_carves_ && edit->carve && tick == tick_)) {
-            paint(*edit, at, *unpacked.blocks);
+        paint(*chunk.edits[unpacked.edits].change, at, *unpacked.blocks);
+    }
+}
+
+// An empty chunk may be kept by one end and not by the other, and only a chunk that is kept lists a carve.
+// Going by the last carve of this ball gives both ends the same blocks.
+void BlockReader::update_before_carve(const Chunk& chunk, const Cell& at, Unpacked& unpacked) const {
+    Blocks& blocks = *unpacked.blocks;
+    expand(chunk.blocks, blocks);
+    unpacked.version = 0; // these blocks are no tick's
+    const auto is_this_carve = [this](const Dated<SharedEdit>& edit) {
+        return edit.tick == tick_ && edit.change->carve == carve_;
+    };
+    auto carves_to_come = std::ranges::count_if(chunk.edits, is_this_carve);
+    for (const Dated<SharedEdit>& edit : chunk.edits) {
+        if (is_this_carve(edit)) {
+            --carves_to_come;
+        } else if (edit.tick < tick_ || (edit.tick == tick_ && carves_to_come != 0)) {
+            paint(*edit.change, at, blocks);
+        } else if (edit.tick == tick_ && !edit.change->carve) {
+            Blocks edited = blocks;
+            paint(*edit.change, at, edited);
+            std::ranges::transform(blocks, edited, blocks.begin(), [this](BlockNumber old, BlockNumber next) {
+                return terrain_->type(next).solids.empty() ? old : next;
+            });
         }
     }
 }

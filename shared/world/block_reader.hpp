@@ -9,12 +9,16 @@ namespace sparkwire {
 
 class BlockReader {
 public:
-    /// `terrain` must outlive this. With `before_carves`, the carves of the tick itself are left out.
-    explicit BlockReader(const Terrain& terrain, bool before_carves = false)
-        : terrain_(&terrain), before_carves_(before_carves) {}
+    /// `terrain` must outlive this.
+    explicit BlockReader(const Terrain& terrain) : terrain_(&terrain) {}
 
     /// Call it before the first lookup, and again after any change to the terrain.
     void go_to(Tick tick);
+
+    /// Shows what a carve of `ball` in `tick` has to throw. The tick's edits that come before that carve
+    /// count in full. The rest take nothing solid away, and if the game makes the hole by itself that is all
+    /// of them.
+    void go_before_carve(Tick tick, const Ball& ball);
 
     BlockNumber number_at(NameKey world, const Cell& cell) {
         if (const ChunkKey key{world, chunk_of(cell)}; !last_key_ || key != *last_key_) {
@@ -43,9 +47,10 @@ private:
 
     void open(const ChunkKey& key);
     void update(const Chunk& chunk, const Cell& at, Unpacked& unpacked) const;
+    void update_before_carve(const Chunk& chunk, const Cell& at, Unpacked& unpacked) const;
 
     const Terrain* terrain_;
-    bool before_carves_;
+    std::optional<Ball> carve_;
     Tick tick_ = 0;
     std::uint64_t visit_ = 0; ///< calls of `go_to`
     std::unordered_map<ChunkKey, Unpacked, Hash> unpacked_;

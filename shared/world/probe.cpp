@@ -25,12 +25,11 @@ std::array<float, 3> point_in(const std::array<Lane, 3>& lanes) {
 } // namespace
 
 Probe::Probe(const Environment* environment)
-    : environment_(or_empty(environment)), blocks_(environment_.terrain),
-      uncarved_(environment_.terrain, true) {}
+    : environment_(or_empty(environment)), blocks_(environment_.terrain), uncarved_(environment_.terrain) {}
 
 void Probe::go_to(Tick tick) {
     blocks_.go_to(tick);
-    uncarved_.go_to(tick);
+    tick_ = tick;
     crater_.reset();
     environment_.attractors.list_open(tick, attractors_);
     attractor_worlds_.clear();
@@ -98,6 +97,7 @@ Answer Probe::rubble(NameKey world, const Cell& origin, const Triple& point,
                     static_cast<std::uint32_t>(number(2, limits::carve_radius) * Place::steps_per_block)};
     if (crater_ != std::pair(world, ball)) {
         crater_ = {world, ball};
+        uncarved_.go_before_carve(tick_, ball);
         crater_surface_ = uncarved_.surface(world, ball);
     }
     const auto index = static_cast<std::uint64_t>(number(0, limits::births_per_tick));

@@ -27,6 +27,7 @@ private:
     Answer rubble(NameKey world, const Cell& origin, const Triple& point, const std::array<Lane, 3>& which);
 
     const Environment& environment_;
+    Tick tick_ = 0;
     BlockReader blocks_;
     BlockReader uncarved_;
     std::vector<const Attractor*> attractors_;

@@ -126,6 +126,12 @@ private:
             const Text crater = fmt::format(R"(,"at":[{},-3,{}],"debris":12,"radius":{})", latest_[0],
                                             latest_[2], dice_.between(1, 5));
             say("carve", crater, maybe(0.2, R"(,"remove":false)"));
+            if (kind == 56) { // the same ground changes again in the same tick
+                say("blocks", fmt::format(R"(,"at":[{},-3,{}])", latest_[0], latest_[2]),
+                    dice_.below(2) == 0 ? R"(,"block":"air")" : R"(,"block":"sand")");
+                say("carve",
+                    fmt::format(R"(,"at":[{},-3,{}],"debris":12,"radius":3)", latest_[0], latest_[2]));
+            }
         } else if (kind < 60) {
             say("break", fmt::format(R"(,"at":[{},-3,{}])", latest_[0], latest_[2]));
         } else if (kind < 66) {

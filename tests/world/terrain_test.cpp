@@ -140,3 +140,27 @@ TEST_CASE("A faulty command for the world names its cause", "[terrain]") {
                Contains("needs a \"radius\" and a \"strength\""));
     CHECK_THAT(fault(R"("op":"place","model":"../secret.vox")"), Contains("there is no model"));
 }
+
+TEST_CASE("A carve throws each block once, whatever else its tick does to the ground", "[terrain]") {
+    const auto thrown = [](std::initializer_list<std::string> commands) {
+        std::string script = R"({"tick":0,"op":"blocks","from":[-9,-9,-9],"to":[9,-1,9],"block":"stone"})";
+        for (const std::string& command : commands) {
+            script += fmt::format("\n{{\"tick\":1,{}}}", command);
+        }
+        std::multiset<Position> places;
+        for (const Particle& piece : Playing::script(R"({"burst": 1})", script).at(1)) {
+            places.insert(piece.position);
+        }
+        CHECK(std::ranges::adjacent_find(places) == places.end());
+        return places.size();
+    };
+    const std::string carve = R"("op":"carve","radius":3,"effect":"e","speed":0,)";
+    const std::string middle = carve + R"("at":[0,0,0])";
+    const std::string own_edit = R"("op":"blocks","from":[-3,-3,-3],"to":[3,-1,3],"block":"water")";
+    CHECK(thrown({middle + R"(,"remove":false)", own_edit}) == 32);
+    CHECK(thrown({own_edit, middle + R"(,"remove":false)"}) == 32);
+    CHECK(thrown({middle, own_edit}) == 32);
+    CHECK(thrown({own_edit, middle}) == 0);
+    CHECK(thrown({middle, middle}) == 32);
+    CHECK(thrown({middle, carve + R"("at":[1,0,0])"}) > 32);
+}
