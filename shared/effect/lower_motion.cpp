@@ -114,9 +114,13 @@ void Mover::provide_motion(const Vector& position, const Vector& velocity, const
 Travel Mover::step(const EmitterValues& emitter, Value steps) {
     const Value zero = graph_.constant(0);
     Travel travel{.from = position_, .normal = normal_, .struck = zero, .ends = zero, .strayed = zero};
+    // A force that is taken at the start of the step would feed energy into every orbit and spring.
+    const Vector midway = motion_.exact ? velocity_ * (lowering_.step_seconds() / 2) + position_ : position_;
+    provide_motion(midway, velocity_, normal_, contacts_);
     Vector acceleration = evaluate(scope_, motion_.acceleration);
+    provide_motion(position_, velocity_, normal_, contacts_);
     if (motion_.channels != 0) {
-        const auto pull = graph_.ask(Op::pull, {within_leash(position_, leash_for(Bounds{}.high)),
+        const auto pull = graph_.ask(Op::pull, {within_leash(midway, leash_for(Bounds{}.high)),
                                                 {graph_.bits(motion_.channels), zero, zero}});
         acceleration = acceleration + Vector{pull[0], pull[1], pull[2]};
     }

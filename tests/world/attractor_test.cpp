@@ -60,3 +60,25 @@ TEST_CASE("The attractor budget counts pairs", "[attractors]") {
     CHECK((playing.at(4).size() == 60 && playing.at(5).size() == 40));
     CHECK(playing.simulation().counters().over_attractor_budget == 240);
 }
+
+TEST_CASE("An orbit keeps its radius, and a spring its swing", "[attractors]") {
+    // A circular orbit needs speed² = strength / radius.
+    Playing orbit = Playing::script(
+        R"({"burst": 1, "lifetime": 19, "channels": 1, "velocity": [0, 0, 4]})",
+        R"({"tick":0,"op":"attractor","id":"a","at":[4,0,0],"radius":20,"strength":64,"falloff":"inverse_square"}
+           {"tick":0,"op":"emit","effect":"e"})");
+    for (Tick tick = 0; tick < 360; tick += 20) {
+        CHECK(test::distance(orbit.at(tick).at(0).position, {4, 0, 0}) == Approx(4).epsilon(0.005));
+    }
+
+    // x = sin(5t)
+    const std::uint32_t tick_rate = GENERATE(20U, 60U);
+    Playing spring(
+        R"({"burst": 1, "lifetime": 19, "velocity": [5, 0, 0], "acceleration": ["-25 * v.particle_position.x", 0, 0]})",
+        tick_rate);
+    double swing = 0;
+    for (Tick tick = 16 * tick_rate; tick < 18 * tick_rate; ++tick) {
+        swing = std::max(swing, spring.at(tick).at(0).position[0]);
+    }
+    CHECK(swing == Approx(1).epsilon(0.02));
+}
