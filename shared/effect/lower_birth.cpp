@@ -95,7 +95,7 @@ void follow_trail(const Lowering& lowering, const TrailValues& trail, Value inde
     values.position = values.position - trail.shift * min(back / trail.distance, 1);
     values.most_offset += trail.births.bounds().high * trail.spacing.bounds().high;
     if (const Value inherit = scope.evaluate(lowering.effect.emission.trail->inherit); !inherit.is(0)) {
-        values.velocity = trail.shift * (inherit * lowering.tick_rate) + values.velocity;
+        values.velocity = trail.velocity * inherit + values.velocity;
         values.most_speed = Bounds{}.high;
     }
 }

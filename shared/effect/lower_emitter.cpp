@@ -53,7 +53,21 @@ Value steady_births(Value rate, float tick_rate) {
     return births;
 }
 
-TrailValues trail_births(const Trail& trail, Value running, Scope& scope) {
+/// How many ticks this tick's move took, since a game may send fewer moves than there are ticks. After a rest
+/// there is no telling, so it took as long as the move before.
+Value ticks_of_move(Value has_moved, float tick_rate) {
+    constexpr float rest_seconds = 0.5F;
+    Graph& graph = has_moved.graph();
+    const Value waited = graph.state(Stage::tick, graph.constant(0));
+    graph.set_next(waited, select(has_moved, 1, waited + 1));
+    const Value before = graph.state(Stage::tick, graph.constant(1));
+    const Value ticks =
+        select(both(has_moved, at_most(waited, rest_seconds * tick_rate)), max(waited, 1), before);
+    graph.set_next(before, ticks);
+    return ticks;
+}
+
+TrailValues trail_births(const Trail& trail, Value running, float tick_rate, Scope& scope) {
     Graph& graph = running.graph();
     TrailValues values;
     for (Register axis = 0; axis < 3; ++axis) {
@@ -68,6 +82,10 @@ TrailValues trail_births(const Trail& trail, Value running, Scope& scope) {
     values.behind = clamp(travelled - marks * values.spacing, 0, values.spacing);
     graph.set_next(before, values.behind);
     values.births = select(running, clamp(marks, 0, most), 0);
+    values.velocity =
+        trail.inherit.is_zero()
+            ? values.shift * 0
+            : values.shift * (tick_rate / ticks_of_move(greater(values.distance, 0), tick_rate));
     return values;
 }
 
@@ -177,7 +195,7 @@ EmitterValues lower_emitter(Lowering& lowering) {
         .states = states,
     };
     if (emission.trail) {
-        values.trail = trail_births(*emission.trail, both(running, active), scope);
+        values.trail = trail_births(*emission.trail, both(running, active), tick_rate, scope);
         values.births_each = values.births_each + values.trail->births;
         values.most_rate += values.trail->births.bounds().high;
     }

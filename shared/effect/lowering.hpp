@@ -49,6 +49,7 @@ struct TrailValues {
     Value behind;   ///< blocks from the last of them to the emitter
     Value distance; ///< travelled in this tick
     Vector shift;
+    Vector velocity; ///< only if the particles inherit some
 };
 
 struct EmitterValues {

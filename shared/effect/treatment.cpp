@@ -125,6 +125,7 @@ Effect Variation::applied_to(Effect effect) const {
     if (t.count) {
         effect.emission.burst = *t.count;
         effect.emission.rate = 0.0F;
+        effect.emission.staggered = false;
         effect.emission.trail.reset();
         effect.emission.cap.reset();
     }

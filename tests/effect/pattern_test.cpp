@@ -128,3 +128,27 @@ TEST_CASE("A trail's particles inherit some of its velocity", "[patterns]") {
         {"tick":1,"op":"move","id":"a","at":[0,2,0]})");
     CHECK(playing.at(4).at(0).position[1] == Approx(4));
 }
+
+TEST_CASE("A trail's velocity allows for moves that come less often than ticks, and for a rest",
+          "[patterns]") {
+    Playing playing = Playing::script(R"({"trail": {"spacing": 3, "inherit": 1}, "lifetime": 9})",
+                                      R"({"tick":0,"op":"start","id":"a","effect":"e"}
+        {"tick":3,"op":"move","id":"a","at":[3,0,0]}
+        {"tick":6,"op":"move","id":"a","at":[6,0,0]}
+        {"tick":40,"op":"move","id":"a","at":[9,0,0]})");
+    // Each goes a block a tick, the tick of its birth included.
+    const std::vector<Particle> laid = playing.at(49);
+    CHECK(laid.at(0).position[0] == Approx(50));
+    CHECK(laid.at(1).position[0] == Approx(50));
+    CHECK(laid.at(2).position[0] == Approx(19));
+}
+
+TEST_CASE("A burst with no stream beside it starts together", "[patterns]") {
+    const auto [emission, fields] =
+        GENERATE(std::pair(R"("burst": 5, "rate": 0)", ""), std::pair(R"("rate": 9)", R"(,"count":5)"));
+    const std::vector<Particle> burst =
+        Playing::script(std::string(R"({"velocity": [20, 0, 0], )") + emission + "}",
+                        std::string(R"({"tick":0,"op":"emit","effect":"e")") + fields + "}")
+            .at(0);
+    CHECK(std::ranges::count_if(burst, [](const Particle& p) { return p.position[0] == Approx(1); }) == 5);
+}
