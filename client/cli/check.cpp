@@ -1,6 +1,7 @@
 // sparkwire check: a line for each effect, script and log.
 #include "client/cli/commands.hpp"
 #include "client/source/file_kind.hpp"
+#include "shared/expression/parser.hpp"
 
 #include "shared/asset/file.hpp"
 #include "shared/authority/script.hpp"
@@ -91,7 +92,7 @@ private:
         const LoadedEffect effect = catalogue().load(file);
         std::string summary = "effect " + quote(file.name());
         std::string_view separator = ", params ";
-        for (const std::string& parameter : effect.effect->parameters) {
+        for (const std::string_view parameter : parameter_names(effect.effect->parameters)) {
             summary += std::string(std::exchange(separator, " ")) + printable(parameter);
         }
         pass(origin.file, summary, effect.warnings);

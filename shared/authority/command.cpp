@@ -1,7 +1,7 @@
 #include "shared/asset/content.hpp"
 #include "shared/authority/command_fields.hpp"
 #include "shared/expression/parser.hpp"
-#include "shared/import/native.hpp"
+#include "shared/import/native_values.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/text/number.hpp"
 #include "shared/timeline/record.hpp"
@@ -95,9 +95,12 @@ EmitCommand read_emitter(Fields& fields) {
     read_manner(fields, emitter);
     Warnings unused; // only an expression has any, and a command cannot take one
     fields.read("count", emitter.treatment.count, read_count);
-    fields.read("pattern", emitter.treatment.pattern,
-                [&](const Json& json) { return read_pattern(json, unused); });
-    fields.read("trail", emitter.treatment.trail, [&](const Json& json) { return read_trail(json, unused); });
+    fields.read("pattern", emitter.treatment.pattern, [&](const Json& json) {
+        return read_pattern(json, {When::once, unused});
+    });
+    fields.read("trail", emitter.treatment.trail, [&](const Json& json) {
+        return read_trail(json, {When::once, unused});
+    });
     return emitter;
 }
 

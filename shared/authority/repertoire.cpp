@@ -3,6 +3,7 @@
 #include "shared/asset/content.hpp"
 #include "shared/asset/image.hpp"
 #include "shared/effect/compiler.hpp"
+#include "shared/expression/parser.hpp"
 #include "shared/text/limits.hpp"
 
 #include <fmt/core.h>
@@ -57,7 +58,7 @@ void check_value(const Effect& effect, const std::string& name, float value) {
                                           ? unfit(value, range->second, emitter.wholes.contains(name))
                                           : "";
             !fault.empty()) {
-            throw Error(fmt::format("{} must be {}, not {}", quote(name), fault, value));
+            throw Error(fmt::format("{} must be {}, not {}", quote(short_variable_name(name)), fault, value));
         }
     });
 }
@@ -105,9 +106,10 @@ Repertoire::Values Repertoire::values_for(const EmitCommand& command, const Load
             }
         }
         if (!is_taken) {
-            warnings.push_back(fmt::format(
-                "{} does not take {} from its event{}", quote(command.effect), quote(name),
-                suggestion_or_choices(name, std::vector<std::string_view>(known.begin(), known.end()))));
+            warnings.push_back(
+                fmt::format("{} does not take {} from its event{}", quote(command.effect),
+                            quote(short_variable_name(name)),
+                            suggestion_or_choices(short_variable_name(name), parameter_names(known))));
         }
     }
     if (block) {

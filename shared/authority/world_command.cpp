@@ -1,6 +1,6 @@
 // Reads the commands that change blocks and attractors.
 #include "shared/authority/command_fields.hpp"
-#include "shared/import/native.hpp"
+#include "shared/import/native_values.hpp"
 #include "shared/text/limits.hpp"
 
 #include <fmt/core.h>
@@ -166,7 +166,8 @@ Command read_carve(Fields& fields) {
     fields.read("debris", command.most,
                 [](const Json& json) { return json.whole(0, limits::births_per_tick); });
     Warnings unused;
-    fields.read("speed", command.speed, [&](const Json& json) { return read_value(json, unused); });
+    fields.read("speed", command.speed,
+                [&](const Json& json) { return NativeValues(When::once, unused).value(json); });
     fields.read("remove", command.removes, &Json::boolean);
     return command;
 }

@@ -8,8 +8,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <numbers>
+#include <set>
 
 namespace sparkwire {
 namespace {
@@ -316,6 +318,25 @@ Expression parse_expression(std::string_view text, const Location& where, Warnin
 std::string full_variable_name(std::string_view name) {
     const std::string lower = lower_case(name);
     return expand_namespace(lower).value_or("variable." + lower);
+}
+
+std::string_view short_variable_name(std::string_view name) {
+    constexpr std::string_view prefix = "variable.";
+    return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
+}
+
+std::string_view parameter_name(std::string_view variable) {
+    const std::string_view name = short_variable_name(variable);
+    const bool is_member = name.size() != variable.size() && name.size() > 2 &&
+                           name[name.size() - 2] == '.' &&
+                           std::string_view("xyzwrgba").find(name.back()) != std::string_view::npos;
+    return is_member ? name.substr(0, name.size() - 2) : name;
+}
+
+std::vector<std::string_view> parameter_names(const std::vector<std::string>& variables) {
+    std::set<std::string_view> names;
+    std::ranges::transform(variables, std::inserter(names, names.end()), parameter_name);
+    return {names.begin(), names.end()};
 }
 
 } // namespace sparkwire

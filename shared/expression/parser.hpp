@@ -14,4 +14,13 @@ Expression parse_expression(std::string_view text, const Location& where, Warnin
 /// "Size", "v.size" and "variable.size" all give "variable.size"; "q.x" gives "query.x".
 std::string full_variable_name(std::string_view name);
 
+/// "variable.tint.r" gives "tint.r"; "query.x" is left as it is.
+std::string_view short_variable_name(std::string_view name);
+
+/// The name by which an event sets a variable: "variable.tint.r" gives "tint".
+std::string_view parameter_name(std::string_view variable);
+
+/// The same for each, in order and without repeats. They point into `variables`.
+std::vector<std::string_view> parameter_names(const std::vector<std::string>& variables);
+
 } // namespace sparkwire

@@ -84,6 +84,7 @@ public:
     Imported import(const Json& json) {
         open_.push_back(&json);
         result_.effect = read(json, &result_.standing);
+        uses_.warn_of_unset(result_.effect, result_.warnings);
         return std::move(result_);
     }
 
@@ -185,7 +186,7 @@ private:
     }
 
     void read_emitter(Fields& fields, Effect& effect) {
-        const NativeReader reader{fields, library_, result_.warnings, effect};
+        const NativeReader reader{fields, library_, result_.warnings, uses_, effect};
         read_native_birth(reader);
         read_native_life(reader);
         if (const Json* list = fields.find("sub_emitters")) {
@@ -235,6 +236,7 @@ private:
 
     Library& library_;
     Imported result_;
+    VariableUses uses_;
     std::vector<const Json*> open_; ///< the files that lead to the one being read
     std::size_t members_ = 0;
 };

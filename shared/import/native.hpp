@@ -8,12 +8,7 @@ namespace sparkwire {
 /// Whether a file among others was meant as an effect, even if it is a faulty one.
 bool is_native_effect(const Json& json);
 
-/// Each throws an Error that names the place and the cause.
+/// Throws an Error that names the place and the cause.
 Imported import_native(const Json& json, Library& library);
-
-/// Fields that commands have too.
-Pattern read_pattern(const Json& json, Warnings& warnings);
-Trail read_trail(const Json& json, Warnings& warnings);
-Expression read_value(const Json& json, Warnings& warnings);
 
 } // namespace sparkwire

@@ -81,13 +81,8 @@ void read_extent(const Json* json, const NativeValues& values, VectorExpression&
 
 } // namespace
 
-Expression read_value(const Json& json, Warnings& warnings) {
-    return NativeValues(When::once, warnings).value(json);
-}
-
-Pattern read_pattern(const Json& json, Warnings& warnings) {
+Pattern read_pattern(const Json& json, const NativeValues& values) {
     using Kind = Pattern::Kind;
-    const NativeValues values(When::once, warnings);
     Fields fields(json, "this pattern");
     Pattern pattern{choose<Kind>(fields.need("type"), {{"burst", Kind::burst},
                                                        {"circle", Kind::circle},
@@ -118,8 +113,7 @@ Pattern read_pattern(const Json& json, Warnings& warnings) {
     return pattern;
 }
 
-Trail read_trail(const Json& json, Warnings& warnings) {
-    const NativeValues values(When::once, warnings);
+Trail read_trail(const Json& json, const NativeValues& values) {
     Fields fields(json, "a trail");
     Trail trail{values.within(fields.need("spacing"), 0.004F, limits::reach)};
     values.read(fields, "inherit", trail.inherit);
@@ -134,7 +128,7 @@ void read_native_birth(const NativeReader& reader) {
     Emission& emission = reader.effect.emission;
     values.read_amount(fields, "burst", emission.burst);
     values.read_amount(fields, "rate", emission.rate);
-    fields.read("trail", emission.trail, [&](const Json& json) { return read_trail(json, reader.warnings); });
+    fields.read("trail", emission.trail, [&](const Json& json) { return read_trail(json, values); });
     values.read_amount(fields, "duration", emission.duration);
     fields.read("delay", emission.delay,
                 [&](const Json& json) { return values.within(json, 0, limits::seconds_ahead); });
@@ -143,7 +137,13 @@ void read_native_birth(const NativeReader& reader) {
     if (emission.loops && !emission.duration) {
         fields.need("loop").fail(R"(an effect that loops needs a "duration")");
     }
-    emission.staggered = fields.find("rate") != nullptr;
+    for (const std::string_view key : {"burst", "rate"}) {
+        if (const Json* amount = fields.find(key);
+            amount != nullptr && amount->find("over_cycle") != nullptr && !emission.duration) {
+            amount->fail(R"(a curve "over_cycle" needs the effect to have a "duration")");
+        }
+    }
+    emission.staggered = !emission.rate.is_zero();
 
     Birth& birth = reader.effect.birth;
     values.read_amount(fields, "lifetime", birth.lifetime);
@@ -151,8 +151,7 @@ void read_native_birth(const NativeReader& reader) {
     if (const Json* velocity = fields.find("velocity")) {
         read_velocity(*velocity, values, birth);
     }
-    fields.read("pattern", birth.pattern,
-                [&](const Json& json) { return read_pattern(json, reader.warnings); });
+    fields.read("pattern", birth.pattern, [&](const Json& json) { return read_pattern(json, values); });
 }
 
 } // namespace sparkwire

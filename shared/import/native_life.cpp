@@ -149,6 +149,14 @@ void read_motion(Fields& fields, const NativeValues& values, Motion& motion) {
         Fields bounds(*json, "bounds");
         motion.box = {values.vector(bounds.need("min")), values.vector(bounds.need("max"))};
         bounds.refuse_unknown();
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const Expression& low = (*motion.box)[0][axis];
+            const Expression& high = (*motion.box)[1][axis];
+            if (low->kind == Expression::Kind::number && high->kind == Expression::Kind::number &&
+                low->number > high->number) {
+                bounds.need("min").fail(R"("min" must not be above "max")");
+            }
+        }
     }
     if (const Json* json = fields.find("medium")) {
         std::ranges::transform(json->is(Json::Kind::list) ? json->items(1, 16) : std::span(json, 1),

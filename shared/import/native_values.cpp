@@ -33,6 +33,12 @@ const Easing* read_easing(const Json& json) {
 
 } // namespace
 
+void NativeValues::note(const Expression& expression, const Json& json) const {
+    if (uses_ != nullptr) {
+        uses_->note(expression, json.where());
+    }
+}
+
 NativeValues::Keyed NativeValues::curve(const Json& json) const {
     Fields fields(json, "a curve");
     Keyed keyed{fraction_of_life()};
@@ -64,6 +70,10 @@ NativeValues::Keyed NativeValues::curve(const Json& json) const {
     }
     for (const JsonKey& key :
          keys != nullptr && keyed.keys.empty() ? read_keys(*keys) : std::vector<JsonKey>()) {
+        if (keys->key() != "curve" && (key.at < 0 || key.at > 1)) {
+            throw Error(key.value->key_where(),
+                        "the keys of " + quote(keys->key()) + " are fractions, from 0 to 1");
+        }
         keyed.keys.push_back({key.at, key.value});
     }
     const Json* ease = fields.find("ease");
@@ -103,7 +113,9 @@ Expression NativeValues::within(const Json& json, float least, float most) const
         json.expected(most < Bounds{}.high ? fmt::format("from {} to {}", least, most)
                                            : fmt::format("{} or more", least));
     }
-    return read_expression(json, warnings_);
+    Expression expression = read_expression(json, warnings_);
+    note(expression, json);
+    return expression;
 }
 
 Expression NativeValues::decay(const Json& json) const {
@@ -119,7 +131,9 @@ Expression NativeValues::decay(const Json& json) const {
 
 VectorExpression NativeValues::vector(const Json& json) const {
     if (json.is(Json::Kind::text) && lower_case(json.text()).starts_with('v')) {
-        return vector_variable(full_variable_name(json.text()));
+        VectorExpression parts = vector_variable(full_variable_name(json.text()));
+        note(parts[0], json);
+        return parts;
     }
     const std::span<const Json> parts = json.items(3, 3);
     return {value(parts[0]), value(parts[1]), value(parts[2])};
@@ -138,7 +152,9 @@ ColorExpression NativeValues::color(const Json& json) const {
             }
         }
         std::ranges::transform(curves, parts.begin(), Expression::curve);
-    } else if (!json.is(Json::Kind::text)) {
+    } else if (!json.is(Json::Kind::text) && !json.is(Json::Kind::list)) {
+        json.expected(R"(a colour, such as "#ff8000", "@water" or [1, 0.5, 0])");
+    } else if (json.is(Json::Kind::list)) {
         std::ranges::transform(json.items(3, 4), parts.begin(),
                                [this](const Json& part) { return within(part, 0, 1); });
     } else if (json.text().starts_with('@') && library_ != nullptr) {
@@ -148,6 +164,7 @@ ColorExpression NativeValues::color(const Json& json) const {
         for (std::size_t i = 0; i < 4; ++i) {
             parts[i] = Expression::variable(full_variable_name(json.text()) + "." + "rgba"[i]);
         }
+        note(parts[0], json);
     } else {
         return read_hex_color(json, AlphaDigits::last);
     }

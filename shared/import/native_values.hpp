@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/import/imported.hpp"
+#include "shared/import/variable_uses.hpp"
 
 namespace sparkwire {
 
@@ -12,8 +13,8 @@ enum class When : std::uint8_t { once, every_tick };
 class NativeValues {
 public:
     /// Without a library, no colour can be from the palette.
-    NativeValues(When when, Warnings& warnings, Library* library = nullptr)
-        : when_(when), warnings_(warnings), library_(library) {}
+    NativeValues(When when, Warnings& warnings, Library* library = nullptr, VariableUses* uses = nullptr)
+        : when_(when), warnings_(warnings), library_(library), uses_(uses) {}
 
     [[nodiscard]] Expression value(const Json& json) const;
 
@@ -60,10 +61,12 @@ private:
     };
 
     [[nodiscard]] Keyed curve(const Json& json) const;
+    void note(const Expression& expression, const Json& json) const;
 
     When when_;
     Warnings& warnings_;
     Library* library_;
+    VariableUses* uses_;
 };
 
 inline Expression operate(std::string_view function, Expression a, Expression b) {
@@ -75,10 +78,15 @@ struct NativeReader {
     Fields& fields;
     Library& library;
     Warnings& warnings;
+    VariableUses& uses;
     Effect& effect;
-    NativeValues once{When::once, warnings, &library};
-    NativeValues each_tick{When::every_tick, warnings, &library};
+    NativeValues once{When::once, warnings, &library, &uses};
+    NativeValues each_tick{When::every_tick, warnings, &library, &uses};
 };
+
+/// Fields that commands have too.
+Pattern read_pattern(const Json& json, const NativeValues& values);
+Trail read_trail(const Json& json, const NativeValues& values);
 
 void read_native_birth(const NativeReader& reader);
 void read_native_life(const NativeReader& reader);

@@ -6,6 +6,8 @@
 
 #include <catch2/catch.hpp>
 
+#include <numeric>
+
 using namespace sparkwire;
 using Catch::Contains;
 
@@ -114,4 +116,22 @@ TEST_CASE("No texture is read from outside the folder that was named", "[catalog
         CHECK(red_of(load(pack_effect("e", name))) == -1);
         CHECK_THROWS_WITH(load(R"({"burst": 1, "texture": ")" + name + "\"}"), Contains("is neither"));
     }
+}
+
+TEST_CASE("A variable that nothing sets gets a warning", "[catalogue]") {
+    const auto warnings = [](const std::string& fields) {
+        const Json json = Json::parse(R"({"burst": 1, )" + fields + "}", Location::of_file("e.json"));
+        const LoadedEffect loaded = Catalogue({}, default_tick_rate).load(EffectFile(json));
+        return std::accumulate(loaded.warnings.begin(), loaded.warnings.end(), std::string());
+    };
+    CHECK_THAT(warnings(R"("params": {"power": 1}, "size": "v.powr * 3")"),
+               Contains("e.json:1:46:") && Contains(R"(did you mean "power"?)"));
+    CHECK_THAT(warnings(R"("size": "v.particle_aeg")"), Contains(R"(did you mean "particle_age"?)"));
+    CHECK_THAT(warnings(R"("params": {"w": [1, 0, 0]}, "size": "v.w")"), Contains("not of the type"));
+    CHECK_THAT(warnings(R"("params": {"w": 1}, "color": "v.w")"), Contains("not of the type"));
+    CHECK_THAT(warnings(R"("sub_emitters": [{"on": "death", "effect": {"burst": "v.n"}}])"),
+               Contains(R"("n" is not in)"));
+    CHECK(warnings(R"("sub_emitters": [{"on": "death", "params": {"n": 2}, "effect": {"burst": "v.n"}}])")
+              .empty());
+    CHECK(warnings(R"("size": "v.grown = v.grown + 1; return v.grown * (v.scale ?? 1);")").empty());
 }

@@ -151,5 +151,11 @@ TEST_CASE("A faulty effect is refused with its place and cause", "[native]") {
     CHECK_THAT(fault_of(R"({"burst": 1, "model": "rock.vox"})"), Contains("there is no model \"rock.vox\""));
     CHECK_THAT(fault_of(R"({"burst": 1, "attached": true, "collision": "stop"})"),
                Contains("cannot sense blocks"));
+    CHECK_THAT(fault_of(R"({"rate": {"over_cycle": [80, 0]}})"), Contains("to have a \"duration\""));
+    CHECK_THAT(fault_of(R"({"burst": 1, "size": {"over_life": {"0": 1, "50": 2}}})"),
+               Contains("from 0 to 1"));
+    CHECK_THAT(fault_of(R"({"burst": 1, "bounds": {"min": [0, 2, 0], "max": [1, 1, 1]}})"),
+               Contains("not be above"));
+    CHECK_THAT(fault_of(R"({"burst": 1, "color": 3})"), Contains("must be a colour"));
     CHECK_THAT(fault_of("[]"), Contains("must be an object"));
 }

@@ -58,7 +58,8 @@ Words words_of_importer() {
         const std::string text =
             name.starts_with("native") || name.starts_with("imported") ? source_text(file) : "";
         std::transform(std::sregex_iterator(text.begin(), text.end(), word), std::sregex_iterator(),
-                       std::inserter(words, words.end()), [](const std::smatch& match) { return match.str(1); });
+                       std::inserter(words, words.end()),
+                       [](const std::smatch& match) { return match.str(1); });
     }
     return words;
 }
@@ -95,7 +96,8 @@ std::vector<SchemaSample> schema_samples() {
     }
     for (const auto& [definition, pointer, key] :
          {std::tuple("value_curve", "/size", "1"), {"color_curve", "/color", R"("#ff8000")"}}) {
-        for (const char* form : {R"({"over_cycle": [K]})", R"({"curve": [K], "of": 1})", R"({"three": [K, K, K]})"}) {
+        for (const char* form :
+             {R"({"over_cycle": [K]})", R"({"curve": [K], "of": 1})", R"({"three": [K, K, K]})"}) {
             samples.push_back({definition, pointer, std::regex_replace(form, std::regex("K"), key)});
         }
     }
@@ -190,8 +192,9 @@ TEST_CASE("The schema and the importer both refuse a bad effect", "[schema]") {
     const std::string effect = GENERATE(
         R"({"lifetime": 1})", R"({"burst": -1})", R"({"burst": 1, "lifetime": [-1, 1]})",
         R"({"burst": 1, "alpha": 2})", R"({"burst": 1, "priority": 10})", R"({"burst": 1, "blend": "add"})",
-        R"({"burst": 1, "size": [1, 2, 3]})", R"({"burst": 1, "size": {}})", R"({"burst": 1, "color": "red"})",
-        R"({"burst": 1, "size": {"curve": [0, 1]}})", R"({"burst": 1, "size": {"over_life": {"end": 1}}})",
+        R"({"burst": 1, "size": [1, 2, 3]})", R"({"burst": 1, "size": {}})",
+        R"({"burst": 1, "color": "red"})", R"({"burst": 1, "size": {"curve": [0, 1]}})",
+        R"({"burst": 1, "size": {"over_life": {"end": 1}}})",
         R"({"burst": 1, "size": {"pulse": 1, "ease": "in_sine"}})", R"({"burst": 1, "velocity": [0, 1]})",
         R"({"burst": 1, "shape": {"type": "box", "radius": 1}})", R"({"trail": {"spacing": 0}})",
         R"({"burst": 1, "collision": {"type": "stop", "restitution": 1}})",

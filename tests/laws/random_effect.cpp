@@ -126,7 +126,7 @@ private:
         } else if (!effect.contains("burst") || dice_.chance(0.5)) {
             effect["rate"] =
                 pick({number(1, 60), number(1, 20), R"j("20 + 20 * math.sin(v.emitter_age * 200)")j",
-                      R"({"over_cycle": [30, 0]})"});
+                      effect.contains("duration") ? R"({"over_cycle": [30, 0]})" : "30"});
         }
         if (effect.contains("duration")) {
             effect["loop"] = flag();
