@@ -17,7 +17,7 @@ Tick lasts(const Definition& definition) {
 std::optional<Start> ambient_event(const Ambient& ambient, const std::string& world, const Cell& cell,
                                    Tick tick) {
     Id id = key_of(world);
-    for (const std::int64_t number : {std::int64_t{cell[0]}, {cell[1]}, {cell[2]}, {tick}}) {
+    for (const std::int64_t number : std::array<std::int64_t, 4>{cell[0], cell[1], cell[2], tick}) {
         id = derived_id(id, static_cast<std::uint64_t>(number));
     }
     const auto seed = static_cast<std::uint32_t>(id >> 31);

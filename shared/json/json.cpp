@@ -94,7 +94,7 @@ std::string Json::path_to(const Location& place) const {
         if (!rest.empty() || child.where() == place || (is(Kind::object) && child.key_where() == place)) {
             const std::string step =
                 is(Kind::list) ? fmt::format("[{}]", &child - children_.data()) : child.key();
-            return step + (rest.empty() || child.is(Kind::list) ? "" : ".") + rest;
+            return fmt::format("{}{}{}", step, rest.empty() || child.is(Kind::list) ? "" : ".", rest);
         }
     }
     return {};

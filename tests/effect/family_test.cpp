@@ -99,10 +99,12 @@ TEST_CASE("An effect that would multiply without bound is refused", "[family]") 
         Contains("could give rise to over"));
     std::string deep = R"({"burst": 1})";
     std::string wide = R"({"burst": 200})";
+    const auto parent_of = [](const std::string& child, const std::string& burst) {
+        return R"({"burst": )" + burst + R"(, "sub_emitters": [{"on": "death", "effect": )" + child + "}]}";
+    };
     for (int generation = 0; generation < 5; ++generation) {
-        deep = R"({"burst": 1, "sub_emitters": [{"on": "death", "effect": )" + deep + "}]}";
-        wide = generation < 3 ? R"({"burst": 200, "sub_emitters": [{"on": "death", "effect": )" + wide + "}]}"
-                              : wide;
+        deep = parent_of(deep, "1");
+        wide = generation < 3 ? parent_of(wide, "200") : wide;
     }
     CHECK_THAT(fault(deep), Contains("over 4 deep"));
     CHECK_THAT(fault(wide), Contains("could give rise to over"));
