@@ -137,7 +137,10 @@ private:
     Expression expression() {
         const Nesting nesting(*this);
         Expression first = assignment();
-        return lexer_.accept("??") ? make(Kind::fallback, {std::move(first), expression()}) : first;
+        if (!lexer_.accept("??")) {
+            return first;
+        }
+        return make(Kind::fallback, {std::move(first), expression()});
     }
 
     Expression assignment() {
@@ -185,8 +188,10 @@ private:
         for (const std::string_view symbol : {"!", "-", "+"}) {
             if (lexer_.accept(symbol)) {
                 const Nesting nesting(*this);
-                return symbol == "!" ? Expression::call(symbol, {unary()})
-                                     : Expression::call(symbol, {0.0F, unary()});
+                // GCC 12's AddressSanitizer sees a fault where an item of a braced list throws in a `?:`.
+                const Expression operand = unary();
+                return symbol == "!" ? Expression::call(symbol, {operand})
+                                     : Expression::call(symbol, {0.0F, operand});
             }
         }
         return primary();

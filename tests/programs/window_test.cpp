@@ -21,7 +21,10 @@ public:
         server_.finish();
     }
 
-    [[nodiscard]] Surroundings surroundings() const { return {{"DISPLAY=:" + number_}}; }
+    /// Mesa's driver leaks, and is unloaded with the window before a suppression could name it.
+    [[nodiscard]] Surroundings surroundings() const {
+        return {{"DISPLAY=:" + number_, "ASAN_OPTIONS=detect_leaks=0"}};
+    }
 
     /// Waits until more than `least` pixels of the screen are pure green, and says whether they became so.
     [[nodiscard]] bool shows_green(std::size_t least) const {
