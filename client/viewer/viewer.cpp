@@ -29,6 +29,14 @@ constexpr Seconds longest_frame = 0.25s;
 constexpr std::uint64_t rebuild_allowance = 1'000'000;
 constexpr std::uint64_t emitter_weight = 50;
 
+/// What the latest frame has brought a past for.
+Senses retold_in(const Environment& environment) {
+    return {.blocks = std::ranges::any_of(environment.terrain.changes(),
+                                          [](const auto& change) { return !change.edit; }),
+            .attractors = std::ranges::any_of(environment.attractors.changes(),
+                                              [](const auto& change) { return change.second; })};
+}
+
 } // namespace
 
 Viewer::Viewer(std::unique_ptr<Source> source, const ViewerSettings& settings)
@@ -256,6 +264,9 @@ void Viewer::keep_up(const Update& update, bool has_frame) {
         }
         return;
     }
+    // What an emitter senses comes with it, but a viewer that has jumped may have played ambient events
+    // before the rest of their surroundings came.
+    mark_ambient(retold_in(history_.environment()));
     for (const Kept* kept : update.begun) {
         simulation_.start(kept->story.start);
     }
@@ -282,17 +293,22 @@ void Viewer::mark_late(const Update& update) {
         return;
     }
     ++counters_.late;
-    const auto mark_if_sensing = [&](const Start& start) {
-        const Senses& senses = history_.definitions().at(start.effect)->senses;
-        if ((senses.blocks && changed.blocks) || (senses.attractors && changed.attractors)) {
-            mark(start.id);
-        }
-    };
     for (const Kept* kept : interest_.sensing(history_)) {
-        mark_if_sensing(kept->story.start);
+        mark_if_sensing(kept->story.start, changed);
     }
-    for (const Id id : ambience_.ids()) {
-        mark_if_sensing(ambience_.story(id)->start);
+    mark_ambient(changed);
+}
+
+void Viewer::mark_ambient(const Senses& changed) {
+    for (const Id id : changed.any() ? ambience_.ids() : std::vector<Id>()) {
+        mark_if_sensing(ambience_.story(id)->start, changed);
+    }
+}
+
+void Viewer::mark_if_sensing(const Start& start, const Senses& changed) {
+    const Senses& senses = history_.definitions().at(start.effect)->senses;
+    if ((senses.blocks && changed.blocks) || (senses.attractors && changed.attractors)) {
+        mark(start.id);
     }
 }
 

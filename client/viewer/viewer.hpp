@@ -89,6 +89,8 @@ private:
     void record(const Frame& frame);
     void keep_up(const Update& update, bool has_frame);
     void mark_late(const Update& update);
+    void mark_ambient(const Senses& changed);
+    void mark_if_sensing(const Start& start, const Senses& changed);
     const Ambience::Changes& follow_ambience();
     void start_over(Tick tick);
     void mark(Id id);

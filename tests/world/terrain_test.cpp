@@ -164,3 +164,26 @@ TEST_CASE("A carve throws each block once, whatever else its tick does to the gr
     CHECK(thrown({middle, middle}) == 32);
     CHECK(thrown({middle, carve + R"("at":[1,0,0])"}) > 32);
 }
+
+TEST_CASE("Ambient events are rebuilt when their attractor comes after their block", "[terrain]") {
+    // The hail brings the vent's chunk to a viewer that is far away, but it feels no attractor.
+    const Scene scene({{"steam", R"({"burst": 1, "lifetime": 3, "channels": 1})"},
+                       {"hail", R"({"rate": 1, "collision": "stop", "view_distance": 2000})"}},
+                      R"({"tick":0,"op":"block","name":"vent","ambient":{"effect":"steam","rate":10}}
+           {"tick":0,"op":"blocks","at":[0,0,0],"block":"vent"}
+           {"tick":0,"op":"attractor","id":"a","at":[4,0,0],"radius":10,"strength":2}
+           {"tick":0,"op":"start","id":"h","effect":"hail"})");
+    const Timeline timeline(scene.source(), 200);
+    Network network(timeline);
+    Viewer& viewer =
+        *network.join({.delay = Seconds(0.1)}, {Vantage{"", Place::nearest({1000, 0, 0})}}).viewer;
+    network.start();
+    viewer.seek(60);
+    viewer.look({});
+    while (viewer.step() && !viewer.settled()) {
+    }
+    Viewer offline(open_source(scene.source()), {});
+    offline.seek(*viewer.tick());
+    CHECK(offline.simulation().particle_count() > 10);
+    CHECK((particles_of(viewer.simulation()) == particles_of(offline.simulation())));
+}
