@@ -32,8 +32,10 @@ public:
         effect.each_emitter([&](const Effect& emitter) {
             PartCompiler compiler(emitter, tick_rate_, {root++, family_senses(emitter)});
             const Extent extent = add(emitter, compiler, 0);
-            if (extent.reach > limits::reach && family_senses(emitter)) {
-                throw Error(fmt::format("it and its sub-emitters reach over {} blocks", limits::reach));
+            if (extent.sensed > limits::reach) {
+                throw Error(fmt::format("it and its sub-emitters sense the world over {} blocks away; give "
+                                        "them a smaller \"reach\"",
+                                        limits::reach));
             }
             compiled_.reach = std::max(compiled_.reach, std::min(extent.reach, limits::reach));
             compiled_.endless = compiled_.endless || compiler.lowered().emitter.endless;
@@ -46,6 +48,7 @@ private:
     /// Of a particle with all that descend from it.
     struct Extent {
         std::uint32_t reach = 0;
+        std::uint32_t sensed = 0; ///< how far away one can need blocks or attractors
         float descendants = 0;
     };
 
@@ -64,7 +67,8 @@ private:
             emitter.offspring[i].effect->each_emitter([&](const Effect& child) {
                 const Extent added =
                     add_child(index, compiler, i, as_fired(child, emitter.offspring[i]), generation + 1);
-                extent = {std::max(extent.reach, added.reach), extent.descendants + added.descendants};
+                extent = {std::max(extent.reach, added.reach), std::max(extent.sensed, added.sensed),
+                          extent.descendants + added.descendants};
             });
         }
         if (!(extent.descendants <= limits::descendants)) {
@@ -77,7 +81,9 @@ private:
                                     "them, or give a \"max\" to what sets their time",
                                     limits::horizon_seconds));
         }
-        extent.reach += own_reach(emitter, compiler.lowered().step);
+        const std::uint32_t reach = own_reach(emitter, compiler.lowered().step);
+        extent.reach += reach;
+        extent.sensed += family_senses(emitter) ? reach : 0;
         return extent;
     }
 
@@ -97,7 +103,7 @@ private:
         part.horizon = std::max(part.horizon, part.life + 1 + made.span + made.horizon);
         const EmitterValues& emitter = child_compiler.lowered().emitter;
         const float births = emitter.most_births + emitter.most_rate * emitter.span;
-        return {extent.reach, values.most_times * births * (1 + extent.descendants)};
+        return {extent.reach, extent.sensed, values.most_times * births * (1 + extent.descendants)};
     }
 
     static Effect as_fired(Effect child, const Offspring& offspring) {

@@ -109,3 +109,19 @@ TEST_CASE("An effect that would multiply without bound is refused", "[family]") 
     CHECK_THAT(fault(deep), Contains("over 4 deep"));
     CHECK_THAT(fault(wide), Contains("could give rise to over"));
 }
+
+TEST_CASE("Only the generations that sense the world count against the limit of reach", "[family]") {
+    const auto family = [](int generations, const std::string& last) {
+        std::string effect = R"({"burst": 1, "size": 3, "lifetime": 9, )" + last + "}";
+        for (int generation = 1; generation < generations; ++generation) {
+            effect = fmt::format(
+                R"({{"burst": 1, "reach": 1000, "channels": 1, "sub_emitters": [{{"on": "birth", "effect": {}}}]}})",
+                effect);
+        }
+        return Playing::script(effect, R"({"tick":0,"op":"emit","effect":"e"})");
+    };
+    CHECK(children_in(family(2, R"("reach": 4000)").at(9)).size() == 1);
+    CHECK(children_in(family(5, R"("reach": 1000)").at(9)).size() == 1);
+    CHECK_THAT(error_of([&] { family(5, R"("reach": 1000, "channels": 1)"); }),
+               Contains("sense the world over 4096 blocks away"));
+}
