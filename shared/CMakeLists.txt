@@ -3,6 +3,7 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 
 # All that it takes to turn a timeline into particles. It needs only Highway and FlatBuffers.
 sources_in(simulation text engine timeline world simulation history)
@@ -14,7 +15,8 @@ set_source_files_properties(engine/kernels.cpp PROPERTIES
     COMPILE_DEFINITIONS HWY_COMPILE_ALL_ATTAINABLE COMPILE_OPTIONS -fno-tree-vectorize)
 
 set(effects ${PROJECT_SOURCE_DIR}/effects)
-file(GLOB_RECURSE builtin CONFIGURE_DEPENDS RELATIVE ${effects} ${effects}/*.json ${effects}/*.jsonl ${effects}/*.png)
+file(GLOB_RECURSE builtin CONFIGURE_DEPENDS RELATIVE ${effects} ${effects}/*.json ${effects}/*.jsonl ${effects}/*.png
+     ${effects}/*.bbmodel)
 list(TRANSFORM builtin PREPEND ${effects}/ OUTPUT_VARIABLE builtin_paths)
 add_custom_command(
     OUTPUT builtin_files.cpp
@@ -26,7 +28,8 @@ add_custom_command(
 sources_in(shared asset json expression effect import catalogue authority builder transport log)
 add_library(sparkwire_shared ${shared} builtin_files.cpp)
 target_link_libraries(sparkwire_shared PUBLIC sparkwire_simulation spdlog::spdlog
-    PRIVATE sparkwire_proto nlohmann_json::nlohmann_json OpenSSL::Crypto PNG::PNG ZLIB::ZLIB PkgConfig::zstd)
+    PRIVATE sparkwire_proto nlohmann_json::nlohmann_json OpenSSL::Crypto PNG::PNG ZLIB::ZLIB PkgConfig::zstd
+            PkgConfig::zip)
 set_target_properties(sparkwire_simulation sparkwire_shared PROPERTIES UNITY_BUILD_MODE GROUP)
 
 add_library(sparkwire_cli cli/command_line.cpp)

@@ -1,12 +1,12 @@
-// sparkwire check: a line for each effect, script and log.
+// sparkwire check: a line for each effect, model, script and log.
 #include "client/cli/commands.hpp"
 #include "client/source/file_kind.hpp"
-#include "shared/expression/parser.hpp"
 
 #include "shared/asset/file.hpp"
 #include "shared/authority/script.hpp"
 #include "shared/catalogue/builtin.hpp"
 #include "shared/catalogue/report.hpp"
+#include "shared/expression/parser.hpp"
 #include "shared/log/reader.hpp"
 #include "shared/text/wording.hpp"
 
@@ -19,11 +19,21 @@ std::string counted(std::size_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-bool is_json(const fs::path& path) try {
-    const EffectFile parsed({path});
-    return true;
+/// A catalogue can be made of it.
+bool lends_effects(const fs::path& path) try {
+    const FileKind kind = kind_of_file(path);
+    if (holds_files(path)) {
+        Files().list(path);
+    } else if (kind == FileKind::effect) {
+        const EffectFile parsed({path});
+    }
+    return holds_files(path) || kind == FileKind::effect || kind == FileKind::model;
 } catch (const Error&) {
     return false;
+}
+
+std::string listed(std::string_view what, const std::vector<std::string_view>& names) {
+    return names.empty() ? "" : printable(fmt::format(", {} {}", what, fmt::join(names, " ")));
 }
 
 class Checker {
@@ -32,25 +42,24 @@ public:
         // Effects and scripts may use the effects that are checked with them, short of a file that is not
         // even JSON.
         for (const fs::path& path : options.paths) {
-            if (std::error_code absent;
-                fs::is_directory(path, absent) || (kind_of_file(path) == FileKind::effect && is_json(path))) {
+            if (lends_effects(path)) {
                 effects_.insert(effects_.begin(), path);
             }
         }
     }
 
     void check_path(const fs::path& path) {
-        if (std::error_code absent; !fs::is_directory(path, absent)) {
+        if (!holds_files(path)) {
             check_file({path, path.parent_path()}, true);
             return;
         }
         const std::size_t before = usable_ + faulty_;
         attempt(path, [&] {
-            for (const fs::path& file : files_in(path)) {
+            for (const fs::path& file : catalogue().files().list(path)) {
                 check_file({file, path}, false);
             }
             if (usable_ + faulty_ == before) {
-                throw Error(Location::of_file(path.string()), "the folder holds no effect, script or log");
+                throw Error(Location::of_file(path.string()), "it holds no effect, model, script or log");
             }
         });
     }
@@ -74,14 +83,18 @@ private:
                 check_script(origin.file);
             } else if (kind == FileKind::log) {
                 check_log(origin.file);
-            } else if (named || kind == FileKind::model) {
+            } else if (kind == FileKind::model) {
+                check_model(origin);
+            } else if (has_extension(origin.file, ".mcpack") && !is_archive(origin.root)) {
+                check_path(origin.file);
+            } else if (named) {
                 refuse_file(origin.file);
             }
         });
     }
 
     void check_effect(const Origin& origin, bool named) {
-        const EffectFile file(origin);
+        const EffectFile file(origin, catalogue().files());
         if (origin.file.filename() == palette_file) {
             pass(origin.file, "palette of " + counted(file.json().members().size(), "colour"), {});
             return;
@@ -90,12 +103,24 @@ private:
             return;
         }
         const LoadedEffect effect = catalogue().load(file);
-        std::string summary = "effect " + quote(file.name());
-        std::string_view separator = ", params ";
-        for (const std::string_view parameter : parameter_names(effect.effect->parameters)) {
-            summary += std::string(std::exchange(separator, " ")) + printable(parameter);
+        pass(origin.file,
+             "effect " + quote(file.name()) + listed("params", parameter_names(effect.effect->parameters)),
+             effect.warnings);
+    }
+
+    void check_model(const Origin& origin) {
+        const Model model = catalogue().load_model(origin);
+        std::vector<std::string> parameters = catalogue().load(model, {""}).effect->parameters;
+        std::vector<std::string_view> animations;
+        for (const Model::Animation& animation : model.animations) {
+            animations.emplace_back(animation.name);
+            const LoadedEffect loaded = catalogue().load(model, {animation.name});
+            std::ranges::copy(loaded.effect->parameters, std::back_inserter(parameters));
         }
-        pass(origin.file, summary, effect.warnings);
+        pass(origin.file,
+             "model " + quote(stem(origin.file)) + listed("animations", animations) +
+                 listed("params", parameter_names(parameters)),
+             model.warnings);
     }
 
     void check_script(const fs::path& path) {

@@ -32,7 +32,8 @@ struct Usage {
 };
 
 /// Throws an Error if the source cannot be used.
-std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& use);
+std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& use,
+                                    Listener::Callback on_sound = {});
 
 /// Goes to `tick`, or the first after it that can be known. Which particles a budget admits depends on what
 /// came before, so under one this plays through, and a tick looks the same whichever others are asked for.
@@ -69,6 +70,7 @@ struct TraceOptions {
     Tick last = 0;
     Tick every = 1;
     bool summary = false;
+    bool sounds = false;
     bool counters = false;
 };
 int run_trace(const TraceOptions& options);
@@ -80,6 +82,7 @@ struct CheckOptions {
 int run_check(const CheckOptions& options);
 
 struct ListOptions {
+    bool models = false;
     std::vector<std::filesystem::path> effects;
 };
 int run_list(const ListOptions& options);

@@ -58,10 +58,11 @@ CLI::Option* add_ticks(CLI::App& app, Tick& first, Tick& last, const std::string
 
 void add_viewer_options(CLI::App& app, ViewerOptions& options) {
     SourceSettings& source = options.source;
-    app.add_option("SOURCE", source.source, "An effect's name or file, a script, a log, or udp://HOST:PORT")
+    app.add_option("SOURCE", source.source, "An effect, a model, a script, a log, or udp://HOST:PORT")
         ->type_name("")
         ->required();
     add_effects(app, source.effects);
+    add_name(app, "--animation", source.animation, "What a lone model plays (idle)");
     add_seed(
         app, [&source](std::uint64_t seed) { source.seed = seed; },
         "A lone effect's seed, or the origin of a script's missing ones (0)");
@@ -116,6 +117,7 @@ void add_options(CLI::App& app, TraceOptions& options) {
     add_number<Tick>(app, "--every", options.every, 1, limits::last_tick,
                      "Print every Nth tick, counting from A");
     app.add_flag("--summary", options.summary, "Leave out the particles");
+    app.add_flag("--sounds", options.sounds, "Add the sounds since the last line to each");
     app.add_flag("--counters", options.counters, "Add the viewer's counters to each line");
     add_viewer_options(app, options.viewer);
 }
@@ -133,6 +135,7 @@ void add_options(CLI::App& app, CheckOptions& options) {
 }
 
 void add_options(CLI::App& app, ListOptions& options) {
+    app.add_flag("--models", options.models, "List models instead");
     add_effects(app, options.effects);
 }
 
@@ -205,8 +208,9 @@ int main(int argc, char** argv) try {
     add_command(app, "view", "Play a source in a window", run_view, chosen);
     add_command(app, "trace", "Print each tick's particles as JSON", run_trace, chosen);
     add_command(app, "render", "Write a picture of one tick", run_render, chosen);
-    add_command(app, "check", "Load effects, scripts and logs, and report their faults", run_check, chosen);
-    add_command(app, "list", "Print the name of every effect", run_list, chosen);
+    add_command(app, "check", "Load effects, models, scripts and logs, and report their faults", run_check,
+                chosen);
+    add_command(app, "list", "Print the name of every effect, or of every model", run_list, chosen);
     CLI::App& log = *app.add_subcommand("log", "Inspect, dump, cut and join logs")->require_subcommand(1);
     add_command(log, "info", "Describe a log", run_log_info, chosen);
     add_command(log, "dump", "Print a scene script that plays the same", run_log_dump, chosen);

@@ -79,13 +79,27 @@ void print_counters(const Viewer& viewer) {
     fmt::print("}}");
 }
 
-void print_tick(const Viewer& viewer, const TraceOptions& options) {
+void print_sounds(const std::vector<Sound>& sounds, Tick first) {
+    std::vector<std::string> items;
+    for (const Sound& sound : sounds) {
+        if (sound.tick >= first) {
+            items.push_back(fmt::format(R"({{"tick":{},"sound":{},"pos":[{}]}})", sound.tick,
+                                        json_string(sound.name), fmt::join(sound.position, ",")));
+        }
+    }
+    fmt::print(R"(,"sounds":[{}])", fmt::join(items, ","));
+}
+
+void print_tick(const Viewer& viewer, const TraceOptions& options, const std::vector<Sound>& sounds) {
     const Tick tick = *viewer.tick();
     const Simulation& simulation = viewer.simulation();
     fmt::print(R"({{"tick":{},"count":{},"digest":"{:016x}")", tick, simulation.particle_count(),
                digest(simulation));
     if (options.counters) {
         print_counters(viewer);
+    }
+    if (options.sounds) {
+        print_sounds(sounds, options.first);
     }
     if (!options.summary) {
         fmt::print(R"(,"particles":[)");
@@ -115,7 +129,9 @@ void report_limits(const Viewer& viewer) {
 } // namespace
 
 int run_trace(const TraceOptions& options) {
-    const std::unique_ptr<Viewer> viewer = open_viewer(options.viewer, {});
+    std::vector<Sound> sounds;
+    const Listener::Callback hear = [&sounds](const Sound& sound) { sounds.push_back(sound); };
+    const std::unique_ptr<Viewer> viewer = open_viewer(options.viewer, {}, options.sounds ? hear : nullptr);
     const bool as_it_comes = viewer->source().link() || options.viewer.source.follow;
     bool more = go_to(*viewer, options.first);
     const std::optional<Tick> reached = viewer->tick();
@@ -131,7 +147,7 @@ int run_trace(const TraceOptions& options) {
     for (; more && viewer->tick() <= options.last; more = viewer->step()) {
         const Tick tick = *viewer->tick();
         if (tick >= options.first && (tick - options.first) % options.every == 0) {
-            print_tick(*viewer, options);
+            print_tick(*viewer, options, std::exchange(sounds, {}));
         }
         if (as_it_comes) {
             std::fflush(stdout);

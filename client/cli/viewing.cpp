@@ -4,7 +4,8 @@
 
 namespace sparkwire {
 
-std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& use) {
+std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& use,
+                                    Listener::Callback on_sound) {
     Terms caps = options.caps;
     if (use.in_window) {
         caps.settings.insert({{Setting::budget, 16'384},
@@ -15,7 +16,8 @@ std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& u
         .viewpoint = {Vantage{options.world, Place::nearest(options.at.value_or(Position()))}, options.viewer,
                       options.everyone ? Viewpoint::Access::everything : Viewpoint::Access::addressed,
                       Caps().within(caps)},
-        .interpolate = use.in_window};
+        .interpolate = use.in_window,
+        .on_sound = std::move(on_sound)};
     if (options.record) {
         refuse_same_file(options.source.source, *options.record);
         settings.record = {*options.record, options.overwrite};

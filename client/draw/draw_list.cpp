@@ -108,7 +108,7 @@ void DrawList::add_blocks(BlockReader& blocks, NameKey world) {
     const float light = blocks.terrain().type(air).light;
     for (const auto& [key, meshes] : meshes_.update(blocks, near)) {
         const Place corner = corner_of(CellBox::of_chunk(key.at).low);
-        const Particle chunk{.position = {corner.coordinate(0), corner.coordinate(1), corner.coordinate(2)},
+        const Particle chunk{.position = corner.position(),
                              .size = {1, 1},
                              .color = {light, light, light, 1},
                              .uv = {0, 0, 1, 1}};

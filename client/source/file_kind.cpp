@@ -15,6 +15,7 @@ FileKind kind_of_file(const fs::path& path) {
     return has_extension(path, ".json")      ? FileKind::effect
            : has_extension(path, ".jsonl")   ? FileKind::script
            : has_extension(path, ".bbmodel") ? FileKind::model
+           : is_archive(path)                ? FileKind::archive
                                              : FileKind::other;
 }
 
@@ -23,10 +24,12 @@ void refuse_file(const fs::path& path) {
     if (std::error_code error; !fs::exists(path, error)) {
         throw Error(where, error ? "cannot read it: " + error.message() : "there is no such file");
     }
-    if (kind_of_file(path) == FileKind::model) {
-        throw Error(where, "Blockbench models are not supported");
+    if (holds_files(path)) {
+        throw Error(where, "it holds many files; give it as --effects, and name an effect in it");
     }
-    throw Error(where, "this is not an effect (.json), a scene script (.jsonl) or a Sparkwire log");
+    throw Error(
+        where,
+        "this is not an effect (.json), a model (.bbmodel), a scene script (.jsonl) or a Sparkwire log");
 }
 
 } // namespace sparkwire

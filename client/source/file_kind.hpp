@@ -6,7 +6,7 @@
 
 namespace sparkwire {
 
-enum class FileKind : std::uint8_t { effect, script, log, model, other };
+enum class FileKind : std::uint8_t { effect, script, log, model, archive, other };
 
 /// A log is known by its first bytes, whatever its name; the rest, by their extensions.
 FileKind kind_of_file(const std::filesystem::path& path);

@@ -4,6 +4,7 @@
 #include "client/source/network_source.hpp"
 #include "shared/authority/script.hpp"
 #include "shared/catalogue/report.hpp"
+#include "shared/import/staging.hpp"
 #include "shared/log/reader.hpp"
 #include "shared/text/number.hpp"
 
@@ -17,11 +18,9 @@ namespace fs = std::filesystem;
 /// Plays a script through an authority of its own, as a server would.
 class ScriptSource : public Source {
 public:
-    ScriptSource(Script script, const std::vector<fs::path>& effects, const SourceSettings& settings,
-                 bool lone)
-        : opening_{.tick_rate = settings.tick_rate.value_or(default_tick_rate)},
-          seed_(settings.seed.value_or(0)), catalogue_(effects, opening_.tick_rate),
-          script_(std::move(script)), lone_(lone) {
+    ScriptSource(Script script, Catalogue catalogue, const SourceSettings& settings, bool lone)
+        : opening_{.tick_rate = catalogue.tick_rate()}, seed_(settings.seed.value_or(0)),
+          catalogue_(std::move(catalogue)), script_(std::move(script)), lone_(lone) {
         report(catalogue_.take_warnings());
         report(script_.rehearse(catalogue_));
         report(catalogue_.take_warnings());
@@ -102,12 +101,28 @@ private:
     bool damaged_ = false;
 };
 
-std::unique_ptr<Source> open_lone_effect(std::string name, const std::vector<fs::path>& effects,
-                                         const SourceSettings& settings) {
-    const EmitCommand emitter{.effect = std::move(name),
+/// `file` is the one that the source names, if it is one.
+Catalogue catalogue_for(const SourceSettings& settings, const std::optional<fs::path>& file = std::nullopt) {
+    std::vector<fs::path> effects = settings.effects;
+    if (file) {
+        effects.push_back(*file);
+    }
+    return {effects, settings.tick_rate.value_or(default_tick_rate)};
+}
+
+std::unique_ptr<Source> open_lone(const std::string& name, bool is_model, Catalogue catalogue,
+                                  const SourceSettings& settings) {
+    if (is_model && !settings.animation && in_full(catalogue.model(name), {}).animation == "" &&
+        !catalogue.animations(name).empty()) {
+        spdlog::info(R"(the model has no "idle", so it stands at rest; choose with --animation, such as {})",
+                     quote(catalogue.animations(name).front()));
+    }
+    const EmitCommand emitter{.effect = name,
                               .seed = settings.seed.value_or(0),
-                              .world = settings.join.viewpoint.vantage.value_or(Vantage()).world};
-    return std::make_unique<ScriptSource>(Script(StartCommand{"effect", emitter}), effects, settings, true);
+                              .world = settings.join.viewpoint.vantage.value_or(Vantage()).world,
+                              .act = is_model ? std::optional(Act{settings.animation}) : std::nullopt};
+    return std::make_unique<ScriptSource>(Script(StartCommand{"effect", emitter}), std::move(catalogue),
+                                          settings, true);
 }
 
 void warn_of_unused(const SourceSettings& settings) {
@@ -121,31 +136,39 @@ void warn_of_unused(const SourceSettings& settings) {
 
 std::unique_ptr<Source> open_source(const SourceSettings& settings) {
     const std::string& source = settings.source;
-    if (source.find("://") != std::string::npos) {
+    const FileKind kind = kind_of_file(source);
+    const bool is_address = source.find("://") != std::string::npos;
+    if (settings.animation && (is_address || (kind != FileKind::model && kind != FileKind::other))) {
+        throw Error("--animation is for a model, and " + quote(source) + " is not one");
+    }
+    if (is_address) {
         warn_of_unused(settings);
         return connect_to_server(source, settings.join);
     }
-    const FileKind kind = kind_of_file(source);
     if (kind == FileKind::log) {
         warn_of_unused(settings);
         return std::make_unique<LogSource>(source, settings.follow);
     }
     if (kind == FileKind::script || Script::is_builtin(source)) {
-        return std::make_unique<ScriptSource>(Script::load(source), settings.effects, settings, false);
+        return std::make_unique<ScriptSource>(Script::load(source), catalogue_for(settings), settings, false);
     }
-    if (kind == FileKind::effect) {
-        std::vector<fs::path> effects = settings.effects;
-        effects.emplace_back(source);
-        return open_lone_effect(EffectFile({source}).name(), effects, settings);
+    if (kind == FileKind::effect || kind == FileKind::model) {
+        const bool is_model = kind == FileKind::model;
+        return open_lone(is_model ? fs::path(source).stem().string() : EffectFile({source}).name(), is_model,
+                         catalogue_for(settings, source), settings);
     }
     if (const std::size_t colon = source.rfind(':');
         colon != std::string::npos && parse_number<std::uint16_t>(source.substr(colon + 1))) {
         throw Error(quote(source) + " looks like a server's address; put udp:// in front of it");
     }
-    if (source.find_first_of("/.") != std::string::npos && source.find(':') == std::string::npos) {
+    Catalogue catalogue = catalogue_for(settings);
+    const bool is_effect = std::ranges::count(catalogue.names(), source) != 0;
+    const bool is_model = std::ranges::count(catalogue.model_names(), source) != 0;
+    if (!is_effect && !is_model && source.find_first_of("/.") != std::string::npos &&
+        source.find(':') == std::string::npos) {
         refuse_file(source);
     }
-    return open_lone_effect(source, settings.effects, settings);
+    return open_lone(source, settings.animation || (is_model && !is_effect), std::move(catalogue), settings);
 }
 
 } // namespace sparkwire

@@ -49,7 +49,7 @@ public:
 };
 
 struct SourceSettings {
-    /// A built-in effect's name, an effect file, a script, a log, or udp://HOST:PORT.
+    /// The name or the file of an effect or a model, a script, a log, or udp://HOST:PORT.
     std::string source;
     /// Files and folders of effects for a script.
     std::vector<std::filesystem::path> effects;
@@ -61,6 +61,8 @@ struct SourceSettings {
     bool follow = false;
     /// What to ask of a server. A lone effect plays in the viewpoint's world.
     JoinSettings join;
+    /// What a lone model plays; none is its default.
+    std::optional<std::string> animation;
 };
 
 /// Throws an Error if the source cannot be used, or if its server does not answer.

@@ -32,7 +32,8 @@ void Lobby::pass(Frame& frame, const std::function<bool(const Define&)>& has_arr
     for (auto waiting = stories_.begin(); waiting != stories_.end();) {
         Story& story = waiting->second;
         if (const auto move = moves.find(story.start.anchor); move != moves.end()) {
-            story.path.push_back({frame.tick, move->second.place + story.start.offset, move->second.jumps});
+            story.path.push_back({frame.tick, move->second.place + story.start.offset, move->second.jumps,
+                                  move->second.attitude});
         }
         if (defines_.contains(story.start.effect)) {
             ++waiting;

@@ -41,11 +41,14 @@ Senses retold_in(const Environment& environment) {
 
 Viewer::Viewer(std::unique_ptr<Source> source, const ViewerSettings& settings)
     : source_(std::move(source)), live_(source_->link().has_value()), history_(source_->assets()),
-      interest_({}, 0), simulation_(history_.definitions(), {.caps = settings.viewpoint.caps,
-                                                             .interpolate = settings.interpolate,
-                                                             .kernels = settings.kernels,
-                                                             .environment = &history_.environment()}),
-      opening_(source_->opening()) {
+      interest_({}, 0),
+      simulation_(history_.definitions(),
+                  {.caps = settings.viewpoint.caps,
+                   .interpolate = settings.interpolate,
+                   .kernels = settings.kernels,
+                   .environment = &history_.environment(),
+                   .sound_memory = settings.on_sound ? source_->opening().tick_rate / 2 : 0}),
+      listener_(settings.on_sound), opening_(source_->opening()) {
     look(settings.viewpoint);
     if (settings.record) {
         log_.emplace(*settings.record);
@@ -274,7 +277,8 @@ void Viewer::keep_up(const Update& update, bool has_frame) {
         simulation_.stop(kept->story.start.id);
     }
     for (const Kept* kept : update.moved) {
-        simulation_.move(kept->story.start.id, kept->story.place(), kept->news.jumped);
+        simulation_.move(kept->story.start.id, kept->story.place(), kept->story.attitude(),
+                         kept->news.jumped);
     }
     simulation_.run_tick();
 }
@@ -318,6 +322,9 @@ const Ambience::Changes& Viewer::follow_ambience() {
 
 void Viewer::start_over(Tick tick) {
     const Update& update = interest_.restart(history_);
+    if (tick > simulation_.next_tick() || tick + 1 < simulation_.next_tick()) {
+        listener_.begin_at(tick);
+    }
     simulation_.restart(tick + 1, interest_.caps());
     stale_.clear();
     is_stale_.clear();
@@ -356,6 +363,7 @@ void Viewer::rebuild(bool everything) {
     simulation_.drop(gone);
     simulation_.rebuild(stories);
     counters_.rebuilt += stories.size();
+    listener_.listen(simulation_);
 }
 
 } // namespace sparkwire

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "client/source/source.hpp"
+#include "client/viewer/listener.hpp"
 #include "client/viewer/lobby.hpp"
 #include "shared/history/ambience.hpp"
 #include "shared/log/writer.hpp"
@@ -21,6 +22,8 @@ struct ViewerSettings {
     std::optional<Recording> record;
     /// Null for `default_kernels()`. Every choice gives the same particles.
     const Kernels* kernels = nullptr;
+    /// Called once for each sound, as its tick is reached or up to half a second late. A seek skips sounds.
+    Listener::Callback on_sound;
 };
 
 /// Emitters, since viewing began; `Simulation::counters` has the particles.
@@ -104,6 +107,7 @@ private:
     Interest interest_;
     Ambience ambience_{history_};
     Simulation simulation_;
+    Listener listener_;
     Opening opening_;
     double moment_ = 0;     ///< the fractional tick being shown
     bool skipping_ = false; ///< the next fresh frame was asked for

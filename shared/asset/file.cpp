@@ -2,6 +2,7 @@
 
 #include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+#include "shared/text/wording.hpp"
 
 #include <fmt/core.h>
 
@@ -51,7 +52,21 @@ void refuse_same_file(const fs::path& input, const fs::path& output) {
     }
 }
 
-std::vector<fs::path> files_in(const fs::path& folder) {
+fs::path portable_path(std::string text) {
+    std::ranges::replace(text, '\\', '/');
+    return text;
+}
+
+std::string stem(const fs::path& path) {
+    const std::string name = path.filename().string();
+    return name.substr(0, name.find('.', 1));
+}
+
+bool has_extension(const fs::path& path, std::string_view extension) {
+    return lower_case(path.extension().string()) == extension;
+}
+
+std::vector<fs::path> files_in(const fs::path& folder, int depth) {
     const Location where = Location::of_file(folder.string());
     std::vector<fs::path> files;
     std::size_t seen = 0;
@@ -65,6 +80,8 @@ std::vector<fs::path> files_in(const fs::path& folder) {
             entry.disable_recursion_pending();
         } else if (entry->is_regular_file(dangling)) {
             files.push_back(entry->path());
+        } else if (entry.depth() == depth) {
+            entry.disable_recursion_pending();
         }
     }
     if (error) {

@@ -3,6 +3,7 @@
 
 #include "shared/timeline/assets.hpp"
 
+#include <climits>
 #include <filesystem>
 #include <string_view>
 #include <vector>
@@ -15,8 +16,18 @@ Bytes read_file(const std::filesystem::path& path, std::size_t limit);
 /// Creates or replaces the file. Throws an Error if any of it cannot be written.
 void write_file(const std::filesystem::path& path, ByteSpan bytes);
 
-/// The files at any depth in `folder`, sorted, without hidden ones. Links to folders are not followed.
-std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
+/// The files in `folder` and in folders down to `depth` within it, sorted, without hidden ones. Links to
+/// folders are not followed.
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder, int depth = INT_MAX);
+
+/// Files written on Windows have backslashes in their paths.
+std::filesystem::path portable_path(std::string text);
+
+/// The file's name without any of its extensions: "smoke" for "fx/smoke.particle.json".
+std::string stem(const std::filesystem::path& path);
+
+/// Whatever the case of the letters. `extension` is in lower case, with its dot.
+bool has_extension(const std::filesystem::path& path, std::string_view extension);
 
 /// Throws an Error if writing `output` would destroy `input`.
 void refuse_same_file(const std::filesystem::path& input, const std::filesystem::path& output);

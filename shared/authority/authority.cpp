@@ -71,7 +71,7 @@ void Authority::schedule(Tick tick, Command command) {
     const auto* start = std::get_if<StartCommand>(&command);
     if (const auto* emitter = start != nullptr ? &start->emitter : std::get_if<EmitCommand>(&command)) {
         place_of(emitter->at);
-        repertoire_.effect(emitter->effect);
+        repertoire_.effect(emitter->effect, emitter->act);
     }
     scheduled_.emplace(tick, std::move(command));
 }
@@ -138,10 +138,12 @@ Authority::Running Authority::describe(const EmitCommand& command, Warnings& war
                 .seed = command.seed ? fold(*command.seed) : mix(seed_, fold(id)),
                 .place = place_of(command.at),
                 .world = command.world.value_or(""),
-                .audience = command.audience};
+                .audience = command.audience,
+                .attitude = command.attitude.applied_to({})};
     if (command.anchor) {
         const Anchor& anchor = anchor_named(*command.anchor);
         start.anchor = anchor.id;
+        start.attitude = anchor.attitude;
         start.offset = start.place;
         start.place = anchor.place + start.offset;
         start.world = command.world.value_or(anchor.world);
@@ -187,6 +189,9 @@ void Authority::run(const EmitCommand& command, Warnings& warnings) {
 
 void Authority::run(const BurstCommand& command, Warnings& warnings) {
     const Running& running = running_named(command.id);
+    if (running.command.act) {
+        throw Error(quote(command.id) + R"( is a model; "play" it again instead)");
+    }
     EmitCommand burst = running.command;
     burst.anchor.reset();
     burst.seed = command.seed;
@@ -203,7 +208,8 @@ void Authority::run(const BurstCommand& command, Warnings& warnings) {
                    own.offset,
                    own.world,
                    event.start.arguments,
-                   own.audience};
+                   own.audience,
+                   anchors_.at(running.anchor).attitude};
     begin(event.start, burst);
     for (const std::string& name : std::set{command.id, running.anchor}) {
         let_linger(name, event, event.effect->span());
@@ -235,8 +241,11 @@ void Authority::run(const StartCommand& command, Warnings& warnings) {
     }
     if (!command.emitter.anchor) {
         running.start.anchor = ++last_anchor_;
-        anchors_[command.id] = {
-            .id = last_anchor_, .place = running.start.place, .world = running.start.world, .implied = true};
+        anchors_[command.id] = {.id = last_anchor_,
+                                .place = running.start.place,
+                                .world = running.start.world,
+                                .implied = true,
+                                .attitude = running.start.attitude};
     }
 
     anchors_.at(running.anchor).followers.insert(command.id);
@@ -286,7 +295,8 @@ void Authority::run(const AudienceCommand& command, Warnings& /*warnings*/) {
         // A trail's next stretch would show those who are let in where it was before.
         if (const auto found = anchors_.find(anchor);
             emitter.trails && found != anchors_.end() && found->second.id == emitter.anchor) {
-            frame_.entries.emplace_back(Move{emitter.anchor, found->second.place, true});
+            frame_.entries.emplace_back(
+                Move{emitter.anchor, found->second.place, true, found->second.attitude});
         }
     };
     for (const std::string& id : running_under(*name)) {
@@ -322,18 +332,19 @@ void Authority::run(const MoveCommand& command, Warnings& /*warnings*/) {
         anchors_[command.id] = {.id = ++last_anchor_, .place = place};
     }
     Anchor& anchor = anchors_.at(command.id);
+    anchor.attitude = command.attitude.applied_to(anchor.attitude);
     if (command.world && *command.world != anchor.world) {
         change_world(anchor, *command.world, place);
     }
     anchor.place = place;
-    frame_.entries.emplace_back(Move{anchor.id, place, command.jumps});
+    frame_.entries.emplace_back(Move{anchor.id, place, command.jumps, anchor.attitude});
     landscape_->follow(command.id, Whereabouts{anchor.world, place});
 }
 
 // An emitter belongs to one world for life, so each follower stops, and one that would have gone on for ever
 // begins afresh. The anchor's new id leaves whatever is still in the air behind.
 void Authority::change_world(Anchor& anchor, const std::string& world, const Place& place) {
-    anchor = {++last_anchor_, place, world, std::move(anchor.followers), anchor.implied};
+    anchor = {++last_anchor_, place, world, std::move(anchor.followers), anchor.implied, anchor.attitude};
     for (const std::string& id : anchor.followers) {
         Running& running = running_.at(id);
         Start& start = running.start;
@@ -347,6 +358,7 @@ void Authority::change_world(Anchor& anchor, const std::string& world, const Pla
         start.anchor = anchor.id;
         start.place = place + start.offset;
         start.world = world;
+        start.attitude = anchor.attitude;
         if (running.effect->endless) {
             frame_.entries.emplace_back(start);
         }

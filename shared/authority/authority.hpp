@@ -45,6 +45,7 @@ private:
         std::string world;
         std::set<std::string> followers; ///< ids of the running emitters on it
         bool implied = false; ///< lets `move` reach the emitter of the same id, which follows no other
+        Attitude attitude;
     };
     struct Running {
         Start start;

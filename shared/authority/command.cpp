@@ -85,14 +85,37 @@ Expression read_count(const Json& json) {
     return static_cast<float>(json.whole(0, limits::births_per_tick));
 }
 
-EmitCommand read_emitter(Fields& fields) {
-    EmitCommand emitter{.effect = read_name(fields.need("effect"))};
+AttitudeChange read_attitude(Fields& fields) {
+    AttitudeChange change;
+    fields.read("yaw", change.degrees[0], &Json::real);
+    fields.read("pitch", change.degrees[1], &Json::real);
+    fields.read("roll", change.degrees[2], &Json::real);
+    fields.read("scale", change.scale,
+                [](const Json& json) { return read_real(json, 0, Attitude::largest_scale); });
+    fields.read("sneaking", change.sneaking, &Json::boolean);
+    return change;
+}
+
+/// What effects and models share. `kind` is the field that names which.
+EmitCommand read_placed(Fields& fields, std::string_view kind) {
+    EmitCommand emitter{.effect = read_name(fields.need(kind)), .attitude = read_attitude(fields)};
     fields.read("at", emitter.at, read_position);
     fields.read("anchor", emitter.anchor, read_name);
     fields.read("world", emitter.world, read_name);
+    read_manner(fields, emitter);
+    if (emitter.anchor && emitter.attitude != AttitudeChange()) {
+        fields.need("anchor").fail(
+            R"(it stands as its anchor does, so give angles, "scale" and "sneaking" to "move")");
+    }
+    return emitter;
+}
+
+EmitCommand read_emitter(Fields& fields) {
+    EmitCommand emitter = read_placed(fields, "effect");
     fields.read("number", emitter.number, read_number);
     fields.read("past", emitter.past, read_past);
-    read_manner(fields, emitter);
+    emitter.treatment.turns = emitter.attitude.degrees != AttitudeChange().degrees;
+    fields.read("turn", emitter.treatment.turns, &Json::boolean);
     Warnings unused; // only an expression has any, and a command cannot take one
     fields.read("count", emitter.treatment.count, read_count);
     fields.read("pattern", emitter.treatment.pattern, [&](const Json& json) {
@@ -131,6 +154,17 @@ Command read_start(Fields& fields) {
     return StartCommand{read_name(fields.need("id")), read_emitter(fields)};
 }
 
+Command read_play(Fields& fields) {
+    StartCommand play{read_name(fields.need("id")), read_placed(fields, "model")};
+    Act& act = play.emitter.act.emplace();
+    fields.read("animation", act.animation, read_name);
+    fields.read("loop", act.loops, &Json::boolean);
+    fields.read("hand", act.hand, [](const Json& json) {
+        return choose<Act::Hand>(json, {{"right", Act::Hand::right}, {"left", Act::Hand::left}});
+    });
+    return play;
+}
+
 Command read_stop(Fields& fields) {
     fields.find("world"); // an id means the same in every world
     return StopCommand{read_name(fields.need("id"))};
@@ -140,6 +174,7 @@ Command read_move(Fields& fields) {
     MoveCommand move{read_name(fields.need("id")), read_position(fields.need("at"))};
     fields.read("world", move.world, read_name);
     fields.read("teleport", move.jumps, &Json::boolean);
+    move.attitude = read_attitude(fields);
     return move;
 }
 
@@ -158,6 +193,8 @@ Command read_audience_change(Fields& fields) {
 
 Command read_define(Fields& fields) {
     DefineCommand define{read_name(fields.need("effect")), StandingChange::read(fields)};
+    fields.read("range", define.standing.range,
+                [](const Json& json) { return json.whole(0, limits::view_distance); });
     if (const Json* source = fields.find("as")) {
         define.source = *source;
         return define;
@@ -165,7 +202,7 @@ Command read_define(Fields& fields) {
     fields.read("compiled", define.compiled, read_base64);
     fields.read("shown_as", define.shown_as, read_name);
     if (const Json* textures = define.compiled ? fields.find("textures") : nullptr) {
-        std::ranges::transform(textures->items(0, limits::parts), std::back_inserter(define.textures),
+        std::ranges::transform(textures->items(0, limits::textures), std::back_inserter(define.textures),
                                read_base64);
     }
     return define;
@@ -226,6 +263,20 @@ Command read_marker(Fields& fields) {
 
 } // namespace
 
+Attitude AttitudeChange::applied_to(Attitude attitude) const {
+    for (std::size_t i = 0; i < degrees.size(); ++i) {
+        if (degrees[i]) {
+            const long steps = std::lround(std::fmod(double{*degrees[i]}, 360) * Attitude::steps_per_degree);
+            attitude.angles[i] =
+                static_cast<std::uint16_t>((steps + Attitude::steps_per_turn) % Attitude::steps_per_turn);
+        }
+    }
+    attitude.size =
+        scale ? static_cast<std::uint16_t>(std::lround(*scale * Attitude::steps_per_unit)) : attitude.size;
+    attitude.sneaking = sneaking.value_or(attitude.sneaking);
+    return attitude;
+}
+
 Bytes read_base64(const Json& json) {
     std::optional<Bytes> bytes = from_base64(json.text());
     if (!bytes || bytes->size() > limits::asset_bytes) {
@@ -285,29 +336,19 @@ Json parse_command_line(std::string_view line, std::size_t limit, const Location
 Command read_command(const Json& json) {
     Fields fields(json, "this command");
     fields.find("tick");
-    const auto read = choose<Command (*)(Fields&)>(fields.need("op"), {{"emit", read_emit},
-                                                                       {"start", read_start},
-                                                                       {"stop", read_stop},
-                                                                       {"move", read_move},
-                                                                       {"release", read_release},
-                                                                       {"remove", read_remove},
-                                                                       {"audience", read_audience_change},
-                                                                       {"define", read_define},
-                                                                       {"viewer", read_terms},
-                                                                       {"marker", read_marker},
-                                                                       {"burst", read_burst},
-                                                                       {"block", read_block},
-                                                                       {"item", read_item},
-                                                                       {"blocks", read_blocks},
-                                                                       {"chunk", read_chunk},
-                                                                       {"unload", read_unload},
-                                                                       {"place", read_place},
-                                                                       {"carve", read_carve},
-                                                                       {"break", read_break},
-                                                                       {"attractor", read_attractor},
-                                                                       {"close", read_close},
-                                                                       {"restore", read_restore},
-                                                                       {"gap", read_gap}});
+    const auto read = choose<Command (*)(Fields&)>(
+        fields.need("op"), {{"emit", read_emit},           {"start", read_start},
+                            {"play", read_play},           {"stop", read_stop},
+                            {"move", read_move},           {"release", read_release},
+                            {"remove", read_remove},       {"audience", read_audience_change},
+                            {"define", read_define},       {"viewer", read_terms},
+                            {"marker", read_marker},       {"burst", read_burst},
+                            {"block", read_block},         {"item", read_item},
+                            {"blocks", read_blocks},       {"chunk", read_chunk},
+                            {"unload", read_unload},       {"place", read_place},
+                            {"carve", read_carve},         {"break", read_break},
+                            {"attractor", read_attractor}, {"close", read_close},
+                            {"restore", read_restore},     {"gap", read_gap}});
     Command command = read(fields);
     fields.refuse_unknown();
     return command;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/effect/treatment.hpp"
+#include "shared/import/act.hpp"
 #include "shared/import/imported.hpp"
 
 #include <map>
@@ -10,6 +11,16 @@
 #include <variant>
 
 namespace sparkwire {
+
+/// The parts of an `Attitude` that are given.
+struct AttitudeChange {
+    std::array<std::optional<float>, 3> degrees;
+    std::optional<float> scale;
+    std::optional<bool> sneaking;
+
+    [[nodiscard]] Attitude applied_to(Attitude attitude) const;
+    bool operator==(const AttitudeChange&) const = default;
+};
 
 /// Plays one cycle of an effect.
 struct EmitCommand {
@@ -20,8 +31,10 @@ struct EmitCommand {
     std::optional<std::string> world;   ///< none is the anchor's, or else the default world
     std::map<std::string, Json> params; ///< by full name: "variable.size"
     Audience audience;
+    AttitudeChange attitude; ///< if it has no anchor
     Treatment treatment;
-    float delay = 0; ///< seconds; for an event only
+    float delay = 0;        ///< seconds; for an event only
+    std::optional<Act> act; ///< if `effect` names a model
 
     // What a dumped log adds, so that it plays the same.
     std::optional<Id> number;
@@ -51,6 +64,7 @@ struct MoveCommand {
     Position at{};
     std::optional<std::string> world; ///< none is the one that it is in
     bool jumps = false;               ///< it leaves no trail on the way
+    AttitudeChange attitude;
 };
 
 /// Forgets an anchor, and stops the emitters that were started on it.

@@ -51,6 +51,15 @@ std::vector<std::string> telling_parameters(const LoadedEffect& loaded, std::uin
     return telling;
 }
 
+/// A number, true or false, or a Molang string with its single quotes.
+float read_value(const Json& json) {
+    if (json.is(Json::Kind::text) && json.text().size() > 1 && json.text().starts_with('\'') &&
+        json.text().ends_with('\'')) {
+        return string_number(std::string_view(json.text()).substr(1, json.text().size() - 2));
+    }
+    return json.is(Json::Kind::boolean) ? static_cast<float>(json.boolean()) : json.real();
+}
+
 void check_value(const Effect& effect, const std::string& name, float value) {
     effect.each_emitter([&](const Effect& emitter) {
         const auto range = emitter.ranges.find(name);
@@ -65,7 +74,10 @@ void check_value(const Effect& effect, const std::string& name, float value) {
 
 } // namespace
 
-const LoadedEffect& Repertoire::effect(const std::string& name) {
+const LoadedEffect& Repertoire::effect(const std::string& name, const std::optional<Act>& act) {
+    if (act) {
+        return catalogue_.performance(name, *act);
+    }
     const auto found = meanings_.find(name);
     return found != meanings_.end() && found->second.own ? *found->second.own : catalogue_.loaded(name);
 }
@@ -92,7 +104,7 @@ Repertoire::Values Repertoire::values_for(const EmitCommand& command, const Load
         }
         bool is_taken = false;
         if (std::ranges::count(known, name) != 0) {
-            is_taken = set(name, json.is(Json::Kind::boolean) ? (json.boolean() ? 1.0F : 0.0F) : json.real());
+            is_taken = set(name, read_value(json));
         } else if (std::ranges::any_of(
                        known, [stem = name + "."](const std::string& k) { return k.starts_with(stem); })) {
             const Json& given =
@@ -154,8 +166,9 @@ const LoadedEffect& Repertoire::version(const LoadedEffect& base, Variation& var
 }
 
 Casting Repertoire::cast(const EmitCommand& command, Frame& frame, Warnings& warnings) {
-    const LoadedEffect& base = effect(command.effect);
+    const LoadedEffect& base = effect(command.effect, command.act);
     Treatment treatment = command.treatment;
+    treatment.turns = treatment.turns && base.model; // a compiled one turns, or does not, as it is
     Values values = values_for(command, base, treatment, warnings);
     Variation variation(std::move(treatment));
     const LoadedEffect& loaded = version(base, variation, values);
@@ -173,7 +186,7 @@ Casting Repertoire::cast(const EmitCommand& command, Frame& frame, Warnings& war
     if (casting.arguments.size() > limits::arguments) {
         throw Error(fmt::format("a command can set {} numbers at most", limits::arguments));
     }
-    const auto meaning = meanings_.find(command.effect);
+    const auto meaning = command.act ? meanings_.end() : meanings_.find(command.effect);
     casting.number = meaning == meanings_.end()
                          ? number(command.effect, loaded, base.standing, frame)
                          : number(meaning->second.shown_as.value_or(command.effect), loaded,
@@ -183,8 +196,7 @@ Casting Repertoire::cast(const EmitCommand& command, Frame& frame, Warnings& war
 
 EffectNumber Repertoire::number(const std::string& name, const LoadedEffect& loaded, const Standing& standing,
                                 Frame& frame) {
-    const auto key =
-        std::tuple(name, loaded.compiled.hash, standing.priority, standing.layer, standing.view_distance);
+    const auto key = std::tuple(name, loaded.compiled.hash, standing);
     if (const auto found = numbers_.find(key); found != numbers_.end()) {
         return found->second;
     }
@@ -216,7 +228,8 @@ Warnings Repertoire::define(const DefineCommand& command) {
     const StandingChange& change = command.standing;
     standing = {change.priority ? change.priority : standing.priority,
                 change.layer ? change.layer : standing.layer,
-                change.view_distance ? change.view_distance : standing.view_distance};
+                change.view_distance ? change.view_distance : standing.view_distance,
+                change.range || change.view_distance ? change.range : standing.range};
     return {};
 }
 

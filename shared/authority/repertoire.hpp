@@ -23,7 +23,8 @@ public:
     Repertoire(Catalogue& catalogue, BlockBook& blocks, Assets& assets)
         : catalogue_(catalogue), blocks_(blocks), assets_(assets) {}
 
-    const LoadedEffect& effect(const std::string& name);
+    /// With an act, `name` is a model's.
+    const LoadedEffect& effect(const std::string& name, const std::optional<Act>& act = std::nullopt);
 
     /// If the version that `command` needs is new to the timeline, its `Define` is added to `frame`.
     Casting cast(const EmitCommand& command, Frame& frame, Warnings& warnings);
@@ -59,8 +60,7 @@ private:
     std::unordered_map<std::string, Meaning> meanings_;
     std::map<ContentHash, Versions> versions_;
     std::size_t version_count_ = 0;
-    std::map<std::tuple<std::string, ContentHash, std::uint8_t, std::uint8_t, std::uint32_t>, EffectNumber>
-        numbers_;
+    std::map<std::tuple<std::string, ContentHash, Standing>, EffectNumber> numbers_;
 };
 
 } // namespace sparkwire

@@ -10,11 +10,10 @@ using ParsedFiles = std::map<std::string, std::shared_ptr<const EffectFile>>;
 const ParsedFiles& parsed_by_path() {
     static const ParsedFiles parsed = [] {
         ParsedFiles files;
-        for (const auto& [path, content] : builtin_files()) {
-            if (has_extension(path, ".json")) {
-                files.emplace(path,
-                              std::make_shared<const EffectFile>(Json::parse(
-                                  content, Location::of_file(std::string(builtin_prefix).append(path)))));
+        for (const BuiltinFile& file : builtin_files()) {
+            if (has_extension(file.path, ".json")) {
+                files.emplace(file.path, std::make_shared<const EffectFile>(Json::parse(
+                                             file.content, Location::of_file(builtin_path(file)))));
             }
         }
         return files;
@@ -39,6 +38,10 @@ const ParsedFiles& builtin_effects() {
         return effects;
     }();
     return by_name;
+}
+
+std::string builtin_path(const BuiltinFile& file) {
+    return std::string(builtin_prefix).append(file.path);
 }
 
 bool is_builtin_location(const Location& where) {

@@ -31,6 +31,9 @@ std::shared_ptr<const EffectFile> builtin_json(std::string_view path);
 /// By name.
 const std::map<std::string, std::shared_ptr<const EffectFile>>& builtin_effects();
 
+/// What messages call it.
+std::string builtin_path(const BuiltinFile& file);
+
 bool is_builtin_location(const Location& where);
 
 } // namespace sparkwire

@@ -1,6 +1,5 @@
 #include "shared/catalogue/catalogue.hpp"
 
-#include "shared/asset/file.hpp"
 #include "shared/catalogue/builtin.hpp"
 #include "shared/text/wording.hpp"
 
@@ -11,28 +10,37 @@ namespace fs = std::filesystem;
 Catalogue::Catalogue(std::vector<fs::path> paths, std::uint32_t tick_rate, const Catalogue* earlier)
     : paths_(std::move(paths)), tick_rate_(tick_rate), palettes_{builtin_json(palette_file)} {
     for (const auto& [name, file] : builtin_effects()) {
+        effect_names_.add(name, {.item = items_.size()});
         items_.push_back({*file->json().where().file, name, file});
-        claim(name, 0);
+    }
+    for (const BuiltinFile& file : builtin_files()) {
+        if (has_extension(file.path, ".bbmodel")) {
+            add_model({builtin_path(file)}, 0);
+        }
     }
     std::size_t rank = 0;
     for (const fs::path& path : paths_) {
-        rank += 2; // leaves one between for identifiers
-        if (std::error_code unreadable; !fs::is_directory(path, unreadable)) {
-            if (const Origin beside{path.parent_path() / palette_file, path.parent_path()};
-                finder_.find(palette_file, {&beside, 1})) {
-                palettes_.push_back(std::make_shared<const EffectFile>(beside));
-            }
-            if (path.filename() != palette_file) {
-                add_file({path, path.parent_path()}, true, rank, earlier);
-            }
-            continue;
-        }
-        for (const fs::path& file : files_in(path)) {
-            if (file.filename() == palette_file) {
-                palettes_.push_back(std::make_shared<const EffectFile>(Origin{file, path}));
-            } else if (has_extension(file, ".json")) {
-                add_file({file, path}, false, rank, earlier);
-            }
+        add_path(path, rank += 2, earlier); // leaves one between for identifiers
+    }
+}
+
+void Catalogue::add_path(const fs::path& path, std::size_t rank, const Catalogue* earlier) {
+    const bool named = !holds_files(path);
+    const fs::path root = named ? path.parent_path() : path;
+    if (const auto palette = named ? files().find(root / palette_file, root) : std::nullopt;
+        palette && path.filename() != palette_file) {
+        palettes_.push_back(shelf_.read({*palette, root}));
+    }
+    for (const fs::path& file : named ? std::vector{path} : files().list(path)) {
+        if (file.filename() == palette_file) {
+            palettes_.push_back(shelf_.read({file, root}));
+        } else if (has_extension(file, ".bbmodel")) {
+            add_model({file, root}, rank);
+        } else if (named || has_extension(file, ".json")) {
+            add_file({file, root}, named, rank, earlier);
+        } else if (has_extension(file, ".mcpack") && earlier == nullptr) {
+            warnings_.push_back(
+                Location::of_file(file.string()).describe("a pack is read only if --effects names it"));
         }
     }
 }
@@ -42,7 +50,7 @@ void Catalogue::add_file(const Origin& origin, bool named, std::size_t rank, con
     Item item{origin.file,
               is_known ? earlier->items_[earlier->by_path_.at(origin.file)].name : stem(origin.file)};
     try {
-        item.file = std::make_shared<const EffectFile>(origin);
+        item.file = shelf_.read(origin);
         if (!named && !is_known && !item.file->is_effect()) {
             return;
         }
@@ -56,59 +64,28 @@ void Catalogue::add_file(const Origin& origin, bool named, std::size_t rank, con
             warnings_.push_back(item.fault);
         }
     }
-    add(std::move(item), rank);
-}
-
-void Catalogue::add(Item item, std::size_t rank) {
+    const bool has_own_name = item.name != stem(item.path);
+    effect_names_.add(stem(item.path), {rank, !has_own_name, items_.size(), item.path});
+    if (has_own_name) {
+        effect_names_.add(item.name, {rank + 1, true, items_.size(), item.path});
+    }
     by_path_[item.path] = items_.size();
-    const Item& kept = items_.emplace_back(std::move(item));
-    claim(stem(kept.path), rank);
-    if (kept.name != stem(kept.path)) {
-        claim(kept.name, rank + 1);
-    }
+    items_.push_back(std::move(item));
 }
 
-/// For the last item.
-void Catalogue::claim(const std::string& name, std::size_t rank) {
-    const auto [claim, is_first] = names_.try_emplace(name);
-    // Within a rank, an effect that has no other name comes before one that does.
-    const std::pair own(rank, items_.back().name == name);
-    const std::pair held(claim->second.rank, items_[claim->second.item].name == name);
-    if (is_first || own > held) {
-        claim->second = {rank, items_.size() - 1};
-    } else if (own == held) {
-        claim->second.rival = items_.size() - 1;
-    }
+Imported Catalogue::import(const EffectFile& file, const Location& model) try {
+    return file.import(*this, model);
+} catch (const Error& error) {
+    std::string path = file.json().path_to(error.where());
+    path = path.empty() ? shelf_.path_to(error.where()) : path;
+    throw Error(error.what() + (path.empty() ? "" : " (at " + printable(path) + ")"));
 }
 
 LoadedEffect Catalogue::load(const EffectFile& file) {
-    const EffectFile* own = &file;
-    if (!file.origin().file.empty() && !(by_path_.contains(file.origin().file) &&
-                                         items_[by_path_.at(file.origin().file)].file.get() == own)) {
-        own = (others_[file.origin().file] = std::make_shared<const EffectFile>(file)).get();
+    if (!file.origin().file.empty() && shelf_.at(file.origin().file) != &file) {
+        shelf_.keep(std::make_shared<const EffectFile>(file));
     }
-    Imported imported;
-    try {
-        imported = own->import(*this);
-    } catch (const Error& error) {
-        std::string path = own->json().path_to(error.where());
-        for (const Item& item : items_) {
-            path = path.empty() && item.file ? item.file->json().path_to(error.where()) : path;
-        }
-        for (const auto& [name, other] : others_) {
-            path = path.empty() ? other->json().path_to(error.where()) : path;
-        }
-        throw Error(error.what() + (path.empty() ? "" : " (at " + printable(path) + ")"));
-    }
-    try {
-        LoadedEffect loaded(std::move(imported.effect), tick_rate_);
-        loaded.standing = imported.standing;
-        loaded.warnings = std::move(imported.warnings);
-        return loaded;
-    } catch (const Error& error) {
-        throw Error({file.json().where().file},
-                    std::string("the effect cannot be compiled: ") + error.what());
-    }
+    return LoadedEffect::of(import(file, {}), tick_rate_, {file.json().where().file}, "the effect");
 }
 
 void Catalogue::load(Item& item) {
@@ -124,19 +101,18 @@ void Catalogue::load(Item& item) {
 }
 
 Catalogue::Item& Catalogue::item_named(const std::string& name) {
-    const auto found = names_.find(name);
-    if (found == names_.end()) {
-        const std::vector<std::string> known = names();
-        throw Error("there is no effect named " + quote(name) +
-                    suggestion(name, std::vector<std::string_view>(known.begin(), known.end())));
+    if (effect_names_.find(name) == nullptr && model_names_.find(name) != nullptr) {
+        throw Error(quote(name) + R"( is a model, not an effect; a command can "play" it)");
     }
-    const Claim& claim = found->second;
-    if (claim.rival) {
-        throw Error(quote(name) + " could be " + printable(items_[claim.item].path.string()) + " or " +
-                    printable(items_[*claim.rival].path.string()) +
-                    "; give the one you mean as a later --effects");
+    return items_[effect_names_.item(name)];
+}
+
+const EffectFile& Catalogue::file(const std::string& name) {
+    const Item& item = item_named(name);
+    if (!item.file) {
+        throw Error(item.fault);
     }
-    return items_[claim.item];
+    return *item.file;
 }
 
 const LoadedEffect& Catalogue::loaded(const std::string& name) {
@@ -146,12 +122,6 @@ const LoadedEffect& Catalogue::loaded(const std::string& name) {
         throw Error(item.fault);
     }
     return *item.loaded;
-}
-
-std::vector<std::string> Catalogue::names() const {
-    std::vector<std::string> all;
-    std::ranges::transform(names_, std::back_inserter(all), [](const auto& entry) { return entry.first; });
-    return all;
 }
 
 Catalogue Catalogue::reloaded() const {
@@ -165,15 +135,18 @@ Catalogue Catalogue::reloaded() const {
                                           (item.loaded ? "; keeping the last good version" : ""));
         }
     }
+    for (ModelItem& item : catalogue.models_) {
+        catalogue.load_acts(item, this);
+    }
     return catalogue;
 }
 
 std::vector<fs::path> Catalogue::sources() const {
-    std::vector<fs::path> files(finder_.sought().begin(), finder_.sought().end());
+    std::vector<fs::path> files(shelf_.files().sought().begin(), shelf_.files().sought().end());
     for (const fs::path& path : paths_) {
         std::error_code unreadable;
         for (const fs::path& file : fs::is_directory(path, unreadable) ? files_in(path) : std::vector{path}) {
-            if (file == path || has_extension(file, ".json")) {
+            if (file == path || has_extension(file, ".json") || has_extension(file, ".bbmodel")) {
                 files.push_back(file);
             }
         }
@@ -189,6 +162,9 @@ void Catalogue::load_all() {
                 warnings_.push_back(item.fault);
             }
         }
+    }
+    for (ModelItem& item : models_) {
+        load_acts(item, nullptr);
     }
 }
 

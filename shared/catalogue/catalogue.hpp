@@ -1,8 +1,12 @@
-// The effects that commands can name: the built-in ones, and those in the user's files and folders.
+// The effects and models that commands can name: the built-in ones, and those in the user's files, folders
+// and archives.
 #pragma once
 
-#include "shared/catalogue/effect_file.hpp"
 #include "shared/catalogue/loaded_effect.hpp"
+#include "shared/catalogue/register.hpp"
+#include "shared/catalogue/shelf.hpp"
+#include "shared/catalogue/textures.hpp"
+#include "shared/import/act.hpp"
 #include "shared/import/voxels.hpp"
 
 #include <utility>
@@ -13,20 +17,28 @@ namespace sparkwire {
 /// one path, a name given inside a file beats a file's own. A tie is an error when the name is used.
 class Catalogue : public Library {
 public:
-    /// Reads every file, but compiles none. Throws an Error if a path is missing, or is a file that is not
-    /// JSON.
+    /// Reads every effect's file, but compiles none. Throws an Error if a path is missing, or is a file that
+    /// is not JSON.
     Catalogue(std::vector<std::filesystem::path> paths, std::uint32_t tick_rate)
         : Catalogue(std::move(paths), tick_rate, nullptr) {}
 
     /// Compiles the effect on first use. Throws an Error if there is none of that name, or it is faulty.
     const LoadedEffect& loaded(const std::string& name);
 
-    /// Compiles every effect now, so that no later use waits for it. Faults become warnings.
+    /// The same for what a model does, which is an effect too.
+    const LoadedEffect& performance(const std::string& model, const Act& act);
+
+    /// With the effects of its keyframes. It is read on first use. Throws as above.
+    const Model& model(const std::string& name);
+
+    /// Compiles every effect and animation now, so that no later use waits for it. Faults become warnings.
     void load_all();
 
-    /// Compiles any file, which may name the effects that are here. Throws an Error that names the place and
-    /// the cause.
+    /// These take any file, which may name the effects that are here. Each throws an Error that names the
+    /// place and the cause.
     [[nodiscard]] LoadedEffect load(const EffectFile& file);
+    [[nodiscard]] Model load_model(const Origin& origin);
+    [[nodiscard]] LoadedEffect load(const Model& model, const Act& act) const;
 
     /// The same paths, read and compiled again. A file that has gone bad keeps the effect that it has here,
     /// with a warning. Call `load_all` first.
@@ -35,9 +47,17 @@ public:
     /// The files whose change, arrival or loss could change an effect, after `load_all`.
     [[nodiscard]] std::vector<std::filesystem::path> sources() const;
 
-    /// In order.
-    [[nodiscard]] std::vector<std::string> names() const;
+    /// Each is in order.
+    [[nodiscard]] std::vector<std::string> names() const { return effect_names_.all(); }
+    [[nodiscard]] std::vector<std::string> model_names() const { return model_names_.all(); }
 
+    /// A model's, as its file has them.
+    std::vector<std::string> animations(const std::string& model);
+
+    /// The file that an effect's name stands for. Throws an Error if there is none, or it is not JSON.
+    const EffectFile& file(const std::string& name);
+
+    [[nodiscard]] Files& files() { return shelf_.files(); }
     [[nodiscard]] std::uint32_t tick_rate() const { return tick_rate_; }
 
     /// What has been noticed since the last call.
@@ -46,12 +66,12 @@ public:
     const Json& effect(const Json& name) override;
     const Json& color(const Json& name) override;
     Asset texture(const Json& name) override;
-    Asset pack_texture(const Json& name) override;
-    std::shared_ptr<const Mesh> model(const Json& name) override;
+    std::shared_ptr<const Mesh> mesh(const Json& name) override;
+    Asset pack_texture(const Json& name, const Location& model) override;
+    const Json& pack_effect(const Json& identifier) override;
     Voxels voxels(const Json& name);
 
 private:
-    using SharedFile = std::shared_ptr<const EffectFile>;
     struct Item {
         std::filesystem::path path;
         std::string name;
@@ -59,33 +79,44 @@ private:
         std::optional<LoadedEffect> loaded;
         std::string fault;
     };
-    struct Claim {
-        std::size_t rank = 0;
-        std::size_t item = 0;
-        std::optional<std::size_t> rival;
+    struct ModelItem {
+        Origin origin;
+        std::shared_ptr<const Model> model;
+        std::string fault;
+        std::map<Act, LoadedEffect> acts;
     };
 
     Catalogue(std::vector<std::filesystem::path> paths, std::uint32_t tick_rate, const Catalogue* earlier);
 
+    void add_path(const std::filesystem::path& path, std::size_t rank, const Catalogue* earlier);
     void add_file(const Origin& origin, bool named, std::size_t rank, const Catalogue* earlier);
-    void add(Item item, std::size_t rank);
-    void claim(const std::string& name, std::size_t rank);
+    void add_model(const Origin& origin, std::size_t rank);
 
     Item& item_named(const std::string& name);
+    ModelItem& model_named(const std::string& name);
     void load(Item& item);
+    void load(ModelItem& item);
+    const LoadedEffect& performance(ModelItem& item, const Act& act);
+    void load_acts(ModelItem& item, const Catalogue* earlier);
+    /// Adds the way to a fault within its file to the message.
+    Imported import(const EffectFile& file, const Location& model);
+    void cast_keyframes(Model& model, const Origin& origin);
+
     /// Where to look for a file that `name` names.
     [[nodiscard]] std::vector<Origin> origins_of(const Json& name) const;
-    std::filesystem::path model_file(const Json& name);
+    std::filesystem::path mesh_file(const Json& name);
 
     std::vector<std::filesystem::path> paths_;
     std::uint32_t tick_rate_;
-    FileFinder finder_;
+    Shelf shelf_;
+    TextureFinder textures_;
     std::vector<Item> items_;
     std::map<std::filesystem::path, std::size_t> by_path_;
-    std::map<std::string, Claim> names_;
-    std::map<std::filesystem::path, SharedFile>
-        others_;                       ///< being loaded, or found beside one that names them
-    std::vector<SharedFile> palettes_; ///< the last has the last word
+    NameRegister effect_names_{"effect"};
+    std::vector<ModelItem> models_;
+    NameRegister model_names_{"model"};
+    std::map<std::string, Origin> model_origins_; ///< by the name that messages give the file
+    std::vector<SharedFile> palettes_;            ///< the last has the last word
     Warnings warnings_;
 };
 

@@ -8,9 +8,9 @@
 
 namespace sparkwire {
 
-EffectFile::EffectFile(Origin origin)
+EffectFile::EffectFile(Origin origin, const Files& files)
     : origin_(std::move(origin)),
-      json_(Json::parse(as_text(read_file(origin_.file, limits::effect_file_bytes)),
+      json_(Json::parse(as_text(files.read(origin_.file, limits::effect_file_bytes)),
                         Location::of_file(origin_.file.string()), &repeated_keys_)) {}
 
 bool EffectFile::is_effect() const {
@@ -31,23 +31,14 @@ void EffectFile::refuse_repeated_keys() const {
     }
 }
 
-Imported EffectFile::import(Library& library) const {
+Imported EffectFile::import(Library& library, const Location& model) const {
     refuse_repeated_keys();
     Imported imported =
-        is_bedrock_effect(json_) ? import_bedrock(json_, library) : import_native(json_, library);
+        is_bedrock_effect(json_) ? import_bedrock(json_, library, model) : import_native(json_, library);
     for (const std::string& message : repeated_keys_) {
         imported.warnings.push_back(message + "; the last one counts");
     }
     return imported;
-}
-
-std::string stem(const std::filesystem::path& path) {
-    const std::string name = path.filename().string();
-    return name.substr(0, name.find('.', 1));
-}
-
-bool has_extension(const std::filesystem::path& path, std::string_view extension) {
-    return lower_case(path.extension().string()) == extension;
 }
 
 } // namespace sparkwire

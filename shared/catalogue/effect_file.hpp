@@ -1,7 +1,7 @@
 // A JSON file that may be an effect of either format.
 #pragma once
 
-#include "shared/catalogue/file_finder.hpp"
+#include "shared/catalogue/files.hpp"
 #include "shared/import/imported.hpp"
 
 namespace sparkwire {
@@ -9,7 +9,7 @@ namespace sparkwire {
 class EffectFile {
 public:
     /// Throws an Error if the file cannot be read or is not JSON.
-    explicit EffectFile(Origin origin);
+    explicit EffectFile(Origin origin, const Files& files = {});
 
     /// An effect that is built in, or is in a command.
     explicit EffectFile(Json json) : json_(std::move(json)) {}
@@ -24,7 +24,7 @@ public:
     [[nodiscard]] const Json& json() const { return json_; }
 
     /// Each throws an Error that names the place and the cause.
-    [[nodiscard]] Imported import(Library& library) const;
+    [[nodiscard]] Imported import(Library& library, const Location& model = {}) const;
     void refuse_repeated_keys() const;
 
 private:
@@ -33,10 +33,6 @@ private:
     Json json_;
 };
 
-/// The file's name without any of its extensions: "smoke" for "fx/smoke.particle.json".
-std::string stem(const std::filesystem::path& path);
-
-/// Whatever the case of the letters. `extension` is in lower case, with its dot.
-bool has_extension(const std::filesystem::path& path, std::string_view extension);
+using SharedFile = std::shared_ptr<const EffectFile>;
 
 } // namespace sparkwire

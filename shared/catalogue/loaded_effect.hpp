@@ -11,6 +11,10 @@ struct LoadedEffect {
     LoadedEffect(Effect given, std::uint32_t tick_rate);
     LoadedEffect(Bytes compiled_effect, std::vector<Asset> its_textures);
 
+    /// Its Error says that `what`, which is at `where`, cannot be compiled.
+    static LoadedEffect of(Imported imported, std::uint32_t tick_rate, const Location& where,
+                           const std::string& what);
+
     std::shared_ptr<const Effect> model; ///< null if it came compiled
     std::shared_ptr<const CompiledEffect> effect;
     Asset compiled;

@@ -14,11 +14,8 @@ std::vector<Origin> Catalogue::origins_of(const Json& name) const {
     if (is_builtin_location(name.where())) {
         return {};
     }
-    if (const auto item = by_path_.find(file); item != by_path_.end() && items_[item->second].file) {
-        return {items_[item->second].file->origin()};
-    }
-    if (const auto other = others_.find(file); other != others_.end()) {
-        return {other->second->origin()};
+    if (const EffectFile* own = shelf_.at(file)) {
+        return {own->origin()};
     }
     // It is in a command.
     std::vector<Origin> origins;
@@ -26,46 +23,33 @@ std::vector<Origin> Catalogue::origins_of(const Json& name) const {
         origins.push_back({file, file.parent_path()});
     }
     std::for_each(paths_.rbegin(), paths_.rend(), [&](const fs::path& path) {
-        std::error_code unreadable;
-        origins.push_back(fs::is_directory(path, unreadable) ? Origin{path / "", path}
-                                                             : Origin{path, path.parent_path()});
+        origins.push_back(holds_files(path) ? Origin{path / "", path} : Origin{path, path.parent_path()});
     });
     return origins;
 }
 
 const Json& Catalogue::effect(const Json& name) {
     // Built-in effects name only each other, and a file that takes a built-in's name can still build on it.
-    const auto claim = names_.find(name.text());
+    const NameRegister::Claim* claim = effect_names_.find(name.text());
     const auto builtin = builtin_effects().find(name.text());
     const std::vector<Origin> origins = origins_of(name);
-    const bool is_users = claim != names_.end() && claim->second.rank != 0;
+    const bool is_users = claim != nullptr && claim->rank != 0;
     const bool names_itself =
         !origins.empty() && stem(origins[0].file) == name.text() && has_extension(origins[0].file, ".json");
-    const bool is_own_name =
-        names_itself || (is_users && !origins.empty() && items_[claim->second.item].path == origins[0].file);
+    const bool is_own_name = names_itself || (is_users && !origins.empty() && claim->path == origins[0].file);
     if (builtin != builtin_effects().end() && (is_builtin_location(name.where()) || is_own_name)) {
         return builtin->second->json();
     }
     try {
-        SharedFile file;
-        if (!is_users && !origins.empty() &&
-            finder_.find(name.text() + ".json", std::span(origins).first(1))) {
-            const Origin beside{(origins[0].file.parent_path() / (name.text() + ".json")), origins[0].root};
-            file =
-                others_.contains(beside.file)
-                    ? others_.at(beside.file)
-                    : others_.emplace(beside.file, std::make_shared<const EffectFile>(beside)).first->second;
-        } else {
-            const Item& item = item_named(name.text());
-            if (!item.file) {
-                throw Error(item.fault);
-            }
-            file = item.file;
-        }
-        file->refuse_repeated_keys();
-        return file->json();
+        const std::optional<fs::path> beside =
+            is_users || origins.empty()
+                ? std::nullopt
+                : find_beside(files(), name.text() + ".json", std::span(origins).first(1));
+        const EffectFile& found =
+            beside ? *shelf_.keep(shelf_.read({*beside, origins[0].root})) : file(name.text());
+        found.refuse_repeated_keys();
+        return found.json();
     } catch (const Error& error) {
-
         name.fail(error.what());
     }
 }
@@ -83,18 +67,29 @@ const Json& Catalogue::color(const Json& name) {
 }
 
 Asset Catalogue::texture(const Json& name) {
-    return finder_.texture(name, origins_of(name));
+    return textures_.beside(files(), name, origins_of(name));
 }
 
-Asset Catalogue::pack_texture(const Json& name) {
+Asset Catalogue::pack_texture(const Json& name, const Location& model) {
     const std::vector<Origin> origins = origins_of(name);
-    return origins.empty() ? texture(name) : finder_.in_pack(name, origins.front());
+    const auto player = model.file ? model_origins_.find(*model.file) : model_origins_.end();
+    return origins.empty() ? texture(name)
+                           : textures_.in_pack(files(), name, origins.front(),
+                                               player != model_origins_.end() ? &player->second : nullptr);
 }
 
-fs::path Catalogue::model_file(const Json& name) {
-    std::string relative = name.text();
-    std::ranges::replace(relative, '\\', '/');
-    const std::optional<fs::path> file = finder_.find(relative, origins_of(name));
+const Json& Catalogue::pack_effect(const Json& identifier) {
+    const std::vector<Origin> origins = origins_of(identifier);
+    const SharedFile found =
+        shelf_.identified(identifier.text(), origins.empty() ? Origin() : origins.front());
+    if (!found) {
+        throw Error("no file near this one or among the effects has that identifier");
+    }
+    return found->json();
+}
+
+fs::path Catalogue::mesh_file(const Json& name) {
+    const std::optional<fs::path> file = find_beside(files(), portable_path(name.text()), origins_of(name));
     if (!file) {
         name.fail("there is no model " + quote(name.text()) +
                   " beside this file or in the folders of effects");
@@ -103,27 +98,28 @@ fs::path Catalogue::model_file(const Json& name) {
 }
 
 Voxels Catalogue::voxels(const Json& name) {
-    const fs::path file = model_file(name);
+    const fs::path file = mesh_file(name);
     try {
-        return read_vox(read_file(file, 4 * limits::asset_bytes));
+        return read_vox(files().read(file, 4 * limits::asset_bytes));
     } catch (const Error& error) {
         name.fail("the model " + quote(name.text()) + " cannot be used: " + error.what());
     }
 }
 
-std::shared_ptr<const Mesh> Catalogue::model(const Json& name) {
+std::shared_ptr<const Mesh> Catalogue::mesh(const Json& name) {
     const bool is_obj = has_extension(name.text(), ".obj");
     if (!is_obj && !has_extension(name.text(), ".vox") && name.text() != "cube") {
         name.expected(R"("cube", or the path of a .vox or .obj file)");
     }
     Voxels blocks{{{Cell{}, 0}}};
     blocks.palette[0] = Vertex().color;
-    const fs::path file = is_obj ? model_file(name) : fs::path();
+    const fs::path file = is_obj ? mesh_file(name) : fs::path();
     blocks = is_obj || name.text() == "cube" ? blocks : voxels(name);
     try {
         return std::make_shared<const Mesh>(
-            is_obj ? read_obj(as_text(read_file(file, limits::asset_bytes)), Location::of_file(file.string()))
-                   : mesh_of(blocks));
+            is_obj
+                ? read_obj(as_text(files().read(file, limits::asset_bytes)), Location::of_file(file.string()))
+                : mesh_of(blocks));
     } catch (const Error& error) {
         name.fail("the model " + quote(name.text()) + " cannot be used: " + error.what());
     }

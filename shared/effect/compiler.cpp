@@ -12,7 +12,7 @@ namespace {
 
 bool senses_itself(const Effect& emitter) {
     const Motion& motion = emitter.motion;
-    return motion.collision || motion.channels != 0 || !motion.media.empty() ||
+    return motion.collision || motion.channels != 0 || !motion.media.empty() || !motion.fatal_media.empty() ||
            (emitter.birth.pattern && emitter.birth.pattern->kind == Pattern::Kind::rubble);
 }
 
@@ -21,6 +21,13 @@ bool family_senses(const Effect& emitter) {
                return family_senses(*child.effect) ||
                       std::ranges::any_of(child.effect->companions, family_senses);
            });
+}
+
+/// Its emitter's state depends on where its anchor has been, and how that stood.
+bool minds_path(const Effect& emitter) {
+    return emitter.emission.trail || emitter.birth.inherits || emitter.mount ||
+           std::ranges::any_of(emitter.reactions,
+                               [](const Reaction& r) { return r.moment >= Reaction::Moment::distance; });
 }
 
 class FamilyCompiler {
@@ -39,17 +46,17 @@ public:
             }
             compiled_.reach = std::max(compiled_.reach, std::min(extent.reach, limits::reach));
             compiled_.endless = compiled_.endless || compiler.lowered().emitter.endless;
-            compiled_.trails = compiled_.trails || emitter.emission.trail;
         });
         return std::move(compiled_);
     }
 
 private:
-    /// Of a particle with all that descend from it.
+    /// Of an emitter with all that descend from it.
     struct Extent {
         std::uint32_t reach = 0;
         std::uint32_t sensed = 0; ///< how far away one can need blocks or attractors
-        float descendants = 0;
+        float by_particle = 0;    ///< descendants of each of its particles
+        float by_emitter = 0;     ///< and those that it fires itself
     };
 
     Extent add(const Effect& emitter, PartCompiler& compiler, std::size_t generation) {
@@ -57,21 +64,20 @@ private:
             throw Error(fmt::format("it has over {} emitters, or sub-emitters over {} deep", limits::parts,
                                     limits::generations));
         }
-        if (emitter.motion.follows_emitter && senses_itself(emitter)) {
-            throw Error("particles that are attached to their emitter cannot sense blocks or attractors");
-        }
         const std::size_t index = compiled_.parts.size();
         compiled_.parts.push_back(compiler.part(compiled_.parameters));
+        const bool is_anchored = compiled_.parts[index].is_root || compiled_.parts[index].is_bound;
+        compiled_.trails = compiled_.trails || (is_anchored && minds_path(emitter));
         Extent extent;
         for (std::size_t i = 0; i < emitter.offspring.size(); ++i) {
-            emitter.offspring[i].effect->each_emitter([&](const Effect& child) {
-                const Extent added =
-                    add_child(index, compiler, i, as_fired(child, emitter.offspring[i]), generation + 1);
-                extent = {std::max(extent.reach, added.reach), std::max(extent.sensed, added.sensed),
-                          extent.descendants + added.descendants};
+            const Offspring& offspring = emitter.offspring[i];
+            const bool is_bound = is_anchored && offspring.bound;
+            offspring.effect->each_emitter([&](const Effect& child) {
+                add_child({index, compiler, i, generation}, as_fired(child, offspring, emitter, is_bound),
+                          is_bound, extent);
             });
         }
-        if (!(extent.descendants <= limits::descendants)) {
+        if (!(std::max(extent.by_particle, extent.by_emitter) <= limits::descendants)) {
             throw Error(fmt::format("one particle could give rise to over {:.0f} others; make fewer, or give "
                                     "a \"max\" to what sets their number",
                                     limits::descendants));
@@ -87,28 +93,58 @@ private:
         return extent;
     }
 
-    Extent add_child(std::size_t parent, const PartCompiler& compiler, std::size_t offspring,
-                     const Effect& child, std::size_t generation) {
-        const FiringValues& values = compiler.lowered().step.firings[offspring];
-        Role role{.leashed = family_senses(child), .passed = std::map<std::string, Bounds>()};
-        for (const auto& [name, param] : values.params) {
-            role.passed->emplace(name, param.second);
+    struct Parent {
+        std::size_t part;
+        const PartCompiler& compiler;
+        std::size_t offspring;
+        std::size_t generation;
+    };
+
+    /// Every firing of an offspring shares its parts.
+    void add_child(const Parent& parent, const Effect& child, bool is_bound, Extent& extent) {
+        std::vector<const FiringValues*> firings;
+        Role role{
+            .leashed = family_senses(child), .passed = std::map<std::string, Bounds>(), .is_bound = is_bound};
+        for (const FiringValues& firing : parent.compiler.lowered().firings) {
+            if (firing.offspring != parent.offspring) {
+                continue;
+            }
+            firings.push_back(&firing);
+            for (const auto& [name, param] : firing.params) {
+                Bounds& bounds = role.passed->try_emplace(name, param.second).first->second;
+                bounds = {std::min(bounds.low, param.second.low), std::max(bounds.high, param.second.high)};
+            }
         }
-        PartCompiler child_compiler(child, tick_rate_, role);
+        if (firings.empty()) {
+            return;
+        }
+        PartCompiler compiler(child, tick_rate_, role);
         const auto index = static_cast<std::uint16_t>(compiled_.parts.size());
-        const Extent extent = add(child, child_compiler, generation);
-        const Part& made = compiled_.parts[index];
-        Part& part = compiled_.parts[parent];
-        part.firings.push_back(compiler.firing(offspring, child_compiler, index));
-        part.horizon = std::max(part.horizon, part.life + 1 + made.span + made.horizon);
-        const EmitterValues& emitter = child_compiler.lowered().emitter;
+        const Extent own = add(child, compiler, parent.generation + 1);
+        const EmitterValues& emitter = compiler.lowered().emitter;
         const float births = emitter.most_births + emitter.most_rate * emitter.span;
-        return {extent.reach, extent.sensed, values.most_times * births * (1 + extent.descendants)};
+        const Part& made = compiled_.parts[index];
+        Part& part = compiled_.parts[parent.part];
+        for (const FiringValues* firing : firings) {
+            parent.compiler.add_firing(part, *firing, &compiler, index);
+            part.horizon =
+                std::max(part.horizon, (firing->by_emitter ? 0 : part.life) + 1 + made.span + made.horizon);
+            (firing->by_emitter ? extent.by_emitter : extent.by_particle) +=
+                firing->most_times * (births * (1 + own.by_particle) + own.by_emitter);
+        }
+        extent.reach = std::max(extent.reach, own.reach);
+        extent.sensed = std::max(extent.sensed, own.sensed);
     }
 
-    static Effect as_fired(Effect child, const Offspring& offspring) {
-        child.emission.trail.reset(); // it never moves
+    static Effect as_fired(Effect child, const Offspring& offspring, const Effect& parent, bool is_bound) {
+        child.emission.trail.reset();
         child.emission.loops = false;
+        if (!is_bound) { // it never moves
+            child.mount.reset();
+            child.birth.inherits = false;
+        } else if (parent.mount && parent.mount->playback) {
+            child.mount = Mount{parent.mount->joints, parent.mount->playback};
+        }
         if (!offspring.inherit.is_zero()) {
             child.birth.push = vector_variable(inherited_velocity);
         }

@@ -2,8 +2,8 @@
 // Units are blocks, seconds and degrees.
 #pragma once
 
+#include "shared/effect/rig.hpp"
 #include "shared/expression/bounds.hpp"
-#include "shared/expression/expression.hpp"
 #include "shared/timeline/material.hpp"
 
 #include <algorithm>
@@ -16,7 +16,6 @@
 
 namespace sparkwire {
 
-using VectorExpression = std::array<Expression, 3>;
 using ColorExpression = std::array<Expression, 4>;
 
 /// Particles evenly spaced along the emitter's path.
@@ -89,6 +88,7 @@ struct Pattern {
 
 struct Birth {
     Expression lifetime = 1.0F;
+    std::optional<float> longest_life; ///< in place of the limit, to leave time for its descendants
     Expression rotation;
     Expression spin;
     Shape shape;
@@ -98,6 +98,7 @@ struct Birth {
     /// it.
     std::optional<VectorExpression> normal;
     VectorExpression push; ///< added to the velocity after that
+    bool inherits = false; ///< and so is the emitter's own velocity
     std::optional<Pattern> pattern;
 };
 
@@ -107,6 +108,8 @@ struct Collision {
     Expression radius;
     Expression restitution = 0.5F;
     Expression friction; ///< drag along the ground, while on it
+    Expression braking;  ///< blocks a second squared, against sliding along any face
+    Expression enabled = 1.0F;
 };
 
 /// A flow that swirls, and neither gathers particles nor spreads them.
@@ -130,10 +133,11 @@ struct Motion {
     std::optional<Collision> collision;
     std::uint32_t channels = 0; ///< of the attractors that it feels
     std::optional<std::array<VectorExpression, 2>>
-        box;                            ///< it dies outside these corners, measured from the emitter
-    std::vector<std::string> media;     ///< it dies outside them, if there are any
-    std::vector<Expression> phase_ends; ///< each moves it on to the next phase when it is not 0
-    Expression added_spin;              ///< to the one that it was born with
+        box;                              ///< it dies outside these corners, measured from the emitter
+    std::vector<std::string> media;       ///< or blocks: it dies outside them, if there are any
+    std::vector<std::string> fatal_media; ///< it dies inside them
+    std::vector<Expression> phase_ends;   ///< each moves it on to the next phase when it is not 0
+    Expression added_spin;                ///< to the one that it was born with
     Expression spin_acceleration;
     Expression spin_drag;
     std::optional<VectorExpression> path; ///< the position from the emitter, in place of moving
@@ -141,6 +145,7 @@ struct Motion {
     /// a, b, c, d: it dies on crossing ax + by + cz + d = 0, measured from the emitter.
     std::optional<std::array<Expression, 4>> kill_plane;
     bool follows_emitter = false;
+    bool turns_with_emitter = false; ///< as well; the emitter needs a mount
 };
 
 struct Gradient {
@@ -197,16 +202,47 @@ struct Look {
 
 struct Effect;
 
-/// An effect that particles play, as an event, where they are.
+/// An effect that particles or their emitter play, as an event, where they are.
 struct Offspring {
-    enum class Moment : std::uint8_t { birth, tick, contact, death };
-    Moment moment = Moment::death;
     std::shared_ptr<const Effect> effect;
+    Expression inherit;   ///< the fraction of the particle's velocity that its particles get
+    bool aligned = false; ///< to the face that the particle has touched
+    bool bound = false;   ///< it moves with the anchor or the locator that its parent is on
+    std::map<std::string, Expression> params;
+};
+
+/// Each part that is given is done, in this order.
+struct Deed {
+    Expression statement;
+    std::optional<std::size_t> offspring; ///< among the effect's
+    std::string sound;
+    std::vector<Deed> sequence;
+    std::vector<Deed> choices; ///< one is done, at random by weight
+    float weight = 1;
+};
+
+struct Reaction {
+    enum class Moment : std::uint8_t {
+        // Of a particle.
+        birth,
+        tick,
+        contact, ///< at a speed of `at` or more
+        death,
+        particle_age, ///< of `at`
+        // Of the emitter.
+        start,
+        finish,
+        emitter_age,   ///< of `at`, in each cycle
+        distance,      ///< when it has travelled `at`
+        each_distance, ///< and again after each further `at`
+    };
+    Moment moment = Moment::death;
+    std::shared_ptr<const Deed> deed;
+    float at = 0;
     Expression chance = 1.0F;
     std::optional<Expression> rate; ///< for `tick`: times a second, in place of the chance in each
-    Expression inherit;             ///< the fraction of the particle's velocity that its particles get
-    bool aligned = false;           ///< to the face that the particle has touched
-    std::map<std::string, Expression> params;
+
+    [[nodiscard]] bool is_of_emitter() const { return moment >= Moment::start; }
 };
 
 /// Variables go by their full names.
@@ -225,6 +261,9 @@ struct Effect {
     Look look;
     std::optional<std::uint32_t> reach; ///< in place of the one that the compiler works out
     std::vector<Offspring> offspring;
+    std::vector<Reaction> reactions;
+    std::optional<Mount> mount;
+    std::shared_ptr<const Rig> rig; ///< drawn for as long as the emitter runs; it needs a mount
     std::vector<Effect>
         companions; ///< emitters that play along with this one, and have no companions themselves
 
@@ -240,6 +279,12 @@ struct Effect {
         std::ranges::for_each(companions, visit);
     }
 };
+
+/// Both in turn.
+inline Expression then(Expression first, Expression second) {
+    return Expression(
+        {.kind = Expression::Kind::sequence, .operands = {std::move(first), std::move(second)}});
+}
 
 inline VectorExpression vector_variable(const std::string& name) {
     return {Expression::variable(name + ".x"), Expression::variable(name + ".y"),

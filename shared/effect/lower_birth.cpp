@@ -74,13 +74,12 @@ Vector aim(const Thrust& thrust, const Spot& spot, Scope& scope, Sampler& sample
 }
 
 /// A particle is seen for as many whole ticks as fit in its lifetime, and for one if it has any at all.
-void set_life(BirthValues& values, float tick_rate) {
+void set_life(BirthValues& values, float tick_rate, std::optional<float> longest_life) {
     const Value fitting = floor(values.lifetime * tick_rate + tick_tolerance);
     const Value ticks = max(fitting, greater(values.lifetime, 0));
     const float longest = ticks.bounds().high;
-    const float limit =
-        tick_rate * static_cast<float>(longest < Bounds{}.high ? limits::horizon_seconds
-                                                               : limits::default_horizon_seconds);
+    const float seconds = longest < Bounds{}.high ? limits::horizon_seconds : limits::default_horizon_seconds;
+    const float limit = tick_rate * std::min(seconds, longest_life.value_or(seconds));
     values.horizon = static_cast<std::uint32_t>(std::clamp(longest, 1.0F, limit));
     values.life = longest > limit ? min(ticks, limit) : ticks;
     values.cut_short = longest > limit ? greater(ticks, limit) : ticks.graph().constant(0);
@@ -100,6 +99,44 @@ void follow_trail(const Lowering& lowering, const TrailValues& trail, Value inde
     }
 }
 
+/// Chooses the space that the particle moves in, and takes its birth from the emitter's axes into that.
+void enter_space(const Lowering& lowering, const Stance& stance, BirthValues& values) {
+    const Motion& motion = lowering.effect.motion;
+    Graph& graph = lowering.graph();
+    values.space = values.bearing = Space::world(graph);
+    if (motion.turns_with_emitter) {
+        values.space.axes = stance.space.axes;
+    } else {
+        values.bearing.axes = stance.space.at_birth().axes;
+    }
+    values.origin = values.space.origin;
+    if (motion.follows_emitter) {
+        values.space.origin = stance.space.origin;
+    } else {
+        for (Register axis = 0; axis < 3; ++axis) {
+            values.origin[axis] = graph.latest(graph.input(Stage::start, emitter_column::origin + axis)) +
+                                  stance.space.origin[axis];
+        }
+    }
+    values.position = values.bearing.outward(values.position);
+    values.velocity = values.bearing.outward(values.velocity);
+    values.most_offset += stance.extent;
+    if (lowering.effect.birth.inherits) {
+        values.velocity = values.space.inward(stance.shift * lowering.tick_rate) + values.velocity;
+        values.most_speed = Bounds{}.high;
+    }
+}
+
+/// An emitter that restarts is a new one to its variables, but particles in the air are still the old one's.
+void keep_variables_of_cue(const EmitterValues& emitter, Scope& scope) {
+    for (const auto& [name, binding] : emitter.variables) {
+        if (!emitter.states.contains(name) && name != "variable.emitter_age") {
+            Graph& graph = binding.value.graph();
+            scope.bind(name, {graph.frozen_at_birth(binding.value), graph.frozen_at_birth(binding.given)});
+        }
+    }
+}
+
 } // namespace
 
 BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
@@ -112,6 +149,9 @@ BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
 
     Scope scope(lowering.compilation, emitter.variables);
     scope.use_keys(values.key, values.key);
+    if (emitter.stance.cued) {
+        keep_variables_of_cue(emitter, scope);
+    }
     for (const std::string& name : lowering.expected.by_birth) {
         const Binding& state = emitter.states.at(name);
         scope.bind(name, {graph.latest(state.value), graph.latest(state.given)});
@@ -124,7 +164,7 @@ BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
 
     values.lifetime = graph.frozen_at_birth(scope.evaluate(birth.lifetime));
     scope.provide("variable.particle_lifetime", values.lifetime);
-    set_life(values, lowering.tick_rate);
+    set_life(values, lowering.tick_rate, birth.longest_life);
     values.rotation = graph.frozen_at_birth(scope.evaluate(birth.rotation));
     values.spin = graph.frozen_at_birth(scope.evaluate(birth.spin));
 
@@ -145,7 +185,8 @@ BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
         values.position = turned(values.position, *values.normal);
         values.velocity = turned(values.velocity, *values.normal);
     }
-    const Vector push = evaluate(scope, birth.push);
+    enter_space(lowering, emitter.stance, values);
+    const Vector push = values.space.inward(evaluate(scope, birth.push));
     const Placement placement = lower_pattern(lowering, emitter, ordinal, scope);
     values.position = values.position + placement.offset;
     values.velocity = values.velocity + push + placement.velocity;
@@ -158,11 +199,6 @@ BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
         follow_trail(lowering, *emitter.trail, placement.index, scope, values);
     }
     values.velocity = frozen_at_birth(values.velocity);
-    for (Register axis = 0; axis < 3; ++axis) {
-        values.origin[axis] = lowering.effect.motion.follows_emitter
-                                  ? graph.constant(0)
-                                  : graph.latest(graph.input(Stage::start, emitter_column::origin + axis));
-    }
     values.position = values.position + values.origin;
     const Value head_start =
         lowering.effect.emission.staggered ? sampler.unit() * lowering.step_seconds() : graph.constant(0);
@@ -170,6 +206,7 @@ BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
     if (!lowering.effect.motion.collision) { // or else it could start beyond a wall
         values.position = values.position + std::exchange(values.lead, values.lead * 0);
     }
+    values.shown = values.space.placed(values.position);
 
     for (const std::string& name : lowering.expected.by_birth) {
         const Binding& state = emitter.states.at(name);

@@ -1,4 +1,4 @@
-// An emitter's cycles, bursts and rate.
+// An emitter's cycles, bursts and rate, and the moments at which it reacts.
 #include "shared/effect/lowering.hpp"
 
 #include "shared/text/limits.hpp"
@@ -67,12 +67,10 @@ Value ticks_of_move(Value has_moved, float tick_rate) {
     return ticks;
 }
 
-TrailValues trail_births(const Trail& trail, Value running, float tick_rate, Scope& scope) {
+TrailValues trail_births(const Trail& trail, const Vector& shift, Value running, float tick_rate,
+                         Scope& scope) {
     Graph& graph = running.graph();
-    TrailValues values;
-    for (Register axis = 0; axis < 3; ++axis) {
-        values.shift[axis] = graph.input(Stage::tick, emitter_column::shift + axis);
-    }
+    TrailValues values{.shift = shift};
     values.spacing = clamp(scope.evaluate(trail.spacing), 1.0F / Place::steps_per_block, limits::reach);
     const Value most = floor(clamp(scope.evaluate(trail.most), 0, limits::births_per_tick));
     values.distance = sqrt(dot(values.shift, values.shift));
@@ -89,130 +87,290 @@ TrailValues trail_births(const Trail& trail, Value running, float tick_rate, Sco
     return values;
 }
 
-} // namespace
+/// 1 on the ticks when it has come `length` blocks since `started` was 1, or with `again`, that much further.
+Value has_travelled(Value step, Value started, float length, bool again) {
+    Graph& graph = step.graph();
+    const Value before = graph.state(Stage::tick, graph.constant(0));
+    const Value total = select(started, 0, before + step);
+    const Value is_there = at_least(total + tick_tolerance, length);
+    if (again) {
+        const Value marks = floor((total + tick_tolerance) / length);
+        graph.set_next(before, total - marks * length);
+        return is_there;
+    }
+    graph.set_next(before, total);
+    const Value was_short = less(before + tick_tolerance, length);
+    return both(is_there, either(was_short, started));
+}
 
-EmitterValues lower_emitter(Lowering& lowering) {
-    const Emission& emission = lowering.effect.emission;
-    Graph& graph = lowering.graph();
-    const float tick_rate = lowering.tick_rate;
-    const Value zero = graph.constant(0);
-    const Value shared_seed = graph.input(Stage::start, emitter_column::seed);
-    const Value seed = lowering.root == 0
-                           ? shared_seed
-                           : apply(Op::mix, key_for(shared_seed, for_companions), graph.bits(lowering.root));
-    const Value once = graph.input(Stage::start, emitter_column::once);
-    const auto whole_ticks = [&](Value seconds) {
-        return max(ceil(seconds * tick_rate - tick_tolerance), 0);
-    };
+class EmitterLowering {
+public:
+    explicit EmitterLowering(Lowering& lowering)
+        : lowering_(lowering), effect_(lowering.effect), emission_(effect_.emission),
+          graph_(lowering.graph()), tick_rate_(lowering.tick_rate), zero_(graph_.constant(0)),
+          shared_seed_(graph_.input(Stage::start, emitter_column::seed)), seed_(shared_seed_),
+          once_(graph_.input(Stage::start, emitter_column::once)), ticks_(graph_.state(Stage::tick, zero_)),
+          stance_(lower_mount(lowering, ticks_)) {
+        if (lowering.root != 0) {
+            const Value key = key_for(shared_seed_, for_companions);
+            seed_ = apply(Op::mix, key, graph_.bits(lowering.root));
+        }
+        // Counters are integers, since a float would stop counting after ten days.
+        graph_.set_next(ticks_, apply(Op::increment, ticks_));
+    }
 
-    // Counters are integers, since a float would stop counting after ten days.
-    const Value ticks = graph.state(Stage::tick, zero);
-    graph.set_next(ticks, apply(Op::increment, ticks));
-    const Value cycle = emission.loops ? graph.state(Stage::tick, zero) : zero;
-    const Value cycle_ticks = emission.loops ? graph.state(Stage::tick, zero) : ticks;
-    const Value counted = apply(Op::to_float, cycle_ticks);
-    const Value first = equal(counted, 0);
-    const Value cycle_key = apply(Op::mix, key_for(seed, for_cycles), cycle);
-    const Value first_cycle_key = apply(Op::mix, key_for(seed, for_cycles), zero);
+    EmitterValues lower() {
+        count_cycles();
+        Scope scope(lowering_.compilation, first_variables());
+        std::set<std::string> changing = lowering_.expected.by_tick;
+        changing.insert(lowering_.expected.by_birth.begin(), lowering_.expected.by_birth.end());
+        const Bindings states = lowering_.make_states(Stage::tick, changing, scope, stance_.cued);
+        time_cycle(scope);
+        EmitterValues values = emit(scope);
+        lowering_.close_states(states, scope);
+        lowering_.found.by_tick = scope.assigned();
+        values.states = states;
+        values.variables = scope.variables();
+        return values;
+    }
 
-    const auto provide_builtins = [&](Scope& scope, Value key, Value age) {
+private:
+    using Moment = Reaction::Moment;
+
+    [[nodiscard]] Value whole_ticks(Value seconds) const {
+        return max(ceil(seconds * tick_rate_ - tick_tolerance), 0);
+    }
+
+    [[nodiscard]] Value key_of_cycle(Value cycle) const {
+        return apply(Op::mix, key_for(seed_, for_cycles), cycle);
+    }
+
+    void count_cycles() {
+        const bool restarts = emission_.loops || stance_.cued;
+        cycle_ = next_cycle_ = restarts ? graph_.state(Stage::tick, zero_) : zero_;
+        cycle_ticks_ = next_cycle_ticks_ = restarts ? graph_.state(Stage::tick, zero_) : ticks_;
+        alive_ = was_alive_ = graph_.constant(1);
+        if (const std::optional<Value>& cued = stance_.cued) {
+            cycle_ = select(*cued, apply(Op::increment, cycle_), cycle_);
+            cycle_ticks_ = select(*cued, zero_, cycle_ticks_);
+            was_alive_ = graph_.state(Stage::tick, zero_, {0, 1});
+            alive_ = either(*cued, was_alive_);
+        }
+        started_ = stance_.cued ? *stance_.cued : equal(apply(Op::to_float, ticks_), 0);
+    }
+
+    void provide_builtins(Scope& scope, Value key) const {
         for (Lane i = 1; i <= 4; ++i) {
             scope.provide("variable.emitter_random_" + std::to_string(i), numbered_random(key, i));
         }
-        scope.provide("variable.emitter_age", age);
-        scope.provide("variable.emitter_lifetime", zero);
-    };
-
-    Scope start(lowering.compilation);
-    provide_builtins(start, first_cycle_key, zero);
-    start.use_keys(key_for(seed, for_start), first_cycle_key);
-    start.evaluate(emission.on_start);
-
-    Scope scope(lowering.compilation, start.variables());
-    std::set<std::string> changing = lowering.expected.by_tick;
-    changing.insert(lowering.expected.by_birth.begin(), lowering.expected.by_birth.end());
-    const Bindings states = lowering.make_states(Stage::tick, changing, scope);
-    provide_builtins(scope, cycle_key, zero);
-
-    scope.use_keys(cycle_key, cycle_key);
-    const Value delay =
-        whole_ticks(min(latch(first, scope.evaluate_if(first, emission.delay)), limits::seconds_ahead));
-    const Value elapsed = counted - delay;
-    const Value begun = delay.is(0) ? graph.constant(1) : at_least(elapsed, 0);
-    const Value fresh = equal(elapsed, 0);
-    scope.provide("variable.emitter_age", (delay.is(0) ? elapsed : max(elapsed, 0)) / tick_rate);
-    std::optional<Value> duration;
-    if (emission.duration) {
-        duration = latch(first, scope.evaluate_if(first, *emission.duration));
-        scope.provide("variable.emitter_lifetime", *duration);
+        scope.provide("variable.emitter_age", zero_);
+        scope.provide("variable.emitter_lifetime", zero_);
     }
-    const Value pause = latch(first, scope.evaluate_if(first, emission.pause));
 
-    scope.use_keys(apply(Op::mix, key_for(seed, for_ticks), ticks), cycle_key);
-    scope.evaluate(emission.on_tick);
-    const Value active = truth(scope.evaluate(emission.active));
-    const Value ends = truth(scope.evaluate(emission.ends));
-    const Value bursting =
-        active.constant() ? both(fresh, active) : either(both(fresh, active), rising_edge(active));
-    const Value burst = max(floor(scope.evaluate_if(bursting, emission.burst) + tick_tolerance), 0);
-    const Value rate = scope.evaluate(emission.rate);
+    /// For an emitter that restarts, these are functions of its latest cue, and not states, so that constants
+    /// stay constant.
+    Bindings first_variables() {
+        Scope start(lowering_.compilation);
+        Value cycle = zero_;
+        Value key = key_for(seed_, for_start);
+        if (const std::optional<Value>& cued = stance_.cued) {
+            cycle = latch(*cued, cycle_);
+            key = apply(Op::mix, key, cycle);
+            start.provide("variable.entity_scale", latch(*cued, stance_.scale));
+            start.provide(Joint::sneaking, latch(*cued, stance_.pose.sneaking));
+        }
+        const Value cycle_key = key_of_cycle(cycle);
+        provide_builtins(start, cycle_key);
+        start.use_keys(key, cycle_key);
+        start.evaluate(emission_.on_start);
+        return start.variables();
+    }
 
-    const float longest_event = duration     ? limits::horizon_seconds
-                                : ends.is(0) ? endless_event_seconds
-                                             : limits::default_horizon_seconds;
-    const Value own_ticks = duration ? whole_ticks(*duration) : graph.constant(Bounds{}.high);
-    const Value event_ticks = min(own_ticks, longest_event * tick_rate);
-    const Value active_ticks = select(once, event_ticks, own_ticks);
-    const Value over = at_least(elapsed, active_ticks);
-    const Value running = both(begun, negation(over));
-    const Value steady = steady_births(select(both(running, active), rate, 0), tick_rate);
+    void time_cycle(Scope& scope) {
+        const Value counted = apply(Op::to_float, cycle_ticks_);
+        const Value first = equal(counted, 0);
+        cycle_key_ = key_of_cycle(cycle_);
+        provide_builtins(scope, cycle_key_);
+        if (stance_.cued) {
+            scope.provide(Joint::sneaking, stance_.pose.sneaking);
+        }
+        scope.use_keys(cycle_key_, cycle_key_);
+        delay_ =
+            whole_ticks(min(latch(first, scope.evaluate_if(first, emission_.delay)), limits::seconds_ahead));
+        elapsed_ = counted - delay_;
+        scope.provide("variable.emitter_age", (delay_.is(0) ? elapsed_ : max(elapsed_, 0)) / tick_rate_);
+        own_ticks_ = graph_.constant(Bounds{}.high);
+        if (emission_.duration) {
+            const Value duration = latch(first, scope.evaluate_if(first, *emission_.duration));
+            scope.provide("variable.emitter_lifetime", duration);
+            own_ticks_ = whole_ticks(duration);
+        }
+        pause_ = latch(first, scope.evaluate_if(first, emission_.pause));
+        tick_key_ = apply(Op::mix, key_for(seed_, for_ticks), ticks_);
+        scope.use_keys(tick_key_, cycle_key_);
+    }
 
-    const Value last_cycle = emission.loops ? once : graph.constant(1);
-    if (emission.loops) {
-        const Value period = active_ticks + whole_ticks(pause);
-        const Value wraps = both(at_least(elapsed + 1, period), negation(once));
-        graph.set_next(cycle_ticks, select(wraps, zero, apply(Op::increment, cycle_ticks)));
-        graph.set_next(cycle, select(wraps, apply(Op::increment, cycle), cycle));
+    /// `is_due` gives 1 in the ticks of a reaction to `moment`.
+    template <class IsDue>
+    void react(Moment moment, Scope& scope, float most_times, IsDue is_due) {
+        const Vector none = constant_vector(graph_, 0, 0, 0);
+        for (const Reaction& reaction : effect_.reactions) {
+            if (reaction.moment == moment) {
+                const Value due = both(alive_, is_due(reaction.at));
+                lower_reaction(lowering_, stance_, reaction,
+                               {due, tick_key_, stance_.space.origin, none, none, zero_, 0, most_times},
+                               scope);
+            }
+        }
     }
-    const bool is_steady = rate.stage() <= Stage::start && active.is(1) && ends.is(0) && delay.is(0);
-    const bool only_bursts = rate.is(0) && active.constant() && !emission.trail;
 
-    scope.use_keys(cycle_key, cycle_key);
-    EmitterValues values{
-        .births_each = select(bursting, burst, 0) + steady,
-        .copies = graph.constant(1),
-        .pattern_key = apply(Op::mix, key_for(shared_seed, for_pattern), cycle),
-        .seconds = apply(Op::to_float, ticks) / tick_rate,
-        .span = delay.bounds().high + (only_bursts ? 0 : event_ticks.bounds().high) + 1,
-        .endless = emission.loops || (!duration && !only_bursts),
-        .most_births = burst.bounds().high + 1,
-        .most_rate = std::max(rate.bounds().high, 0.0F) / tick_rate +
-                     (emission.loops || !active.constant() ? burst.bounds().high : 0),
-        .sure_rate = is_steady ? max(rate, 0) / tick_rate : zero,
-        .ticks_left = max(active_ticks - elapsed - 1, 0),
-        .finished = either(ends, both(last_cycle, only_bursts ? begun : over)),
-        .particle_key = key_for(seed, for_particles),
-        .states = states,
-    };
-    if (emission.trail) {
-        values.trail = trail_births(*emission.trail, both(running, active), tick_rate, scope);
-        values.births_each = values.births_each + values.trail->births;
-        values.most_rate += values.trail->births.bounds().high;
+    void react_while_running(Scope& scope, Value active_ticks, float span) {
+        react(Moment::emitter_age, scope, 1, [&](float at) {
+            const float tick = std::floor(at * tick_rate_ + tick_tolerance);
+            const Value is_reached = at_least(active_ticks, tick);
+            return both(is_reached, equal(elapsed_, tick));
+        });
+        const Value step = sqrt(dot(stance_.shift, stance_.shift));
+        react(Moment::distance, scope, 1, [&](float at) { return has_travelled(step, started_, at, false); });
+        react(Moment::each_distance, scope, span,
+              [&](float at) { return has_travelled(step, started_, at, true); });
     }
-    if (const std::optional<Pattern>& pattern = lowering.effect.birth.pattern) {
-        values.copies = copies_in(*pattern, scope.evaluate(pattern->count));
-        values.most_births *= values.copies.bounds().high;
-        values.most_rate *= values.copies.bounds().high;
-        values.sure_rate = values.sure_rate * values.copies;
+
+    void advance_cycle(Value active_ticks) {
+        Value wraps = zero_;
+        if (emission_.loops) {
+            const Value period = active_ticks + whole_ticks(pause_);
+            const Value is_up = at_least(elapsed_ + 1, period);
+            wraps = both(is_up, negation(once_));
+        }
+        if (emission_.loops || stance_.cued) {
+            graph_.set_next(next_cycle_ticks_, select(wraps, zero_, apply(Op::increment, cycle_ticks_)));
+            graph_.set_next(next_cycle_, select(wraps, apply(Op::increment, cycle_), cycle_));
+        }
     }
-    values.births = values.births_each * values.copies;
-    if (emission.cap) {
-        values.cap = scope.evaluate(*emission.cap) * values.copies;
+
+    /// An emitter on a model only rests until its next cue, and one that would never end does so with its
+    /// animation.
+    Value finish(Value is_done, bool is_endless, Scope& scope) {
+        is_done = is_endless ? either(is_done, stance_.ended) : is_done;
+        react(Moment::finish, scope, 1, [&](float /*at*/) { return is_done; });
+        if (!stance_.cued) {
+            return effect_.rig ? zero_ : is_done;
+        }
+        graph_.set_next(was_alive_, both(alive_, negation(is_done)));
+        return effect_.mount->playback->repeats() ? zero_ : both(alive_, is_done);
     }
-    lowering.close_states(states, scope);
-    lowering.found.by_tick = scope.assigned();
-    values.variables = scope.variables();
-    return values;
+
+    EmitterValues emit(Scope& scope) {
+        react(Moment::start, scope, 1, [this](float /*at*/) { return started_; });
+        scope.evaluate(emission_.on_tick);
+        const Value active = truth(scope.evaluate(emission_.active));
+        const Value ends = truth(scope.evaluate(emission_.ends));
+        const Value fresh = both(equal(elapsed_, 0), active);
+        const Value bursting = both(alive_, active.constant() ? fresh : either(fresh, rising_edge(active)));
+        const Value burst = max(floor(scope.evaluate_if(bursting, emission_.burst) + tick_tolerance), 0);
+        const Value rate = scope.evaluate(emission_.rate);
+
+        const float longest_event = emission_.duration ? limits::horizon_seconds
+                                    : ends.is(0)       ? endless_event_seconds
+                                                       : limits::default_horizon_seconds;
+        const Value event_ticks = min(own_ticks_, longest_event * tick_rate_);
+        const Value active_ticks = select(once_, event_ticks, own_ticks_);
+        const Value over = at_least(elapsed_, active_ticks);
+        const Value begun = delay_.is(0) ? graph_.constant(1) : at_least(elapsed_, 0);
+        const Value running = both(both(alive_, active), both(begun, negation(over)));
+        const Value steady = steady_births(select(running, rate, 0), tick_rate_);
+        advance_cycle(active_ticks);
+
+        const bool waits = std::ranges::any_of(effect_.reactions,
+                                               [](const Reaction& r) { return r.moment > Moment::start; });
+        const bool only_bursts = rate.is(0) && active.constant() && !emission_.trail && !waits;
+        const bool is_steady =
+            rate.stage() <= Stage::start && active.is(1) && ends.is(0) && delay_.is(0) && !stance_.cued;
+        const bool is_endless = emission_.loops || (!emission_.duration && !only_bursts);
+        const bool bursts_again = emission_.loops || !active.constant() || stance_.cued;
+        const float span = delay_.bounds().high + (only_bursts ? 0 : event_ticks.bounds().high) + 1;
+        react_while_running(scope, active_ticks, span);
+        const Value last_cycle = emission_.loops ? once_ : graph_.constant(1);
+        const Value finished =
+            finish(either(ends, both(last_cycle, only_bursts ? begun : over)), is_endless, scope);
+
+        scope.use_keys(cycle_key_, cycle_key_);
+        const Value burst_now = select(bursting, burst, 0);
+        EmitterValues values{
+            .stance = stance_,
+            .age = ticks_,
+            .births_each = burst_now + both(alive_, steady),
+            .copies = graph_.constant(1),
+            .pattern_key = apply(Op::mix, key_for(shared_seed_, for_pattern), cycle_),
+            .seconds = apply(Op::to_float, ticks_) / tick_rate_,
+            .span = span,
+            .endless = is_endless || effect_.rig,
+            .most_births = burst.bounds().high + 1,
+            .most_rate =
+                std::max(rate.bounds().high, 0.0F) / tick_rate_ + (bursts_again ? burst.bounds().high : 0),
+            .sure_rate = is_steady ? max(rate, 0) / tick_rate_ : zero_,
+            .ticks_left = max(active_ticks - elapsed_ - 1, 0),
+            .finished = finished,
+            .particle_key = key_for(seed_, for_particles),
+        };
+        multiply(values, running, scope);
+        return values;
+    }
+
+    /// Adds the trail, the pattern and the cap.
+    void multiply(EmitterValues& values, Value running, Scope& scope) const {
+        if (emission_.trail) {
+            values.trail = trail_births(*emission_.trail, stance_.shift, running, tick_rate_, scope);
+            values.births_each = values.births_each + values.trail->births;
+            values.most_rate += values.trail->births.bounds().high;
+        }
+        if (const std::optional<Pattern>& pattern = effect_.birth.pattern) {
+            values.copies = copies_in(*pattern, scope.evaluate(pattern->count));
+            values.most_births *= values.copies.bounds().high;
+            values.most_rate *= values.copies.bounds().high;
+            values.sure_rate = values.sure_rate * values.copies;
+        }
+        values.births = values.births_each * values.copies;
+        if (emission_.cap) {
+            values.cap = scope.evaluate(*emission_.cap) * values.copies;
+        }
+    }
+
+    Lowering& lowering_;
+    const Effect& effect_;
+    const Emission& emission_;
+    Graph& graph_;
+    float tick_rate_;
+    Value zero_;
+    Value shared_seed_;
+    Value seed_;
+    Value once_;
+    Value ticks_;
+    Stance stance_;
+
+    Value started_; ///< 1 in its first tick, and at each cue
+    Value alive_;   ///< 0 while it waits for a cue
+    Value cycle_;
+    Value cycle_ticks_;
+    // The states behind those three.
+    Value was_alive_;
+    Value next_cycle_;
+    Value next_cycle_ticks_;
+
+    Value cycle_key_;
+    Value tick_key_;
+    // In ticks.
+    Value delay_;
+    Value elapsed_; ///< of this cycle, since its delay
+    Value own_ticks_;
+    Value pause_; ///< seconds
+};
+
+} // namespace
+
+EmitterValues lower_emitter(Lowering& lowering) {
+    return EmitterLowering(lowering).lower();
 }
 
 } // namespace sparkwire

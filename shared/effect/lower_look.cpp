@@ -55,6 +55,33 @@ Vector direction(const Lowering& lowering, const BirthValues& birth, const Vecto
     return result;
 }
 
+bool lies_in_turned_plane(const Effect& effect) {
+    const Facing facing = effect.look.material.facing;
+    return effect.mount && facing >= Facing::plane_xy && !(effect.birth.normal && facing == Facing::plane_xz);
+}
+
+/// The direction and the rotation at which `Facing::direction_z` lies as `facing` does in a space.
+std::pair<Vector, Value> as_direction(Facing facing, const Space& space) {
+    Graph& graph = space.origin[0].graph();
+    const Vector across = facing == Facing::plane_yz ? space.axes[2] * -1 : space.axes[0];
+    const Vector normal = space.axes[facing == Facing::plane_xy ? 2 : facing == Facing::plane_xz ? 1 : 0];
+    const Vector level = cross(constant_vector(graph, 0, 1, 0), normal);
+    const Value is_tilted = greater(dot(level, level), 1e-12F);
+    const Vector unit = normalised(level);
+    const Vector x = select(is_tilted, unit, constant_vector(graph, 1, 0, 0));
+    const Value rise = dot(across, cross(normal, x));
+    return {normal, apply(Op::atan2, rise, dot(across, x))};
+}
+
+/// `angle` without its jumps of a whole turn, which would show between ticks.
+Value unwrapped(Value angle) {
+    Graph& graph = angle.graph();
+    const Value before = graph.state(Stage::step, graph.frozen_at_birth(angle));
+    const Value nearest = floor((before - angle) / 360 + 0.5F) * 360 + angle;
+    graph.set_next(before, nearest);
+    return nearest;
+}
+
 std::array<Value, 4> color(const Look& look, const Vector& birth_tint, Scope& scope) {
     const Value input = scope.evaluate(look.color.input);
     std::array<std::vector<KeyValues>, 4> keys;
@@ -122,8 +149,15 @@ std::array<Value, 4> sheet_rectangle(const Sheet& sheet, Scope& scope, Sampler s
 
 } // namespace
 
-float lower_look(Lowering& lowering, const BirthValues& birth, const Travel& travel, Value age_after,
-                 Scope& scope, std::array<Value, channel::count>& channels) {
+Facing drawn_facing(const Effect& effect) {
+    const Facing facing = effect.look.material.facing;
+    return lies_in_turned_plane(effect) || (effect.birth.normal && facing == Facing::plane_xz)
+               ? Facing::direction_z
+               : facing;
+}
+
+float lower_look(Lowering& lowering, const Stance& stance, const BirthValues& birth, const Travel& travel,
+                 Value age_after, Scope& scope, std::array<Value, channel::count>& channels) {
     const Look& look = lowering.effect.look;
     const auto set = [&](std::size_t first, const auto& parts) {
         std::ranges::copy(parts, channels.begin() + first);
@@ -138,7 +172,13 @@ float lower_look(Lowering& lowering, const BirthValues& birth, const Travel& tra
     set(channel::size, std::array{speed * stretch + width, height});
     const float most_size =
         most(width) + most(height) + (stretch.is(0) ? 0 : most(stretch) * travel.most_speed);
-    set(channel::direction, direction(lowering, birth, travel.velocity, scope));
+    set(channel::direction, birth.space.outward(direction(lowering, birth, travel.velocity, scope)));
+    if (lies_in_turned_plane(lowering.effect)) {
+        const bool turns = lowering.effect.motion.turns_with_emitter;
+        const auto [normal, roll] = as_direction(look.material.facing, turns ? stance.space : birth.bearing);
+        set(channel::direction, normal);
+        channels[channel::rotation] = channels[channel::rotation] + (turns ? unwrapped(roll) : roll);
+    }
     set(channel::color, color(look, birth.tint, scope));
     channels[channel::glow] = scope.evaluate(look.glow);
     channels[channel::light] = scope.evaluate(look.light);

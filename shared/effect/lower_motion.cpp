@@ -7,6 +7,9 @@
 namespace sparkwire {
 namespace {
 
+/// Bedrock lets a bounce gain energy.
+constexpr float liveliest_bounce = 4;
+
 /// A step of `h` seconds of dv/dt = a - drag * v, as v' = kept * v + gain * a, and a move of by_speed * v +
 /// by_acceleration * a.
 struct Stepping {
@@ -52,14 +55,15 @@ Value crosses(const std::array<Expression, 4>& plane, const Travel& travel, cons
     return both(at_most(before * after, 0), truth(before));
 }
 
-Value is_outside(const std::vector<std::string>& media, const Vector& point) {
+Value is_inside(const std::vector<std::string>& media, const Vector& point) {
     Graph& graph = point[0].graph();
-    const Value medium = graph.ask(Op::medium, {point})[0];
+    const auto found = graph.ask(Op::medium, {point});
     Value inside = graph.constant(0);
     for (const std::string& name : media) {
-        inside = either(inside, equal(medium, medium_number(name)));
+        inside = either(inside, equal(found[0], medium_number(name)));
+        inside = either(inside, equal(found[1], medium_number(name)));
     }
-    return negation(inside);
+    return inside;
 }
 
 Vector within_leash(const Vector& point, float leash) {
@@ -85,8 +89,11 @@ void set_next(const Vector& states, const Vector& next) {
 
 Mover::Mover(Lowering& lowering, const BirthValues& birth, Scope& scope)
     : lowering_(lowering), motion_(lowering.effect.motion), birth_(birth), scope_(scope),
-      graph_(lowering.graph()), position_(states(graph_, birth.position)), velocity_(birth.velocity),
-      normal_(birth.velocity * 0), contacts_(graph_.constant(0)) {
+      graph_(lowering.graph()), sensed_(birth.space), position_(states(graph_, birth.position)),
+      velocity_(birth.velocity), normal_(birth.velocity * 0), contacts_(graph_.constant(0)) {
+    if (motion_.follows_emitter) { // its questions are from the cell that its emitter is in now
+        sensed_.origin = sensed_.origin + emitter_vector(graph_, emitter_column::origin);
+    }
     const bool is_steered = motion_.collision || motion_.channels != 0 || motion_.path;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         if (is_steered || !motion_.acceleration[axis].is_zero() || !motion_.drag[axis].is_zero()) {
@@ -113,17 +120,9 @@ void Mover::provide_motion(const Vector& position, const Vector& velocity, const
 
 Travel Mover::step(const EmitterValues& emitter, Value steps) {
     const Value zero = graph_.constant(0);
-    Travel travel{.from = position_, .normal = normal_, .struck = zero, .ends = zero, .strayed = zero};
-    // A force that is taken at the start of the step would feed energy into every orbit and spring.
-    const Vector midway = motion_.exact ? velocity_ * (lowering_.step_seconds() / 2) + position_ : position_;
-    provide_motion(midway, velocity_, normal_, contacts_);
-    Vector acceleration = evaluate(scope_, motion_.acceleration);
-    provide_motion(position_, velocity_, normal_, contacts_);
-    if (motion_.channels != 0) {
-        const auto pull = graph_.ask(Op::pull, {within_leash(midway, leash_for(Bounds{}.high)),
-                                                {graph_.bits(motion_.channels), zero, zero}});
-        acceleration = acceleration + Vector{pull[0], pull[1], pull[2]};
-    }
+    Travel travel{
+        .from = position_, .normal = normal_, .struck = zero, .impact = zero, .ends = zero, .strayed = zero};
+    const Vector acceleration = own_acceleration(emitter.stance);
     Vector drag;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         drag[axis] = axis != 0 && motion_.drag[axis].is(motion_.drag[0])
@@ -133,12 +132,13 @@ Travel Mover::step(const EmitterValues& emitter, Value steps) {
     accelerate(acceleration, drag, travel);
     bound(lowering_, birth_, acceleration, drag, travel);
     if (motion_.path) {
-        const Vector path = evaluate(scope_, *motion_.path);
+        const Vector given = evaluate(scope_, *motion_.path);
+        const Vector path = birth_.bearing.outward(given);
         // Bedrock's is from the emitter. Ours is from the birthplace, so that shapes and patterns still
         // count.
         travel.to = path + (motion_.exact ? frozen_at_birth(birth_.position) : birth_.origin);
         travel.velocity = (travel.to - travel.from) * lowering_.tick_rate;
-        travel.most_distance = most(path) + birth_.most_offset;
+        travel.most_distance = most(given) + birth_.most_offset;
         travel.most_speed = 2 * travel.most_distance * lowering_.tick_rate;
     }
     if (motion_.turbulence) {
@@ -147,21 +147,9 @@ Travel Mover::step(const EmitterValues& emitter, Value steps) {
     travel.to = birth_.lead * equal(steps, 0) + travel.to;
 
     if (lowering_.leashed) {
-        travel.leash = leash_for(travel.most_distance);
-        travel.from = within_leash(travel.from, *travel.leash);
-        travel.to = within_leash(travel.to, *travel.leash);
-    }
-    if (motion_.collision) {
-        collide(*motion_.collision, acceleration, travel);
-    }
-    if (travel.leash) {
-        const Vector inner = within_leash(travel.to, *travel.leash - 0.01F);
-        travel.strayed = truth(inner - travel.to);
+        meet_world(acceleration, steps, travel);
     }
     travel.ends = either(travel.ends, leaves_bounds(travel));
-    if (!motion_.media.empty()) { // it is seen for a tick wherever it is born, as a bubble that pops
-        travel.ends = either(travel.ends, both(is_outside(motion_.media, travel.to), greater(steps, 0)));
-    }
 
     set_next(position_, travel.to);
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -171,6 +159,51 @@ Travel Mover::step(const EmitterValues& emitter, Value steps) {
     }
     provide_motion(travel.to, travel.velocity, travel.normal, contacts_ + travel.struck);
     return travel;
+}
+
+// On a model, Snowstorm's previewer takes it in the emitter's axes if the particles follow that, and else in
+// the world's, turned half about y.
+Vector Mover::own_acceleration(const Stance& stance) {
+    const Value zero = graph_.constant(0);
+    // A force that is taken at the start of the step would feed energy into every orbit and spring.
+    const Vector midway = motion_.exact ? velocity_ * (lowering_.step_seconds() / 2) + position_ : position_;
+    provide_motion(midway, velocity_, normal_, contacts_);
+    Vector acceleration = evaluate(scope_, motion_.acceleration);
+    provide_motion(position_, velocity_, normal_, contacts_);
+    if (const std::optional<Mount>& mount = lowering_.effect.mount;
+        mount && mount->playback && !motion_.turns_with_emitter && !motion_.exact) {
+        acceleration = motion_.follows_emitter ? stance.space.outward(acceleration)
+                                               : Vector{-acceleration[0], acceleration[1], -acceleration[2]};
+    }
+    if (motion_.channels == 0) {
+        return acceleration;
+    }
+    const auto pull = graph_.ask(Op::pull, {within_leash(sensed_.placed(midway), leash_for(Bounds{}.high)),
+                                            {graph_.bits(motion_.channels), zero, zero}});
+    return acceleration + sensed_.inward({pull[0], pull[1], pull[2]});
+}
+
+void Mover::meet_world(const Vector& acceleration, Value steps, Travel& travel) {
+    const float leash = travel.leash.emplace(leash_for(travel.most_distance));
+    travel.from = within_leash(sensed_.placed(travel.from), leash);
+    travel.to = within_leash(sensed_.placed(travel.to), leash);
+    if (motion_.collision) {
+        travel.velocity = sensed_.outward(travel.velocity);
+        collide(*motion_.collision, sensed_.outward(acceleration), travel);
+        travel.velocity = sensed_.inward(travel.velocity);
+    }
+    travel.strayed = truth(within_leash(travel.to, leash - 0.01F) - travel.to);
+    Value is_lost = graph_.constant(0);
+    if (!motion_.media.empty()) {
+        is_lost = negation(is_inside(motion_.media, travel.to));
+    }
+    if (!motion_.fatal_media.empty()) {
+        is_lost = either(is_lost, is_inside(motion_.fatal_media, travel.to));
+    }
+    // It is seen for a tick wherever it is born, as a bubble that pops.
+    travel.ends = either(travel.ends, both(is_lost, greater(steps, 0)));
+    travel.from = sensed_.unplaced(travel.from);
+    travel.to = sensed_.unplaced(travel.to);
 }
 
 float Mover::leash_for(float most_distance) const {
@@ -236,12 +269,17 @@ void Mover::collide(const Collision& collision, const Vector& acceleration, Trav
     const Value slides = graph_.constant(collision.response == Response::bounce ? 1 : 0);
     const auto landing =
         graph_.ask(Op::sweep, {travel.from, travel.to, {radius, slides, graph_.constant(0)}});
-    const Vector reached{landing[0], landing[1], landing[2]};
-    travel.normal = {landing[3], landing[4], landing[5]};
+    const Value enabled = truth(scope_.evaluate(collision.enabled));
+    const Vector reached = select(enabled, {landing[0], landing[1], landing[2]}, travel.to);
+    travel.normal = Vector{landing[3], landing[4], landing[5]} * enabled;
+    travel.impact = sqrt(dot(travel.velocity, travel.velocity));
+    const Vector before = sensed_.outward(velocity_);
     const Value touching = truth(travel.normal);
 
-    const Value restitution = clamp(scope_.evaluate(collision.restitution), 0, 1);
+    const Value restitution =
+        clamp(scope_.evaluate(collision.restitution), 0, motion_.exact ? 1 : liveliest_bounce);
     const Value grip = apply(Op::exp, max(scope_.evaluate(collision.friction), 0) * -h);
+    const Value braking = max(scope_.evaluate(collision.braking), 0) * h * touching;
     const Value on_ground = greater(travel.normal[1], 0);
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const Value normal = travel.normal[axis];
@@ -250,13 +288,15 @@ void Mover::collide(const Collision& collision, const Vector& acceleration, Trav
         // It rebounds from the speed that it had at the contact, and not at all if that would last less than
         // a step.
         const Value made = reached[axis] - travel.from[axis];
-        const Value impact = lerp(velocity_[axis], travel.velocity[axis],
+        const Value impact = lerp(before[axis], travel.velocity[axis],
                                   clamp(made / (travel.to[axis] - travel.from[axis]), 0, 1));
         const Value rebound = abs(impact) * restitution;
         const Value least = abs(acceleration[axis]) * h;
         const Value away = select(greater(rebound, least), rebound * normal, 0);
-        const Value along =
-            axis == 1 ? travel.velocity[axis] : travel.velocity[axis] * select(on_ground, grip, 1);
+        Value along = axis == 1 ? travel.velocity[axis] : travel.velocity[axis] * select(on_ground, grip, 1);
+        if (!braking.is(0)) {
+            along = with_sign_of(max(abs(along) - braking, 0), along);
+        }
         travel.velocity[axis] = collision.response == Response::bounce ? select(normal, away, along)
                                 : collision.response == Response::stop
                                     ? select(either(touching, was_touching), 0, travel.velocity[axis])

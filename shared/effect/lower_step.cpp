@@ -28,59 +28,63 @@ void enter_phase(const Lowering& lowering, Scope& scope) {
     scope.provide("variable.particle_phase_age", steps * lowering.step_seconds());
 }
 
-/// When in this step each kind of offspring is due.
+/// How a particle stands in this step.
 struct Moments {
-    Value born;
+    Value steps;
     Value lives;
     Value dies;
     Value too_old; ///< then its last step was never seen
     Value key;
 };
 
-FiringValues lower_firing(Lowering& lowering, const Offspring& offspring, const BirthValues& birth,
-                          const Travel& travel, const Moments& moments, Scope& scope) {
-    using Moment = Offspring::Moment;
-    const Value chance = offspring.rate ? scope.evaluate(*offspring.rate) * lowering.step_seconds()
-                                        : scope.evaluate(offspring.chance);
-    const Value is_lucky = chance.bounds().low >= 1 ? lowering.graph().constant(1)
-                                                    : less(lowering.compilation.draw(moments.key), chance);
-    const Value is_due = offspring.moment == Moment::birth   ? moments.born
-                         : offspring.moment == Moment::tick  ? moments.lives
-                         : offspring.moment == Moment::death ? moments.dies
-                                                             : both(travel.struck, negation(moments.too_old));
-    const bool repeats = offspring.moment == Moment::tick || offspring.moment == Moment::contact;
-    FiringValues firing{
-        .flag = both(both(is_due, is_lucky), negation(birth.absent)),
-        .position = offspring.moment == Moment::birth   ? travel.from
-                    : offspring.moment == Moment::death ? select(moments.too_old, travel.from, travel.to)
-                                                        : travel.to,
-        .most_times =
-            repeats ? std::max(static_cast<float>(birth.horizon) * std::min(chance.bounds().high, 1.0F), 1.0F)
-                    : 1};
+Value is_due(const Lowering& lowering, const Reaction& reaction, const BirthValues& birth,
+             const Travel& travel, const Moments& moments) {
+    switch (reaction.moment) {
+    case Reaction::Moment::birth:
+        return equal(moments.steps, 0);
+    case Reaction::Moment::tick:
+        return moments.lives;
+    case Reaction::Moment::death:
+        return moments.dies;
+    case Reaction::Moment::contact: {
+        const Value struck = both(travel.struck, negation(moments.too_old));
+        return reaction.at > 0 ? both(struck, at_least(travel.impact, reaction.at)) : struck;
+    }
+    default: {
+        const Value is_reached = at_least(birth.lifetime, reaction.at);
+        return both(is_reached,
+                    equal(moments.steps, std::floor(reaction.at * lowering.tick_rate + tick_tolerance)));
+    }
+    }
+}
 
-    for (const auto& [name, expression] : offspring.params) {
-        Value value = scope.evaluate(expression);
-        offspring.effect->each_emitter([&, &key = name](const Effect& emitter) {
-            const auto range = emitter.ranges.find(key);
-            value =
-                range != emitter.ranges.end() ? clamp(value, range->second.low, range->second.high) : value;
-        });
-        firing.params[name] = {value, value.bounds()};
-    }
-    const auto pass_vector = [&](const std::string& name, const Vector& vector, float size) {
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            firing.params[name + "." + "xyz"[axis]] = {vector[axis], {-size, size}};
+Occasion occasion_of(const Lowering& lowering, const Reaction& reaction, const BirthValues& birth,
+                     const Travel& travel, const Moments& moments) {
+    using Moment = Reaction::Moment;
+    const bool repeats = reaction.moment == Moment::tick || reaction.moment == Moment::contact;
+    const Vector position = reaction.moment == Moment::birth ? travel.from
+                            : repeats                        ? travel.to
+                                      : select(moments.too_old, travel.from, travel.to);
+    const Value due = is_due(lowering, reaction, birth, travel, moments);
+    return {.due = both(due, negation(birth.absent)),
+            .key = moments.key,
+            .position = birth.space.placed(position),
+            .velocity = birth.space.outward(travel.velocity),
+            .normal = travel.normal,
+            .lag = equal(moments.steps, 0), // a tick's births come after its emitters have run
+            .most_speed = travel.most_speed,
+            .most_times = repeats ? static_cast<float>(birth.horizon) : 1};
+}
+
+/// As a state, so that a newborn is drawn from its birthplace.
+Vector shown_position(const BirthValues& birth, const Travel& travel) {
+    const Vector shown = birth.space.placed(travel.to);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (Graph& graph = shown[axis].graph(); shown[axis] != travel.to[axis]) {
+            graph.set_next(graph.state(Stage::step, birth.shown[axis]), shown[axis]);
         }
-    };
-    if (!offspring.inherit.is_zero()) {
-        const Value inherit = scope.evaluate(offspring.inherit);
-        pass_vector(inherited_velocity, travel.velocity * inherit,
-                    inherit.is(0) ? 0 : most(inherit) * travel.most_speed);
     }
-    if (offspring.aligned) {
-        pass_vector(inherited_normal, travel.normal, 1);
-    }
-    return firing;
+    return shown;
 }
 
 } // namespace
@@ -117,14 +121,17 @@ StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, const Bi
         values.fate = select(values.fate, values.fate, travel.strayed * fate_horizon);
     }
 
-    const Moments moments{equal(steps, 0), negation(values.fate), equal(values.fate, 1), too_old, key};
-    for (const Offspring& offspring : lowering.effect.offspring) {
-        values.firings.push_back(lower_firing(lowering, offspring, birth, travel, moments, scope));
+    const Moments moments{steps, negation(values.fate), equal(values.fate, 1), too_old, key};
+    for (const Reaction& reaction : lowering.effect.reactions) {
+        if (!reaction.is_of_emitter()) {
+            lower_reaction(lowering, emitter.stance, reaction,
+                           occasion_of(lowering, reaction, birth, travel, moments), scope);
+        }
     }
-    std::ranges::copy(travel.to, values.channels.begin() + channel::position);
+    std::ranges::copy(shown_position(birth, travel), values.channels.begin() + channel::position);
     values.most_distance =
-        travel.most_distance +
-        lower_look(lowering, birth, travel, next_steps * lowering.step_seconds(), scope, values.channels);
+        travel.most_distance + lower_look(lowering, emitter.stance, birth, travel,
+                                          next_steps * lowering.step_seconds(), scope, values.channels);
 
     lowering.close_states(states, scope);
     lowering.found.by_step = scope.assigned();

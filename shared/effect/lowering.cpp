@@ -4,12 +4,17 @@
 
 namespace sparkwire {
 
-Bindings Lowering::make_states(Stage stage, const std::set<std::string>& names, Scope& scope) const {
+Bindings Lowering::make_states(Stage stage, const std::set<std::string>& names, Scope& scope,
+                               std::optional<Value> reset) const {
     Bindings states;
     for (const std::string& name : names) {
         const Binding initial = scope.binding(name);
-        states[name] = {graph().state(stage, initial.value), graph().state(stage, initial.given, {0, 1})};
-        scope.bind(name, states[name]);
+        const Binding first = reset ? Binding{graph().constant(0), graph().constant(0)} : initial;
+        const Binding state =
+            states[name] = {graph().state(stage, first.value), graph().state(stage, first.given, {0, 1})};
+        scope.bind(name, reset ? Binding{select(*reset, initial.value, state.value),
+                                         select(*reset, initial.given, state.given)}
+                               : state);
     }
     return states;
 }

@@ -5,7 +5,7 @@
 // every compiler.
 #pragma once
 
-#include "shared/effect/vector.hpp"
+#include "shared/effect/space.hpp"
 #include "shared/timeline/compiled_effect.hpp"
 
 namespace sparkwire {
@@ -17,6 +17,22 @@ struct Mutations {
     std::set<std::string> by_step;
 };
 
+/// The variables in which a child is given what it inherits.
+inline const std::string inherited_velocity = "variable.parent.velocity";
+inline const std::string inherited_normal = "variable.parent.normal";
+inline const std::string inherited_phase = "variable.parent.phase";
+inline const std::string inherited_ticks = "variable.parent.ticks";
+
+struct FiringValues {
+    bool by_emitter = false;
+    std::optional<std::size_t> offspring; ///< or else
+    std::string sound;
+    Value flag;
+    Vector position;
+    std::map<std::string, std::pair<Value, Bounds>> params;
+    float most_times = 1; ///< in the life of a particle, or of an event
+};
+
 struct Lowering {
     const Effect& effect;
     float tick_rate;
@@ -25,12 +41,15 @@ struct Lowering {
     std::uint32_t root = 0;    ///< which of the emitters that share a seed it is
     bool leashed = false;      ///< it or a descendant senses the world, so it must stay within its reach
     Mutations found;
+    std::vector<FiringValues> firings;
 
     [[nodiscard]] Graph& graph() const { return compilation.graph; }
     [[nodiscard]] float step_seconds() const { return 1 / tick_rate; }
 
-    /// Makes each of `names` a state that starts from its present value in `scope`.
-    Bindings make_states(Stage stage, const std::set<std::string>& names, Scope& scope) const;
+    /// Makes each of `names` a state that starts from its present value in `scope`, and goes back to that
+    /// whenever `reset` is 1.
+    Bindings make_states(Stage stage, const std::set<std::string>& names, Scope& scope,
+                         std::optional<Value> reset = std::nullopt) const;
 
     /// Makes the present values in `scope` the next values of those states.
     void close_states(const Bindings& states, Scope& scope) const;
@@ -41,6 +60,50 @@ Value numbered_random(Value key, std::uint32_t number);
 
 /// How far a time may miss a whole number of ticks through rounding and still count as it.
 inline constexpr float tick_tolerance = 1e-3F;
+
+/// What joints can read.
+struct PoseValues {
+    Value animation_time;
+    Value life_time;
+    Value sneaking;
+};
+
+/// Position, rotation and scale. Every joint has variables and random numbers of its own, so it comes out
+/// alike in whatever chain it is.
+std::array<Vector, 3> lower_joint(Compilation& compilation, const Joint& joint, const PoseValues& pose);
+
+/// Adds the parameters that a joint reads.
+void list_parameters(const Joint& joint, std::set<std::string>& names);
+
+/// How an emitter stands in a tick.
+struct Stance {
+    Space space;      ///< from its anchor's place; the axes are turned but never scaled
+    Vector shift;     ///< of that origin through the world, in this tick
+    float extent = 0; ///< blocks from the anchor that it is expected to stay within
+    Value scale;      ///< of the anchor
+    PoseValues pose;
+    Value ticks; ///< since its animation began
+    Value phase; ///< ticks into the animation's present loop
+    Value ended; ///< 1 once the animation has gone back to rest
+    std::optional<Value> cued;
+};
+/// `age` is in ticks, as an integer.
+Stance lower_mount(Lowering& lowering, Value age);
+
+/// When and where a reaction is due.
+struct Occasion {
+    Value due;
+    Value key;
+    Vector position;
+    Vector velocity;
+    Vector normal;
+    Value lag; ///< ticks until what it fires begins
+    float most_speed = 0;
+    float most_times = 1;
+};
+/// Adds to `Lowering::firings`.
+void lower_reaction(Lowering& lowering, const Stance& stance, const Reaction& reaction, Occasion occasion,
+                    Scope& scope);
 
 /// Where a tick's first births go.
 struct TrailValues {
@@ -53,6 +116,8 @@ struct TrailValues {
 };
 
 struct EmitterValues {
+    Stance stance;
+    Value age; ///< as `Part::age`
     Value births;
     Value births_each; ///< for each copy in a pattern
     Value copies;
@@ -86,6 +151,9 @@ struct BirthValues {
     Vector tint;
     std::optional<Vector> normal;
     Vector lead;   ///< added to its first step
+    Space space;   ///< that it moves in, as that stands in each tick
+    Space bearing; ///< of its emitter at its birth, within that space
+    Vector shown;  ///< `position`, outside that space
     Vector origin; ///< the emitter's place, in the coordinates of `position`
     Vector position;
     Vector velocity;
@@ -122,6 +190,7 @@ struct Travel {
     Vector velocity;         ///< afterwards
     Vector normal;           ///< of the faces that it touched
     Value struck;            ///< 1 if it was not touching one of those before
+    Value impact;            ///< its speed before it did
     Value ends;              ///< 1 if the motion has ended it
     Value strayed;           ///< 1 if it has come to the end of its reach
     float most_distance = 0; ///< blocks from the emitter; infinite if unknown
@@ -140,9 +209,10 @@ private:
     [[nodiscard]] float leash_for(float most_distance) const;
     void accelerate(const Vector& acceleration, const Vector& drag, Travel& travel) const;
     void swirl(const Turbulence& turbulence, const EmitterValues& emitter, Travel& travel);
+    [[nodiscard]] Vector own_acceleration(const Stance& stance);
+    void meet_world(const Vector& acceleration, Value steps, Travel& travel);
     void collide(const Collision& collision, const Vector& acceleration, Travel& travel);
     [[nodiscard]] Value leaves_bounds(const Travel& travel);
-
     void provide_motion(const Vector& position, const Vector& velocity, const Vector& normal, Value contacts);
 
     Lowering& lowering_;
@@ -150,33 +220,25 @@ private:
     const BirthValues& birth_;
     Scope& scope_;
     Graph& graph_;
+    Space sensed_; ///< from the particle's space to that of its questions to the world
     Vector position_;
     Vector velocity_;
     Vector normal_;
     Value contacts_;
 };
 
+/// The way in which its quads are drawn, once a surface or a mount has turned them.
+Facing drawn_facing(const Effect& effect);
+
 /// Sets every channel but the position, and returns how far a particle can extend from its middle.
-float lower_look(Lowering& lowering, const BirthValues& birth, const Travel& travel, Value age_after,
-                 Scope& scope, std::array<Value, channel::count>& channels);
-
-/// What `Offspring::params` call the velocity and the normal that a child is given.
-inline const std::string inherited_velocity = "variable.parent.velocity";
-inline const std::string inherited_normal = "variable.parent.normal";
-
-struct FiringValues {
-    Value flag;
-    Vector position;
-    std::map<std::string, std::pair<Value, Bounds>> params;
-    float most_times = 1; ///< in a particle's life
-};
+float lower_look(Lowering& lowering, const Stance& stance, const BirthValues& birth, const Travel& travel,
+                 Value age_after, Scope& scope, std::array<Value, channel::count>& channels);
 
 struct StepValues {
     Value fate;
     float most_distance = 0; ///< blocks from the emitter to any part of a particle; infinite if unknown
     std::optional<float> leash;
     std::array<Value, channel::count> channels;
-    std::vector<FiringValues> firings; ///< one for each offspring
 };
 StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, const BirthValues& birth);
 

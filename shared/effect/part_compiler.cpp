@@ -1,6 +1,15 @@
 #include "shared/effect/part_compiler.hpp"
 
+#include "shared/effect/figure_compiler.hpp"
+
 namespace sparkwire {
+namespace {
+
+Pass pass_of(const FiringValues& firing) {
+    return firing.by_emitter ? Pass::tick : Pass::step;
+}
+
+} // namespace
 
 Lowered::Lowered(const Effect& effect, std::uint32_t tick_rate, const Role& role, const Mutations& expected) {
     compilation.definitions = effect.curves;
@@ -20,10 +29,14 @@ Lowered::Lowered(const Effect& effect, std::uint32_t tick_rate, const Role& role
     birth = lower_birth(lowering, emitter);
     step = lower_step(lowering, emitter, birth);
     found = lowering.found;
+    firings = std::move(lowering.firings);
+    if (effect.rig) {
+        figure_inputs = sparkwire::figure_inputs(*effect.rig, compilation, emitter.stance.pose);
+    }
 
     const Motion& motion = effect.motion;
     const bool dies_early = !motion.ends.is_zero() || motion.kill_plane || motion.box ||
-                            !motion.media.empty() ||
+                            !motion.media.empty() || !motion.fatal_media.empty() ||
                             (motion.collision && motion.collision->response == Collision::Response::remove);
     const Value life =
         birth.life.stage() <= Stage::start ? birth.life : graph.constant(birth.life.bounds().low);
@@ -39,23 +52,29 @@ bool Lowered::cap_can_bind() const {
 }
 
 PartCompiler::PartCompiler(const Effect& effect, std::uint32_t tick_rate, const Role& role)
-    : effect_(effect), is_root_(!role.passed),
+    : effect_(effect), is_root_(!role.passed), is_bound_(role.is_bound),
       lowered_(effect, tick_rate, role, Lowered(effect, tick_rate, role, {}).found),
       assembler_(lowered_.compilation.graph, emitter_column::count, particle_column::count) {
     for (const Value value : lowered_.step.channels) {
         assembler_.want(Pass::step, value);
     }
     assembler_.want(Pass::step, lowered_.step.fate, true);
-    for (const FiringValues& firing : lowered_.step.firings) {
-        assembler_.want(Pass::step, firing.flag, true);
+    for (const FiringValues& firing : lowered_.firings) {
+        assembler_.want(pass_of(firing), firing.flag, true);
         for (const Value value : firing.position) {
-            assembler_.want(Pass::step, value);
+            assembler_.want(pass_of(firing), value);
         }
         for (const auto& [name, param] : firing.params) {
-            assembler_.want(Pass::step, param.first);
+            assembler_.want(pass_of(firing), param.first);
+        }
+        if (firing.by_emitter) {
+            assembler_.want(Pass::tick, lowered_.emitter.age);
         }
     }
     for (const Value value : {lowered_.emitter.births, lowered_.emitter.finished, lowered_.crowd}) {
+        assembler_.want(Pass::tick, value);
+    }
+    for (const Value value : lowered_.figure_inputs) {
         assembler_.want(Pass::tick, value);
     }
     if (lowered_.cap_can_bind()) {
@@ -136,23 +155,36 @@ Part PartCompiler::part(std::vector<std::string>& parameters) {
     if (effect_.look.texture) {
         part.material.texture = effect_.look.texture->hash;
     }
-    if (effect_.birth.normal && part.material.facing == Facing::plane_xz) {
-        part.material.facing = Facing::direction_z;
+    part.material.facing = drawn_facing(effect_);
+    part.is_bound = is_bound_;
+    for (const FiringValues& firing : lowered_.firings) {
+        if (!firing.offspring) {
+            add_firing(part, firing);
+        }
+    }
+    if (effect_.rig) {
+        std::vector<Register> inputs;
+        std::ranges::transform(lowered_.figure_inputs, std::back_inserter(inputs),
+                               [this](Value value) { return assembler_.result(Pass::tick, value); });
+        part.figure = compile_figure(*effect_.rig, std::move(inputs));
     }
     return part;
 }
 
-Firing PartCompiler::firing(std::size_t offspring, const PartCompiler& child, std::uint16_t part) const {
-    const FiringValues& values = lowered_.step.firings[offspring];
-    Firing firing{part, assembler_.result(Pass::step, values.flag)};
-    std::ranges::transform(values.position, firing.position.begin(),
-                           [this](Value value) { return assembler_.result(Pass::step, value); });
+void PartCompiler::add_firing(Part& part, const FiringValues& values, const PartCompiler* child,
+                              std::uint16_t fired) const {
+    const auto result = [&](Value value) { return assembler_.result(pass_of(values), value); };
+    Firing firing{.part = fired, .flag = result(values.flag), .sound = values.sound};
+    std::ranges::transform(values.position, firing.position.begin(), result);
     for (const auto& [name, param] : values.params) {
-        if (const auto column = child.assembler_.column(child.lowered_.compilation.inputs.at(name).value)) {
-            firing.arguments.push_back({assembler_.result(Pass::step, param.first), *column});
+        if (const auto column = child->assembler_.column(child->lowered_.compilation.inputs.at(name).value)) {
+            firing.arguments.push_back({result(param.first), *column});
         }
     }
-    return firing;
+    if (values.by_emitter) {
+        part.age = result(lowered_.emitter.age);
+    }
+    (values.by_emitter ? part.emitter_firings : part.firings).push_back(std::move(firing));
 }
 
 } // namespace sparkwire

@@ -10,8 +10,9 @@ namespace sparkwire {
 struct Role {
     std::uint32_t root = 0; ///< as in `Lowering`
     bool leashed = false;
-    /// If a particle fires it: the only variables that it is given.
+    /// If it is fired: the only variables that it is given.
     std::optional<std::map<std::string, Bounds>> passed;
+    bool is_bound = false; ///< as in `Part`
 };
 
 /// An emitter as a graph, with the values that the simulation reads.
@@ -25,6 +26,8 @@ struct Lowered {
     EmitterValues emitter;
     BirthValues birth;
     StepValues step;
+    std::vector<FiringValues> firings;
+    std::vector<Value> figure_inputs;
     Value crowd;
     Mutations found;
 };
@@ -34,12 +37,14 @@ class PartCompiler {
 public:
     PartCompiler(const Effect& effect, std::uint32_t tick_rate, const Role& role);
 
-    /// All but its firings and its horizon. Variables that an event can set are added to `parameters`. Call
-    /// it once, first.
+    /// All but the offspring that it fires, and its horizon. Variables that an event can set are added to
+    /// `parameters`. Call it once, first.
     Part part(std::vector<std::string>& parameters);
 
-    /// Of the offspring with this index, to the part that `child` has made.
-    [[nodiscard]] Firing firing(std::size_t offspring, const PartCompiler& child, std::uint16_t part) const;
+    /// Adds one of its firings to `part`. Unless that is a sound, `child` has made the part of number
+    /// `fired`.
+    void add_firing(Part& part, const FiringValues& values, const PartCompiler* child = nullptr,
+                    std::uint16_t fired = 0) const;
 
     [[nodiscard]] const Lowered& lowered() const { return lowered_; }
 
@@ -49,6 +54,7 @@ private:
 
     const Effect& effect_;
     bool is_root_;
+    bool is_bound_;
     Lowered lowered_;
     Assembler assembler_;
 };

@@ -47,6 +47,9 @@ Variation::Variation(Treatment treatment) : treatment_(std::move(treatment)) {
     if (treatment_.texture) {
         key_ += to_hex(treatment_.texture->hash);
     }
+    if (treatment_.turns) {
+        key_ += " turns";
+    }
     if (treatment_.pattern) {
         lift(*treatment_.pattern);
     }
@@ -153,6 +156,9 @@ Effect Variation::applied_to(Effect effect) const {
             emitter.emission.loops = emitter.emission.staggered = false;
             emitter.emission.cap.reset();
             emitter.emission.trail = t.trail;
+        }
+        if (t.turns && !emitter.mount) {
+            emitter.mount.emplace();
         }
         if (emitter.block && t.tint) {
             emitter.look.tint = *t.tint;

@@ -18,6 +18,7 @@ struct Treatment {
     std::optional<Asset> texture;
     std::optional<Pattern> pattern;
     std::optional<Trail> trail;
+    bool turns = false; ///< with its emitter's attitude
 };
 
 /// A treatment with its numbers taken out.

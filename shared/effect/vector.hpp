@@ -29,6 +29,22 @@ inline Value dot(const Vector& a, const Vector& b) {
     return products[0] + products[1] + products[2];
 }
 
+inline Vector cross(const Vector& a, const Vector& b) {
+    const Vector first{a[1] * b[2], a[2] * b[0], a[0] * b[1]};
+    const Vector second{a[2] * b[1], a[0] * b[2], a[1] * b[0]};
+    return first - second;
+}
+
+inline Vector constant_vector(Graph& graph, float x, float y, float z) {
+    return {graph.constant(x), graph.constant(y), graph.constant(z)};
+}
+
+/// Three columns of an emitter that the simulation sets for each tick.
+inline Vector emitter_vector(Graph& graph, Register first) {
+    return {graph.input(Stage::tick, first), graph.input(Stage::tick, first + 1),
+            graph.input(Stage::tick, first + 2)};
+}
+
 inline Vector lerp(const Vector& from, const Vector& to, const Vector& t) {
     return {lerp(from[0], to[0], t[0]), lerp(from[1], to[1], t[1]), lerp(from[2], to[2], t[2])};
 }

@@ -52,7 +52,7 @@ enum class Op : std::uint16_t {
     bundle,   ///< of a, b and c
     unbundle, ///< the value of bundle a that the integer b numbers
     sweep,    ///< from a to b, with c = (radius, slides): where it stops, and the normal of what it touched
-    medium,   ///< at a: `medium_number` of what is there
+    medium,   ///< at a: `medium_number` of the medium there, and of the block's name
     pull,     ///< at a, with b = (channels as an integer): the attractors' acceleration
     rubble,   ///< about a, with b = (index, count, radius): a surface block's middle, its colour, and 1 if
               ///< there is one

@@ -63,6 +63,60 @@ Value hermite(std::span<const KeyValues> keys, Value input) {
     return sum;
 }
 
+/// The parameter at which the eased segment that `input` is in has come that far. Only one can be, so they
+/// share one search.
+Value eased_parameter(std::span<const KeyValues> keys, Value input) {
+    constexpr int halvings = 18;
+    Graph& graph = input.graph();
+    Value wanted = graph.constant(0);
+    std::array handles{wanted, wanted};
+    for (std::size_t i = 0; i + 1 < keys.size(); ++i) {
+        if (keys[i].way == Curve::Way::eased) {
+            const Value begun = greater(input, keys[i].at);
+            wanted = select(begun, progress(input, keys[i].at, keys[i + 1].at), wanted);
+            handles = {select(begun, keys[i].handles[0], handles[0]),
+                       select(begun, keys[i].handles[1], handles[1])};
+        }
+    }
+    const std::array slopes{handles[0] * 3, (1 - handles[1]) * 3};
+    Value t = graph.constant(0.5F);
+    float step = 0.5F;
+    for (int round = 0; round < halvings; ++round) {
+        step /= 2;
+        t = select(less(cubic_rise(t, graph.constant(1), slopes[0], slopes[1]), wanted), step, -step) + t;
+    }
+    return t;
+}
+
+Value keyframes(std::span<const KeyValues> keys, Value input) {
+    using Way = Curve::Way;
+    constexpr float same_time = 1.0F / 1200; // as Blockbench has it
+    std::optional<Value> eased;
+    Value value = keys[0].value;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        const KeyValues& key = keys[i];
+        const bool is_last = i + 1 == keys.size();
+        Value onward = key.value_after;
+        if (!is_last && key.way != Way::held) {
+            const KeyValues& next = keys[i + 1];
+            const Value rise = next.value - key.value_after;
+            Value t = progress(input, key.at, next.at);
+            if (key.way == Way::eased) {
+                t = *(eased = eased ? *eased : eased_parameter(keys, input));
+            }
+            onward = (key.way == Way::straight ? rise * t
+                                               : cubic_rise(t, rise, key.slope_after, next.slope_before)) +
+                     onward;
+        }
+        if (key.value != key.value_after || (i != 0 && keys[i - 1].way == Way::held)) {
+            value = select(at_least(input, key.at - same_time), key.value, value);
+        }
+        value =
+            select(greater(input, key.at + (key.value != key.value_after ? same_time : 0)), onward, value);
+    }
+    return value;
+}
+
 } // namespace
 
 Value sample_curve(Curve::Kind kind, std::span<const KeyValues> keys, Value input) {
@@ -73,6 +127,8 @@ Value sample_curve(Curve::Kind kind, std::span<const KeyValues> keys, Value inpu
         return catmull_rom(keys, input);
     case Curve::Kind::hermite:
         return hermite(keys, input);
+    case Curve::Kind::keyframes:
+        return keyframes(keys, input);
     default:
         return linear(keys, input);
     }

@@ -1,5 +1,5 @@
-// Curves as arithmetic: the first value, plus each segment's rise so far. Nothing is looked up, so lanes at
-// different points of a curve cost the same.
+// Curves as arithmetic. Every segment is worked out and nothing is looked up, so lanes at different points of
+// a curve cost the same.
 #pragma once
 
 #include "shared/expression/expression.hpp"
@@ -17,6 +17,8 @@ struct KeyValues {
     Value slope_before;
     Value slope_after;
     const Easing* easing = nullptr;
+    Curve::Way way = Curve::Way::straight;
+    std::array<float, 2> handles{};
 };
 
 /// There must be at least one key, and four for `bezier` and `catmull_rom`.

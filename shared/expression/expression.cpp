@@ -34,4 +34,22 @@ Expression Expression::call(std::string_view function, std::vector<Expression> a
     return Expression({.kind = Kind::call, .operands = std::move(arguments), .function = found});
 }
 
+void Expression::list_names(std::set<std::string>& names) const {
+    if (node_->kind == Kind::variable && !node_->name.starts_with("temp.")) {
+        names.insert(node_->name);
+    }
+    for (const Expression& operand : node_->operands) {
+        operand.list_names(names);
+    }
+    if (node_->curve) {
+        node_->curve->input.list_names(names);
+        for (const Curve::Key& key : node_->curve->keys) {
+            for (const Expression* part :
+                 {&key.value, &key.value_after, &key.slope_before, &key.slope_after}) {
+                part->list_names(names);
+            }
+        }
+    }
+}
+
 } // namespace sparkwire

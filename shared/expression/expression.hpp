@@ -1,8 +1,10 @@
 // Expressions as trees. They are immutable and cheap to copy.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -55,6 +57,9 @@ public:
     /// It is a copy of the other, and so should be worked out once for both.
     [[nodiscard]] bool is(const Expression& other) const { return node_ == other.node_; }
 
+    /// Adds the name of every variable and query that it reads.
+    void list_names(std::set<std::string>& names) const;
+
     const Node* operator->() const { return node_.get(); }
 
 private:
@@ -67,7 +72,9 @@ struct Curve {
         bezier,      ///< the four keys are the control values of one cubic over 0 to 1
         catmull_rom, ///< evenly spaced over 0 to 1; the first and last keys only set slopes
         hermite,     ///< cubics between keys that have slopes, and may jump at a key
+        keyframes,   ///< as `hermite`, but each key has a `way` to the next, and its own `value` at its time
     };
+    enum class Way : std::uint8_t { straight, held, cubic, eased };
     struct Key {
         float at = 0; ///< for `linear` and `hermite`, which need their keys in this order
         Expression value;
@@ -76,6 +83,9 @@ struct Curve {
         Expression slope_before;
         Expression slope_after;
         const Easing* easing = nullptr; ///< for `linear`: of the way from here to the next key
+        Way way = Way::straight;
+        /// For `eased`, a Bezier curve: how far through the segment its two inner control points are.
+        std::array<float, 2> handles{};
     };
 
     Kind kind = Kind::linear;

@@ -33,15 +33,6 @@ std::optional<std::string> expand_namespace(const std::string& name) {
     return std::nullopt;
 }
 
-/// Strings can only be compared, so a hash that a float holds exactly stands for one.
-float string_number(std::string_view text) {
-    std::uint32_t hash = 0;
-    for (const char c : text) {
-        hash = mix(hash, static_cast<unsigned char>(c));
-    }
-    return static_cast<float>(hash >> 8);
-}
-
 /// How tightly a binary operator binds, or 0 for any other token.
 int precedence(const Token& token) {
     constexpr std::array<std::pair<std::string_view, int>, 12> table{{{"||", 1},
@@ -256,7 +247,12 @@ private:
             fail(name.offset, "this name is unfinished or too long");
         }
         if (full.starts_with("query.") && lexer_.accept("(")) {
-            arguments(); // the event gives a query one value, whatever its arguments
+            const Token first = lexer_.peek();
+            // An event gives a query one value, or one for each name that it is asked about.
+            if (arguments().size() == 1 && first.kind == Token::Kind::string &&
+                full.size() + first.text.size() + 4 <= limits::name_bytes) {
+                return Expression::variable(fmt::format("{}('{}')", full, lower_case(first.text)));
+            }
         }
         return Expression::variable(full);
     }
@@ -281,6 +277,11 @@ private:
         }
         expect("(");
         std::vector<Expression> given = arguments();
+        if (given.empty() && lexer_.accept("(")) { // an editor has completed the name with a pair of its own
+            warnings_.push_back(lexer_.describe(name.offset, "the empty parentheses after " + name.text +
+                                                                 " are passed over"));
+            given = arguments();
+        }
         if (name.text == "math.random" && given.empty()) {
             warnings_.push_back(
                 lexer_.describe(name.offset, "math.random has no arguments, so it runs from 0 to 1"));
@@ -318,6 +319,14 @@ Expression parse_expression(std::string_view text, const Location& where, Warnin
         throw Error(where, fmt::format("the expression is over {} bytes long", limits::expression_bytes));
     }
     return Parser(text, where, warnings).whole();
+}
+
+float string_number(std::string_view text) {
+    std::uint32_t hash = 0;
+    for (const char c : text) {
+        hash = mix(hash, static_cast<unsigned char>(c));
+    }
+    return static_cast<float>(hash >> 8);
 }
 
 std::string full_variable_name(std::string_view name) {

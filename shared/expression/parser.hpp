@@ -23,4 +23,7 @@ std::string_view parameter_name(std::string_view variable);
 /// The same for each, in order and without repeats. They point into `variables`.
 std::vector<std::string_view> parameter_names(const std::vector<std::string>& variables);
 
+/// Strings can only be compared, so a hash that a float holds exactly stands for one.
+float string_number(std::string_view text);
+
 } // namespace sparkwire

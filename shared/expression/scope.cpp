@@ -188,8 +188,9 @@ Value Scope::lower_curve(const Curve& curve) {
     const Value input = lower(curve.input);
     std::vector<KeyValues> keys;
     for (const Curve::Key& key : curve.keys) {
-        keys.push_back({key.at, lower(key.value), lower(key.value_after), lower(key.slope_before),
-                        lower(key.slope_after), key.easing});
+        const Value value = lower(key.value);
+        keys.push_back({key.at, value, key.value_after.is(key.value) ? value : lower(key.value_after),
+                        lower(key.slope_before), lower(key.slope_after), key.easing, key.way, key.handles});
     }
     return sample_curve(curve.kind, keys, input);
 }

@@ -44,9 +44,8 @@ Frame Feed::next(const History& history, Ration* ration) {
     std::map<Id, Move> moves;
     for (const Kept* kept : update.moved) {
         const Start& start = kept->story.start;
-
-        moves.emplace(start.anchor,
-                      Move{start.anchor, kept->story.place() - start.offset, kept->news.jumped});
+        moves.emplace(start.anchor, Move{start.anchor, kept->story.place() - start.offset, kept->news.jumped,
+                                         kept->story.attitude()});
     }
     for (const auto& [anchor, move] : moves) {
         frame.entries.emplace_back(move);

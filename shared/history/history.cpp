@@ -88,7 +88,7 @@ void History::apply(const Frame& frame) {
                          [this](const Drop& dropped) { drop(dropped.id); },
                          [&](const Move& moved) {
                              Move& last = moves[moved.anchor];
-                             last = {moved.anchor, moved.place, moved.jumps || last.jumps};
+                             last = {moved.anchor, moved.place, moved.jumps || last.jumps, moved.attitude};
                          },
                          [this](const Readdress& change) { readdress(change); },
                          [&](const Story& story) { stories.push_back(story); },
@@ -172,8 +172,9 @@ void History::move(const Move& move) {
          follower != followers_.end() && follower->first == move.anchor; ++follower) {
         Kept& kept = kept_.at(follower->second);
         const Place place = move.place + kept.story.start.offset;
-        if (heeds_moves(kept, *tick_) && place != kept.story.place()) {
-            this->move(kept, {*tick_, place, move.jumps});
+        if (heeds_moves(kept, *tick_) &&
+            (place != kept.story.place() || move.attitude != kept.story.attitude())) {
+            this->move(kept, {*tick_, place, move.jumps, move.attitude});
         }
     }
 }
@@ -182,6 +183,7 @@ void History::move(Kept& kept, const Sample& sample) {
     note(kept); // for those who see the place that it leaves
     if (kept.news.begun) {
         kept.story.start.place = sample.place;
+        kept.story.start.attitude = sample.attitude;
     } else {
         kept.story.path.push_back(sample);
         kept.news.moved = true;
@@ -189,7 +191,7 @@ void History::move(Kept& kept, const Sample& sample) {
     }
     enter_cell(kept, sample.place, sample.tick);
     note(kept);
-    emitters_.move(kept.story.start.id, sample.place, sample.jumps);
+    emitters_.move(kept.story.start.id, sample.place, sample.attitude, sample.jumps);
 }
 
 void History::amend(const Terms& change) {

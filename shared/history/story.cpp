@@ -30,6 +30,7 @@ void trim_path(Story& story, Tick tick, bool trails) {
     });
     if (later != story.path.begin()) {
         story.start.place = std::prev(later)->place;
+        story.start.attitude = std::prev(later)->attitude;
         story.path.erase(story.path.begin(), later);
     }
 }

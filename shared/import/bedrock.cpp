@@ -6,23 +6,21 @@
 namespace sparkwire {
 namespace {
 
-/// Components that need a world, an entity or child effects.
-constexpr std::array unplayed_components{"emitter_lifetime_events", "particle_lifetime_events",
-                                         "particle_motion_collision", "particle_expire_if_in_blocks",
-                                         "particle_expire_if_not_in_blocks"};
-
-void read_description(BedrockReader& reader, Fields& description, Library& library, Imported& result) {
+void read_description(BedrockReader& reader, Fields& description) {
+    Lineage& lineage = reader.lineage();
+    Look& look = reader.effect().look;
     description.find("identifier");
     if (const Json* json = description.find("basic_render_parameters")) {
         reader.object(*json, "basic_render_parameters", [&](Fields& fields) {
             try {
-                fields.read("texture", result.effect.look.texture,
-                            [&](const Json& name) { return library.pack_texture(name); });
+                fields.read("texture", look.texture, [&](const Json& name) {
+                    return lineage.library.pack_texture(name, lineage.model);
+                });
             } catch (const Error& error) { // packs lean on the game's own textures, which we do not have
-                result.warnings.push_back(std::string(error.what()) + ", so the sprite is plain white");
+                lineage.warnings.push_back(std::string(error.what()) + ", so the sprite is plain white");
             }
             if (const Json* material = fields.find("material")) {
-                result.effect.look.material.blend =
+                look.material.blend =
                     reader.choose_or_first<Blend>(*material, {{"particles_alpha", Blend::cutout},
                                                               {"particles_blend", Blend::alpha},
                                                               {"particles_add", Blend::additive},
@@ -46,33 +44,40 @@ std::string bedrock_identifier(const Json& json) {
     return node != nullptr && node->is(Json::Kind::text) ? node->text() : std::string();
 }
 
-Imported import_bedrock(const Json& json, Library& library) {
-    Imported result;
-    result.effect.defaults["variable.entity_scale"] = 1;
+BedrockEffect read_bedrock(const Json& json, Lineage& lineage) {
+    BedrockEffect result;
+    result.effect.defaults = {
+        {"variable.entity_scale", 1}, {entity_box + ".x", 1}, {entity_box + ".y", 2}, {entity_box + ".z", 1}};
     result.effect.look.material.blend = Blend::cutout;
 
     Fields top(*json.find("particle_effect"), "particle_effect");
-    BedrockReader reader(top.need("components"), result);
+    BedrockReader reader(top.need("components"), result, lineage);
     reader.object(top.need("description"), "the description",
-                  [&](Fields& fields) { read_description(reader, fields, library, result); });
+                  [&](Fields& fields) { read_description(reader, fields); });
     if (const Json* curves = top.find("curves")) {
         for (const Json& curve : curves->members()) {
             result.effect.curves[full_variable_name(curve.key())] = read_bedrock_curve(reader, curve);
         }
     }
-    top.find("events"); // only the unplayed components fire them
-    std::ranges::move(top.unknown(), std::back_inserter(result.warnings));
-
     read_bedrock_emitter(reader);
     read_bedrock_particle(reader);
     read_bedrock_look(reader);
-    for (const std::string_view name : unplayed_components) {
-        if (const Json* component = reader.component(name)) {
-            reader.warn(component->key_where(), std::string(name) + " is not supported, so it is left out");
-        }
-    }
+    read_bedrock_events(reader, top.find("events"));
+    std::ranges::move(top.unknown(), std::back_inserter(lineage.warnings));
     reader.warn_of_unknown_components();
     return result;
+}
+
+Imported import_bedrock(const Json& json, Library& library, const Location& model) {
+    Lineage lineage{.library = library, .model = model, .open = {bedrock_identifier(json)}};
+    if (model.file) { // which may fire it, and so counts as a generation
+        lineage.open.emplace_back();
+    }
+    BedrockEffect read = read_bedrock(json, lineage);
+    drop_repeats(lineage.warnings);
+    return {.effect = std::move(read.effect),
+            .warnings = std::move(lineage.warnings),
+            .entity_variables = entity_variables(std::move(read.names))};
 }
 
 } // namespace sparkwire

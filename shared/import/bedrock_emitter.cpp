@@ -122,8 +122,13 @@ Outlet read_shape(BedrockReader& reader) {
         reader.component(shape.first,
                          [&](Fields& fields) { outlet = read_outlet(reader, fields, shape.second); });
     }
-    if (const Json* entity = reader.component("emitter_shape_entity_aabb")) {
-        reader.warn(entity->key_where(), "there is no entity, so the box is one block a side");
+    if (reader.component("emitter_shape_entity_aabb") != nullptr) { // an entity's place is at its feet
+        std::ranges::transform(vector_variable(entity_box), outlet.shape.half_size.begin(),
+                               [&](const Expression& side) {
+                                   side.list_names(reader.names());
+                                   return Expression::call("*", {side, 0.5F});
+                               });
+        outlet.shape.offset[1] = Expression::call("+", {outlet.shape.offset[1], outlet.shape.half_size[1]});
     }
     reader.component("emitter_shape_custom", [&](Fields& fields) {
         outlet = read_outlet(reader, fields, Kind::point);
@@ -144,10 +149,14 @@ void read_bedrock_emitter(BedrockReader& reader) {
     });
     reader.component("emitter_local_space", [&](Fields& fields) {
         fields.read("position", effect.motion.follows_emitter, &Json::boolean);
-        fields.find("rotation"); // anchors do not turn
-        if (const Json* velocity = fields.find("velocity"); velocity != nullptr && velocity->boolean()) {
-            reader.warn(velocity->key_where(),
-                        "inheriting the emitter's velocity is not supported, so it is left out");
+        fields.read("velocity", effect.birth.inherits, &Json::boolean);
+        if (const Json* rotation = fields.find("rotation"); rotation != nullptr && rotation->boolean()) {
+            if (effect.motion.follows_emitter) {
+                effect.motion.turns_with_emitter = true;
+                effect.mount.emplace();
+            } else {
+                reader.warn(rotation->key_where(), R"("rotation" does nothing without "position")");
+            }
         }
     });
     read_lifetime(reader, effect.emission);

@@ -1,9 +1,35 @@
-// The particle's components: its lifetime, spin and motion.
+// The particle's components: its lifetime, spin and motion, and what it meets.
 #include "shared/import/bedrock_reader.hpp"
 
 #include <limits>
 
 namespace sparkwire {
+namespace {
+
+constexpr float largest_radius = 0.5F;
+
+void read_collision(BedrockReader& reader, Fields& fields, Collision& collision) {
+    collision.restitution = 0.0F;
+    reader.read(fields, "enabled", collision.enabled);
+    reader.read(fields, "collision_drag", collision.braking);
+    reader.read(fields, "coefficient_of_restitution", collision.restitution);
+    reader.read(fields, "collision_radius", collision.radius);
+    collision.radius = Expression::call("math.min", {collision.radius, largest_radius});
+    if (const Json* expires = fields.find("expire_on_contact"); expires != nullptr && expires->boolean()) {
+        collision.response = Collision::Response::remove;
+    }
+    fields.find("events"); // they are read with the others
+}
+
+std::vector<std::string> read_blocks(const Json* list) {
+    std::vector<std::string> names;
+    for (const Json& name : items_of(list)) {
+        names.push_back(read_name(name));
+    }
+    return names;
+}
+
+} // namespace
 
 void read_bedrock_particle(BedrockReader& reader) {
     Birth& birth = reader.effect().birth;
@@ -38,6 +64,10 @@ void read_bedrock_particle(BedrockReader& reader) {
         fields.read("direction", reader.effect().look.direction, vector);
         reader.read(fields, "rotation", motion.angle);
     });
+    reader.component("particle_motion_collision",
+                     [&](Fields& fields) { read_collision(reader, fields, motion.collision.emplace()); });
+    motion.media = read_blocks(reader.component("particle_expire_if_not_in_blocks"));
+    motion.fatal_media = read_blocks(reader.component("particle_expire_if_in_blocks"));
     if (const Json* plane = reader.component("particle_kill_plane")) {
         motion.kill_plane = reader.list<4>(*plane);
     }

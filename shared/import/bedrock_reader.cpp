@@ -2,8 +2,14 @@
 
 namespace sparkwire {
 
-BedrockReader::BedrockReader(const Json& components, Imported& result)
-    : components_(components), result_(result) {}
+BedrockReader::BedrockReader(const Json& components, BedrockEffect& result, Lineage& lineage)
+    : components_(components), result_(result), lineage_(lineage) {}
+
+Expression BedrockReader::molang(const Json& json) {
+    Expression expression = read_expression(json, lineage_.warnings);
+    expression.list_names(result_.names);
+    return expression;
+}
 
 const Json* BedrockReader::component(std::string_view name) {
     return components_.find(known_.emplace_back("minecraft:" + std::string(name)));
@@ -21,7 +27,7 @@ void BedrockReader::object(const Json& json, std::string_view what,
                            const std::function<void(Fields&)>& read) {
     Fields fields(json, what);
     read(fields);
-    std::ranges::move(fields.unknown(), std::back_inserter(result_.warnings));
+    std::ranges::move(fields.unknown(), std::back_inserter(lineage_.warnings));
 }
 
 void BedrockReader::warn_of_unknown_components() {

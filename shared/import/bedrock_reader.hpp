@@ -8,12 +8,37 @@
 
 namespace sparkwire {
 
+/// What the files of one effect share while they are read.
+struct Lineage {
+    Library& library;
+    Location model;
+    Warnings warnings;
+    std::vector<std::string> open; ///< the identifiers that lead to the file being read
+    std::size_t files = 0;
+};
+
+struct BedrockEffect {
+    Effect effect;
+    std::set<std::string> names; ///< that its expressions read, and that it passes on to its children
+};
+
+/// Throws an Error that names the place and the cause.
+BedrockEffect read_bedrock(const Json& json, Lineage& lineage);
+
+/// The variables in which a host gives the size of an entity, in blocks.
+inline const std::string entity_box = "variable.entity_box";
+
+/// Those of `names` that tell of the entity, and so are true for every effect that it plays.
+std::set<std::string> entity_variables(std::set<std::string> names);
+
 class BedrockReader {
 public:
     /// `components` is the object of that name in the file.
-    BedrockReader(const Json& components, Imported& result);
+    BedrockReader(const Json& components, BedrockEffect& result, Lineage& lineage);
 
     [[nodiscard]] Effect& effect() { return result_.effect; }
+    [[nodiscard]] std::set<std::string>& names() { return result_.names; }
+    [[nodiscard]] Lineage& lineage() { return lineage_; }
 
     /// The component "minecraft:`name`", or null.
     const Json* component(std::string_view name);
@@ -28,10 +53,10 @@ public:
     void warn_of_unknown_components();
 
     void warn(const Location& where, std::string_view cause) {
-        result_.warnings.push_back(where.describe(cause));
+        lineage_.warnings.push_back(where.describe(cause));
     }
 
-    Expression molang(const Json& json) { return read_expression(json, result_.warnings); }
+    Expression molang(const Json& json);
 
     void read(Fields& fields, std::string_view key, Expression& target);
     void read(Fields& fields, std::string_view key, std::optional<Expression>& target);
@@ -55,21 +80,24 @@ public:
         try {
             return choose(json, choices);
         } catch (const Error& error) {
-            result_.warnings.push_back(std::string(error.what()) + " (using " +
-                                       quote(choices.begin()->first) + ")");
+            lineage_.warnings.push_back(std::string(error.what()) + " (using " +
+                                        quote(choices.begin()->first) + ")");
             return choices.begin()->second;
         }
     }
 
 private:
     const Json& components_;
-    Imported& result_;
+    BedrockEffect& result_;
+    Lineage& lineage_;
     std::vector<std::string> known_;
 };
 
 void read_bedrock_emitter(BedrockReader& reader);
 void read_bedrock_particle(BedrockReader& reader);
 void read_bedrock_look(BedrockReader& reader);
+/// `events` is the object of that name, if the file has one.
+void read_bedrock_events(BedrockReader& reader, const Json* events);
 Expression read_bedrock_curve(BedrockReader& reader, const Json& json);
 
 } // namespace sparkwire

@@ -23,6 +23,11 @@ StandingChange StandingChange::read(Fields& fields) {
     return change;
 }
 
+void drop_repeats(Warnings& warnings) {
+    std::set<std::string> said;
+    std::erase_if(warnings, [&](const std::string& warning) { return !said.insert(warning).second; });
+}
+
 std::string read_name(const Json& json) {
     std::string name =
         json.is(Json::Kind::number) ? std::to_string(static_cast<std::int64_t>(json.bits())) : json.text();

@@ -16,14 +16,20 @@ public:
     virtual const Json& effect(const Json& name) = 0;
     virtual const Json& color(const Json& name) = 0;
     virtual Asset texture(const Json& name) = 0;
-    virtual Asset pack_texture(const Json& name) = 0;
-    virtual std::shared_ptr<const Mesh> model(const Json& name) = 0;
+    virtual std::shared_ptr<const Mesh> mesh(const Json& name) = 0;
+
+    /// For a Bedrock effect, which the Blockbench model at `model` may be playing.
+    virtual Asset pack_texture(const Json& name, const Location& model) = 0;
+
+    /// The file of the Bedrock effect with this identifier. Its Error gives only a cause.
+    virtual const Json& pack_effect(const Json& identifier) = 0;
 };
 
 struct Imported {
     Effect effect;
     Standing standing;
     Warnings warnings;
+    std::set<std::string> entity_variables; ///< that a Bedrock effect reads, and whatever fires it passes on
 };
 
 /// The parts of a `Standing` that are given.
@@ -31,14 +37,24 @@ struct StandingChange {
     std::optional<std::uint8_t> priority;
     std::optional<std::uint8_t> layer;
     std::optional<std::uint32_t> view_distance;
+    std::optional<std::uint32_t> range;
 
     static StandingChange read(Fields& fields);
 
     [[nodiscard]] Standing applied_to(const Standing& standing) const {
         return {priority.value_or(standing.priority), layer.value_or(standing.layer),
-                view_distance.value_or(standing.view_distance)};
+                view_distance.value_or(standing.view_distance),
+                range || view_distance ? range : standing.range};
     }
 };
+
+/// The items of a list that may be absent.
+inline std::span<const Json> items_of(const Json* list) {
+    return list != nullptr && !list->is(Json::Kind::null) ? list->items() : std::span<const Json>();
+}
+
+/// Keeps the first of each, in order.
+void drop_repeats(Warnings& warnings);
 
 /// Games number their entities, so a number serves as a name.
 std::string read_name(const Json& json);

@@ -191,26 +191,27 @@ private:
         read_native_life(reader);
         if (const Json* list = fields.find("sub_emitters")) {
             for (const Json& item : list->items(0, limits::parts)) {
-                effect.offspring.push_back(read_offspring(item, reader));
+                read_sub_emitter(item, reader);
             }
         }
     }
 
-    Offspring read_offspring(const Json& json, const NativeReader& reader) {
-        using Moment = Offspring::Moment;
+    void read_sub_emitter(const Json& json, const NativeReader& reader) {
+        using Moment = Reaction::Moment;
         const NativeValues& values = reader.each_tick;
         Fields fields(json, "this sub-emitter");
-        Offspring offspring{choose<Moment>(fields.need("on"), {{"birth", Moment::birth},
-                                                               {"tick", Moment::tick},
-                                                               {"contact", Moment::contact},
-                                                               {"death", Moment::death}}),
-                            std::make_shared<const Effect>(member(fields.need("effect")))};
-        if (offspring.moment == Moment::contact && !reader.effect.motion.collision) {
+        Reaction reaction{choose<Moment>(fields.need("on"), {{"birth", Moment::birth},
+                                                             {"tick", Moment::tick},
+                                                             {"contact", Moment::contact},
+                                                             {"death", Moment::death}}),
+                          std::make_shared<const Deed>(Deed{.offspring = reader.effect.offspring.size()})};
+        Offspring offspring{std::make_shared<const Effect>(member(fields.need("effect")))};
+        if (reaction.moment == Moment::contact && !reader.effect.motion.collision) {
             fields.need("on").fail(R"(particles make contact only if the effect has a "collision")");
         }
-        values.read_fraction(fields, "chance", offspring.chance);
-        if (offspring.moment == Moment::tick) {
-            values.read_amount(fields, "rate", offspring.rate);
+        values.read_fraction(fields, "chance", reaction.chance);
+        if (reaction.moment == Moment::tick) {
+            values.read_amount(fields, "rate", reaction.rate);
         }
         values.read(fields, "inherit", offspring.inherit);
         fields.read("align", offspring.aligned, &Json::boolean);
@@ -231,7 +232,8 @@ private:
             }
         }
         fields.refuse_unknown();
-        return offspring;
+        reader.effect.offspring.push_back(std::move(offspring));
+        reader.effect.reactions.push_back(std::move(reaction));
     }
 
     Library& library_;

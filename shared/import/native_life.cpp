@@ -221,7 +221,7 @@ void read_material(Fields& fields, Library& library, Look& look) {
         return json.real();
     });
     fields.read("ribbon", material.ribbon, &Json::boolean);
-    fields.read("model", material.model, [&](const Json& name) { return library.model(name); });
+    fields.read("model", material.model, [&](const Json& name) { return library.mesh(name); });
     fields.read("lighting", material.shading, [](const Json& json) {
         return choose<Shading>(json,
                                {{"faces", Shading::faces}, {"up", Shading::up}, {"none", Shading::none}});

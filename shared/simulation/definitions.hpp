@@ -17,7 +17,7 @@ struct Definition {
 
     /// An emitter is seen from within this many blocks.
     [[nodiscard]] double range() const {
-        return static_cast<double>(define.standing.view_distance) + effect.reach;
+        return define.standing.range.value_or(define.standing.view_distance + effect.reach);
     }
 };
 

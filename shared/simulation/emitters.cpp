@@ -22,7 +22,16 @@ void set_place(Table& table, std::size_t row, const Emitter& emitter) {
         table.column(emitter_column::origin + axis)[row] =
             to_lane(static_cast<float>(emitter.place.steps_within_cell(axis)) / Place::steps_per_block);
         table.column(emitter_column::shift + axis)[row] = to_lane(static_cast<float>(shift.coordinate(axis)));
+        table.column(emitter_column::attitude + axis)[row] = to_lane(emitter.attitude.degrees(axis));
     }
+    table.column(emitter_column::attitude + 3)[row] = to_lane(emitter.attitude.scale());
+    table.column(emitter_column::attitude + 4)[row] = to_lane(emitter.attitude.sneaking ? 1 : 0);
+}
+
+/// It has not moved in this tick, so far.
+void settle(Emitter& emitter) {
+    emitter.previous_place = emitter.place;
+    emitter.previous_attitude = emitter.attitude;
 }
 
 void expect_death(Emitter& emitter, Tick tick) {
@@ -113,19 +122,19 @@ void Emitters::run_start(Machine& machine) {
 void Emitters::move(std::uint32_t row, const Sample& sample) {
     Emitter& emitter = emitters_[row];
     if (std::exchange(emitter.moved, sample.tick) != sample.tick) {
-        emitter.previous_place = emitter.place;
+        settle(emitter);
     }
-    emitter.place = sample.place;
+    emitter.place = sample.place + emitter.offset;
+    emitter.attitude = sample.attitude;
     if (sample.jumps || !emitter.has_ticked) {
-        emitter.previous_place = emitter.place;
+        settle(emitter);
     }
     set_place(table_, row, emitter);
 }
 
 std::uint32_t Emitters::births_due(std::uint32_t row, Tick now) {
-    const std::uint32_t wanted =
-        whole_number(read(part_.tick, part_.births, table_, row),
-                     ordered() ? limits::ordered_births_per_tick : limits::births_per_tick);
+    const std::uint32_t wanted = whole_number(
+        result(part_.births, row), ordered() ? limits::ordered_births_per_tick : limits::births_per_tick);
     if (!part_.cap) {
         return wanted;
     }
@@ -133,7 +142,7 @@ std::uint32_t Emitters::births_due(std::uint32_t row, Tick now) {
     const auto coming = std::ranges::find_if(emitter.deaths, [now](Deaths d) { return d.tick > now; });
     std::for_each(emitter.deaths.begin(), coming, [&](Deaths d) { emitter.counted -= d.count; });
     emitter.deaths.erase(emitter.deaths.begin(), coming);
-    const std::uint64_t cap = whole_number(read(part_.tick, *part_.cap, table_, row), 1U << 31);
+    const std::uint64_t cap = whole_number(result(*part_.cap, row), 1U << 31);
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(wanted, cap - std::min(cap, emitter.counted)));
 }
 
@@ -142,7 +151,7 @@ void Emitters::tick(Machine& machine, Tick now, std::vector<Id>& finished) {
     for (std::uint32_t row = 0; row < rows(); ++row) {
         Emitter& emitter = emitters_[row];
         if (emitter.moved + 1 == now) {
-            emitter.previous_place = emitter.place;
+            settle(emitter);
             set_place(table_, row, emitter);
         }
         table_.column(emitter_column::first_ordinal)[row] = emitter.next_ordinal;
@@ -152,12 +161,14 @@ void Emitters::tick(Machine& machine, Tick now, std::vector<Id>& finished) {
         Emitter& emitter = emitters_[row];
         emitter.due = 0;
         emitter.has_ticked = true;
+        emitter.has_run = false;
         if (emitter.id == 0 || emitter.finished) {
             continue;
         }
         const bool stopped = now >= emitter.stop;
+        emitter.has_run = !stopped;
         emitter.due = stopped ? 0 : births_due(row, now);
-        if (stopped || to_float(read(part_.tick, part_.finished, table_, row)) != 0) {
+        if (stopped || to_float(result(part_.finished, row)) != 0) {
             emitter.finished = now;
             if (part_.is_root) {
                 finished.push_back(emitter.root);
@@ -186,7 +197,7 @@ void Emitters::pass_over_births(Machine& machine, Tick now) {
 }
 
 double Emitters::crowd(std::uint32_t row) const {
-    return emitters_[row].finished ? 0 : whole_number(read(part_.tick, part_.crowd, table_, row), 1U << 31);
+    return emitters_[row].finished ? 0 : whole_number(result(part_.crowd, row), 1U << 31);
 }
 
 void Emitters::tally(Machine& machine, std::uint32_t row, std::uint32_t count, Tick now) {

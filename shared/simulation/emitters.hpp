@@ -21,11 +21,13 @@ struct Account {
     bool thinned = false; ///< it has gone without a particle
 };
 
-/// A particle that has fired an emitter.
+/// A particle that has fired an emitter, or an emitter that has done so itself.
 struct Ancestor {
+    static constexpr std::uint32_t no_particle = ~std::uint32_t{0};
+
     Id emitter = 0;
     std::uint32_t ordinal = 0;
-    Tick born = 0;
+    Tick born = 0; ///< or without a particle, the tick of the firing
 };
 
 /// What is kept about an emitter beside its row of the table.
@@ -34,7 +36,10 @@ struct Emitter {
     Id root = 0; ///< the id that the timeline has for the whole effect
     NameKey world = 0;
     Place place;
+    Attitude attitude;
+    Place offset; ///< from its root, if it is bound to that
     Place previous_place = place;
+    Attitude previous_attitude = attitude;
     Tick moved = 0; ///< the tick before which it was at `previous_place`
     std::uint32_t next_ordinal = 0;
     std::uint32_t due = 0;      ///< births this tick
@@ -42,7 +47,8 @@ struct Emitter {
     std::uint32_t live = 0;     ///< particles in this simulation
     Tick stop = ~Tick{0};       ///< from which it has no births
     bool has_ticked = false;
-    bool doomed = false; ///< about to be dropped
+    bool has_run = false; ///< in the last tick it had neither finished nor been stopped
+    bool doomed = false;  ///< about to be dropped
     bool has_shown = false;
     std::optional<Tick> finished; ///< the tick of its last births
     Account account;
@@ -81,6 +87,11 @@ public:
     /// Steps every emitter and sets its `due`. Appends to `finished` the roots of those that will have no
     /// births after these.
     void tick(Machine& machine, Tick now, std::vector<Id>& finished);
+
+    /// What a register of the `tick` program holds.
+    [[nodiscard]] Lane result(Register source, std::uint32_t row) const {
+        return read(part_.tick, source, table_, row);
+    }
 
     /// Admits every birth that is due, and returns how many that is.
     std::uint64_t admit_all();

@@ -1,7 +1,5 @@
 #include "shared/simulation/pool.hpp"
 
-#include "shared/engine/random.hpp"
-
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -118,39 +116,49 @@ Outside Pool::outside(Probe& probe) const {
                 const auto cell = [&](std::size_t axis) {
                     return static_cast<std::int32_t>(table_.column(cell_column(axis))[index]);
                 };
-                return probe.answer(op, emitter_of(index).world, {cell(0), cell(1), cell(2)}, question);
+                const Emitter& emitter = emitter_of(index);
+                return probe.answer(op, emitter.world,
+                                    part_.follows_emitter ? cell_of(emitter.place)
+                                                          : Cell{cell(0), cell(1), cell(2)},
+                                    question);
             }};
 }
 
-// The child's id and seed depend on nothing that a budget or a viewer's place could change.
-void Pool::fire(std::size_t site, std::size_t index, const TickContext& context) {
-    const Firing& firing = part_.firings[site];
-    const Emitter& parent = emitter_of(index);
-    const Ancestor particle{parent.id, table_.column(particle_column::ordinal)[index], birth_ticks()[index]};
-    const std::uint32_t occasion = (context.now - particle.born) * limits::parts + firing.part;
-    Position position = origin_of(index, parent.place);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        position[axis] =
-            std::clamp(position[axis] + to_finite(read(part_.step, firing.position[axis], table_, index)),
-                       -2 * limits::coordinate, 2 * limits::coordinate);
-    }
-    Emitter child{.id = derived_id(parent.id, std::uint64_t{occasion} << 32 | particle.ordinal),
-                  .root = parent.root,
-                  .world = parent.world,
-                  .place = Place::nearest(position),
-                  .generation = parent.generation + 1,
-                  .ancestors = parent.ancestors};
-    child.ancestors.at(parent.generation) = particle;
+void Pool::fire(std::size_t site, std::size_t index, const TickContext& context) const {
+    const std::uint32_t row = table_.column(particle_column::emitter)[index];
+    const Emitter& parent = emitters_[row];
+    const Tick born = birth_ticks()[index];
+    context.fired.add({part_.firings[site],
+                       parent,
+                       emitters_.result(emitter_column::seed, row),
+                       {parent.id, table_.column(particle_column::ordinal)[index], born},
+                       std::uint64_t{context.now - born} << 32 | site,
+                       origin_of(index, parent.place),
+                       part_.step,
+                       table_,
+                       index},
+                      number(), definition_->effect, context.now);
+}
 
-    const Lane seed =
-        emitters_.table().column(emitter_column::seed)[table_.column(particle_column::emitter)[index]];
-    std::vector<Preset>& presets = context.fired.presets;
-    presets.push_back({emitter_column::seed, mix(mix(seed, particle.ordinal), occasion)});
-    presets.push_back({emitter_column::once, to_lane(1)});
-    for (const Carry& argument : firing.arguments) {
-        presets.push_back({argument.to, to_lane(to_finite(read(part_.step, argument.from, table_, index)))});
+void Pool::fire_emitters(const TickContext& context) const {
+    for (std::size_t site = 0; site < part_.emitter_firings.size(); ++site) {
+        const Firing& firing = part_.emitter_firings[site];
+        for (std::uint32_t row = 0; row < emitters_.rows(); ++row) {
+            if (const Emitter& parent = emitters_[row];
+                parent.has_run && to_float(emitters_.result(firing.flag, row)) != 0) {
+                context.fired.add({firing,
+                                   parent,
+                                   emitters_.result(emitter_column::seed, row),
+                                   {parent.id, Ancestor::no_particle, context.now},
+                                   std::uint64_t{emitters_.result(part_.age, row)} << 32 | site,
+                                   parent.place.position(),
+                                   part_.tick,
+                                   emitters_.table(),
+                                   row},
+                                  number(), definition_->effect, context.now);
+            }
+        }
     }
-    context.fired.emitters.push_back({number(), firing.part, std::move(child), presets.size()});
 }
 
 void Pool::remember(std::size_t first, std::size_t count, std::size_t from_channel, std::size_t to_channel) {

@@ -4,25 +4,13 @@
 
 #include "shared/simulation/counters.hpp"
 #include "shared/simulation/definitions.hpp"
-#include "shared/simulation/emitters.hpp"
+#include "shared/simulation/fired.hpp"
 #include "shared/simulation/particle.hpp"
 #include "shared/world/probe.hpp"
 
 #include <string>
 
 namespace sparkwire {
-
-/// The emitters that particles have fired, which are yet to begin.
-struct Fired {
-    struct One {
-        EffectNumber effect;
-        std::uint16_t part;
-        Emitter emitter;
-        std::size_t end_of_presets;
-    };
-    std::vector<One> emitters;
-    std::vector<Preset> presets;
-};
 
 /// What a pool works with during a tick.
 struct TickContext {
@@ -82,6 +70,9 @@ public:
     [[nodiscard]] Emitters& emitters() { return emitters_; }
     [[nodiscard]] const Emitters& emitters() const { return emitters_; }
 
+    /// Fires what the emitters themselves have set off in the tick that they have just run.
+    void fire_emitters(const TickContext& context) const;
+
     /// Steps every particle, and removes those that die.
     void step(const TickContext& context);
 
@@ -119,7 +110,7 @@ private:
     template <class Predicate>
     void remove_where(Predicate is_gone);
     void step_from(std::size_t first, bool newborn, const TickContext& context);
-    void fire(std::size_t site, std::size_t index, const TickContext& context);
+    void fire(std::size_t site, std::size_t index, const TickContext& context) const;
     [[nodiscard]] Outside outside(Probe& probe) const;
     [[nodiscard]] Position origin_of(std::size_t index, const Place& emitter_place) const;
     void remember(std::size_t first, std::size_t count, std::size_t from_channel, std::size_t to_channel);

@@ -42,7 +42,7 @@ void Replay::apply(const Cue& cue) {
     if (cue.kind == Cue::Kind::stop) {
         simulation_.stop(id);
     } else if (cue.kind == Cue::Kind::move) {
-        simulation_.move(id, cue.sample->place, cue.sample->jumps);
+        simulation_.move(id, cue.sample->place, cue.sample->attitude, cue.sample->jumps);
     } else {
         simulation_.start(cue.story->start, cue.story->checkpoint);
     }

@@ -26,6 +26,8 @@ void Simulation::restart(Tick tick, const Caps& caps) {
     next_tick_ = tick;
     pools_.clear();
     root_parts_.clear();
+    bound_parts_.clear();
+    fired_.sounds.clear();
     emitter_count_ = 0;
 }
 
@@ -64,6 +66,8 @@ void Simulation::add(Pool& pool, std::uint32_t row) {
     ++emitter_count_;
     if (pool.part().is_root) {
         root_parts_.emplace(pool.emitters()[row].root, Slot{&pool, row});
+    } else if (pool.part().is_bound) {
+        bound_parts_[pool.emitters()[row].root].insert({&pool, row});
     }
 }
 
@@ -73,7 +77,7 @@ void Simulation::start(const Start& start, const std::optional<Checkpoint>& chec
     }
     const auto emitter_for = [&](std::uint16_t part) {
         Emitter emitter{part == 0 ? start.id : derived_id(start.id, part), start.id, key_of(start.world),
-                        start.place};
+                        start.place, start.attitude};
         enlist(emitter);
         return emitter;
     };
@@ -123,10 +127,14 @@ void Simulation::stop(Id id) {
     each_root_part(id, [](Pool& pool, std::uint32_t row) { pool.emitters()[row].stop = 0; });
 }
 
-void Simulation::move(Id id, const Place& place, bool jumps) {
-    each_root_part(id, [&](Pool& pool, std::uint32_t row) {
-        pool.emitters().move(row, {next_tick_, place, jumps});
-    });
+void Simulation::move(Id id, const Place& place, const Attitude& attitude, bool jumps) {
+    const Sample sample{next_tick_, place, jumps, attitude};
+    each_root_part(id, [&](Pool& pool, std::uint32_t row) { pool.emitters().move(row, sample); });
+    if (const auto bound = bound_parts_.find(id); bound != bound_parts_.end()) {
+        for (const Slot& slot : bound->second) {
+            slot.pool->emitters().move(slot.row, sample);
+        }
+    }
 }
 
 void Simulation::drop(std::span<const Id> ids) {
@@ -153,6 +161,8 @@ void Simulation::run_tick() {
     const TickContext context{*machine_, probe_, fired_, counters_, next_tick_++};
     probe_.go_to(context.now);
     finished_.clear();
+    std::erase_if(fired_.sounds,
+                  [&](const Sound& sound) { return sound.tick + settings_.sound_memory < context.now; });
     // What a pool fires is in a later pool, which is added if need be, and so has its first births in this
     // tick.
     for (std::size_t index = 0; index != pools_.size();) {
@@ -161,6 +171,10 @@ void Simulation::run_tick() {
         pool.step(context);
         if (!settings_.particles || context.now + pool.part().horizon <= aim_) {
             pool.emitters().pass_over_births(*machine_, context.now);
+        }
+        if (settings_.particles &&
+            context.now + std::max(pool.part().horizon, settings_.sound_memory) >= aim_) {
+            pool.fire_emitters(context);
         }
         begin_fired(context.now);
     }
@@ -183,7 +197,7 @@ void Simulation::run_tick() {
     }
 }
 
-void Simulation::forget_retired(const Pool& pool) {
+void Simulation::forget_retired(Pool& pool) {
     emitter_count_ -= retired_.size();
     for (const Retired& retired : retired_) {
         const auto [first, last] = root_parts_.equal_range(retired.first);
@@ -191,6 +205,11 @@ void Simulation::forget_retired(const Pool& pool) {
                 std::find_if(first, last, [&](const auto& entry) { return entry.second.pool == &pool; });
             slot != last) {
             root_parts_.erase(slot);
+        } else if (const auto bound = bound_parts_.find(retired.first); bound != bound_parts_.end()) {
+            bound->second.erase({&pool, retired.second});
+            if (bound->second.empty()) {
+                bound_parts_.erase(bound);
+            }
         }
     }
     retired_.clear();
@@ -281,6 +300,7 @@ void Simulation::adopt(const Simulation& other) {
             add(pool, row);
         }
     }
+    std::ranges::copy(other.sounds(), std::back_inserter(fired_.sounds));
     counters_.spawned += other.particle_count();
     for (const auto cause : Counters::causes) {
         counters_.*cause += other.counters_.*cause;

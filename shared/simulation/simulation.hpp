@@ -17,6 +17,8 @@ struct SimulationSettings {
     const Kernels* kernels = nullptr;
     /// What particles can touch, which must outlive the simulation. Null is an empty one.
     const Environment* environment = nullptr;
+    /// Ticks for which `Simulation::sounds` keeps one, after its own.
+    Tick sound_memory = 0;
 };
 
 /// Changes apply to the next tick. Starts and stories must have passed `validate`; an id that is not here is
@@ -32,7 +34,7 @@ public:
     /// Begins an emitter, or carries it on from a checkpoint.
     void start(const Start& start, const std::optional<Checkpoint>& checkpoint = std::nullopt);
     void stop(Id id);
-    void move(Id id, const Place& place, bool jumps);
+    void move(Id id, const Place& place, const Attitude& attitude, bool jumps);
     void drop(std::span<const Id> ids);
 
     void run_tick();
@@ -67,6 +69,9 @@ public:
     /// The emitters whose root parts have all stopped making particles, as of the last tick.
     [[nodiscard]] std::span<const Id> finished() const { return finished_; }
 
+    /// Those of the last tick and of `sound_memory` before it. A rebuilt emitter's may be here twice.
+    [[nodiscard]] std::span<const Sound> sounds() const { return fired_.sounds; }
+
     /// The particles that an emitter's root parts have.
     [[nodiscard]] std::size_t live(Id id) const;
 
@@ -77,6 +82,7 @@ private:
     struct Slot {
         Pool* pool;
         std::uint32_t row;
+        auto operator<=>(const Slot&) const = default;
     };
 
     template <class Visit>
@@ -86,7 +92,7 @@ private:
     bool enlist(Emitter& emitter) const;
     void add(Pool& pool, std::uint32_t row);
     void begin_fired(Tick first_tick);
-    void forget_retired(const Pool& pool);
+    void forget_retired(Pool& pool);
     [[nodiscard]] bool has_finished(Id id) const;
     [[nodiscard]] std::size_t open_attractors() const;
     void replay(std::span<const Story> stories, const Caps& caps, const Rosters* rosters);
@@ -102,13 +108,14 @@ private:
     Place eye_;
     std::vector<std::unique_ptr<Pool>> pools_;
     std::unordered_multimap<Id, Slot> root_parts_;
+    std::map<Id, std::set<Slot>> bound_parts_; ///< by root
     std::size_t emitter_count_ = 0;
     std::vector<Id> finished_;
     Counters counters_;
+    Fired fired_;
     // Kept between ticks only for their memory.
     std::vector<Retired> retired_;
     std::vector<Preset> presets_;
-    Fired fired_;
 };
 
 } // namespace sparkwire

@@ -12,7 +12,8 @@ inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
 inline constexpr std::size_t effect_file_bytes = 4 * mebibyte;
 inline constexpr std::size_t script_file_bytes = 256 * mebibyte;
 inline constexpr std::size_t files_in_folder = 200'000;
-inline constexpr std::size_t json_depth = 64;
+inline constexpr std::size_t archive_bytes = 2048 * mebibyte;
+inline constexpr std::size_t json_depth = 256;
 inline constexpr std::size_t asset_bytes = 16 * mebibyte;
 inline constexpr std::size_t timeline_asset_bytes = 1024 * mebibyte;
 inline constexpr std::uint32_t image_side = 8192;
@@ -21,7 +22,7 @@ inline constexpr std::uint32_t image_side = 8192;
 inline constexpr std::size_t expression_bytes = 65'536;
 inline constexpr std::size_t expression_depth = 512;
 inline constexpr std::size_t loop_rounds = 1024;
-inline constexpr std::size_t operations = 30'000;
+inline constexpr std::size_t operations = 60'000;
 inline constexpr std::size_t compile_steps = 1'000'000;
 inline constexpr std::size_t curve_keys = 256;
 inline constexpr std::size_t columns = 512;
@@ -32,7 +33,9 @@ inline constexpr std::uint32_t default_horizon_seconds = 60;
 inline constexpr std::uint32_t horizon_seconds = 600;
 inline constexpr std::uint32_t default_reach = 128;
 inline constexpr std::uint32_t reach = 4096;
-inline constexpr std::size_t parts = 64;
+inline constexpr std::size_t parts = 256;
+inline constexpr std::size_t firings = 1024;
+inline constexpr std::size_t textures = 512;
 inline constexpr std::size_t generations = 4;
 inline constexpr std::size_t extensions = 16;
 inline constexpr std::size_t phases = 16;
@@ -40,6 +43,14 @@ inline constexpr std::size_t bundles = 64;
 inline constexpr float descendants = 1'000'000;
 inline constexpr std::size_t model_triangles = 16'384;
 inline constexpr std::size_t voxels = 4'000'000;
+
+// Models
+inline constexpr std::size_t model_file_bytes = 64 * mebibyte;
+inline constexpr std::size_t bones = 4096;
+inline constexpr std::size_t facets = 100'000;
+inline constexpr std::size_t model_textures = 256;
+inline constexpr float animation_seconds = 100'000;
+inline constexpr float model_number = 1e9;
 
 // Worlds
 inline constexpr std::size_t block_types = 65'000;

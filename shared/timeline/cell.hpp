@@ -122,8 +122,11 @@ constexpr NameKey key_of(std::string_view name) {
     return key;
 }
 
-/// What a program knows a medium by: few enough bits for a float to hold.
+/// What a program knows a medium or a block by: few enough bits for a float to hold. Bedrock's files give
+/// the game's own blocks a prefix that hosts may leave out.
 constexpr float medium_number(std::string_view name) {
+    constexpr std::string_view prefix = "minecraft:";
+    name.remove_prefix(name.starts_with(prefix) ? prefix.size() : 0);
     return static_cast<float>((key_of(name) ^ key_of(name) >> 32) & 0xffffffU);
 }
 

@@ -1,5 +1,7 @@
 #include "shared/timeline/compiled_effect.hpp"
 
+#include <algorithm>
+
 namespace sparkwire {
 namespace {
 
@@ -35,7 +37,7 @@ std::uint32_t CompiledEffect::horizon() const {
 }
 
 bool CompiledEffect::follows_emitter() const {
-    return most_of_roots(*this, &Part::follows_emitter);
+    return most_of_roots(*this, &Part::follows_emitter) || std::ranges::any_of(parts, &Part::is_bound);
 }
 
 } // namespace sparkwire

@@ -5,7 +5,7 @@
 // registers named here.
 #pragma once
 
-#include "shared/engine/program.hpp"
+#include "shared/timeline/figure.hpp"
 #include "shared/timeline/material.hpp"
 
 #include <array>
@@ -22,7 +22,8 @@ inline constexpr Register once = 1;          ///< 1 if it plays a single cycle
 inline constexpr Register origin = 2;        ///< three columns: its place within its cell
 inline constexpr Register shift = 5;         ///< three columns: how far it has travelled in this tick
 inline constexpr Register first_ordinal = 8; ///< of this tick's births
-inline constexpr Register count = 9;
+inline constexpr Register attitude = 9;      ///< five columns: yaw, pitch, roll, scale, and 1 if sneaking
+inline constexpr Register count = 14;
 } // namespace emitter_column
 
 /// The columns that the simulation sets in a particle's row.
@@ -73,12 +74,13 @@ struct Tally {
     bool operator==(const Tally&) const = default;
 };
 
-/// A particle starts an emitter of a later part, as an event. Its registers are those of `step`.
+/// Starts an emitter of a later part, as an event, or makes a sound.
 struct Firing {
     std::uint16_t part = 0;
-    Register flag = 0; ///< not 0 in a step that fires it
+    Register flag = 0; ///< not 0 when it is fired
     std::array<Register, 3> position{};
     std::vector<Carry> arguments;
+    std::string sound; ///< if there is one, in place of the part
     bool operator==(const Firing&) const = default;
 };
 
@@ -98,27 +100,31 @@ struct Senses {
 /// One kind of emitter, with its one kind of particle.
 struct Part {
     std::string name;    ///< of the effect that it came from, if that is another
-    bool is_root = true; ///< it starts with the effect, and not when a particle fires it
+    bool is_root = true; ///< it starts with the effect, and not when it is fired
     Program start;       ///< over a new emitter
     Program tick;        ///< over every emitter, each tick
     Program birth;       ///< over new particles
     Program step;        ///< over every particle, each tick, from the tick of its birth
     std::optional<Tally> tally;
     std::vector<Intake> intakes;
-    std::vector<Firing> firings;
+    std::vector<Firing> firings;         ///< by particles, in registers of `step`
+    std::vector<Firing> emitter_firings; ///< in registers of `tick`, with positions from the emitter
 
     Register births = 0;         ///< of `tick`: how many particles are due
     Register finished = 0;       ///< of `tick`: not 0 if none will be due after this tick
     std::optional<Register> cap; ///< of `tick`: the most particles alive at once
     Register crowd = 0; ///< of `tick`: how many its rate is sure to have alive at once; a hint for budgets
+    Register age = 0;   ///< of `tick`: the ticks before this one, as an integer
     Register fate = 0;  ///< of `step`: not 0 if the particle is gone
     std::array<Register, channel::count> channels{}; ///< of `step`
 
     std::uint32_t span = 1;       ///< as an event, it has births in no more ticks
     std::uint32_t life = 1;       ///< no particle lives for more ticks
-    std::uint32_t horizon = 1;    ///< nor does one together with all that descend from it
+    std::uint32_t horizon = 1;    ///< nor does one, or what its emitter fires, with all that descend from it
     bool follows_emitter = false; ///< positions are from the emitter's place now, not the cell of birth
+    bool is_bound = false;        ///< it is fired, and then moves and turns with its root
     Material material;
+    std::optional<Figure> figure;
 
     [[nodiscard]] Senses senses() const;
     bool operator==(const Part&) const = default;
@@ -130,11 +136,13 @@ struct CompiledEffect {
     /// Blocks from its emitter within which a particle is expected to stay. Nothing is sensed beyond it.
     std::uint32_t reach = 0;
     bool endless = false; ///< unless it is an event, it may run until it is stopped
-    bool trails = false;  ///< its births depend on its path
+    bool trails = false;  ///< its emitters' state depends on their path
 
-    // The most, or any, over its root parts.
+    // The most over its root parts.
     [[nodiscard]] std::uint32_t span() const;
     [[nodiscard]] std::uint32_t horizon() const;
+
+    /// Its anchor's moves matter even after its last birth.
     [[nodiscard]] bool follows_emitter() const;
 
     bool operator==(const CompiledEffect&) const = default;
@@ -142,7 +150,8 @@ struct CompiledEffect {
 
 Bytes encode(const CompiledEffect& effect);
 
-/// Throws an Error unless `bytes` hold an effect that is safe to run.
+/// Each throws an Error unless the effect is safe to run.
+void validate(const CompiledEffect& effect);
 CompiledEffect decode_effect(ByteSpan bytes);
 
 } // namespace sparkwire

@@ -1,6 +1,7 @@
 // The timeline: everything that can influence a particle, as entries grouped by tick.
 #pragma once
 
+#include "shared/timeline/attitude.hpp"
 #include "shared/timeline/terms.hpp"
 #include "shared/timeline/world.hpp"
 
@@ -14,8 +15,9 @@ inline constexpr std::uint8_t priority_count = 10;
 struct Standing {
     std::uint8_t priority = 5; ///< higher is served first
     std::uint8_t layer = 0;
-    std::uint32_t view_distance = 128; ///< blocks
-    bool operator==(const Standing&) const = default;
+    std::uint32_t view_distance = 128;  ///< blocks, beyond the effect's reach
+    std::optional<std::uint32_t> range; ///< blocks from the emitter, in place of those two
+    auto operator<=>(const Standing&) const = default;
 };
 
 /// Gives a compiled effect its number. Saying it again changes nothing.
@@ -40,6 +42,7 @@ struct Start {
     std::string world;
     std::vector<Argument> arguments;
     Audience audience;
+    Attitude attitude;
     bool operator==(const Start&) const = default;
 };
 
@@ -59,6 +62,7 @@ struct Move {
     Id anchor = 0;
     Place place;
     bool jumps = false; ///< it did not pass through the places between
+    Attitude attitude;
     bool operator==(const Move&) const = default;
 };
 
@@ -100,6 +104,7 @@ struct Sample {
     Tick tick = 0;
     Place place;
     bool jumps = false;
+    Attitude attitude;
     bool operator==(const Sample&) const = default;
 };
 
@@ -122,6 +127,9 @@ struct Story {
     std::vector<Turn> turns;  ///< in order of tick
 
     [[nodiscard]] const Place& place() const { return path.empty() ? start.place : path.back().place; }
+    [[nodiscard]] const Attitude& attitude() const {
+        return path.empty() ? start.attitude : path.back().attitude;
+    }
     [[nodiscard]] const Audience& audience() const {
         return turns.empty() ? start.audience : turns.back().audience;
     }

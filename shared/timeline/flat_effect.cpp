@@ -1,4 +1,4 @@
-// A compiled effect in FlatBuffers, and the checks that make one from outside safe to run.
+// A compiled effect in FlatBuffers.
 //
 // Whatever adds to the buffer has a statement of its own: the order of evaluating arguments would reach the
 // bytes, and so the hash.
@@ -12,7 +12,7 @@ namespace flat {
 namespace {
 
 static_assert(sizeof(proto::Instruction) == 10 && sizeof(proto::Carry) == 4 && sizeof(proto::Hash) == 32 &&
-                  sizeof(proto::Intake) == 12 && sizeof(proto::Vertex) == 16,
+                  sizeof(proto::Intake) == 12 && sizeof(proto::Vertex) == 16 && sizeof(proto::Facet) == 56,
               "stored structs can never change size");
 
 Offset<proto::Program> pack_program(Builder& builder, const Program& program) {
@@ -38,6 +38,28 @@ Offset<proto::Material> pack_material(Builder& builder, const Material& material
         unless_empty(material.tag));
 }
 
+std::vector<Offset<proto::Firing>> pack_firings(Builder& builder, const std::vector<Firing>& firings) {
+    return map(firings, [&](const Firing& firing) {
+        const std::vector<Register> position(firing.position.begin(), firing.position.end());
+        const auto arguments = pack_carries(firing.arguments);
+        return proto::CreateFiringDirect(builder, firing.part, firing.flag, &position,
+                                         unless_empty(arguments), unless_empty(firing.sound));
+    });
+}
+
+Offset<proto::Figure> pack_figure(Builder& builder, const Figure& figure) {
+    const auto bones = map(figure.bones, [&](const PosedBone& bone) {
+        const std::vector<Register> pose(bone.pose.begin(), bone.pose.end());
+        return proto::CreateBoneDirect(builder, bone.parent, pack_program(builder, bone.program), &pose);
+    });
+    const auto facets = map(figure.facets, [](const Facet& f) {
+        return proto::Facet(f.bone, static_cast<std::int16_t>(f.texture.value_or(-1)), f.middle, f.across,
+                            f.up, f.uv);
+    });
+    const auto textures = map(figure.textures, flat::pack);
+    return proto::CreateFigureDirect(builder, &figure.inputs, &bones, &facets, &textures);
+}
+
 Offset<proto::Part> pack_part(Builder& builder, const Part& part) {
     const std::array programs{pack_program(builder, part.start), pack_program(builder, part.tick),
                               pack_program(builder, part.birth), pack_program(builder, part.step)};
@@ -50,18 +72,16 @@ Offset<proto::Part> pack_part(Builder& builder, const Part& part) {
     const auto intakes = map(part.intakes, [](const Intake& i) {
         return proto::Intake(i.fallback, i.parameter, i.value, i.given);
     });
-    const auto firings = map(part.firings, [&](const Firing& firing) {
-        const std::vector<Register> position(firing.position.begin(), firing.position.end());
-        const auto arguments = pack_carries(firing.arguments);
-        return proto::CreateFiringDirect(builder, firing.part, firing.flag, &position,
-                                         unless_empty(arguments));
-    });
+    const std::array firings{pack_firings(builder, part.firings),
+                             pack_firings(builder, part.emitter_firings)};
+    const auto figure = part.figure ? pack_figure(builder, *part.figure) : 0;
     const std::vector<Register> channels(part.channels.begin(), part.channels.end());
     const auto material = pack_material(builder, part.material);
     return proto::CreatePartDirect(
         builder, unless_empty(part.name), part.is_root, programs[0], programs[1], programs[2], programs[3],
-        tally, unless_empty(intakes), unless_empty(firings), part.births, part.finished, part.cap, part.crowd,
-        part.fate, &channels, part.span, part.life, part.horizon, part.follows_emitter, material);
+        tally, unless_empty(intakes), unless_empty(firings[0]), part.births, part.finished, part.cap,
+        part.crowd, part.fate, &channels, part.span, part.life, part.horizon, part.follows_emitter, material,
+        unless_empty(firings[1]), part.age, part.is_bound, figure);
 }
 
 Program unpack_program(const proto::Program* program) {
@@ -87,10 +107,45 @@ std::array<Register, count> unpack_registers(const flatbuffers::Vector<Register>
     return registers;
 }
 
+template <std::uint16_t count>
+std::array<float, count> unpack_numbers(const flatbuffers::Array<float, count>* packed) {
+    std::array<float, count> numbers{};
+    std::copy(packed->begin(), packed->end(), numbers.begin());
+    require(std::ranges::all_of(numbers, [](float x) { return std::isfinite(x); }), "a number is not finite");
+    return numbers;
+}
+
+std::vector<Firing> unpack_firings(const Tables<proto::Firing>* packed) {
+    return map(packed, limits::firings, "firings", [](const proto::Firing* f) {
+        return Firing{f->part(), f->flag(), unpack_registers<3>(*f->position()),
+                      unpack_carries(f->arguments()), name(f->sound())};
+    });
+}
+
+Figure unpack_figure(const proto::Figure& packed) {
+    return {
+        {packed.inputs()->begin(), packed.inputs()->end()},
+        map(packed.bones(), 2 * limits::bones, "bones",
+            [](const proto::Bone* b) {
+                return PosedBone{b->parent(), unpack_program(b->program()), unpack_registers<9>(*b->pose())};
+            }),
+        map(packed.facets(), limits::facets, "faces",
+            [](const proto::Facet* f) {
+                return Facet{f->bone(),
+                             f->texture() >= 0 ? std::optional<std::uint16_t>(f->texture()) : std::nullopt,
+                             unpack_numbers(f->middle()),
+                             unpack_numbers(f->across()),
+                             unpack_numbers(f->up()),
+                             unpack_numbers(f->uv())};
+            }),
+        map(packed.textures(), limits::model_textures, "textures",
+            [](const proto::Hash* h) { return flat::unpack(*h); })};
+}
+
 Material unpack_material(const proto::Material& packed) {
     Mesh mesh =
         map(packed.model(), 3 * limits::model_triangles, "corners in a model", [](const proto::Vertex* v) {
-            const std::array position{v->position()->Get(0), v->position()->Get(1), v->position()->Get(2)};
+            const std::array position = unpack_numbers(v->position());
             require(std::ranges::all_of(position, [](float x) { return std::abs(x) <= 1; }),
                     "its model is too large");
             return Vertex{position, unpack_color(v->color())};
@@ -127,92 +182,24 @@ Part unpack_part(const proto::Part* packed) {
                        [](const proto::Intake* i) {
                            return Intake{i->parameter(), i->fallback(), i->value(), i->given()};
                        }),
-        .firings = map(packed->firings(), limits::parts, "firings",
-                       [](const proto::Firing* f) {
-                           return Firing{f->part(), f->flag(), unpack_registers<3>(*f->position()),
-                                         unpack_carries(f->arguments())};
-                       }),
+        .firings = unpack_firings(packed->firings()),
+        .emitter_firings = unpack_firings(packed->emitter_firings()),
         .births = packed->births(),
         .finished = packed->finished(),
         .cap = packed->cap(),
         .crowd = packed->crowd(),
+        .age = packed->age(),
         .fate = packed->fate(),
         .channels = unpack_registers<channel::count>(*packed->channels()),
         .span = packed->span(),
         .life = packed->life(),
         .horizon = packed->horizon(),
         .follows_emitter = packed->follows_emitter(),
+        .is_bound = packed->is_bound(),
         .material = unpack_material(*packed->material()),
+        .figure =
+            packed->figure() != nullptr ? std::optional(unpack_figure(*packed->figure())) : std::nullopt,
     };
-}
-
-/// Temporaries are gone when a program ends, so results must be columns or constants.
-void require_result(const Program& program, Register result) {
-    require(result < program.columns + program.constants.size(), "a result is in no lasting register");
-}
-
-void require_own_column(const Part& part, Register column) {
-    require(column >= emitter_column::count && column < part.tick.columns,
-            "a value has no emitter column to go to");
-}
-
-void check_carries(const std::vector<Carry>& carries, const Program& from, const Part& to) {
-    for (const Carry& carry : carries) {
-        require_result(from, carry.from);
-        require_own_column(to, carry.to);
-    }
-}
-
-void check_part(const Part& part, std::size_t parameters) {
-    validate(part.start, emitter_column::count, 0);
-    validate(part.tick, emitter_column::count, 0);
-    validate(part.birth, particle_column::count, part.tick.columns);
-    validate(part.step, particle_column::count, part.tick.columns);
-    require(part.start.columns == part.tick.columns && part.birth.columns == part.step.columns,
-            "its programs disagree about their tables");
-    if (part.tally) {
-        validate(part.tally->program, particle_column::count, part.tick.columns);
-        require_result(part.tally->program, part.tally->life);
-        check_carries(part.tally->carries, part.tally->program, part);
-    }
-    for (const Intake& intake : part.intakes) {
-        require(intake.parameter < parameters, "a part takes a parameter that there is not");
-        require_own_column(part, intake.value);
-        require_own_column(part, intake.given);
-    }
-    require(part.tally || !part.cap, "it has a cap but no tally");
-    for (const Register result : {part.births, part.finished, part.cap.value_or(0), part.crowd}) {
-        require_result(part.tick, result);
-    }
-    require(part.fate < part.step.columns, "its particles' fate has no column");
-    for (const Register result : part.channels) {
-        require_result(part.step, result);
-    }
-    require(part.life >= 1 && part.life <= part.horizon &&
-                part.horizon <= limits::horizon_seconds * limits::tick_rate &&
-                part.span <= limits::story_ticks / 2,
-            "its horizon is out of range");
-}
-
-void check_effect(const CompiledEffect& effect) {
-    require(!effect.parts.empty() && effect.parts[0].is_root && effect.reach <= limits::reach,
-            "it has no root, or its reach is out of range");
-    std::vector<std::size_t> generations(effect.parts.size());
-    for (std::size_t index = 0; index < effect.parts.size(); ++index) {
-        const Part& part = effect.parts[index];
-        check_part(part, effect.parameters.size());
-        for (const Firing& firing : part.firings) {
-            require(firing.part > index && firing.part < effect.parts.size() &&
-                        !effect.parts[firing.part].is_root && generations[index] < limits::generations &&
-                        firing.flag < part.step.columns,
-                    "a firing is out of order");
-            generations[firing.part] = std::max(generations[firing.part], generations[index] + 1);
-            check_carries(firing.arguments, part.step, effect.parts[firing.part]);
-            for (const Register result : firing.position) {
-                require_result(part.step, result);
-            }
-        }
-    }
 }
 
 } // namespace
@@ -233,7 +220,7 @@ CompiledEffect decode_effect(ByteSpan bytes) {
     CompiledEffect effect{flat::map(packed->parts(), limits::parts, "parts", flat::unpack_part),
                           flat::map(packed->parameters(), limits::columns, "parameters", flat::name),
                           packed->reach(), packed->endless(), packed->trails()};
-    flat::check_effect(effect);
+    validate(effect);
     return effect;
 }
 

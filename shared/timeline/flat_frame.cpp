@@ -9,10 +9,12 @@ namespace {
 using Strings = flatbuffers::Vector<Offset<flatbuffers::String>>;
 
 static_assert(sizeof(proto::Place) == 16 && sizeof(proto::Argument) == 8 && sizeof(proto::Deaths) == 8 &&
-                  sizeof(proto::Sample) == 20 && sizeof(proto::Setting) == 8,
+                  sizeof(proto::Sample) == 20 && sizeof(proto::Setting) == 8 && sizeof(proto::Attitude) == 10,
               "stored structs can never change size");
 
-constexpr std::size_t most_textures = 64;
+proto::Attitude pack(const Attitude& attitude) {
+    return {attitude.angles, attitude.size, attitude.sneaking};
+}
 
 Offset<proto::Audience> pack(Builder& builder, const Audience& audience) {
     const auto names = [&](const Names& list) {
@@ -47,15 +49,16 @@ Offset<proto::Define> pack(Builder& builder, const Define& define) {
     const auto textures = map(define.textures, flat::pack);
     return proto::CreateDefineDirect(builder, define.number, define.name.c_str(), &effect,
                                      unless_empty(textures), define.standing.priority, define.standing.layer,
-                                     define.standing.view_distance);
+                                     define.standing.view_distance, define.standing.range);
 }
 
 Offset<proto::Start> pack(Builder& builder, const Start& start) {
     const auto arguments = pack_arguments(start.arguments);
-    return proto::CreateStartDirect(builder, start.id, start.effect, start.seed,
-                                    PlaceField(start.place).get(), start.once, start.anchor,
-                                    PlaceField(start.offset).get(), unless_empty(start.world),
-                                    unless_empty(arguments), pack(builder, start.audience));
+    const proto::Attitude attitude = pack(start.attitude);
+    return proto::CreateStartDirect(
+        builder, start.id, start.effect, start.seed, PlaceField(start.place).get(), start.once, start.anchor,
+        PlaceField(start.offset).get(), unless_empty(start.world), unless_empty(arguments),
+        pack(builder, start.audience), start.attitude != Attitude() ? &attitude : nullptr);
 }
 
 Offset<proto::Story> pack(Builder& builder, const Story& story) {
@@ -67,8 +70,13 @@ Offset<proto::Story> pack(Builder& builder, const Story& story) {
     });
     const auto checkpoint = pack(builder, story.checkpoint);
     const auto samples = path.empty() ? 0 : builder.CreateVectorOfStructs(path);
+    const bool is_upright =
+        std::ranges::all_of(story.path, [](const Sample& s) { return s.attitude == Attitude(); });
+    const auto attitudes = is_upright ? 0
+                                      : builder.CreateVectorOfStructs(map(
+                                            story.path, [](const Sample& s) { return pack(s.attitude); }));
     return proto::CreateStory(builder, start, story.since, checkpoint, story.stop, samples,
-                              turns.empty() ? 0 : builder.CreateVector(turns));
+                              turns.empty() ? 0 : builder.CreateVector(turns), attitudes);
 }
 
 Offset<proto::Readdress> pack(Builder& builder, const Readdress& readdress) {
@@ -118,14 +126,39 @@ std::optional<Checkpoint> unpack(const Tables<proto::PartState>* packed) {
 
 Define unpack(const proto::Define& define) {
     require(define.number() < limits::effects && define.priority() < priority_count &&
-                define.layer() < layer_count && define.view_distance() <= limits::view_distance,
+                define.layer() < layer_count &&
+                std::max(define.view_distance(), define.range().value_or(0)) <= limits::view_distance,
             "an effect's number, priority, layer or view distance is out of range");
     return {define.number(),
             name(define.name()),
             flat::unpack(*define.effect()),
-            map(define.textures(), most_textures, "textures",
+            map(define.textures(), limits::textures, "textures",
                 [](const proto::Hash* h) { return flat::unpack(*h); }),
-            {define.priority(), define.layer(), define.view_distance()}};
+            {define.priority(), define.layer(), define.view_distance(), define.range()}};
+}
+
+Attitude unpack(const proto::Attitude* packed) {
+    if (packed == nullptr) {
+        return {};
+    }
+    const auto& angles = *packed->angles();
+    const Attitude attitude{{angles[0], angles[1], angles[2]}, packed->size(), packed->sneaking()};
+    require(attitude.is_valid(), "an attitude is out of range");
+    return attitude;
+}
+
+std::vector<Sample> unpack_path(const proto::Story& story) {
+    std::vector<Sample> path =
+        map(story.path(), limits::story_ticks, "samples in a path", [](const proto::Sample* s) {
+            return Sample{s->tick(), unpack_place(s), s->jumps()};
+        });
+    if (const auto* attitudes = story.attitudes()) {
+        require(attitudes->size() == path.size(), "a path and its attitudes differ in length");
+        for (flatbuffers::uoffset_t i = 0; i < attitudes->size(); ++i) {
+            path[i].attitude = unpack(attitudes->Get(i));
+        }
+    }
+    return path;
 }
 
 Start unpack(const proto::Start& start) {
@@ -138,7 +171,8 @@ Start unpack(const proto::Start& start) {
             unpack_place(start.offset()),
             name(start.world()),
             unpack_arguments(start.arguments()),
-            unpack(start.audience())};
+            unpack(start.audience()),
+            unpack(start.attitude())};
 }
 
 Story unpack(const proto::Story& story) {
@@ -146,10 +180,7 @@ Story unpack(const proto::Story& story) {
             story.since(),
             unpack(story.checkpoint()),
             story.stop(),
-            map(story.path(), limits::story_ticks, "samples in a path",
-                [](const proto::Sample* s) {
-                    return Sample{s->tick(), unpack_place(s), s->jumps()};
-                }),
+            unpack_path(story),
             map(story.turns(), limits::story_ticks, "changes of audience", [](const proto::Turn* t) {
                 return Turn{t->tick(), unpack(t->audience()), unpack(t->checkpoint())};
             })};

@@ -9,7 +9,7 @@ namespace sparkwire {
 namespace {
 
 // A head is a kind, a flag, and above them an event's effect number.
-enum Kind : std::uint8_t { plain_event, event_with_arguments, move, stop, drop, jump };
+enum Kind : std::uint8_t { plain_event, event_with_arguments, move, stop, drop, jump, turn };
 constexpr std::uint64_t kind_mask = 7;
 constexpr std::uint64_t next_id_flag = 8;
 constexpr int effect_shift = 4;
@@ -36,8 +36,8 @@ public:
     Entry next(const std::string& world) {
         const std::uint64_t head = varint();
         const std::uint64_t kind = head & kind_mask;
-        require(kind <= jump && head >> effect_shift < limits::effects);
-        const bool moves = kind == move || kind == jump;
+        require(kind <= turn && head >> effect_shift < limits::effects);
+        const bool moves = kind == move || kind == jump || kind == turn;
         Id& id = moves ? last_anchor_ : last_emitter_;
         id += (head & next_id_flag) != 0 ? 1 : difference();
         if (kind == stop || kind == drop) {
@@ -49,7 +49,7 @@ public:
                     static_cast<std::int32_t>(steps >> Place::fraction_bits));
         }
         if (moves) {
-            return Move{id, last_place_, kind == jump};
+            return kind == turn ? turning(id) : Move{id, last_place_, kind == jump};
         }
         Start event{id, static_cast<EffectNumber>(head >> effect_shift), read_u32(take(4)), last_place_,
                     true};
@@ -67,6 +67,15 @@ private:
         if (!holds) {
             throw Error("a run of packed entries is malformed");
         }
+    }
+
+    Move turning(Id anchor) {
+        const std::array numbers{varint(), varint(), varint(), varint(), varint()};
+        require(std::ranges::max(numbers) <= UINT16_MAX);
+        const auto number = [&](std::size_t i) { return static_cast<std::uint16_t>(numbers[i]); };
+        const Attitude attitude{{number(0), number(1), number(2)}, number(3), (number(4) & 2) != 0};
+        require(attitude.is_valid());
+        return {anchor, last_place_, (number(4) & 1) != 0, attitude};
     }
 
     ByteSpan take(std::size_t count) {
@@ -103,8 +112,17 @@ private:
 
 bool Packer::add(const Entry& entry) {
     if (const auto* moved = std::get_if<Move>(&entry)) {
-        put_head(moved->jumps ? jump : move, moved->anchor, last_anchor_);
+        const Attitude& attitude = moved->attitude;
+        const bool turns = attitude != Attitude();
+        put_head(turns ? turn : moved->jumps ? jump : move, moved->anchor, last_anchor_);
         put_place(moved->place);
+        if (turns) {
+            for (const std::uint16_t angle : attitude.angles) {
+                put_varint(bytes_, angle);
+            }
+            put_varint(bytes_, attitude.size);
+            put_varint(bytes_, (moved->jumps ? 1 : 0) | (attitude.sneaking ? 2 : 0));
+        }
         return true;
     }
     if (const auto* stopped = std::get_if<Stop>(&entry)) {
@@ -117,7 +135,7 @@ bool Packer::add(const Entry& entry) {
     }
     const auto* event = std::get_if<Start>(&entry);
     if (event == nullptr || !event->once || event->anchor != 0 || !event->audience.is_everyone() ||
-        (world_ && *world_ != event->world)) {
+        event->attitude != Attitude() || (world_ && *world_ != event->world)) {
         return false;
     }
     world_ = event->world;

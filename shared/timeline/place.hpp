@@ -37,6 +37,10 @@ struct Place {
         return static_cast<double>(steps[axis]) / steps_per_block;
     }
 
+    [[nodiscard]] constexpr Position position() const {
+        return {coordinate(0), coordinate(1), coordinate(2)};
+    }
+
     /// In blocks.
     [[nodiscard]] constexpr double squared_distance(const Place& other) const {
         double sum = 0;

@@ -72,7 +72,7 @@ Answer Probe::medium(NameKey world, const Cell& origin, const Triple& point) {
         };
         return within(0) && within(1) && within(2);
     });
-    return {medium_number(is_inside ? std::string_view("solid") : type.medium)};
+    return {medium_number(is_inside ? std::string_view("solid") : type.medium), medium_number(type.name)};
 }
 
 Answer Probe::pull(NameKey world, const Cell& origin, const Triple& point, Lane channels) const {

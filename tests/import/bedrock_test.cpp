@@ -162,7 +162,6 @@ TEST_CASE("Oddities load with a warning, and faults do not load", "[bedrock]") {
                Contains("both apply"));
     CHECK_THAT(warnings_of({{"emitter_rate_instnat", "{}"}}),
                Contains("did you mean \"minecraft:emitter_rate_instant\""));
-    CHECK_THAT(warnings_of({{"particle_motion_collision", "{}"}}), Contains("not supported"));
     CHECK_THAT(warnings_of({{"particle_initial_speed", "\"fast\""}}), Contains("\"fast\" reads as 0"));
     CHECK_THROWS_WITH(warnings_of({{"particle_initial_speed", "\"(1\""}}),
                       Contains("a.json:3:37: expected \")\""));

@@ -56,7 +56,7 @@ void Oracle::apply(const Frame& frame, const Assets& assets) {
         },
         [&](const Move& move) {
             const bool jumped = moves[move.anchor].jumps;
-            moves[move.anchor] = {move.anchor, move.place, move.jumps || jumped};
+            moves[move.anchor] = {move.anchor, move.place, move.jumps || jumped, move.attitude};
         },
         [this](const Readdress& change) { lives_.at(change.id).moments.back().audience = change.audience; },
         [this](const Terms& change) { terms_.back()[change.viewer].amend(change); },
@@ -83,7 +83,8 @@ void Oracle::apply(const Frame& frame, const Assets& assets) {
         if (moves.contains(life.start.anchor) &&
             (!life.spent || definitions_.at(life.start.effect)->follows_emitter)) {
             life.moments.back().place = moves[life.start.anchor].place + life.start.offset;
-            everything_.move(id, life.moments.back().place, moves[life.start.anchor].jumps);
+            everything_.move(id, life.moments.back().place, moves[life.start.anchor].attitude,
+                             moves[life.start.anchor].jumps);
         }
     }
 }

@@ -1,0 +1,95 @@
+#include "shared/catalogue/files.hpp"
+
+#include "shared/text/error.hpp"
+#include "shared/text/wording.hpp"
+
+#include <algorithm>
+
+namespace sparkwire {
+
+namespace fs = std::filesystem;
+
+bool holds_files(const fs::path& path) {
+    std::error_code absent;
+    return fs::is_directory(path, absent) || is_archive(path);
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+    return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+fs::path resolved(const fs::path& path) {
+    std::error_code unreadable;
+    const fs::path whole =
+        fs::weakly_canonical(fs::absolute(path.empty() ? "." : path, unreadable), unreadable);
+    return whole.has_filename() ? whole : whole.parent_path();
+}
+
+std::optional<Files::Inside> Files::in_archive(const fs::path& path) const {
+    const fs::path whole = archives_.empty() ? path : resolved(path);
+    for (const auto& [place, archive] : archives_) {
+        if (is_within(whole, place)) {
+            return Inside{archive.get(), whole == place ? "" : whole.lexically_relative(place)};
+        }
+    }
+    return std::nullopt;
+}
+
+std::vector<fs::path> Files::list(const fs::path& folder, int depth) {
+    if (std::error_code absent;
+        is_archive(folder) && !fs::is_directory(folder, absent) && !in_archive(folder)) {
+        archives_[resolved(folder)] = std::make_shared<const Archive>(folder);
+    }
+    const std::optional<Inside> inside = in_archive(folder);
+    if (!inside) {
+        return files_in(folder.empty() ? "." : folder, depth);
+    }
+    std::vector<fs::path> files;
+    const auto& all = inside->archive->files();
+    for (auto file = all.upper_bound(inside->name); file != all.end() && is_within(file->first, inside->name);
+         ++file) {
+        if (const fs::path rest = file->first.lexically_relative(inside->name);
+            std::distance(rest.begin(), rest.end()) - 1 <= depth) {
+            files.push_back(folder / rest);
+        }
+    }
+    return files;
+}
+
+bool Files::is_file(const fs::path& path) const {
+    const std::optional<Inside> inside = in_archive(path);
+    std::error_code absent;
+    return inside ? inside->archive->files().contains(inside->name) : fs::is_regular_file(path, absent);
+}
+
+std::optional<fs::path> Files::in_another_case(const fs::path& path) {
+    const auto [folder, is_new] = spellings_.try_emplace(path.parent_path());
+    try {
+        for (const fs::path& file : is_new ? list(path.parent_path(), 0) : std::vector<fs::path>()) {
+            folder->second.emplace(lower_case(file.filename().string()),
+                                   path.parent_path() / file.filename());
+        }
+    } catch (const Error&) { // there is no such folder
+    }
+    const auto found = folder->second.find(lower_case(path.filename().string()));
+    return found != folder->second.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::optional<fs::path> Files::find(const fs::path& path, const fs::path& root) {
+    const fs::path folder = resolved(root);
+    const auto is_allowed = [&](const fs::path& other) {
+        return !folder.empty() && is_within(resolved(other), folder);
+    };
+    sought_.insert(path);
+    const std::optional<fs::path> file = is_file(path)                    ? path
+                                         : is_allowed(path.parent_path()) ? in_another_case(path)
+                                                                          : std::nullopt;
+    return file && is_allowed(*file) ? file : std::nullopt;
+}
+
+Bytes Files::read(const fs::path& path, std::size_t limit) const {
+    const std::optional<Inside> inside = in_archive(path);
+    return inside && is_file(path) ? inside->archive->read(inside->name, limit) : read_file(path, limit);
+}
+
+} // namespace sparkwire

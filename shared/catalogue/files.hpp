@@ -1,0 +1,58 @@
+// Reads folders and archives alike. A file in an archive goes by the archive's path followed by its own.
+#pragma once
+
+#include "shared/asset/archive.hpp"
+#include "shared/asset/file.hpp"
+
+#include <optional>
+#include <set>
+
+namespace sparkwire {
+
+/// Where a file that names others is. Both are empty for a built-in one.
+struct Origin {
+    std::filesystem::path file;
+    std::filesystem::path root; ///< the folder or archive that the user named, or the file's own folder
+};
+
+/// A folder or an archive.
+bool holds_files(const std::filesystem::path& path);
+
+/// Going by the names alone.
+bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+/// Absolute, with links followed.
+std::filesystem::path resolved(const std::filesystem::path& path);
+
+class Files {
+public:
+    /// As `files_in`. An archive's files can be found and read once it has been listed.
+    std::vector<std::filesystem::path> list(const std::filesystem::path& folder, int depth = INT_MAX);
+
+    /// The file at `path`, or else one whose name differs only in case, as it would serve on Windows. Nothing
+    /// if there is none, or if it is outside `root` once links are followed.
+    std::optional<std::filesystem::path> find(const std::filesystem::path& path,
+                                              const std::filesystem::path& root);
+
+    /// As `read_file`.
+    [[nodiscard]] Bytes read(const std::filesystem::path& path, std::size_t limit) const;
+
+    /// The paths that have been looked for, whether or not they were there.
+    [[nodiscard]] const std::set<std::filesystem::path>& sought() const { return sought_; }
+
+private:
+    struct Inside {
+        const Archive* archive;
+        std::filesystem::path name;
+    };
+    [[nodiscard]] std::optional<Inside> in_archive(const std::filesystem::path& path) const;
+    [[nodiscard]] bool is_file(const std::filesystem::path& path) const;
+    std::optional<std::filesystem::path> in_another_case(const std::filesystem::path& path);
+
+    std::map<std::filesystem::path, std::shared_ptr<const Archive>> archives_;
+    /// For each folder, its files by their names in lower case.
+    std::map<std::filesystem::path, std::map<std::string, std::filesystem::path>> spellings_;
+    std::set<std::filesystem::path> sought_;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,165 @@
+// The catalogue's Blockbench models, and the effects that their keyframes name.
+#include "shared/catalogue/builtin.hpp"
+#include "shared/catalogue/catalogue.hpp"
+#include "shared/effect/compiler.hpp"
+#include "shared/import/staging.hpp"
+#include "shared/text/limits.hpp"
+
+#include <fmt/core.h>
+
+namespace sparkwire {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A keyframe has to ask for a built-in effect, so that one never stands in for a file that is missing.
+constexpr std::string_view builtin_namespace = "sparkwire:";
+
+SharedFile builtin_for(const Model::Cue& cue) {
+    const auto found = cue.effect.starts_with(builtin_namespace)
+                           ? builtin_effects().find(cue.effect.substr(builtin_namespace.size()))
+                           : builtin_effects().end();
+    return found != builtin_effects().end() ? found->second : nullptr;
+}
+
+} // namespace
+
+void Catalogue::add_model(const Origin& origin, std::size_t rank) {
+    const std::string whole = origin.file.stem().string();
+    for (const std::string& name : std::set{whole, stem(origin.file)}) {
+        model_names_.add(name, {rank, name == whole, models_.size(), origin.file});
+    }
+    models_.push_back({origin});
+}
+
+Model Catalogue::load_model(const Origin& origin) {
+    const Location where = Location::of_file(origin.file.string());
+    const auto builtin = std::ranges::find(builtin_files(), origin.file.string(), builtin_path);
+    Warnings repeated_keys;
+    if (builtin != builtin_files().end()) {
+        Model model = read_blockbench(Json::parse(builtin->content, where));
+        cast_keyframes(model, {});
+        return model;
+    }
+    Model model = read_blockbench(
+        Json::parse(as_text(files().read(origin.file, limits::model_file_bytes)), where, &repeated_keys));
+    model_origins_[*where.file] = origin;
+    if (const auto display = files().find(fs::path(origin.file).replace_extension(".json"), origin.root)) {
+        try {
+            read_display(shelf_.read({*display, origin.root})->json(), model);
+        } catch (const Error& error) {
+            model.warnings.push_back(std::string(error.what()) + ", so it is not used as the display model");
+        }
+    }
+    cast_keyframes(model, origin);
+    return model;
+}
+
+void Catalogue::cast_keyframes(Model& model, const Origin& origin) {
+    std::map<std::pair<std::string, std::string>, const Model::Cue*> first_uses;
+    std::map<const EffectFile*, std::shared_ptr<const Imported>> imported;
+    const auto cast = [&](Model::Cue& cue) {
+        SharedFile file = builtin_for(cue);
+        file = file ? file : shelf_.of_keyframe(cue, model, origin);
+        if (!file) {
+            throw Error("no file beside the model, in \"particles\" or among the effects has it");
+        }
+        std::shared_ptr<const Imported>& effect = imported[file.get()];
+        if (!effect) {
+            Imported fresh = import(*file, model.where);
+            compile(fresh.effect, tick_rate_); // so that one past the limits costs only its own keyframes
+            fresh.effect.name = file->name();
+            std::ranges::copy(fresh.warnings, std::back_inserter(model.warnings));
+            effect = std::make_shared<const Imported>(std::move(fresh));
+        }
+        cue.source = {file, &file->json()};
+        cue.played = effect;
+    };
+    for (Model::Animation& animation : model.animations) {
+        for (Model::Cue& cue : animation.cues) {
+            if (const auto [first, is_new] = first_uses.try_emplace({cue.effect, cue.file}, &cue); !is_new) {
+                std::tie(cue.identifier, cue.source, cue.played) =
+                    std::tie(first->second->identifier, first->second->source, first->second->played);
+                continue;
+            }
+            try {
+                cast(cue);
+            } catch (const Error& error) {
+                model.warnings.push_back(cue.where.describe(
+                    fmt::format("the keyframes of the effect {}, first used in {}, are left out: {}",
+                                quote(cue.effect), quote(animation.name), error.what())));
+            }
+        }
+    }
+    drop_repeats(model.warnings);
+}
+
+LoadedEffect Catalogue::load(const Model& model, const Act& act) const {
+    return LoadedEffect::of(stage(model, act), tick_rate_, model.where,
+                            "the animation " + quote(act.animation.value_or("")));
+}
+
+void Catalogue::load(ModelItem& item) {
+    try {
+        if (!item.model && item.fault.empty()) {
+            item.model = std::make_shared<const Model>(load_model(item.origin));
+            std::ranges::copy(item.model->warnings, std::back_inserter(warnings_));
+        }
+    } catch (const Error& error) {
+        item.fault = error.what();
+    }
+}
+
+Catalogue::ModelItem& Catalogue::model_named(const std::string& name) {
+    ModelItem& item = models_[model_names_.item(name)];
+    load(item);
+    if (!item.model) {
+        throw Error(item.fault);
+    }
+    return item;
+}
+
+const Model& Catalogue::model(const std::string& name) {
+    return *model_named(name).model;
+}
+
+std::vector<std::string> Catalogue::animations(const std::string& model) {
+    std::vector<std::string> names;
+    std::ranges::transform(this->model(model).animations, std::back_inserter(names), &Model::Animation::name);
+    return names;
+}
+
+const LoadedEffect& Catalogue::performance(const std::string& model, const Act& act) {
+    return performance(model_named(model), act);
+}
+
+const LoadedEffect& Catalogue::performance(ModelItem& item, const Act& act) {
+    const Act settled = in_full(*item.model, act);
+    const auto found = item.acts.find(settled);
+    return found != item.acts.end() ? found->second
+                                    : item.acts.emplace(settled, load(*item.model, settled)).first->second;
+}
+
+void Catalogue::load_acts(ModelItem& item, const Catalogue* earlier) {
+    load(item);
+    if (!item.model) {
+        for (const ModelItem& before :
+             earlier != nullptr ? std::span(earlier->models_) : std::span<const ModelItem>()) {
+            if (before.origin.file == item.origin.file) {
+                item.model = before.model;
+                item.acts = before.acts;
+            }
+        }
+        warnings_.push_back(item.fault + (item.model ? "; keeping the last good version" : ""));
+        return;
+    }
+    for (const Model::Animation& animation : item.model->animations) {
+        try {
+            performance(item, {animation.name});
+        } catch (const Error& error) {
+            warnings_.emplace_back(error.what());
+        }
+    }
+}
+
+} // namespace sparkwire

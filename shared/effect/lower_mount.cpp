@@ -1,0 +1,142 @@
+// Where an emitter stands: its anchor's attitude, its animation's clock, and the joints in between.
+#include "shared/effect/lowering.hpp"
+
+#include "shared/timeline/attitude.hpp"
+
+#include <utility>
+
+namespace sparkwire {
+namespace {
+
+/// An anchor's scale can change at any time, so a reach allows for this much.
+constexpr float expected_scale = 4;
+
+/// Blocks allowed for a chain whose length is unknown, and the most for any.
+constexpr float unknown_extent = 32;
+constexpr float largest_extent = 128;
+
+/// Counts in ticks and not in seconds, so that a loop of whole ticks never drifts.
+void lower_clock(const Lowering& lowering, const Playback& playback, Value age, Stance& stance) {
+    Graph& graph = lowering.graph();
+    const auto inherited = [&](const std::string& name) {
+        return lowering.compilation.fixed != nullptr ? Scope(lowering.compilation).binding(name).value
+                                                     : graph.constant(0);
+    };
+    const float period = playback.length * lowering.tick_rate;
+    stance.phase = stance.ticks = apply(Op::to_float, age) + inherited(inherited_ticks);
+    Value has_wrapped = graph.constant(0);
+    if (playback.repeats()) {
+        const auto wrapped = [&](Value phase) {
+            const Value rest = mod(phase + tick_tolerance, graph.constant(period)) - tick_tolerance;
+            const Value is_past = at_least(phase + tick_tolerance, period);
+            return std::pair(is_past, select(is_past, select(less(rest, tick_tolerance), 0, rest), phase));
+        };
+        stance.phase = graph.state(Stage::tick, wrapped(inherited(inherited_phase)).second, {0, period});
+        has_wrapped = graph.state(Stage::tick, has_wrapped);
+        const auto [wraps, next] = wrapped(stance.phase + 1);
+        graph.set_next(stance.phase, next);
+        graph.set_next(has_wrapped, wraps);
+    }
+    stance.pose.life_time = stance.ticks / lowering.tick_rate;
+    stance.pose.animation_time = stance.phase / lowering.tick_rate;
+    if (period > 0 && playback.end == Playback::End::hold) {
+        stance.pose.animation_time = min(stance.pose.animation_time, playback.length);
+    } else if (period > 0 && playback.end == Playback::End::rest) {
+        stance.ended = greater(stance.phase, period + tick_tolerance);
+    }
+    if (const std::optional<float>& cue = lowering.effect.mount->cue) {
+        const float at = *cue * lowering.tick_rate - tick_tolerance;
+        const Value before = graph.state(Stage::tick, graph.constant(-1));
+        graph.set_next(before, stance.phase);
+        const std::array sides{less(before, at), at_least(stance.phase, at)};
+        const Value either_side = either(sides[0], sides[1]);
+        stance.cued = select(has_wrapped, either_side, both(sides[0], sides[1]));
+    }
+}
+
+/// Scales move the end of the chain, but particles keep their own size and speed.
+void lower_chain(const Lowering& lowering, Stance& stance) {
+    Graph& graph = lowering.graph();
+    const Vector angles = emitter_vector(graph, emitter_column::attitude);
+    stance.space.turn(1, angles[0]);
+    stance.space.turn(0, angles[1]);
+    stance.space.turn(2, angles[2]);
+    Space scaled = stance.space;
+    for (Vector& axis : scaled.axes) {
+        axis = axis * stance.scale;
+    }
+    float stretch = expected_scale;
+    for (const Joint& joint : lowering.effect.mount->joints) {
+        const auto [position, rotation, scale] = lower_joint(lowering.compilation, joint, stance.pose);
+        scaled.origin = scaled.placed(position);
+        for (std::size_t axis = 3; axis-- != 0;) {
+            scaled.turn(axis, rotation[axis]);
+            stance.space.turn(axis, rotation[axis]);
+        }
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            scaled.axes[axis] = scaled.axes[axis] * scale[axis];
+        }
+        stance.extent += most(position) == 0 ? 0 : most(position) * stretch;
+        stretch *= std::max({most(scale[0]), most(scale[1]), most(scale[2])});
+    }
+    stance.space.origin = scaled.origin;
+    stance.extent = stance.extent < Bounds{}.high ? std::min(stance.extent, largest_extent) : unknown_extent;
+}
+
+} // namespace
+
+std::array<Vector, 3> lower_joint(Compilation& compilation, const Joint& joint, const PoseValues& pose) {
+    const std::uint32_t call_sites = std::exchange(compilation.call_sites, 0);
+    auto curves = std::exchange(compilation.definitions, {});
+    Scope scope(compilation);
+    scope.use_keys(pose.life_time, pose.life_time);
+    scope.provide(Joint::animation_time, pose.animation_time);
+    scope.provide(Joint::life_time, pose.life_time);
+    scope.provide(Joint::sneaking, pose.sneaking);
+    const std::array values{evaluate(scope, joint.position), evaluate(scope, joint.rotation),
+                            evaluate(scope, joint.scale)};
+    compilation.call_sites = call_sites;
+    compilation.definitions = std::move(curves);
+    return values;
+}
+
+void list_parameters(const Joint& joint, std::set<std::string>& names) {
+    for (const VectorExpression* vector : {&joint.position, &joint.rotation, &joint.scale}) {
+        for (const Expression& part : *vector) {
+            part.list_names(names);
+        }
+    }
+    for (const std::string* provided : {&Joint::animation_time, &Joint::life_time, &Joint::sneaking}) {
+        names.erase(*provided);
+    }
+}
+
+Stance lower_mount(Lowering& lowering, Value age) {
+    Graph& graph = lowering.graph();
+    const Value zero = graph.constant(0);
+    Stance stance{.space = Space::world(graph),
+                  .shift = emitter_vector(graph, emitter_column::shift),
+                  .scale =
+                      graph.input(Stage::tick, emitter_column::attitude + 3, {0, Attitude::largest_scale}),
+                  .pose = {zero, zero, graph.input(Stage::tick, emitter_column::attitude + 4, {0, 1})},
+                  .ticks = zero,
+                  .phase = zero,
+                  .ended = zero};
+    const std::optional<Mount>& mount = lowering.effect.mount;
+    if (!mount) {
+        return stance;
+    }
+    if (mount->playback) {
+        lower_clock(lowering, *mount->playback, age, stance);
+    }
+    lower_chain(lowering, stance);
+    const Value has_moved = truth(apply(Op::to_float, age));
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const Value before = graph.state(Stage::tick, zero);
+        graph.set_next(before, stance.space.origin[axis]);
+        stance.shift[axis] = (stance.space.origin[axis] - before) * has_moved + stance.shift[axis];
+    }
+    return stance;
+}
+
+} // namespace sparkwire

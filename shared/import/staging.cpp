@@ -1,0 +1,194 @@
+#include "shared/import/staging.hpp"
+
+#include "shared/import/bedrock.hpp"
+#include "shared/import/facets.hpp"
+#include "shared/import/posing.hpp"
+
+#include <utility>
+
+namespace sparkwire {
+namespace {
+
+constexpr std::uint32_t held_range = 48;
+
+/// By the whole name, or else by an end of it: "walk" for "animation.golem.walk".
+std::vector<const Model::Animation*> animations_named(const Model& model, const std::string& name) {
+    std::vector<const Model::Animation*> found;
+    for (const Model::Animation& animation : model.animations) {
+        if (animation.name == name) {
+            return {&animation};
+        }
+        if (("." + lower_case(animation.name)).ends_with("." + lower_case(name))) {
+            found.push_back(&animation);
+        }
+    }
+    return found;
+}
+
+bool has_particles(const Model::Animation* animation) {
+    return std::ranges::any_of(animation->cues, [](const Model::Cue& cue) { return cue.played != nullptr; });
+}
+
+std::string default_animation(const Model& model, bool is_held) {
+    std::vector<const Model::Animation*> choices = animations_named(model, is_held ? "held" : "idle");
+    if (is_held && std::ranges::none_of(choices, has_particles)) {
+        std::ranges::transform(model.animations, std::back_inserter(choices),
+                               [](const Model::Animation& a) { return &a; });
+    }
+    std::erase_if(choices,
+                  [&](const Model::Animation* animation) { return is_held && !has_particles(animation); });
+    return choices.empty() ? "" : std::ranges::min(choices, {}, &Model::Animation::name)->name;
+}
+
+class Stager {
+public:
+    Stager(const Model& model, const Act& act)
+        : model_(model), animation_(animation_of(model, act)), is_held_(act.hand != Act::Hand::none) {
+        if (animation_ != nullptr) {
+            playback_ = animation_->playback;
+        }
+        if (act.loops.value_or(is_held_)) {
+            playback_.end = Playback::End::loop;
+        } else if (act.loops && playback_.end == Playback::End::loop) {
+            playback_.end = Playback::End::rest;
+        }
+        if (is_held_) {
+            hand_ = joints_of_hand(model, act.hand);
+        }
+        for (std::size_t bone = 0; bone < model.bones.size(); ++bone) {
+            const bool moves = animation_ != nullptr && !is_held_ && animation_->bones.contains(bone);
+            bones_.push_back(
+                joint_of(model, model.bones[bone], moves ? &animation_->bones.at(bone) : nullptr, playback_));
+        }
+    }
+
+    [[nodiscard]] Imported stage() const {
+        Imported result{.effect = silent({.playback = playback_})};
+        result.effect.rig = std::make_shared<const Rig>(rig());
+        result.standing.range = is_held_ ? std::optional(held_range) : std::nullopt;
+        if (animation_ == nullptr) {
+            return result;
+        }
+        for (const Model::Cue& cue : animation_->cues) {
+            if (cue.played) {
+                add(cue, result.effect.companions);
+            }
+        }
+        for (const auto& [time, sound] : animation_->sounds) {
+            result.effect.companions.push_back(doing({.sound = sound}, {hand_, playback_, time}));
+        }
+        return result;
+    }
+
+private:
+    /// An emitter that makes no particles.
+    static Effect silent(Mount mount) {
+        Effect effect;
+        effect.birth.lifetime = 0.0F;
+        effect.mount = std::move(mount);
+        return effect;
+    }
+
+    static Effect doing(Deed deed, Mount mount) {
+        Effect effect = silent(std::move(mount));
+        effect.reactions.push_back({Reaction::Moment::start, std::make_shared<const Deed>(std::move(deed))});
+        return effect;
+    }
+
+    [[nodiscard]] Rig rig() const {
+        Rig rig{.bones = {{}}};
+        const auto last = [&] { return static_cast<std::uint16_t>(rig.bones.size() - 1); };
+        for (const Joint& joint : hand_) {
+            rig.bones.push_back({last(), joint});
+        }
+        const std::uint16_t root = last();
+        for (std::size_t bone = 0; bone < bones_.size(); ++bone) {
+            const std::optional<std::size_t>& parent = model_.bones[bone].parent;
+            rig.bones.push_back(
+                {static_cast<std::uint16_t>(parent ? root + 1 + *parent : root), bones_[bone]});
+        }
+        add_facets(model_, root, rig);
+        return rig;
+    }
+
+    [[nodiscard]] Mount mount_of(const Model::Cue& cue) const {
+        Mount mount{hand_, playback_, cue.time};
+        if (!cue.locator) {
+            return mount;
+        }
+        const Model::Pivot& locator = model_.locators[*cue.locator];
+        for (std::optional<std::size_t> bone = locator.parent; bone; bone = model_.bones[*bone].parent) {
+            mount.joints.insert(mount.joints.begin() + std::ssize(hand_), bones_[*bone]);
+        }
+        mount.joints.push_back(joint_of(model_, locator));
+        return mount;
+    }
+
+    void add(const Model::Cue& cue, std::vector<Effect>& emitters) const {
+        Effect effect = cue.played->effect;
+        effect.emission.on_start = then(cue.script, effect.emission.on_start);
+        effect.each_emitter(
+            [&](Effect& emitter) { emitter.name = emitter.name.empty() ? effect.name : emitter.name; });
+        if (!cue.follows) {
+            emitters.push_back(doing({.offspring = 0}, mount_of(cue)));
+            emitters.back().defaults = effect.defaults;
+            emitters.back().offspring.push_back(
+                bedrock_offspring(std::move(effect), cue.played->entity_variables));
+            return;
+        }
+        effect.each_emitter([&](Effect& emitter) {
+            emitter.mount = mount_of(cue);
+            if (cue.locator &&
+                is_bedrock_effect(*cue.source)) { // Blockbench's preview turns these half about z
+                emitter.mount->joints.push_back({{}, {0.0F, 0.0F, 180.0F}});
+            }
+        });
+        std::vector<Effect> others = std::exchange(effect.companions, {});
+        emitters.push_back(std::move(effect));
+        std::ranges::move(others, std::back_inserter(emitters));
+    }
+
+    const Model& model_;
+    const Model::Animation* animation_;
+    bool is_held_;
+    Playback playback_;
+    std::vector<Joint> hand_;
+    std::vector<Joint> bones_;
+};
+
+} // namespace
+
+Act in_full(const Model& model, Act act) {
+    act.animation = act.animation ? act.animation : default_animation(model, act.hand != Act::Hand::none);
+    if (act.animation->empty()) {
+        return act;
+    }
+    const std::vector<const Model::Animation*> found = animations_named(model, *act.animation);
+    if (found.size() > 1) {
+        throw Error(quote(*act.animation) + " could be " + quote(found[0]->name) + " or " +
+                    quote(found[1]->name));
+    }
+    if (found.empty()) {
+        std::vector<std::string_view> names;
+        for (const Model::Animation& animation : model.animations) {
+            const std::string_view name = animation.name;
+            const std::string_view end = name.substr(name.rfind('.') + 1);
+            names.push_back(animations_named(model, std::string(end)).size() == 1 ? end : name);
+        }
+        throw Error("the model has no animation " + quote(*act.animation) +
+                    (names.empty() ? ", or any other" : suggestion_or_choices(*act.animation, names)));
+    }
+    act.animation = found[0]->name;
+    return act;
+}
+
+const Model::Animation* animation_of(const Model& model, const Act& act) {
+    const auto found = std::ranges::find(model.animations, act.animation, &Model::Animation::name);
+    return found != model.animations.end() ? &*found : nullptr;
+}
+
+Imported stage(const Model& model, const Act& act) {
+    return Stager(model, act).stage();
+}
+
+} // namespace sparkwire
