@@ -10,6 +10,9 @@
 namespace sparkwire {
 namespace {
 
+/// Blocks either side of the target. Zooming an orthographic camera in must not cut the scene away.
+constexpr double least_orthographic_depth = 256;
+
 std::array<float, 3> to_array(const glm::vec3& vector) {
     return {vector.x, vector.y, vector.z};
 }
@@ -32,12 +35,19 @@ View OrbitCamera::view() const {
                           std::cos(around) * std::cos(above));
     const glm::dvec3 right(std::cos(around), 0, -std::sin(around));
     const glm::dvec3 offset = back * distance;
-    return {.eye = {target[0] + offset.x, target[1] + offset.y, target[2] + offset.z},
-            .right = to_array(right),
-            .up = to_array(glm::cross(back, right)),
-            .back = to_array(back),
-            .field_of_view = field_of_view,
-            .nearest = static_cast<float>(distance / 100)}; // keeps depth as precise at any zoom
+    View view{.eye = {target[0] + offset.x, target[1] + offset.y, target[2] + offset.z},
+              .right = to_array(right),
+              .up = to_array(glm::cross(back, right)),
+              .back = to_array(back),
+              .field_of_view = field_of_view,
+              .nearest = static_cast<float>(distance / 100)}; // keeps depth as precise at any zoom
+    if (orthographic) {
+        const double depth = std::max(least_orthographic_depth, 4 * distance);
+        view.nearest = static_cast<float>(distance - depth);
+        view.farthest = static_cast<float>(distance + depth);
+        view.height = static_cast<float>(2 * distance * std::tan(glm::radians(double{field_of_view}) / 2));
+    }
+    return view;
 }
 
 } // namespace sparkwire

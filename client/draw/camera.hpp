@@ -4,10 +4,11 @@
 #include "shared/timeline/place.hpp"
 
 #include <array>
+#include <limits>
 
 namespace sparkwire {
 
-/// A perspective view, by default along -z. Its axes are of length 1 and square to each other.
+/// By default in perspective, along -z. Its axes are of length 1 and square to each other.
 struct View {
     Position eye{};
     std::array<float, 3> right{1, 0, 0};
@@ -15,6 +16,12 @@ struct View {
     std::array<float, 3> back{0, 0, 1};
     float field_of_view = 45; ///< degrees from the bottom of the picture to the top
     float nearest = 0.05F;    ///< blocks; anything closer is cut away
+    float farthest = std::numeric_limits<float>::infinity(); ///< and anything deeper
+    /// Above 0, the view is orthographic and shows this many blocks from bottom to top. `field_of_view` is
+    /// then unused, and `nearest` may be negative.
+    float height = 0;
+
+    [[nodiscard]] bool is_orthographic() const { return height > 0; }
 };
 
 /// A camera that circles what it looks at.
@@ -23,10 +30,11 @@ struct OrbitCamera {
     static constexpr double greatest_distance = 100'000;
 
     Position target{};
-    double distance = 8;      ///< blocks
-    double yaw = 25;          ///< degrees anticlockwise from +z, seen from above
-    double pitch = 15;        ///< degrees above the target
-    float field_of_view = 45; ///< degrees from the bottom of the picture to the top
+    double distance = 8;       ///< blocks
+    double yaw = 25;           ///< degrees anticlockwise from +z, seen from above
+    double pitch = 15;         ///< degrees above the target
+    float field_of_view = 45;  ///< degrees from the bottom of the picture to the top
+    bool orthographic = false; ///< without perspective, at the scale that the target would have with it
 
     /// Turns by these degrees, but never past straight up or down.
     void orbit(double yaw_change, double pitch_change);

@@ -74,6 +74,7 @@ void DrawList::build(const Simulation& simulation, const View& view, float fract
         }
         blocks_->go_to(limits::last_tick);
         add_blocks(*blocks_, world_key);
+        statistics_ = {};
     }
     const bool has_shade = environment != nullptr &&
                            std::ranges::any_of(environment->terrain.types(),
@@ -146,6 +147,7 @@ void DrawList::add_ribbons(const Material& material, std::vector<Particle> parti
 
 void DrawList::begin(const View& view) {
     view_ = view;
+    statistics_ = {};
     materials_.clear();
     added_.clear();
     solid_.clear();
@@ -158,9 +160,12 @@ void DrawList::begin(const View& view) {
 
 void DrawList::add(const Material& material, const Particle& particle) {
     const bool solid = is_solid(material.blend);
+    ++statistics_.candidates;
     if (particle.size[0] == 0 || particle.size[1] == 0 || (!solid && particle.color[3] == 0)) {
+        ++statistics_.culled;
         return;
     }
+    ++statistics_.submitted;
     Sprite sprite{.position = from_eye(particle.position, view_),
                   .rotation = std::fmod(particle.rotation, 360.0F), // a GPU's sine is poor far from 0
                   .size = particle.size,

@@ -42,6 +42,14 @@ struct Batch {
     std::size_t count = 0;
 };
 
+/// What became of a frame's particles. Blocks do not count.
+struct DrawStatistics {
+    std::size_t candidates = 0; ///< offered to the list
+    std::size_t culled = 0;     ///< out of view, too far away, or with nothing to show
+    std::size_t submitted = 0;  ///< the rest
+    std::size_t draw_calls = 0; ///< that a renderer made for the whole list, with its blocks and shadows
+};
+
 /// Whether a sprite hides what is behind it wherever it is drawn at all, and so should write depth.
 constexpr bool is_solid(Blend blend) {
     return blend == Blend::cutout || blend == Blend::opaque;
@@ -69,6 +77,9 @@ public:
 
     [[nodiscard]] std::span<const Light> lights() const { return lights_; }
 
+    /// Without `draw_calls`, which only a renderer knows.
+    [[nodiscard]] const DrawStatistics& statistics() const { return statistics_; }
+
     /// In the order in which they must be drawn.
     [[nodiscard]] std::span<const Batch> batches() const { return batches_; }
 
@@ -86,6 +97,7 @@ private:
     void append(std::span<const Pending> pass);
 
     View view_;
+    DrawStatistics statistics_;
     std::vector<Material> materials_;
     std::vector<Sprite> added_;
     std::vector<Pending> solid_;

@@ -1,5 +1,6 @@
 find_package(glm REQUIRED)
 pkg_check_modules(epoxy REQUIRED IMPORTED_TARGET epoxy)
 
-add_library(sparkwire_render backdrop.cpp gl.cpp offscreen.cpp renderer.cpp painter.cpp textures.cpp)
+sources_in(render .)
+add_library(sparkwire_render ${render})
 target_link_libraries(sparkwire_render PUBLIC sparkwire_draw sparkwire_viewer PRIVATE PkgConfig::epoxy glm::glm)

@@ -12,11 +12,14 @@ constexpr float bold_spacing = 8; // blocks between the stronger lines, after wh
 constexpr const char* vertex_source = R"(#version 330 core
 uniform mat3 view_axes;
 uniform mat4 projection;
+out vec3 start;
 out vec3 ray;
 
 void main() {
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;
-    ray = view_axes * vec3(corner.x / projection[0][0], corner.y / projection[1][1], -1.0);
+    vec3 aside = view_axes * vec3(corner.x / projection[0][0], corner.y / projection[1][1], 0.0);
+    start = aside * projection[3][3]; // which is 1 in an orthographic view, and otherwise 0
+    ray = aside - start - view_axes[2];
     gl_Position = vec4(corner, 1.0, 1.0);
 }
 )";
@@ -24,6 +27,9 @@ void main() {
 constexpr const char* fragment_source = R"(#version 330 core
 uniform vec3 eye;
 uniform float bold_spacing;
+uniform mat3 view_axes;
+uniform mat4 projection;
+in vec3 start;
 in vec3 ray;
 out vec4 result;
 
@@ -42,9 +48,17 @@ float lines(vec2 at) {
 void main() {
     float rise = normalize(ray).y;
     vec3 color = rise > 0.0 ? mix(zenith, horizon, exp(-4.0 * rise)) : mix(ground, horizon, exp(9.0 * rise));
-    vec2 at = eye.xz + ray.xz * abs(eye.y) / max(abs(ray.y), 1e-6);
+    vec3 from = eye + start;
+    vec2 at = from.xz - ray.xz * from.y * sign(ray.y) / max(abs(ray.y), 1e-6);
+    bool is_flat = projection[3][3] == 1.0;
+    float shown = is_flat || ray.y * from.y < 0.0 ? smoothstep(0.0, 0.25, abs(rise)) : 0.0;
+    if (is_flat && abs(rise) < 1e-3) {
+        // Seen edge on the ground has no grid to show, so one stands upright instead.
+        at = vec2(dot(from, view_axes[0]), from.y);
+        color = from.y > 0.0 ? mix(zenith, horizon, 0.5) : ground;
+        shown = 1.0;
+    }
     float grid = max(0.14 * lines(at), 0.24 * lines(at / bold_spacing));
-    float shown = ray.y * eye.y < 0.0 ? smoothstep(0.0, 0.25, abs(rise)) : 0.0;
     result = vec4(mix(color, ink, grid * shown), 1.0);
 }
 )";

@@ -1,10 +1,10 @@
 #include "client/render/gl.hpp"
 
+#include "client/draw/projection.hpp"
 #include "shared/text/error.hpp"
 #include "shared/text/wording.hpp"
 
 #include <epoxy/gl.h>
-#include <glm/ext/matrix_clip_space.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
 namespace sparkwire::gl {
@@ -89,12 +89,10 @@ Shader::Shader(const char* vertex_source, const char* fragment_source) {
 void Shader::use(const View& view, const Viewport& viewport) const {
     const glm::mat3 axes(glm::make_vec3(view.right.data()), glm::make_vec3(view.up.data()),
                          glm::make_vec3(view.back.data()));
-    const glm::mat4 projection =
-        glm::infinitePerspective(glm::radians(view.field_of_view), viewport.aspect(), view.nearest);
     glViewport(viewport.x, viewport.y, viewport.width, viewport.height);
     glUseProgram(program_.name());
     glUniformMatrix3fv(uniform("view_axes"), 1, GL_FALSE, glm::value_ptr(axes));
-    glUniformMatrix4fv(uniform("projection"), 1, GL_FALSE, glm::value_ptr(projection));
+    glUniformMatrix4fv(uniform("projection"), 1, GL_FALSE, projection_matrix(view, viewport.aspect()).data());
 }
 
 int Shader::uniform(const char* name) const {

@@ -17,6 +17,8 @@ void Painter::draw(const Viewer& viewer, const View& view, const Viewport& viewp
                 viewer.viewpoint().vantage.value_or(Vantage()).world);
     backdrop_.draw(view, viewport);
     renderer_.draw(list_, viewer.source().assets(), viewport);
+    statistics_ = list_.statistics();
+    statistics_.draw_calls = list_.batches().size();
 }
 
 } // namespace sparkwire

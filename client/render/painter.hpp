@@ -17,10 +17,14 @@ public:
     /// Fills `viewport` with the moment that `viewer` has reached, between ticks if it interpolates.
     void draw(const Viewer& viewer, const View& view, const Viewport& viewport);
 
+    /// Of the last `draw`.
+    [[nodiscard]] const DrawStatistics& statistics() const { return statistics_; }
+
 private:
     Backdrop backdrop_;
     DrawList list_;
     Renderer renderer_;
+    DrawStatistics statistics_;
 };
 
 } // namespace sparkwire

@@ -37,7 +37,7 @@ vec3 unit_or(vec3 vector, vec3 otherwise) {
 // The directions of the quad's width and height, before its own rotation.
 mat2x3 axes() {
     vec3 right = view_axes[0], up = view_axes[1], back = view_axes[2];
-    vec3 to_eye = unit_or(-position, back);
+    vec3 to_eye = projection[3][3] == 1.0 ? back : unit_or(-position, back);
     vec3 x, z;
     switch (facing) {
     case camera:

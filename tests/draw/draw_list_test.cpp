@@ -20,7 +20,7 @@ std::vector<float> coordinates(const DrawList& list, std::size_t axis) {
 
 } // namespace
 
-TEST_CASE("everything but the uv is blended between ticks") {
+TEST_CASE("everything but the uv is blended between ticks", "[draw]") {
     const Particle before{.position = {0, 8, -4},
                           .size = {1, 2},
                           .color = {1, 0, 0, 1},
@@ -42,7 +42,7 @@ TEST_CASE("everything but the uv is blended between ticks") {
     CHECK(interpolate(before, after, 1) == after);
 }
 
-TEST_CASE("alpha sprites go from back to front, across textures") {
+TEST_CASE("alpha sprites go from back to front, across textures", "[draw]") {
     const Material smoke{.texture = ContentHash{1}};
     const Material dust{.texture = ContentHash{2}};
     DrawList list;
@@ -62,7 +62,7 @@ TEST_CASE("alpha sprites go from back to front, across textures") {
     CHECK(list.batches()[2].material == smoke);
 }
 
-TEST_CASE("alpha sprites at one depth go in order of birth, however they are stored") {
+TEST_CASE("alpha sprites at one depth go in order of birth, however they are stored", "[draw]") {
     DrawList list;
     list.begin({});
     for (const std::uint32_t ordinal : {2U, 0U, 1U}) {
@@ -72,7 +72,7 @@ TEST_CASE("alpha sprites at one depth go in order of birth, however they are sto
     CHECK(coordinates(list, 0) == std::vector<float>{0, 1, 2});
 }
 
-TEST_CASE("solid sprites come first, and additive ones last and unsorted") {
+TEST_CASE("solid sprites come first, and additive ones last and unsorted", "[draw]") {
     DrawList list;
     list.begin({});
     for (const double z : {-1, -9, -2}) {
@@ -85,7 +85,7 @@ TEST_CASE("solid sprites come first, and additive ones last and unsorted") {
     CHECK(list.batches().size() == 3);
 }
 
-TEST_CASE("sprites that cannot be seen are left out") {
+TEST_CASE("sprites that cannot be seen are left out", "[draw]") {
     Particle thin = at({1, 0, 0});
     thin.size[0] = 0;
     Particle clear = at({2, 0, 0});
@@ -100,7 +100,7 @@ TEST_CASE("sprites that cannot be seen are left out") {
     CHECK(list.batches()[0].material.blend == Blend::cutout);
 }
 
-TEST_CASE("a sprite 30 million blocks out keeps its fraction of a block") {
+TEST_CASE("a sprite 30 million blocks out keeps its fraction of a block", "[draw]") {
     DrawList list;
     list.begin({.eye = {30'000'000, 0, -30'000'000}});
     list.add({}, at({30'000'000.015625, 1, -30'000'002.5}));
@@ -109,7 +109,7 @@ TEST_CASE("a sprite 30 million blocks out keeps its fraction of a block") {
     CHECK(list.sprites()[0].position == std::array<float, 3>{0.015625F, 1, -2.5F});
 }
 
-TEST_CASE("a direction of any length becomes one of length 1") {
+TEST_CASE("a direction of any length becomes one of length 1", "[draw]") {
     const float length = GENERATE(1e-30F, 2.0F, 3e38F);
     Particle particle = at({});
     particle.direction = {0, -length, 0};

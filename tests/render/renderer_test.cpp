@@ -85,7 +85,7 @@ auto about(const Rgb& expected) {
 
 } // namespace
 
-TEST_CASE_METHOD(Studio, "each blend mode mixes with what is behind as it says") {
+TEST_CASE_METHOD(Studio, "each blend mode mixes with what is behind as it says", "[render]") {
     // Orange (200, 100, 0), with alpha 0.4 on the left and 0.8 on the right, is tinted to (200, 50, 0) with
     // half that alpha, and drawn over (0, 51, 102).
     const auto [blend, left, right] =
@@ -100,19 +100,19 @@ TEST_CASE_METHOD(Studio, "each blend mode mixes with what is behind as it says")
     CHECK_THAT(at(1, 0), about(right));
 }
 
-TEST_CASE_METHOD(Studio, "the nearer of two alpha sprites covers the farther, across textures") {
+TEST_CASE_METHOD(Studio, "the nearer of two alpha sprites covers the farther, across textures", "[render]") {
     const ContentHash plain = texture(encode_png({1, 1, {255, 255, 255, 255}}));
     draw({{{}, quad({1, 0, 0, 0.5}, 1)}, {{}, quad({0, 0, 1, 0.5}, -1)}, {{plain}, quad({0, 1, 0, 0.5}, 0)}});
     CHECK_THAT(at(0, 0), about({128, 64, 32}));
 }
 
-TEST_CASE_METHOD(Studio, "a solid sprite hides whatever is behind it") {
+TEST_CASE_METHOD(Studio, "a solid sprite hides whatever is behind it", "[render]") {
     const Blend behind = GENERATE(Blend::alpha, Blend::additive, Blend::opaque);
     draw({{{.blend = Blend::cutout}, quad({1, 0, 0, 1})}, {{.blend = behind}, quad({0, 1, 0, 1}, -1)}});
     CHECK(at(0, 0) == red);
 }
 
-TEST_CASE_METHOD(Studio, "each facing lays a quad's width and height along the axes it says") {
+TEST_CASE_METHOD(Studio, "each facing lays a quad's width and height along the axes it says", "[render]") {
     // The eye is not on the line of sight through the quad, so that no two facings agree.
     view = {.eye = {4, 2, 4},
             .right = {0.8F, 0, -0.6F},
@@ -162,7 +162,7 @@ TEST_CASE_METHOD(Studio, "each facing lays a quad's width and height along the a
     }
 }
 
-TEST_CASE_METHOD(Studio, "rotation turns a quad anticlockwise, width and all") {
+TEST_CASE_METHOD(Studio, "rotation turns a quad anticlockwise, width and all", "[render]") {
     Particle particle = quad();
     particle.size = {6, 2};
     particle.rotation = GENERATE(90.0F, 90.0F + 360 * 10'000);
@@ -172,7 +172,7 @@ TEST_CASE_METHOD(Studio, "rotation turns a quad anticlockwise, width and all") {
     CHECK(at(2.5, 0.5) == black);
 }
 
-TEST_CASE_METHOD(Studio, "a negative uv width mirrors the texture") {
+TEST_CASE_METHOD(Studio, "a negative uv width mirrors the texture", "[render]") {
     Particle particle = quad();
     particle.uv = {1, 0, -1, 1};
     draw({{{quarters()}, particle}});
@@ -180,7 +180,7 @@ TEST_CASE_METHOD(Studio, "a negative uv width mirrors the texture") {
     CHECK(at(1, -1) == blue);
 }
 
-TEST_CASE_METHOD(Studio, "a cell of an atlas shows nothing of its neighbours") {
+TEST_CASE_METHOD(Studio, "a cell of an atlas shows nothing of its neighbours", "[render]") {
     const bool smooth = GENERATE(false, true);
     Particle particle = quad();
     particle.uv = {0.5, 0, 0.5, 0.5};
@@ -193,13 +193,13 @@ TEST_CASE_METHOD(Studio, "a cell of an atlas shows nothing of its neighbours") {
     CHECK(at(-1.99, -1.99) == green);
 }
 
-TEST_CASE_METHOD(Studio, "a smooth texture fades towards transparent black without darkening") {
+TEST_CASE_METHOD(Studio, "a smooth texture fades towards transparent black without darkening", "[render]") {
     const ContentHash edge = texture(encode_png({2, 1, {255, 0, 0, 255, 0, 0, 0, 0}}));
     draw({{{.blend = Blend::opaque}, quad({1, 1, 1, 1}, -0.1)}, {{.texture = edge, .smooth = true}, quad()}});
     CHECK_THAT(at(0, 0), about({255, 128, 128}));
 }
 
-TEST_CASE_METHOD(Studio, "a texture that does not decode is drawn white, with one warning") {
+TEST_CASE_METHOD(Studio, "a texture that does not decode is drawn white, with one warning", "[render]") {
     const auto warnings = std::make_shared<spdlog::sinks::ringbuffer_sink_st>(8);
     const auto usual = spdlog::default_logger();
     spdlog::set_default_logger(std::make_shared<spdlog::logger>("test", warnings));
@@ -213,7 +213,7 @@ TEST_CASE_METHOD(Studio, "a texture that does not decode is drawn white, with on
     CHECK_THAT(warnings->last_formatted()[0], Catch::Contains("not a usable PNG"));
 }
 
-TEST_CASE_METHOD(Studio, "the ground does not hide a particle below it") {
+TEST_CASE_METHOD(Studio, "the ground does not hide a particle below it", "[render]") {
     view = OrbitCamera{.pitch = 45, .field_of_view = 90}.view();
     Particle particle = quad({1, 0, 0, 1});
     particle.position = {0, -5, 0};
@@ -223,7 +223,7 @@ TEST_CASE_METHOD(Studio, "the ground does not hide a particle below it") {
     CHECK(at(0, 4) != black);
 }
 
-TEST_CASE_METHOD(Studio, "a picture 30 million blocks out is the same as at the origin") {
+TEST_CASE_METHOD(Studio, "a picture 30 million blocks out is the same as at the origin", "[render]") {
     const auto picture_at = [&](double out) {
         view.eye = {out + 0.125, 2, 4.25 - out};
         Particle particle = quad();
