@@ -5,10 +5,11 @@ target_include_directories(sparkwire_viewer SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(sparkwire_viewer PUBLIC sparkwire_shared Threads::Threads)
 
 add_subdirectory(draw)
+add_subdirectory(film)
 add_subdirectory(render)
 add_subdirectory(window)
 
 sources_in(program bench cli)
 add_executable(sparkwire ${program})
-target_link_libraries(sparkwire PRIVATE sparkwire_window sparkwire_server sparkwire_cli hwy::hwy)
+target_link_libraries(sparkwire PRIVATE sparkwire_film sparkwire_window sparkwire_server sparkwire_cli hwy::hwy)
 set_source_files_properties(bench/bare_loop.cpp cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -29,6 +29,7 @@ struct Usage {
 
     bool draws = false;
     bool in_window = false; ///< which has budgets unless it is told otherwise
+    bool between_ticks = in_window;
 };
 
 /// Throws an Error if the source cannot be used.
@@ -49,14 +50,6 @@ struct ViewOptions {
     PictureSize size;
 };
 int run_view(const ViewOptions& options);
-
-struct RenderOptions {
-    ViewerOptions viewer;
-    Tick tick = 0;
-    std::filesystem::path output;
-    PictureSize size;
-};
-int run_render(const RenderOptions& options);
 
 struct DemoOptions {
     std::optional<std::filesystem::path> output; ///< write a picture instead of opening a window

@@ -1,5 +1,6 @@
 // sparkwire: the options of each command.
 #include "client/cli/commands.hpp"
+#include "client/cli/render.hpp"
 #include "shared/cli/command_line.hpp"
 #include "shared/text/limits.hpp"
 
@@ -88,10 +89,11 @@ void add_viewer_options(CLI::App& app, ViewerOptions& options) {
         ->type_name("HZ");
 }
 
-void add_size(CLI::App& app, PictureSize& size) {
+template <class Size>
+void add_size(CLI::App& app, Size& size) {
     const auto set = [&size](const std::vector<std::string>& parts) {
-        size = {option_number("--size", parts[0], 1U, largest_picture_side),
-                option_number("--size", parts[1], 1U, largest_picture_side)};
+        size = PictureSize{option_number("--size", parts[0], 1U, largest_picture_side),
+                           option_number("--size", parts[1], 1U, largest_picture_side)};
     };
     add_parts(app, "--size", "WxH", 'x', 2, 2, set, "In pixels (1280x720)");
 }
@@ -122,11 +124,64 @@ void add_options(CLI::App& app, TraceOptions& options) {
     add_viewer_options(app, options.viewer);
 }
 
+void add_camera_options(CLI::App& app, RenderOptions& options) {
+    CLI::Option* path = add_path(app, "--camera", options.camera_path, "Follow a path")->type_name("FILE");
+    const auto add = [&](const std::string& name, auto& target, double least, double most,
+                         const std::string& help) {
+        add_number<double>(app, name, target, least, most, help)->excludes(path)->group("Camera");
+    };
+    add("--yaw", options.camera.yaw, -360, 360, "Degrees round from +z (25)");
+    add("--pitch", options.camera.pitch, -90, 90, "Degrees above the target (15)");
+    add("--distance", options.distance, OrbitCamera::least_distance, OrbitCamera::greatest_distance,
+        "Blocks from the target (enough to take the particles in)");
+    add("--turn", options.turn, -3600, 3600, "Degrees to circle in each second of film");
+    path->group("Camera");
+    app.add_flag("--orthographic", options.camera.orthographic, "Without perspective")->group("Camera");
+}
+
 void add_options(CLI::App& app, RenderOptions& options) {
-    add_number<Tick>(app, "--tick", options.tick, 0, limits::last_tick, "The tick to draw")->required();
-    add_path(app, "-o,--output", options.output, "The picture to write")->type_name("FILE.png")->required();
+    CLI::Option* tick =
+        add_number<Tick>(app, "--tick", options.tick, 0, limits::last_tick, "The tick to draw");
+    const auto set_ticks = [&options](const std::vector<std::string>& parts) {
+        const Tick first = option_number<Tick>("--ticks", parts[0], 0, limits::last_tick);
+        options.ticks = {first, option_number<Tick>("--ticks", parts[1], first, limits::last_tick)};
+    };
+    CLI::Option* ticks =
+        add_parts(app, "--ticks", "A:B", ':', 2, 2, set_ticks, "The ticks to film")->excludes(tick);
+    add_path(app, "-o,--output", options.output,
+             "A .png, with #### for a number if there are many; or a .gif, .mp4 or .mov")
+        ->type_name("FILE")
+        ->required();
     add_size(app, options.size);
+    add_number<double>(app, "--fps", options.frame_rate, limits::least_frame_rate, limits::frame_rate,
+                       "Frames a second (the tick rate)")
+        ->needs(ticks);
+    add_number<double>(app, "--speed", options.speed, limits::least_speed, limits::speed,
+                       "Below 1 for slow motion")
+        ->needs(ticks);
+    app.add_flag("--sheet", options.sheet, "Lay the frames side by side, as a sprite sheet")->needs(ticks);
+    const auto set_grid = [&options](const std::vector<std::string>& parts) {
+        options.grid = {option_number("--grid", parts[0], 1U, limits::image_side),
+                        option_number("--grid", parts[1], 1U, limits::image_side)};
+    };
+    add_parts(app, "--grid", "CxR", 'x', 2, 2, set_grid,
+              "The columns and rows of a sheet, whose cells are of --size (256x256)");
+    add_camera_options(app, options);
     add_viewer_options(app, options.viewer);
+    app.footer("A folder as SOURCE gives a contact sheet of its effects.");
+    app.parse_complete_callback([&options] {
+        const auto require = [](bool holds, const std::string& complaint) {
+            if (!holds) {
+                throw CLI::ValidationError(complaint);
+            }
+        };
+        const bool is_folder = options.shows_folder();
+        require(is_folder || options.tick || options.ticks, "--tick or --ticks is required");
+        require(!is_folder || !(options.ticks || options.camera_path || options.viewer.record),
+                "a folder's contact sheet takes no --ticks, --camera or --record");
+        require(is_folder || options.sheet || !options.grid, "--grid requires --sheet or a folder");
+        require(!(is_folder || options.sheet) || !is_video(options.output), "a sheet is a .png, not a video");
+    });
 }
 
 void add_options(CLI::App& app, CheckOptions& options) {
@@ -207,7 +262,7 @@ int main(int argc, char** argv) try {
     add_command(app, "demo", "Run a server and show two viewers of it", run_demo, chosen);
     add_command(app, "view", "Play a source in a window", run_view, chosen);
     add_command(app, "trace", "Print each tick's particles as JSON", run_trace, chosen);
-    add_command(app, "render", "Write a picture of one tick", run_render, chosen);
+    add_command(app, "render", "Write a picture, a sheet or a video", run_render, chosen);
     add_command(app, "check", "Load effects, models, scripts and logs, and report their faults", run_check,
                 chosen);
     add_command(app, "list", "Print the name of every effect, or of every model", run_list, chosen);

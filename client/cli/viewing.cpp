@@ -16,7 +16,7 @@ std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& u
         .viewpoint = {Vantage{options.world, Place::nearest(options.at.value_or(Position()))}, options.viewer,
                       options.everyone ? Viewpoint::Access::everything : Viewpoint::Access::addressed,
                       Caps().within(caps)},
-        .interpolate = use.in_window,
+        .interpolate = use.between_ticks,
         .on_sound = std::move(on_sound)};
     if (options.record) {
         refuse_same_file(options.source.source, *options.record);

@@ -33,6 +33,14 @@ double easing(std::chrono::duration<double> elapsed, double seconds) {
 
 } // namespace
 
+Box Box::operator|(Box other) const {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        other.low[axis] = std::min(low[axis], other.low[axis]);
+        other.high[axis] = std::max(high[axis], other.high[axis]);
+    }
+    return other;
+}
+
 std::optional<Box> particle_bounds(const Simulation& simulation) {
     if (simulation.particle_count() == 0) {
         return std::nullopt;

@@ -14,6 +14,9 @@ class Simulation;
 struct Box {
     Position low{};
     Position high{};
+
+    /// The least box that holds both.
+    Box operator|(Box other) const;
 };
 
 /// The box around the live particles' quads, less the few that stray farthest. Nothing if there are none.
