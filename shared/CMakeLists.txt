@@ -25,7 +25,7 @@ add_custom_command(
     DEPENDS ${builtin_paths} catalogue/embed.cmake
     VERBATIM)
 
-sources_in(shared asset json expression effect import catalogue authority builder transport log)
+sources_in(shared asset json expression effect import export catalogue authority builder transport log)
 add_library(sparkwire_shared ${shared} builtin_files.cpp)
 target_link_libraries(sparkwire_shared PUBLIC sparkwire_simulation spdlog::spdlog
     PRIVATE sparkwire_proto nlohmann_json::nlohmann_json OpenSSL::Crypto PNG::PNG ZLIB::ZLIB PkgConfig::zstd

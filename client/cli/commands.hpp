@@ -74,6 +74,16 @@ struct CheckOptions {
 };
 int run_check(const CheckOptions& options);
 
+struct ExportOptions {
+    std::vector<std::filesystem::path> sources;
+    std::vector<std::filesystem::path> effects;
+    std::filesystem::path output;
+    std::string name_space = "sparkwire";
+    bool held = false;
+    bool overwrite = false;
+};
+int run_export(const ExportOptions& options);
+
 struct ListOptions {
     bool models = false;
     std::vector<std::filesystem::path> effects;

@@ -189,6 +189,17 @@ void add_options(CLI::App& app, CheckOptions& options) {
     add_effects(app, options.effects);
 }
 
+void add_options(CLI::App& app, ExportOptions& options) {
+    add_paths(app, "SOURCE", options.sources, "Models and Bedrock effects: names, files, folders or packs");
+    add_path(app, "-o,--output", options.output, "A .mcpack, a .zip or a folder")
+        ->type_name("PACK")
+        ->required();
+    add_name(app, "--namespace", options.name_space, "What every identifier begins with (sparkwire)");
+    app.add_flag("--held", options.held, "Write an attachable even for a model with no display transforms");
+    app.add_flag("--overwrite", options.overwrite, "Replace the pack if it exists");
+    add_effects(app, options.effects);
+}
+
 void add_options(CLI::App& app, ListOptions& options) {
     app.add_flag("--models", options.models, "List models instead");
     add_effects(app, options.effects);
@@ -265,6 +276,7 @@ int main(int argc, char** argv) try {
     add_command(app, "render", "Write a picture, a sheet or a video", run_render, chosen);
     add_command(app, "check", "Load effects, models, scripts and logs, and report their faults", run_check,
                 chosen);
+    add_command(app, "export", "Write a resource pack for Minecraft Bedrock", run_export, chosen);
     add_command(app, "list", "Print the name of every effect, or of every model", run_list, chosen);
     CLI::App& log = *app.add_subcommand("log", "Inspect, dump, cut and join logs")->require_subcommand(1);
     add_command(log, "info", "Describe a log", run_log_info, chosen);

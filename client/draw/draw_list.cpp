@@ -1,5 +1,6 @@
 #include "client/draw/draw_list.hpp"
 
+#include "client/draw/figures.hpp"
 #include "shared/simulation/simulation.hpp"
 
 #include <algorithm>
@@ -75,6 +76,9 @@ void DrawList::build(const Simulation& simulation, const View& view, float fract
         blocks_->go_to(limits::last_tick);
         add_blocks(*blocks_, world_key);
         statistics_ = {};
+    }
+    for (const PosedFace& face : posed_faces(simulation)) {
+        add({.texture = face.texture, .blend = Blend::cutout, .facing = Facing::direction_z}, as_quad(face));
     }
     const bool has_shade = environment != nullptr &&
                            std::ranges::any_of(environment->terrain.types(),

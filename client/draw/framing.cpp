@@ -1,5 +1,6 @@
 #include "client/draw/framing.hpp"
 
+#include "client/draw/figures.hpp"
 #include "shared/simulation/simulation.hpp"
 
 #include <glm/trigonometric.hpp>
@@ -42,20 +43,26 @@ Box Box::operator|(Box other) const {
 }
 
 std::optional<Box> particle_bounds(const Simulation& simulation) {
-    if (simulation.particle_count() == 0) {
+    const std::vector<PosedFace> faces = posed_faces(simulation);
+    if (simulation.particle_count() == 0 && faces.empty()) {
         return std::nullopt;
     }
     std::array<std::vector<double>, 3> lows;
     std::array<std::vector<double>, 3> highs;
+    const auto include = [&](const Particle& particle) {
+        const double reach = std::max(particle.size[0], particle.size[1]) / 2;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            lows[axis].push_back(particle.position[axis] - reach);
+            highs[axis].push_back(particle.position[axis] + reach);
+        }
+    };
     for (const auto& pool : simulation.pools()) {
         for (std::size_t i = 0; i < pool->size(); ++i) {
-            const Particle particle = pool->particle(i);
-            const double reach = std::max(particle.size[0], particle.size[1]) / 2;
-            for (std::size_t axis = 0; axis < 3; ++axis) {
-                lows[axis].push_back(particle.position[axis] - reach);
-                highs[axis].push_back(particle.position[axis] + reach);
-            }
+            include(pool->particle(i));
         }
+    }
+    for (const PosedFace& face : faces) {
+        include(as_quad(face));
     }
     Box bounds;
     for (std::size_t axis = 0; axis < 3; ++axis) {

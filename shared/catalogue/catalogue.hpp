@@ -57,6 +57,9 @@ public:
     /// The file that an effect's name stands for. Throws an Error if there is none, or it is not JSON.
     const EffectFile& file(const std::string& name);
 
+    /// As `Shelf::read`.
+    SharedFile read(const Origin& origin) { return shelf_.read(origin); }
+
     [[nodiscard]] Files& files() { return shelf_.files(); }
     [[nodiscard]] std::uint32_t tick_rate() const { return tick_rate_; }
 
@@ -102,6 +105,8 @@ private:
     Imported import(const EffectFile& file, const Location& model);
     void cast_keyframes(Model& model, const Origin& origin);
 
+    /// One for each path, from the last.
+    [[nodiscard]] std::vector<Origin> named_origins() const;
     /// Where to look for a file that `name` names.
     [[nodiscard]] std::vector<Origin> origins_of(const Json& name) const;
     std::filesystem::path mesh_file(const Json& name);

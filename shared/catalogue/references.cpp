@@ -9,6 +9,14 @@ namespace sparkwire {
 
 namespace fs = std::filesystem;
 
+std::vector<Origin> Catalogue::named_origins() const {
+    std::vector<Origin> origins;
+    std::transform(paths_.rbegin(), paths_.rend(), std::back_inserter(origins), [](const fs::path& path) {
+        return holds_files(path) ? Origin{path / "", path} : Origin{path, path.parent_path()};
+    });
+    return origins;
+}
+
 std::vector<Origin> Catalogue::origins_of(const Json& name) const {
     const fs::path file = name.where().file ? *name.where().file : "";
     if (is_builtin_location(name.where())) {
@@ -18,13 +26,10 @@ std::vector<Origin> Catalogue::origins_of(const Json& name) const {
         return {own->origin()};
     }
     // It is in a command.
-    std::vector<Origin> origins;
+    std::vector<Origin> origins = named_origins();
     if (has_extension(file, ".jsonl")) {
-        origins.push_back({file, file.parent_path()});
+        origins.insert(origins.begin(), {file, file.parent_path()});
     }
-    std::for_each(paths_.rbegin(), paths_.rend(), [&](const fs::path& path) {
-        origins.push_back(holds_files(path) ? Origin{path / "", path} : Origin{path, path.parent_path()});
-    });
     return origins;
 }
 
@@ -75,7 +80,8 @@ Asset Catalogue::pack_texture(const Json& name, const Location& model) {
     const auto player = model.file ? model_origins_.find(*model.file) : model_origins_.end();
     return origins.empty() ? texture(name)
                            : textures_.in_pack(files(), name, origins.front(),
-                                               player != model_origins_.end() ? &player->second : nullptr);
+                                               player != model_origins_.end() ? &player->second : nullptr,
+                                               named_origins());
 }
 
 const Json& Catalogue::pack_effect(const Json& identifier) {

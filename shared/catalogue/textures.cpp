@@ -78,7 +78,8 @@ Asset TextureFinder::beside(Files& files, const Json& name, std::span<const Orig
               " nor built in" + suggestion_or_choices(name.text(), names));
 }
 
-Asset TextureFinder::in_pack(Files& files, const Json& name, const Origin& effect, const Origin* model) {
+Asset TextureFinder::in_pack(Files& files, const Json& name, const Origin& effect, const Origin* model,
+                             std::span<const Origin> packs) {
     const fs::path relative = png_path(name.text().substr(name.text().find(':') + 1));
     std::vector<Origin> places;
     list_pack_paths(relative, effect, places);
@@ -89,6 +90,9 @@ Asset TextureFinder::in_pack(Files& files, const Json& name, const Origin& effec
     const Origin& home = model != nullptr ? *model : effect;
     for (const char* folder : {"", "particles"}) {
         places.push_back({home.file.parent_path() / folder / relative.filename(), home.root});
+    }
+    for (const Origin& pack : packs) {
+        list_pack_paths(relative, pack, places);
     }
     for (const Origin& place : places) {
         if (const std::optional<fs::path> file = files.find(place.file, place.root)) {

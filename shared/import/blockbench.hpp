@@ -100,8 +100,8 @@ struct Model {
     std::vector<Cube> cubes;
     std::vector<Texture> textures;
     std::vector<Animation> animations;
-    Grip right_grip;
-    Grip left_grip;
+    std::optional<Grip> right_grip;
+    std::optional<Grip> left_grip;
     Warnings warnings;
 };
 

@@ -22,13 +22,11 @@ void join(std::span<const Model::Key> keys, std::size_t index, std::size_t axis,
           Curve::Key& to) {
     const Model::Key& first = keys[index];
     const Model::Key& second = keys[index + 1];
-    if (first.style == Style::step) {
-        from.way = Curve::Way::held;
-    } else if (first.style == Style::catmull_rom || second.style == Style::catmull_rom) {
+    from.way = way_between(first, second);
+    if (from.way == Curve::Way::cubic) {
         const bool wraps = loops && keys.size() >= 3;
         const Model::Key* before = index != 0 ? &keys[index - 1] : wraps ? &keys[keys.size() - 2] : nullptr;
         const Model::Key* after = index + 2 < keys.size() ? &keys[index + 2] : wraps ? &keys[1] : nullptr;
-        from.way = Curve::Way::cubic;
         from.slope_after = half_the_rise(before != nullptr && first.values.size() == 1
                                              ? before->values.back()[axis].expression
                                              : from.value_after,
@@ -36,9 +34,8 @@ void join(std::span<const Model::Key> keys, std::size_t index, std::size_t axis,
         to.slope_before = half_the_rise(from.value_after, after != nullptr && second.values.size() == 1
                                                               ? after->values.front()[axis].expression
                                                               : to.value);
-    } else if (const float gap = second.time - first.time;
-               gap > 0 && (first.style == Style::bezier || second.style == Style::bezier)) {
-        from.way = Curve::Way::eased;
+    } else if (from.way == Curve::Way::eased) {
+        const float gap = second.time - first.time;
         from.handles = {std::clamp(first.right_time[axis] / gap, 0.0F, 1.0F),
                         std::clamp(1 + second.left_time[axis] / gap, 0.0F, 1.0F)};
         from.slope_after = 3 * first.right_value[axis];
@@ -53,6 +50,14 @@ Joint turned_about(std::size_t axis, const Expression& degrees) {
 }
 
 } // namespace
+
+Curve::Way way_between(const Model::Key& first, const Model::Key& second) {
+    const auto either_is = [&](Style style) { return first.style == style || second.style == style; };
+    return first.style == Style::step || first.time == second.time ? Curve::Way::held
+           : either_is(Style::catmull_rom)                         ? Curve::Way::cubic
+           : either_is(Style::bezier)                              ? Curve::Way::eased
+                                                                   : Curve::Way::straight;
+}
 
 Expression keyed_value(std::span<const Model::Key> keys, std::size_t axis, bool loops) {
     Curve curve{Curve::Kind::keyframes, Expression::variable(Joint::animation_time)};
@@ -95,8 +100,8 @@ std::vector<Joint> joints_of_hand(const Model& model, Act::Hand hand) {
     constexpr float player_scale = 15 * unit;
     const Expression sneaking = Expression::variable(Joint::sneaking);
     const float side = hand == Act::Hand::right ? 1 : -1;
-    const auto& [translation, rotation, scale] =
-        hand == Act::Hand::right ? model.right_grip : model.left_grip;
+    const auto [translation, rotation, scale] =
+        (hand == Act::Hand::right ? model.right_grip : model.left_grip).value_or(Model::Grip());
     const float corner = model.is_java_block ? -0.5F : 0;
     // The game's body is upside down, with its origin at the neck. An arm that holds something is raised by
     // 18 degrees, and sneaking lowers the shoulder and swings it back by 0.4 radians.

@@ -6,6 +6,8 @@
 
 namespace sparkwire {
 
+Curve::Way way_between(const Model::Key& first, const Model::Key& second);
+
 /// One axis of a channel at `Joint::animation_time`, as Blockbench's preview has it. There must be a key.
 Expression keyed_value(std::span<const Model::Key> keys, std::size_t axis, bool loops);
 

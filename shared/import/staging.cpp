@@ -43,7 +43,7 @@ std::string default_animation(const Model& model, bool is_held) {
 class Stager {
 public:
     Stager(const Model& model, const Act& act)
-        : model_(model), animation_(animation_of(model, act)), is_held_(act.hand != Act::Hand::none) {
+        : model_(model), animation_(find_animation(model, act)), is_held_(act.hand != Act::Hand::none) {
         if (animation_ != nullptr) {
             playback_ = animation_->playback;
         }
@@ -182,7 +182,7 @@ Act in_full(const Model& model, Act act) {
     return act;
 }
 
-const Model::Animation* animation_of(const Model& model, const Act& act) {
+const Model::Animation* find_animation(const Model& model, const Act& act) {
     const auto found = std::ranges::find(model.animations, act.animation, &Model::Animation::name);
     return found != model.animations.end() ? &*found : nullptr;
 }

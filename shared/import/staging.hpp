@@ -12,7 +12,7 @@ namespace sparkwire {
 Act in_full(const Model& model, Act act);
 
 /// Null for the rest pose. `act` must be in full.
-const Model::Animation* animation_of(const Model& model, const Act& act);
+const Model::Animation* find_animation(const Model& model, const Act& act);
 
 /// `act` must be in full.
 Imported stage(const Model& model, const Act& act);
