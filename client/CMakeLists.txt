@@ -7,6 +7,7 @@ target_link_libraries(sparkwire_viewer PUBLIC sparkwire_shared Threads::Threads)
 add_subdirectory(draw)
 add_subdirectory(film)
 add_subdirectory(render)
+add_subdirectory(sfml)
 add_subdirectory(window)
 
 sources_in(program bench cli)

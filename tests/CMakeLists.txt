@@ -15,5 +15,11 @@ target_compile_options(sparkwire-tests PRIVATE -O0)
 set_target_properties(sparkwire-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
 # This file needs the headers of Valijson. They are not looked for here, so that the programs configure without them.
 set_source_files_properties(import/schema_test.cpp PROPERTIES COMPILE_DEFINITIONS SPARKWIRE_SOURCE="${PROJECT_SOURCE_DIR}")
-add_dependencies(sparkwire-tests programs)
+# So that a test can count the allocations of our own code, and not a driver's.
+target_link_options(sparkwire-tests PRIVATE LINKER:--wrap=_Znwm,--wrap=_Znam,--wrap=_ZnwmSt11align_val_t)
+
+# SFML needs a display, so it draws in a program of its own.
+add_executable(sparkwire-sfml-picture sfml/picture.cpp)
+target_link_libraries(sparkwire-sfml-picture PRIVATE sparkwire_sfml)
+add_dependencies(sparkwire-tests programs sparkwire-sfml-picture)
 add_test(NAME sparkwire COMMAND sparkwire-tests)

@@ -1,5 +1,6 @@
-// sparkwire bench: a full tick on each path. docs/performance.md has the method.
+// sparkwire bench: a full tick on each path, and a draw list. docs/performance.md has the method.
 #include "client/bench/bare_loop.hpp"
+#include "client/bench/draw_bench.hpp"
 #include "client/cli/commands.hpp"
 #include "shared/catalogue/catalogue.hpp"
 #include "shared/simulation/digest.hpp"
@@ -23,8 +24,8 @@ constexpr std::string_view ballistic = R"({
 /// A simulation in its steady state, where a fortieth of the particles die and are born each tick.
 class Scene {
 public:
-    Scene(std::size_t particles, std::size_t emitters, const Kernels& kernels)
-        : simulation_(definitions_, {.kernels = &kernels}) {
+    Scene(std::size_t particles, std::size_t emitters, const Kernels& kernels, bool interpolate = false)
+        : simulation_(definitions_, {.interpolate = interpolate, .kernels = &kernels}) {
         const Json json = Json::parse(ballistic, Location::of_file("ballistic"));
         const Asset effect = Catalogue({}, default_tick_rate).load(EffectFile(json)).compiled;
         Assets assets;
@@ -54,14 +55,32 @@ double thread_nanoseconds() {
     return static_cast<double>(now.tv_sec) * 1e9 + static_cast<double>(now.tv_nsec);
 }
 
-/// Keeps the least time that a tick has taken, averaged over a whole life.
+/// Keeps the least time that a step has taken, by default averaged over a whole life.
 template <class Subject>
-void time_round(Subject& subject, double& best) {
+void time_round(Subject& subject, double& best, int steps = life_ticks) {
     const double start = thread_nanoseconds();
-    for (int tick = 0; tick < life_ticks; ++tick) {
+    for (int step = 0; step < steps; ++step) {
         subject.step();
     }
-    best = std::min(best, (thread_nanoseconds() - start) / life_ticks);
+    best = std::min(best, (thread_nanoseconds() - start) / steps);
+}
+
+void bench_drawing(std::size_t particles) {
+    constexpr int frames = 4;
+    const Scene scene(particles, 1, default_kernels(), true);
+    ListBuilding building(scene.simulation());
+    DepthSorting sorting(scene.simulation());
+    double built = std::numeric_limits<double>::infinity();
+    double sorted = built;
+    for (int round = 0; round < rounds; ++round) {
+        time_round(building, built, frames);
+        time_round(sorting, sorted, frames);
+    }
+    fmt::print("\n{:<55}{:>12}\n", fmt::format("{} alpha sprites", building.list().sprites().size()),
+               "ms a frame");
+    fmt::print("{:<55}{:>12.3f}\n", "building and sorting the draw list", built / 1e6);
+    fmt::print("{:<55}{:>12.3f}\n", "std::sort on their depths alone", sorted / 1e6);
+    fmt::print("\nthe draw list takes {:.2f} times as long as std::sort\n", built / sorted);
 }
 
 } // namespace
@@ -100,6 +119,7 @@ int run_bench(const BenchOptions& options) {
     fmt::print(
         "\nvector is {:.2f} times as fast as scalar, and takes {:.2f} times as long as the bare loop\n",
         best[1] / best[0], best[0] / best[3]);
+    bench_drawing(options.particles);
     return 0;
 }
 

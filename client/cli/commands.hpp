@@ -22,6 +22,7 @@ struct ViewerOptions {
     bool everyone = false;
     std::optional<std::filesystem::path> record;
     bool overwrite = false;
+    std::optional<std::filesystem::path> textures; ///< a folder that replaces some, for those that draw
 };
 
 /// How a command uses its viewer.

@@ -166,6 +166,9 @@ void add_options(CLI::App& app, RenderOptions& options) {
     };
     add_parts(app, "--grid", "CxR", 'x', 2, 2, set_grid,
               "The columns and rows of a sheet, whose cells are of --size (256x256)");
+    app.add_flag("--transparent", options.transparent, "Particles and models alone, with alpha");
+    add_path(app, "--textures", options.viewer.textures, "PNG files to draw in place of some textures")
+        ->type_name("FOLDER");
     add_camera_options(app, options);
     add_viewer_options(app, options.viewer);
     app.footer("A folder as SOURCE gives a contact sheet of its effects.");

@@ -75,7 +75,8 @@ std::size_t count_frames(double ticks, double ticks_per_frame) {
 
 std::unique_ptr<Reel> open_reel(const RenderOptions& options, std::size_t frames, double frame_rate) {
     const PictureSize size = options.picture_size();
-    const ReelSettings settings{options.output, size.width, size.height, frames, frame_rate};
+    const ReelSettings settings{options.output, size.width, size.height,
+                                frames,         frame_rate, options.transparent};
     if (is_video(options.output)) {
         return open_video(settings);
     }
@@ -93,6 +94,10 @@ bool RenderOptions::shows_folder() const {
 
 PictureSize RenderOptions::picture_size() const {
     return size.value_or(sheet || shows_folder() ? cell_size : PictureSize());
+}
+
+PaintSettings RenderOptions::paint_settings() const {
+    return {viewer.textures ? TexturePack(*viewer.textures) : TexturePack(), transparent};
 }
 
 OrbitCamera RenderOptions::camera_for(const std::optional<Box>& bounds) const {
@@ -114,6 +119,7 @@ int run_render(const RenderOptions& options) {
         options.ticks.value_or(std::pair(options.tick.value_or(0), options.tick.value_or(0)));
     const std::optional<CameraPath> path = read_camera_path(options.camera_path);
     const Offscreen offscreen(options.picture_size().width, options.picture_size().height);
+    Painter painter(options.paint_settings());
     const std::unique_ptr<Viewer> viewer =
         open_viewer(options.viewer, {.draws = true, .between_ticks = first != last});
 
@@ -125,7 +131,6 @@ int run_render(const RenderOptions& options) {
     const std::unique_ptr<Reel> reel = open_reel(options, frames, frame_rate);
     OrbitCamera camera = standing_camera(options, *viewer, first, last);
 
-    Painter painter;
     Progress progress("frame", frames);
     for (std::size_t frame = 0; frame < frames; ++frame) {
         const double moment = std::min<double>(first + static_cast<double>(frame) * ticks_per_frame, last);

@@ -3,10 +3,11 @@
 
 #include "client/cli/commands.hpp"
 #include "client/draw/framing.hpp"
-#include "client/draw/limits.hpp"
 #include "client/film/reel.hpp"
 
 namespace sparkwire {
+
+struct PaintSettings;
 
 struct RenderOptions {
     ViewerOptions viewer;
@@ -17,6 +18,7 @@ struct RenderOptions {
 
     std::optional<double> frame_rate; ///< by default, the tick rate
     double speed = 1;
+    bool transparent = false;
     bool sheet = false;
     std::optional<SheetGrid> grid;
 
@@ -29,6 +31,8 @@ struct RenderOptions {
 
     /// Of one picture, which in a sheet is one cell.
     [[nodiscard]] PictureSize picture_size() const;
+
+    [[nodiscard]] PaintSettings paint_settings() const;
 
     /// The camera that takes in `bounds`, as far as the options leave that open.
     [[nodiscard]] OrbitCamera camera_for(const std::optional<Box>& bounds) const;

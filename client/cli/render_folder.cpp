@@ -104,7 +104,7 @@ int render_contact_sheet(const RenderOptions& options) {
         open_sheets({options.output, width, height, exhibits.size()},
                     options.grid.value_or(SheetGrid::holding(exhibits.size())), true);
     const Offscreen offscreen(width, height);
-    Painter painter;
+    Painter painter(options.paint_settings());
     Progress progress("effect", exhibits.size());
     int status = 0;
     for (const Exhibit& exhibit : exhibits) {

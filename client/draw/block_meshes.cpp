@@ -1,73 +1,153 @@
 #include "client/draw/block_meshes.hpp"
 
+#include "client/draw/sprite.hpp"
 #include "shared/engine/random.hpp"
 #include "shared/import/mesh.hpp"
+
+#include <utility>
 
 namespace sparkwire {
 namespace {
 
-bool fills_cell(const BlockType& type) {
-    return type.color[3] == 255 && type.solids.size() == 1 && type.solids[0] == Solid();
+/// How much darker a corner is for each block that crowds it, which gives steps and craters their shape.
+constexpr float crowding_shade = 0.15F;
+
+bool is_opaque(const BlockType& type) {
+    return type.color[3] == 255;
 }
 
-/// A little lighter or darker for each block, so that a plain of one colour still shows its blocks.
-std::array<std::uint8_t, 4> speckled(std::array<std::uint8_t, 4> color, const Cell& cell) {
-    const float shade = 0.9F + 0.1F * random_unit(mix(mix(cell[0], cell[1]), cell[2]), golden_step);
-    for (std::size_t i = 0; color[3] == 255 && i < 3; ++i) {
+bool fills_cell(const BlockType& type) {
+    return is_opaque(type) && type.solids.size() == 1 && type.solids[0] == Solid();
+}
+
+Tint dimmed(Tint color, float shade) {
+    for (std::size_t i = 0; i < 3; ++i) {
         color[i] = static_cast<std::uint8_t>(static_cast<float>(color[i]) * shade);
     }
     return color;
 }
 
-BlockMeshes::OfChunk mesh_chunk(BlockReader& blocks, const ChunkKey& key) {
-    std::array<Mesh, 2> meshes;
-    const CellBox box = CellBox::of_chunk(key.at);
-    box.each([&](const Cell& cell) {
-        const BlockType& type = blocks.at(key.world, cell);
+/// A little lighter or darker for each block, so that a plain of one type still shows its blocks.
+Tint tint_of(const BlockType& type, const Cell& cell) {
+    const Tint color = type.texture ? Tint{255, 255, 255, type.color[3]} : type.color;
+    const float speckle = random_unit(mix(mix(cell[0], cell[1]), cell[2]), golden_step);
+    return is_opaque(type) ? dimmed(color, 0.9F + 0.1F * speckle) : color;
+}
+
+class ChunkMesher {
+public:
+    ChunkMesher(BlockReader& blocks, const ChunkKey& key)
+        : blocks_(blocks), world_(key.world), box_(CellBox::of_chunk(key.at)) {}
+
+    std::vector<Material> materials() && {
+        box_.each([this](const Cell& cell) {
+            const BlockType& type = blocks_.at(world_, cell);
+            for (std::size_t side = 0; type.color[3] != 0 && side < 6; ++side) {
+                add_side(type, cell, side);
+            }
+        });
+        std::vector<Material> all;
+        for (auto& [look, mesh] : meshes_) {
+            all.push_back({.texture = look.first,
+                           .blend = look.second,
+                           .model = std::make_shared<const Mesh>(std::move(mesh))});
+        }
+        return all;
+    }
+
+private:
+    void add_side(const BlockType& type, const Cell& cell, std::size_t side) {
+        Cell beyond = cell;
+        beyond[side / 2] += side % 2 == 0 ? 1 : -1;
+        const BlockType& next = blocks_.at(world_, beyond);
+        if (is_opaque(type) ? fills_cell(type) && fills_cell(next) : &next == &type || fills_cell(next)) {
+            return;
+        }
         static const std::vector whole{Solid()};
-        for (std::size_t side = 0; type.color[3] != 0 && side < 6; ++side) {
-            Cell beyond = cell;
-            beyond[side / 2] += side % 2 == 0 ? 1 : -1;
-            // A solid face on the chunk's border is always made, since a carve next door may bare it.
-            const BlockType& next = blocks.at(key.world, beyond);
-            const bool is_covered = type.color[3] == 255
-                                        ? fills_cell(type) && fills_cell(next) && box.contains(beyond)
-                                        : &next == &type || fills_cell(next);
-            for (const Solid& solid : is_covered            ? std::span<const Solid>()
-                                      : type.solids.empty() ? whole
-                                                            : type.solids) {
-                const auto corner = [&](const std::array<std::uint16_t, 3>& steps) {
-                    const auto along = [&](std::size_t axis) {
-                        return static_cast<float>(cell[axis] - box.low[axis]) +
-                               static_cast<float>(steps[axis]) / Place::steps_per_block;
-                    };
-                    return std::array{along(0), along(1), along(2)};
-                };
-                add_face(corner(solid.low), corner(solid.high), side, speckled(type.color, cell),
-                         meshes[type.color[3] == 255 ? 0 : 1]);
+        Mesh& mesh = meshes_[{type.texture, is_opaque(type) ? Blend::opaque : Blend::alpha}];
+        const std::size_t first = mesh.size();
+        for (const Solid& solid : type.solids.empty() ? whole : type.solids) {
+            add_face(in_chunk(cell, solid.low), in_chunk(cell, solid.high), side, tint_of(type, cell), mesh);
+        }
+        for (std::size_t i = first; fills_cell(type) && i < mesh.size(); ++i) {
+            mesh[i].color =
+                dimmed(mesh[i].color, 1 - crowding_shade * crowding(mesh[i].position, beyond, side / 2));
+        }
+    }
+
+    [[nodiscard]] Float3 in_chunk(const Cell& cell, const std::array<std::uint16_t, 3>& steps) const {
+        Float3 point{};
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            point[axis] = static_cast<float>(cell[axis] - box_.low[axis]) +
+                          static_cast<float>(steps[axis]) / Place::steps_per_block;
+        }
+        return point;
+    }
+
+    /// The blocks that touch a face's corner, in the layer that is `beyond` the face along `axis`.
+    float crowding(const Float3& corner, const Cell& beyond, std::size_t axis) {
+        CellBox about;
+        for (std::size_t i = 0; i < 3; ++i) {
+            about.high[i] = i == axis ? beyond[i] : box_.low[i] + static_cast<std::int32_t>(corner[i]);
+            about.low[i] = i == axis ? beyond[i] : about.high[i] - 1;
+        }
+        float count = 0;
+        about.each([&](const Cell& cell) { count += fills_cell(blocks_.at(world_, cell)) ? 1.0F : 0.0F; });
+        return count;
+    }
+
+    BlockReader& blocks_;
+    NameKey world_;
+    CellBox box_;
+    std::map<std::pair<std::optional<ContentHash>, Blend>, Mesh> meshes_;
+};
+
+/// As `Terrain::within`, but with no list to allocate.
+template <class Visit>
+void each_chunk(const Terrain& terrain, NameKey world, const CellBox& box, Visit visit) {
+    const auto& chunks = terrain.chunks();
+    for (std::int32_t x = box.low[0]; x <= box.high[0]; ++x) {
+        const ChunkKey last{world, {x, box.high[1], box.high[2]}};
+        for (auto at = chunks.lower_bound({world, {x, box.low[1], box.low[2]}});
+             at != chunks.end() && at->first <= last; ++at) {
+            if (at->first.at[2] >= box.low[2] && at->first.at[2] <= box.high[2]) {
+                visit(at->first, at->second);
             }
         }
+    }
+}
+
+/// It changes whenever a chunk in the box does, or the set of them.
+std::uint64_t stamp_of(const Terrain& terrain, NameKey world, const CellBox& box) {
+    constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
+    std::uint64_t stamp = 1;
+    each_chunk(terrain, world, box, [&](const ChunkKey& /*key*/, const Chunk& chunk) {
+        stamp = (stamp * odd + chunk.version) * odd + chunk.edits.size();
     });
-    const auto shared = [](Mesh& mesh) {
-        return mesh.empty() ? nullptr : std::make_shared<const Mesh>(std::move(mesh));
-    };
-    return {shared(meshes[0]), shared(meshes[1])};
+    return stamp;
 }
 
 } // namespace
 
-const std::map<ChunkKey, BlockMeshes::OfChunk>& BlockMeshes::update(BlockReader& blocks,
-                                                                    std::span<const ChunkKey> keys) {
-    std::map<ChunkKey, OfChunk> kept;
-    for (const ChunkKey& key : keys) {
-        const Chunk& chunk = *blocks.terrain().find(key);
-        OfChunk& meshes = kept[key] = std::move(meshes_[key]);
-        if (const std::pair stamp(chunk.version, chunk.edits.size()); meshes.stamp != stamp) {
-            meshes = mesh_chunk(blocks, key);
-            meshes.stamp = stamp;
-        }
+const std::map<ChunkKey, BlockMeshes::OfChunk>& BlockMeshes::update(BlockReader& blocks, NameKey world,
+                                                                    const CellBox& chunks) {
+    const Terrain& terrain = blocks.terrain();
+    const std::uint64_t stamp =
+        stamp_of(terrain, world, chunks) * 3 + stamp_of(terrain, world, chunks.grown(1, 1));
+    if (std::exchange(stamp_, stamp) == stamp) {
+        return meshes_;
     }
-    return meshes_ = std::move(kept);
+    std::erase_if(meshes_, [&](const auto& entry) {
+        return entry.first.world != world || !chunks.contains(entry.first.at) ||
+               terrain.find(entry.first) == nullptr;
+    });
+    each_chunk(terrain, world, chunks, [&](const ChunkKey& key, const Chunk& /*chunk*/) {
+        const std::uint64_t about = stamp_of(terrain, world, CellBox{key.at, key.at}.grown(1, 1));
+        if (OfChunk& meshes = meshes_[key]; meshes.stamp != about) {
+            meshes = {ChunkMesher(blocks, key).materials(), about};
+        }
+    });
+    return meshes_;
 }
 
 } // namespace sparkwire

@@ -8,18 +8,19 @@ namespace sparkwire {
 
 class BlockMeshes {
 public:
-    /// In blocks from the chunk's lowest corner. Either may be null.
     struct OfChunk {
-        std::shared_ptr<const Mesh> solid;
-        std::shared_ptr<const Mesh> translucent;
-        std::pair<std::uint64_t, std::size_t> stamp; ///< the version and the edits that they show
+        /// One for each texture and blend. Their models are in blocks from the chunk's lowest corner.
+        std::vector<Material> materials;
+        std::uint64_t stamp = 0; ///< of the state of this chunk and its neighbours that they show
     };
 
-    /// Brings those of these chunks up to date with `blocks`, and forgets the rest.
-    const std::map<ChunkKey, OfChunk>& update(BlockReader& blocks, std::span<const ChunkKey> keys);
+    /// Brings those of a box of chunks up to date with `blocks`, and forgets the rest. Unless a chunk has
+    /// changed or come into the box, it allocates nothing.
+    const std::map<ChunkKey, OfChunk>& update(BlockReader& blocks, NameKey world, const CellBox& chunks);
 
 private:
     std::map<ChunkKey, OfChunk> meshes_;
+    std::uint64_t stamp_ = 0;
 };
 
 } // namespace sparkwire

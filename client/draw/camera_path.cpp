@@ -1,7 +1,7 @@
 #include "client/draw/camera_path.hpp"
 
-#include "client/draw/limits.hpp"
 #include "shared/json/fields.hpp"
+#include "shared/text/limits.hpp"
 
 #include <fmt/core.h>
 #include <glm/trigonometric.hpp>

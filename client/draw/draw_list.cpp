@@ -1,215 +1,273 @@
 #include "client/draw/draw_list.hpp"
 
-#include "client/draw/figures.hpp"
-#include "shared/simulation/simulation.hpp"
+#include "client/viewer/viewer.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <tuple>
+#include <numbers>
 
 namespace sparkwire {
 namespace {
 
-template <typename Number, std::size_t Size>
-std::array<Number, Size> blend_of(std::array<Number, Size> from, const std::array<Number, Size>& to,
-                                  Number fraction) {
-    for (std::size_t i = 0; i < Size; ++i) {
-        from[i] = std::lerp(from[i], to[i], fraction);
-    }
-    return from;
-}
-
-std::array<float, 3> unit_or_zero(const std::array<float, 3>& vector) {
-    // The square of any float fits a double.
-    const double x = vector[0];
-    const double y = vector[1];
-    const double z = vector[2];
-    const double length = std::sqrt(x * x + y * y + z * z);
-    if (length == 0) {
-        return {};
-    }
-    return {static_cast<float>(x / length), static_cast<float>(y / length), static_cast<float>(z / length)};
-}
-
 /// Blocks from the eye within which blocks are drawn.
 constexpr std::int32_t block_distance = 160;
 
-float narrowed(double number) {
-    return static_cast<float>(std::clamp(number, -1e30, 1e30));
-}
+/// Blocks outside the picture from which a model's shadow may fall into it.
+constexpr float shadow_reach = 8;
 
-std::array<float, 3> from_eye(const Position& position, const View& view) {
-    return {narrowed(position[0] - view.eye[0]), narrowed(position[1] - view.eye[1]),
-            narrowed(position[2] - view.eye[2])};
-}
-
-Cell cell_at(Position position) {
-    for (double& coordinate : position) {
-        coordinate = std::clamp(coordinate, -limits::coordinate, limits::coordinate);
-    }
-    return cell_of(Place::nearest(position));
+std::uint16_t sprite_light(float light) {
+    return static_cast<std::uint16_t>(std::lround(light * Sprite::full));
 }
 
 } // namespace
 
-Particle interpolate(const Particle& before, const Particle& after, float fraction) {
-    Particle particle = after;
-    particle.position = blend_of(before.position, after.position, double{fraction});
-    particle.size = blend_of(before.size, after.size, fraction);
-    particle.color = blend_of(before.color, after.color, fraction);
-    particle.direction = blend_of(before.direction, after.direction, fraction);
-    particle.glow = std::lerp(before.glow, after.glow, fraction);
-    particle.light = std::lerp(before.light, after.light, fraction);
-    particle.rotation = std::lerp(before.rotation, after.rotation, fraction);
-    return particle;
+DrawSettings draw_settings_for(const Viewer& viewer) {
+    const std::optional<Vantage>& vantage = viewer.viewpoint().vantage;
+    return {.fraction = viewer.simulation().settings().interpolate ? viewer.fraction() : 1,
+            .world = vantage ? std::string_view(vantage->world) : ""};
 }
 
-void DrawList::build(const Simulation& simulation, const View& view, float fraction,
-                     const std::string& world) {
-    begin(view);
-    const NameKey world_key = key_of(world);
-    const Environment* environment = simulation.settings().environment;
-    if (environment != nullptr) {
-        if (!blocks_ || &blocks_->terrain() != &environment->terrain) {
-            blocks_.emplace(environment->terrain);
-        }
-        blocks_->go_to(limits::last_tick);
-        add_blocks(*blocks_, world_key);
-        statistics_ = {};
-    }
-    for (const PosedFace& face : posed_faces(simulation)) {
-        add({.texture = face.texture, .blend = Blend::cutout, .facing = Facing::direction_z}, as_quad(face));
-    }
-    const bool has_shade = environment != nullptr &&
-                           std::ranges::any_of(environment->terrain.types(),
-                                               [](const auto& type) { return type && type->light != 1; });
-    for (const auto& pool : simulation.pools()) {
-        const Material& material = pool->part().material;
-        std::vector<Particle> ribbon;
-        for (std::size_t i = 0; i < pool->size(); ++i) {
-            Particle particle = fraction < 1 ? interpolate(pool->previous(i), pool->particle(i), fraction)
-                                             : pool->particle(i);
-            if (particle.light != 0) {
-                const auto& [r, g, b, alpha] = particle.color;
-                lights_.push_back(
-                    {from_eye(particle.position, view), particle.light, {r * alpha, g * alpha, b * alpha}});
-            }
-            if (has_shade && material.shading != Shading::none) {
-                const float lit =
-                    std::lerp(blocks_->at(world_key, cell_at(particle.position)).light, 1.0F, particle.glow);
-                std::for_each_n(particle.color.begin(), 3, [lit](float& part) { part *= lit; });
-            }
-            material.ribbon ? ribbon.push_back(particle) : add(material, particle);
-        }
-        add_ribbons(material, std::move(ribbon));
-    }
+void DrawList::build(const Simulation& simulation, const View& view, float aspect,
+                     const DrawSettings& settings) {
+    begin(view, aspect, settings);
+    add(simulation);
     finish();
 }
 
-void DrawList::add_blocks(BlockReader& blocks, NameKey world) {
-    const Cell eye = cell_at(view_.eye);
-    const std::vector<ChunkKey> near =
-        blocks.terrain().within(world, CellBox{eye, eye}.grown(block_distance, block_distance).chunks());
-    const float light = blocks.terrain().type(air).light;
-    for (const auto& [key, meshes] : meshes_.update(blocks, near)) {
-        const Place corner = corner_of(CellBox::of_chunk(key.at).low);
-        const Particle chunk{.position = corner.position(),
-                             .size = {1, 1},
-                             .color = {light, light, light, 1},
-                             .uv = {0, 0, 1, 1}};
-        if (meshes.solid) {
-            add({.blend = Blend::opaque, .model = meshes.solid}, chunk);
-        }
-        if (meshes.translucent) {
-            add({.blend = Blend::alpha, .model = meshes.translucent}, chunk);
-        }
+void DrawList::begin(const View& view, float aspect, const DrawSettings& settings) {
+    frustum_ = Frustum(view, aspect, settings.distance);
+    fraction_ = settings.fraction;
+    world_ = key_of(settings.world);
+    lists_blocks_ = settings.blocks;
+    candidates_ = submitted_ = staged_count_ = material_count_ = 0;
+    for (std::vector<SortItem>& queue : queues_) {
+        queue.clear();
     }
-}
-
-void DrawList::add_ribbons(const Material& material, std::vector<Particle> particles) {
-    if (particles.empty()) {
-        return;
-    }
-    Material lengthwise = material;
-    lengthwise.facing = Facing::streak;
-    std::ranges::sort(particles, {}, [](const Particle& p) { return std::pair(p.emitter, p.ordinal); });
-    for (std::size_t i = 1; i < particles.size(); ++i) {
-        const Particle& older = particles[i - 1];
-        if (older.emitter != particles[i].emitter) {
-            continue;
-        }
-        Particle link = interpolate(older, particles[i], 0.5F);
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            link.direction[axis] = narrowed(particles[i].position[axis] - older.position[axis]);
-        }
-        link.size[0] = std::hypot(link.direction[0], link.direction[1], link.direction[2]);
-        link.rotation = 0;
-        link.uv = {link.uv[0] + link.uv[2] / 2, link.uv[1], 0, link.uv[3]}; // the sprite's middle, drawn out
-        add(lengthwise, link);
-    }
-}
-
-void DrawList::begin(const View& view) {
-    view_ = view;
-    statistics_ = {};
-    materials_.clear();
-    added_.clear();
-    solid_.clear();
-    alpha_.clear();
-    additive_.clear();
-    sprites_.clear();
     batches_.clear();
     lights_.clear();
+    shade_ = nullptr;
 }
 
-void DrawList::add(const Material& material, const Particle& particle) {
-    const bool solid = is_solid(material.blend);
-    ++statistics_.candidates;
-    if (particle.size[0] == 0 || particle.size[1] == 0 || (!solid && particle.color[3] == 0)) {
-        ++statistics_.culled;
+void DrawList::add(const Simulation& simulation) {
+    if (const Environment* environment = simulation.settings().environment) {
+        const Terrain& terrain = environment->terrain;
+        if (!reader_ || &reader_->terrain() != &terrain) {
+            reader_.emplace(terrain);
+        }
+        reader_->go_to(limits::last_tick);
+        if (lists_blocks_) {
+            add_blocks(*reader_);
+        }
+        const bool has_shade =
+            std::ranges::any_of(terrain.types(), [](const auto& type) { return type && type->light != 1; });
+        shade_ = has_shade ? &*reader_ : nullptr;
+    }
+    for (const auto& pool : simulation.pools()) {
+        if (const std::optional<Figure>& figure = pool->part().figure) {
+            add_figures(*figure, pool->emitters());
+        }
+        if (pool->size() == 0) {
+            continue;
+        }
+        const Material& material = pool->part().material;
+        use(material);
+        for (std::size_t first = 0; first < pool->size(); first += rows_->count) {
+            rows_->read(*pool, first, fraction_, frustum_);
+            add_rows(material, pool->ordinals().subspan(first), [&](std::size_t row) {
+                return std::pair(pool->emitter_of(first + row).id, pool->strand_of(first + row));
+            });
+        }
+        add_ribbons(material);
+    }
+}
+
+void DrawList::add(const Material& material, std::span<const Particle> particles) {
+    use(material);
+    for (; !particles.empty(); particles = particles.subspan(rows_->count)) {
+        rows_->read(particles, frustum_);
+        SpriteRows::Column<std::uint32_t> ordinals;
+        std::ranges::transform(particles.first(rows_->count), ordinals.begin(), &Particle::ordinal);
+        add_rows(material, ordinals, [&](std::size_t row) { return std::pair(particles[row].emitter, 0U); });
+    }
+    add_ribbons(material);
+}
+
+DrawList::Queue DrawList::queue_for(const Material& material) {
+    if (material.blend == Blend::alpha) {
+        return alpha;
+    }
+    if (material.blend == Blend::additive) {
+        return material.model ? additive_models : additive_quads;
+    }
+    return material.model ? solid_models : solid_quads;
+}
+
+std::uint32_t DrawList::use(const Material& material) {
+    materials_.resize(std::max<std::size_t>(materials_.size(), material_count_ + 1));
+    materials_[material_count_] = material;
+    return material_count_++;
+}
+
+void DrawList::make_room(std::size_t sprites) {
+    if (staged_.size() < staged_count_ + sprites) {
+        // Some to spare, since the count of a steady scene still wavers.
+        const std::size_t room = (staged_count_ + sprites) * 3 / 2;
+        staged_.resize(room);
+        ordinals_.resize(room);
+    }
+}
+
+inline Sprite& DrawList::stage(Queue queue, float depth, std::uint32_t ordinal) {
+    queues_[queue].push_back({farthest_first(depth), static_cast<std::uint32_t>(staged_count_)});
+    ordinals_[staged_count_] = ordinal;
+    return staged_[staged_count_++];
+}
+
+void DrawList::stage(Queue queue, const Sprite& sprite, std::uint32_t ordinal) {
+    make_room(1);
+    stage(queue, frustum_.depth_of(sprite.position), ordinal) = sprite;
+}
+
+float DrawList::light_at(const Float3& point) {
+    return shade_ != nullptr ? shade_->at(world_, frustum_.cell_at(point)).light : 1;
+}
+
+void DrawList::add_blocks(BlockReader& reader) {
+    constexpr float half = chunk_side / 2.0F;
+    const CellBox near = CellBox{frustum_.eye_cell, frustum_.eye_cell}.grown(block_distance, block_distance);
+    Sprite chunk{.axes = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
+                 .light = sprite_light(reader.terrain().type(air).light)};
+    for (const auto& [key, meshes] : meshes_.update(reader, world_, near.chunks())) {
+        chunk.position = frustum_.from_eye(corner_of(CellBox::of_chunk(key.at).low).position());
+        if (frustum_.touches(chunk.on_model({half, half, half}), half * std::numbers::sqrt3_v<float>)) {
+            for (const Material& material : meshes.materials) {
+                chunk.material = use(material);
+                stage(is_solid(material.blend) ? blocks : translucent_blocks, chunk, 0);
+            }
+        }
+    }
+}
+
+void DrawList::add_figures(const Figure& figure, const Emitters& emitters) {
+    const std::uint32_t untextured = use({.blend = Blend::cutout, .shadows = true});
+    for (const ContentHash& texture : figure.textures) {
+        use({.texture = texture, .blend = Blend::cutout, .shadows = true});
+    }
+    for (std::uint32_t row = 0; row < emitters.rows(); ++row) {
+        const Float3 origin = frustum_.from_eye(place_between_ticks(emitters[row], fraction_));
+        const std::uint16_t light = sprite_light(light_at(origin));
+        const std::span<const Sprite> faces = poser_.faces(figure, emitters, row, fraction_);
+        for (std::size_t i = 0; i < faces.size(); ++i) {
+            Sprite face = faces[i];
+            std::ranges::transform(face.position, origin, face.position.begin(), std::plus());
+            if (frustum_.touches(face.position, face.reach() + shadow_reach)) {
+                const std::optional<std::uint16_t>& texture = figure.facets[i].texture;
+                face.material = texture ? untextured + 1 + *texture : untextured;
+                face.light = light;
+                turn_to_eye(face, frustum_.to_eye(face.position));
+                stage(solid_quads, face, 0);
+            }
+        }
+    }
+}
+
+template <class Identify>
+void DrawList::add_rows(const Material& material, std::span<const std::uint32_t> ordinals,
+                        Identify identify) {
+    SpriteRows& rows = *rows_;
+    rows.material = material_count_ - 1;
+    rows.world_light.fill(1);
+    for (std::size_t row = 0; shade_ != nullptr && row < rows.count; ++row) {
+        rows.world_light[row] = light_at(rows.position(row));
+    }
+    rows.shape(material, frustum_);
+    add_lights();
+    candidates_ += rows.count;
+    if (material.ribbon) {
+        for (std::size_t row = 0; row < rows.count; ++row) {
+            const auto [emitter, strand] = identify(row);
+            joints_.push_back({emitter, strand, ordinals[row], rows.channels[channel::size + 1][row]});
+            rows.write(row, joints_.back().look);
+        }
         return;
     }
-    ++statistics_.submitted;
-    Sprite sprite{.position = from_eye(particle.position, view_),
-                  .rotation = std::fmod(particle.rotation, 360.0F), // a GPU's sine is poor far from 0
-                  .size = particle.size,
-                  .direction = unit_or_zero(particle.direction),
-                  .color = particle.color,
-                  .uv = particle.uv};
-    double depth = 0;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        depth -= (particle.position[axis] - view_.eye[axis]) * view_.back[axis];
+    make_room(rows.count);
+    const Queue queue = queue_for(material);
+    // A model that is not see-through needs depth to hide its own far side, and no sorting.
+    const Queue when_opaque =
+        queue == alpha && material.model && material.softness == 0 ? solid_models : queue;
+    const std::size_t before = staged_count_;
+    for (std::size_t row = 0; row < rows.count; ++row) {
+        if (rows.is_seen[row] != 0) {
+            rows.write(row, stage(rows.color[row] >> 24 == 255 ? when_opaque : queue, rows.depth[row],
+                                  ordinals[row]));
+        }
     }
-    if (materials_.empty() || materials_.back() != material) {
-        materials_.push_back(material);
+    submitted_ += staged_count_ - before;
+}
+
+void DrawList::add_lights() {
+    const SpriteRows& rows = *rows_;
+    for (std::size_t row = 0; row < rows.count; ++row) {
+        if (const float radius = rows.channels[channel::light][row];
+            radius > 0 && frustum_.touches(rows.position(row), radius)) {
+            const auto part = [&](std::size_t i) {
+                return std::clamp(rows.channels[channel::color + i][row], 0.0F, 1.0F);
+            };
+            lights_.push_back(
+                {rows.position(row), radius, {part(0) * part(3), part(1) * part(3), part(2) * part(3)}});
+        }
     }
-    std::vector<Pending>& pass = solid ? solid_ : material.blend == Blend::alpha ? alpha_ : additive_;
-    pass.push_back({.depth = depth,
-                    .ordinal = particle.ordinal,
-                    .sprite = static_cast<std::uint32_t>(added_.size()),
-                    .material = static_cast<std::uint32_t>(materials_.size() - 1)});
-    added_.push_back(sprite);
+}
+
+void DrawList::add_ribbons(const Material& material) {
+    submitted_ += link_joints(joints_, material, frustum_, links_);
+    for (const auto& [link, ordinal] : links_) {
+        stage(queue_for(material), link, ordinal);
+    }
+    joints_.clear();
+    links_.clear();
+}
+
+// At one depth, which in a flat scene is all of them, the later material and then the younger particle go on
+// top. Storage order changes as particles die, and would flicker.
+void DrawList::sort_alpha() {
+    const std::span<SortItem> items = queues_[alpha];
+    spare_.resize(std::max(spare_.size(), queues_[alpha].capacity()));
+    radix_sort(items, spare_);
+    for (auto tie = items.begin(); tie != items.end();) {
+        tie = std::ranges::adjacent_find(tie, items.end(), {}, &SortItem::key);
+        const auto end = std::find_if(tie, items.end(), [&](const SortItem& item) {
+            return item.key != tie->key || staged_[item.index].material != staged_[tie->index].material;
+        });
+        std::for_each(tie, end, [this](SortItem& item) { item.key = ordinals_[item.index]; });
+        radix_sort({tie, end}, spare_);
+        tie = end;
+    }
 }
 
 void DrawList::finish() {
-    // At equal depth the younger goes on top. Storage order changes as particles die, and would flicker.
-    std::sort(alpha_.begin(), alpha_.end(), [](const Pending& a, const Pending& b) {
-        return std::tie(b.depth, a.material, a.ordinal, a.sprite) <
-               std::tie(a.depth, b.material, b.ordinal, b.sprite);
-    });
-    append(solid_);
-    append(alpha_);
-    append(additive_);
-}
-
-void DrawList::append(std::span<const Pending> pass) {
-    for (const Pending& pending : pass) {
-        const Material& material = materials_[pending.material];
-        if (batches_.empty() || batches_.back().material != material) {
-            batches_.push_back({.material = material, .first = sprites_.size()});
+    constexpr std::array<DrawPass, queue_count> passes{
+        DrawPass::blocks, DrawPass::solid,    DrawPass::solid,   DrawPass::translucent_blocks,
+        DrawPass::alpha,  DrawPass::additive, DrawPass::additive};
+    constexpr std::size_t lookahead = 16; // sorted sprites come from all over memory
+    sort_alpha();
+    materials_.resize(material_count_);
+    sprites_.resize(staged_.size());
+    std::size_t count = 0;
+    for (std::size_t queue = 0; queue < queue_count; ++queue) {
+        const std::span<const SortItem> items = queues_[queue];
+        for (std::size_t i = 0; i < items.size(); ++i) {
+            const Sprite& coming = staged_[items[std::min(i + lookahead, items.size() - 1)].index];
+            __builtin_prefetch(&coming);
+            __builtin_prefetch(&coming.glow);
+            const Sprite& sprite = sprites_[count] = staged_[items[i].index];
+            const std::shared_ptr<const Mesh>& model = materials_[sprite.material].model;
+            if (i == 0 || batches_.back().model != model) {
+                batches_.push_back({passes[queue], model, count});
+            }
+            ++batches_.back().count;
+            ++count;
         }
-        ++batches_.back().count;
-        sprites_.push_back(added_[pending.sprite]);
     }
 }
 

@@ -1,46 +1,29 @@
 // What to draw and in what order, as plain data that any engine can draw.
-//
-// Solid sprites come first and write depth. Alpha sprites follow from back to front, whatever their material,
-// so a batch of them ends wherever another material lies between. Additive sprites come last and unsorted,
-// because a sum does not depend on its order.
 #pragma once
 
 #include "client/draw/block_meshes.hpp"
-#include "client/draw/camera.hpp"
-#include "shared/simulation/particle.hpp"
-#include "shared/timeline/material.hpp"
-
-#include <span>
-#include <vector>
+#include "client/draw/figures.hpp"
+#include "client/draw/radix_sort.hpp"
+#include "client/draw/ribbons.hpp"
+#include "client/draw/shaping.hpp"
 
 namespace sparkwire {
 
 class Simulation;
+class Viewer;
 
-/// One quad, or one of its material's model. Fields without a comment are as in `Particle`.
-struct Sprite {
-    std::array<float, 3> position{}; ///< from the view's eye, so floats suffice anywhere in the world
-    float rotation = 0;
-    std::array<float, 2> size{};
-    std::array<float, 3> direction{}; ///< of length 1, or 0
-    std::array<float, 4> color{};     ///< as lit by the world
-    std::array<float, 4> uv{};
-    bool operator==(const Sprite&) const = default;
+struct DrawSettings {
+    /// How far the picture is from the previous tick to the last. Below 1 it needs
+    /// `SimulationSettings::interpolate`.
+    float fraction = 1;
+    std::string_view world;
+    float distance =
+        std::numeric_limits<float>::infinity(); ///< blocks from the eye beyond which all is culled
+    bool blocks = true;                         ///< false for a game that draws its own world
 };
 
-/// A point light that a particle gives.
-struct Light {
-    std::array<float, 3> position{}; ///< from the view's eye
-    float radius = 0;
-    std::array<float, 3> color{}; ///< the particle's, times its alpha
-};
-
-/// A run of sprites that share a material.
-struct Batch {
-    Material material;
-    std::size_t first = 0;
-    std::size_t count = 0;
-};
+/// For the moment that `viewer` has reached, in the world that it is in.
+DrawSettings draw_settings_for(const Viewer& viewer);
 
 /// What became of a frame's particles. Blocks do not count.
 struct DrawStatistics {
@@ -50,64 +33,89 @@ struct DrawStatistics {
     std::size_t draw_calls = 0; ///< that a renderer made for the whole list, with its blocks and shadows
 };
 
-/// Whether a sprite hides what is behind it wherever it is drawn at all, and so should write depth.
-constexpr bool is_solid(Blend blend) {
-    return blend == Blend::cutout || blend == Blend::opaque;
-}
-
-/// `after` as it looked `fraction` of the way from `before`. The uv is not blended: flipbooks jump.
-Particle interpolate(const Particle& before, const Particle& after, float fraction);
-
-/// Keep one from frame to frame, and it reuses its memory.
+/// Keep one for each viewer. Once it has met its largest frame, it allocates only when blocks change.
 class DrawList {
 public:
-    /// Lists the blocks of `world` near the eye, as models, and the particles of `simulation`, `fraction` of
-    /// the way from the previous tick to the last. A fraction below 1 needs
-    /// `SimulationSettings::interpolate`.
-    void build(const Simulation& simulation, const View& view, float fraction = 1,
-               const std::string& world = {});
+    /// Lists what `view` takes in of a simulation and its world. `aspect` is width divided by height.
+    void build(const Simulation& simulation, const View& view, float aspect,
+               const DrawSettings& settings = {});
 
-    /// The steps of `build`, for particles from elsewhere: `begin`, any number of `add`, then `finish`.
-    void begin(const View& view);
-    void add(const Material& material, const Particle& particle);
+    /// The steps of `build`, for adding a game's own: `begin`, any number of `add`, then `finish`.
+    void begin(const View& view, float aspect, const DrawSettings& settings = {});
+    void add(const Simulation& simulation);
+    void add(const Material& material, std::span<const Particle> particles);
     void finish();
 
-    [[nodiscard]] const View& view() const { return view_; }
-    [[nodiscard]] std::span<const Sprite> sprites() const { return sprites_; }
-
+    [[nodiscard]] const View& view() const { return frustum_.view; }
+    [[nodiscard]] std::span<const Material> materials() const { return materials_; }
+    [[nodiscard]] std::span<const Sprite> sprites() const { return {sprites_.data(), staged_count_}; }
     [[nodiscard]] std::span<const Light> lights() const { return lights_; }
-
-    /// Without `draw_calls`, which only a renderer knows.
-    [[nodiscard]] const DrawStatistics& statistics() const { return statistics_; }
 
     /// In the order in which they must be drawn.
     [[nodiscard]] std::span<const Batch> batches() const { return batches_; }
 
+    /// Without `draw_calls`, which only a renderer knows.
+    [[nodiscard]] DrawStatistics statistics() const {
+        return {candidates_, candidates_ - submitted_, submitted_};
+    }
+
 private:
-    /// A sprite that waits for its place in the list.
-    struct Pending {
-        double depth;
-        std::uint32_t ordinal;
-        std::uint32_t sprite;   ///< in `added_`
-        std::uint32_t material; ///< in `materials_`
+    /// Sprites that wait for their place in the list. Quads and models wait apart wherever order is free, so
+    /// that they make few batches.
+    enum Queue : std::uint8_t {
+        blocks,
+        solid_models,
+        solid_quads,
+        translucent_blocks,
+        alpha,
+        additive_models,
+        additive_quads,
+        queue_count
     };
 
-    void add_blocks(BlockReader& blocks, NameKey world);
-    void add_ribbons(const Material& material, std::vector<Particle> particles);
-    void append(std::span<const Pending> pass);
+    static Queue queue_for(const Material& material);
 
-    View view_;
-    DrawStatistics statistics_;
+    /// Returns its place among the materials.
+    std::uint32_t use(const Material& material);
+    void make_room(std::size_t sprites);
+    Sprite& stage(Queue queue, float depth, std::uint32_t ordinal);
+    void stage(Queue queue, const Sprite& sprite, std::uint32_t ordinal);
+
+    [[nodiscard]] float light_at(const Float3& point);
+    void add_blocks(BlockReader& reader);
+    void add_figures(const Figure& figure, const Emitters& emitters);
+    template <class Identify>
+    void add_rows(const Material& material, std::span<const std::uint32_t> ordinals, Identify identify);
+    void add_lights();
+    void add_ribbons(const Material& material);
+    void sort_alpha();
+
+    Frustum frustum_{{}, 1, 0};
+    float fraction_ = 1;
+    NameKey world_ = 0;
+    bool lists_blocks_ = true;
+    std::size_t candidates_ = 0;
+    std::size_t submitted_ = 0;
+
+    // These are longer than their counts, so that what they hold is neither cleared nor freed between frames.
     std::vector<Material> materials_;
-    std::vector<Sprite> added_;
-    std::vector<Pending> solid_;
-    std::vector<Pending> alpha_;
-    std::vector<Pending> additive_;
+    std::uint32_t material_count_ = 0;
+    std::vector<Sprite> staged_;
+    std::vector<std::uint32_t> ordinals_; ///< of those
+    std::size_t staged_count_ = 0;
     std::vector<Sprite> sprites_;
+
+    std::array<std::vector<SortItem>, queue_count> queues_;
     std::vector<Batch> batches_;
     std::vector<Light> lights_;
+    std::vector<SortItem> spare_;
+    std::vector<RibbonJoint> joints_;
+    std::vector<std::pair<Sprite, std::uint32_t>> links_;
+    std::unique_ptr<SpriteRows> rows_ = std::make_unique<SpriteRows>();
     BlockMeshes meshes_;
-    std::optional<BlockReader> blocks_;
+    Poser poser_;
+    std::optional<BlockReader> reader_;
+    BlockReader* shade_ = nullptr; ///< null unless some block is less than fully lit
 };
 
 } // namespace sparkwire

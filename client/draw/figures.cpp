@@ -1,6 +1,6 @@
 #include "client/draw/figures.hpp"
 
-#include "shared/simulation/simulation.hpp"
+#include "shared/simulation/emitters.hpp"
 
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
@@ -12,81 +12,97 @@ glm::mat4 turned_about(const glm::mat4& space, int axis, float degrees) {
     return glm::rotate(space, glm::radians(degrees), glm::mat3(1)[axis]);
 }
 
-/// From each bone's axes to the world's, about the emitter's place.
-std::vector<glm::mat4> bone_spaces(const Figure& figure, const Emitters& emitters, std::uint32_t row,
-                                   Machine& machine) {
-    const Attitude& attitude = emitters[row].attitude;
-    glm::mat4 anchor = glm::scale(glm::mat4(1), glm::vec3(attitude.scale()));
-    anchor = turned_about(turned_about(turned_about(anchor, 1, attitude.degrees(0)), 0, attitude.degrees(1)),
-                          2, attitude.degrees(2));
-    std::vector<glm::mat4> spaces;
-    for (const PosedBone& bone : figure.bones) {
-        Table table(bone.program.columns);
-        table.resize(1);
-        for (std::size_t column = 0; column < figure.inputs.size(); ++column) {
-            table.column(column)[0] = emitters.result(figure.inputs[column], row);
-        }
-        machine.run(bone.program, table);
-        const auto value = [&](std::size_t i) {
-            return to_finite(read(bone.program, bone.pose[i], table, 0));
-        };
-        glm::mat4 space =
-            glm::translate(bone.parent ? spaces[*bone.parent] : anchor, {value(0), value(1), value(2)});
-        space = turned_about(turned_about(turned_about(space, 2, value(5)), 1, value(4)), 0, value(3));
-        spaces.push_back(glm::scale(space, {value(6), value(7), value(8)}));
+glm::mat4 anchor_space(const Attitude& before, const Attitude& after, float fraction) {
+    const auto degrees = [&](std::size_t which) {
+        return after.degrees(which) +
+               std::remainder(before.degrees(which) - after.degrees(which), 360.0F) * (1 - fraction);
+    };
+    const glm::mat4 scaled =
+        glm::scale(glm::mat4(1), glm::vec3(std::lerp(before.scale(), after.scale(), fraction)));
+    return turned_about(turned_about(turned_about(scaled, 1, degrees(0)), 0, degrees(1)), 2, degrees(2));
+}
+
+/// An animation that has looped in this tick plays to its end and on from its start, not backwards.
+float animation_time(float before, float after, float tick_seconds, float fraction) {
+    if (after >= before) {
+        return std::lerp(before, after, fraction);
     }
-    return spaces;
+    const float since_start = after - tick_seconds * (1 - fraction);
+    return since_start >= 0 ? since_start : before + tick_seconds * fraction;
 }
 
 } // namespace
 
-std::vector<PosedFace> posed_faces(const Simulation& simulation) {
-    std::vector<PosedFace> faces;
-    Machine machine(default_kernels());
-    for (const auto& pool : simulation.pools()) {
-        const std::optional<Figure>& figure = pool->part().figure;
-        for (std::uint32_t row = 0; figure && row < pool->emitters().rows(); ++row) {
-            const Emitter& emitter = pool->emitters()[row];
-            if (emitter.id == 0 || !emitter.has_run) {
-                continue;
-            }
-            const std::vector<glm::mat4> spaces = bone_spaces(*figure, pool->emitters(), row, machine);
-            for (const Facet& facet : figure->facets) {
-                const auto outward = [&](const std::array<float, 3>& local, float w) {
-                    const glm::vec4 world = spaces[facet.bone] * glm::vec4(glm::make_vec3(local.data()), w);
-                    return std::array{to_finite(to_lane(world.x)), to_finite(to_lane(world.y)),
-                                      to_finite(to_lane(world.z))};
-                };
-                PosedFace& face = faces.emplace_back(PosedFace{
-                    facet.texture ? std::optional(figure->textures[*facet.texture]) : std::nullopt,
-                    emitter.place.position(), outward(facet.across, 0), outward(facet.up, 0), facet.uv});
-                std::ranges::transform(face.middle, outward(facet.middle, 1), face.middle.begin(),
-                                       std::plus());
-            }
+void Poser::pose_bones(const Figure& figure, const Emitters& emitters, std::uint32_t row, float fraction) {
+    const Emitter& emitter = emitters[row];
+    const auto input = [&](std::size_t column) {
+        return to_finite(emitters.result(figure.inputs[column], row));
+    };
+    const auto [animation_before, life_before] = emitter.previous_times;
+    const float life = input(pose_column::life_time);
+    const std::array times{
+        animation_time(animation_before, input(pose_column::animation_time), life - life_before, fraction),
+        std::lerp(life_before, life, fraction)};
+    const glm::mat4 anchor = anchor_space(emitter.previous_attitude, emitter.attitude, fraction);
+    spaces_.resize(figure.bones.size());
+    for (std::size_t index = 0; index < spaces_.size(); ++index) {
+        const PosedBone& bone = figure.bones[index];
+        if (table_.columns() < bone.program.columns) {
+            table_ = Table(bone.program.columns);
+            table_.resize(1);
         }
+        for (std::size_t column = 0; column < figure.inputs.size(); ++column) {
+            table_.column(column)[0] =
+                column < times.size() ? to_lane(times[column]) : emitters.result(figure.inputs[column], row);
+        }
+        machine_.run(bone.program, table_);
+        const auto value = [&](std::size_t i) {
+            return to_finite(read(bone.program, bone.pose[i], table_, 0));
+        };
+        glm::mat4 space = glm::translate(bone.parent ? glm::make_mat4(spaces_[*bone.parent].data()) : anchor,
+                                         {value(0), value(1), value(2)});
+        space = turned_about(turned_about(turned_about(space, 2, value(5)), 1, value(4)), 0, value(3));
+        space = glm::scale(space, {value(6), value(7), value(8)});
+        spaces_[index] = std::bit_cast<Space>(space);
     }
-    return faces;
 }
 
-Particle as_quad(const PosedFace& face) {
-    const glm::dvec3 across = glm::make_vec3(face.across.data());
-    const glm::dvec3 up = glm::make_vec3(face.up.data());
-    if (glm::length(glm::cross(across, up)) == 0) {
+std::span<const Sprite> Poser::faces(const Figure& figure, const Emitters& emitters, std::uint32_t row,
+                                     float fraction) {
+    if (emitters[row].id == 0 || !emitters[row].has_run) {
         return {};
     }
-    const glm::dvec3 normal = glm::normalize(glm::cross(across, up));
-    const bool is_level = std::hypot(normal.x, normal.z) < 1e-4;
-    const glm::dvec3 x = is_level ? glm::dvec3(1, 0, 0) : glm::normalize(glm::cross({0, 1, 0}, normal));
-    const glm::vec3 direction = is_level ? glm::dvec3(0, normal.y, 0) : normal;
-    // Both sides alike, since a cube with no thickness has two faces in one place.
-    const auto shade = static_cast<float>(glm::dot(normal * normal, glm::dvec3(0.65, 1, 0.82)));
-    return {.position = face.middle,
-            .size = {static_cast<float>(glm::length(across)), static_cast<float>(glm::length(up))},
-            .color = {shade, shade, shade, 1},
-            .rotation = static_cast<float>(
-                glm::degrees(std::atan2(glm::dot(across, glm::cross(normal, x)), glm::dot(across, x)))),
-            .direction = {direction.x, direction.y, direction.z},
-            .uv = face.uv};
+    pose_bones(figure, emitters, row, fraction);
+    faces_.clear();
+    for (const Facet& facet : figure.facets) {
+        const glm::mat4 space = glm::make_mat4(spaces_[facet.bone].data());
+        const auto outward = [&](const Float3& local, float w) {
+            const glm::vec4 world = space * glm::vec4(glm::make_vec3(local.data()), w);
+            return Float3{to_finite(to_lane(world.x)), to_finite(to_lane(world.y)),
+                          to_finite(to_lane(world.z))};
+        };
+        faces_.push_back(
+            {outward(facet.middle, 1), {outward(facet.across, 0), outward(facet.up, 0)}, facet.uv});
+    }
+    return faces_;
+}
+
+void turn_to_eye(Sprite& face, const Float3& to_eye) {
+    // A cube with no thickness has two faces in one place, so the one that turns away gives ground.
+    constexpr double retreat = 1.0 / 512; // blocks
+    const auto wide = [](const Float3& vector) { return glm::dvec3(glm::make_vec3(vector.data())); };
+    glm::dvec3 normal = glm::cross(wide(face.axes[0]), wide(face.axes[1]));
+    if (glm::length(normal) == 0) {
+        return;
+    }
+    normal = glm::normalize(normal);
+    if (glm::dot(normal, wide(to_eye)) < 0) {
+        face.position = std::bit_cast<Float3>(glm::vec3(wide(face.position) + normal * retreat));
+        normal = -normal;
+    }
+    const auto grey = static_cast<std::uint8_t>(
+        std::lround(255 * std::min(face_shade(std::bit_cast<Float3>(glm::vec3(normal))), 1.0F)));
+    face.color = face.end_color = {grey, grey, grey, 255};
 }
 
 } // namespace sparkwire

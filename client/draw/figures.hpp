@@ -1,25 +1,35 @@
-// The faces of the models that are playing, posed as they are after the last tick.
+// The faces of the models that are playing, posed at any moment between two ticks.
 #pragma once
 
-#include "shared/simulation/particle.hpp"
+#include "client/draw/sprite.hpp"
+#include "shared/engine/machine.hpp"
 #include "shared/timeline/figure.hpp"
 
 namespace sparkwire {
 
-class Simulation;
+class Emitters;
 
-/// A `Facet` in the world.
-struct PosedFace {
-    std::optional<ContentHash> texture;
-    Position middle{};
-    std::array<float, 3> across{};
-    std::array<float, 3> up{};
-    std::array<float, 4> uv{};
+/// Keep one from frame to frame, and it reuses its memory.
+class Poser {
+public:
+    /// The facets of an emitter's figure as quads, `fraction` of the way from the previous tick to the last.
+    /// They are measured from the emitter's place, and are in the figure's order. There are none unless it is
+    /// playing.
+    std::span<const Sprite> faces(const Figure& figure, const Emitters& emitters, std::uint32_t row,
+                                  float fraction);
+
+private:
+    using Space = std::array<float, 16>; ///< from a bone's axes to the world's
+
+    void pose_bones(const Figure& figure, const Emitters& emitters, std::uint32_t row, float fraction);
+
+    Machine machine_{default_kernels()};
+    Table table_{0}; ///< of one row
+    std::vector<Space> spaces_;
+    std::vector<Sprite> faces_;
 };
 
-std::vector<PosedFace> posed_faces(const Simulation& simulation);
-
-/// For `Facing::direction_z`, shaded by the way that it turns.
-Particle as_quad(const PosedFace& face);
+/// Shades a face, which is measured from the eye, by the side of it that `to_eye` points from.
+void turn_to_eye(Sprite& face, const Float3& to_eye);
 
 } // namespace sparkwire

@@ -8,12 +8,12 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <vector>
 
 namespace sparkwire {
 namespace {
 
 constexpr std::size_t particles_per_stray = 100; // at each face of the box
+constexpr std::size_t most_sampled = 2048;
 constexpr double margin = 1.2;
 constexpr double least_half_extent = 0.25; // blocks
 constexpr double narrowing_seconds = 10;
@@ -21,10 +21,51 @@ constexpr double steering_seconds = 0.25;
 
 /// The first of `values` in `order` that is not a stray.
 template <typename Order>
-double outermost(std::vector<double>& values, Order order) {
+double outermost(std::span<double> values, Order order) {
     const auto kept = values.begin() + static_cast<std::ptrdiff_t>(values.size() / particles_per_stray);
     std::nth_element(values.begin(), kept, values.end(), order);
     return *kept;
+}
+
+/// A crowd is judged by some of its particles, taken evenly.
+std::optional<Box> bounds_of_sample(const Simulation& simulation) {
+    if (simulation.particle_count() == 0) {
+        return std::nullopt;
+    }
+    const std::size_t stride = (simulation.particle_count() + most_sampled - 1) / most_sampled;
+    std::array<std::array<double, most_sampled>, 3> lows;
+    std::array<std::array<double, most_sampled>, 3> highs;
+    std::size_t count = 0;
+    std::size_t index = 0;
+    for (const auto& pool : simulation.pools()) {
+        for (; index < pool->size(); index += stride, ++count) {
+            const Particle particle = pool->particle(index);
+            // A model's corners stand out farther than a quad's, whose own are seldom painted.
+            const double reach =
+                std::max(particle.size[0], particle.size[1]) * (pool->part().material.model ? 0.8 : 0.5);
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                lows[axis][count] = particle.position[axis] - reach;
+                highs[axis][count] = particle.position[axis] + reach;
+            }
+        }
+        index -= pool->size();
+    }
+    Box bounds;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        bounds.low[axis] = outermost(std::span(lows[axis]).first(count), std::less());
+        bounds.high[axis] = outermost(std::span(highs[axis]).first(count), std::greater());
+    }
+    return bounds;
+}
+
+Box box_about(const Sprite& face, const Position& origin) {
+    Box box;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double half = std::abs(face.axes[0][axis]) / 2 + std::abs(face.axes[1][axis]) / 2;
+        box.low[axis] = origin[axis] + face.position[axis] - half;
+        box.high[axis] = origin[axis] + face.position[axis] + half;
+    }
+    return box;
 }
 
 /// How much of a gap closes in `elapsed`, whatever the frame rate.
@@ -43,31 +84,16 @@ Box Box::operator|(Box other) const {
 }
 
 std::optional<Box> particle_bounds(const Simulation& simulation) {
-    const std::vector<PosedFace> faces = posed_faces(simulation);
-    if (simulation.particle_count() == 0 && faces.empty()) {
-        return std::nullopt;
-    }
-    std::array<std::vector<double>, 3> lows;
-    std::array<std::vector<double>, 3> highs;
-    const auto include = [&](const Particle& particle) {
-        const double reach = std::max(particle.size[0], particle.size[1]) / 2;
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            lows[axis].push_back(particle.position[axis] - reach);
-            highs[axis].push_back(particle.position[axis] + reach);
-        }
-    };
+    std::optional<Box> bounds = bounds_of_sample(simulation);
+    Poser poser;
     for (const auto& pool : simulation.pools()) {
-        for (std::size_t i = 0; i < pool->size(); ++i) {
-            include(pool->particle(i));
+        const std::optional<Figure>& figure = pool->part().figure;
+        for (std::uint32_t row = 0; figure && row < pool->emitters().rows(); ++row) {
+            for (const Sprite& face : poser.faces(*figure, pool->emitters(), row, 1)) {
+                const Box box = box_about(face, pool->emitters()[row].place.position());
+                bounds = bounds.value_or(box) | box;
+            }
         }
-    }
-    for (const PosedFace& face : faces) {
-        include(as_quad(face));
-    }
-    Box bounds;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        bounds.low[axis] = outermost(lows[axis], std::less());
-        bounds.high[axis] = outermost(highs[axis], std::greater());
     }
     return bounds;
 }

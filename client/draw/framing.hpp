@@ -19,7 +19,8 @@ struct Box {
     Box operator|(Box other) const;
 };
 
-/// The box around the live particles' quads, less the few that stray farthest. Nothing if there are none.
+/// The box around the models and the live particles, less the few that stray farthest. Nothing if there are
+/// none.
 std::optional<Box> particle_bounds(const Simulation& simulation);
 
 /// `camera` at the distance from which `bounds` fit a picture `aspect` times as wide as it is high.

@@ -1,5 +1,7 @@
 #include "client/render/backdrop.hpp"
 
+#include "client/render/gl_state.hpp"
+
 #include <epoxy/gl.h>
 
 #include <cmath>
@@ -9,7 +11,7 @@ namespace {
 
 constexpr float bold_spacing = 8; // blocks between the stronger lines, after which the grid repeats
 
-constexpr const char* vertex_source = R"(#version 330 core
+constexpr const char* vertex_source = R"(
 uniform mat3 view_axes;
 uniform mat4 projection;
 out vec3 start;
@@ -24,7 +26,7 @@ void main() {
 }
 )";
 
-constexpr const char* fragment_source = R"(#version 330 core
+constexpr const char* fragment_source = R"(
 uniform vec3 eye;
 uniform float bold_spacing;
 uniform mat3 view_axes;
@@ -73,11 +75,11 @@ float within_pattern(double coordinate) {
 Backdrop::Backdrop() : shader_(vertex_source, fragment_source) {}
 
 void Backdrop::draw(const View& view, const Viewport& viewport) const {
+    const gl::BorrowedState borrowed;
     shader_.use(view, viewport);
     glUniform3f(shader_.uniform("eye"), within_pattern(view.eye[0]), static_cast<float>(view.eye[1]),
                 within_pattern(view.eye[2]));
     glUniform1f(shader_.uniform("bold_spacing"), bold_spacing);
-    glDisable(GL_BLEND);
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_ALWAYS);
     glDepthMask(GL_TRUE);

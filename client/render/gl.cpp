@@ -10,9 +10,10 @@
 namespace sparkwire::gl {
 namespace {
 
-void attach(GLuint program, GLenum stage, const char* source) {
+void attach(GLuint program, GLenum stage, const std::string& prelude, const char* source) {
     const GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, 1, &source, nullptr);
+    const std::array pieces{"#version 330 core\n", prelude.c_str(), source};
+    glShaderSource(shader, pieces.size(), pieces.data(), nullptr);
     glCompileShader(shader);
     glAttachShader(program, shader);
     glDeleteShader(shader); // takes effect when the program goes
@@ -38,6 +39,9 @@ Object::Object(Kind kind) : kind_(kind) {
     case Kind::texture:
         glGenTextures(1, &name_);
         break;
+    case Kind::sampler:
+        glGenSamplers(1, &name_);
+        break;
     case Kind::renderbuffer:
         glGenRenderbuffers(1, &name_);
         break;
@@ -61,6 +65,9 @@ Object::~Object() {
     case Kind::texture:
         glDeleteTextures(1, &name_);
         break;
+    case Kind::sampler:
+        glDeleteSamplers(1, &name_);
+        break;
     case Kind::renderbuffer:
         glDeleteRenderbuffers(1, &name_);
         break;
@@ -73,9 +80,9 @@ Object::~Object() {
     }
 }
 
-Shader::Shader(const char* vertex_source, const char* fragment_source) {
-    attach(program_.name(), GL_VERTEX_SHADER, vertex_source);
-    attach(program_.name(), GL_FRAGMENT_SHADER, fragment_source);
+Shader::Shader(const char* vertex_source, const char* fragment_source, const std::string& prelude) {
+    attach(program_.name(), GL_VERTEX_SHADER, prelude, vertex_source);
+    attach(program_.name(), GL_FRAGMENT_SHADER, prelude, fragment_source);
     glLinkProgram(program_.name());
     GLint linked = GL_FALSE;
     glGetProgramiv(program_.name(), GL_LINK_STATUS, &linked);
@@ -97,6 +104,13 @@ void Shader::use(const View& view, const Viewport& viewport) const {
 
 int Shader::uniform(const char* name) const {
     return glGetUniformLocation(program_.name(), name);
+}
+
+void set_filters(int when_smaller, int when_larger) {
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, when_smaller);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, when_larger);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
 }
 
 } // namespace sparkwire::gl

@@ -4,9 +4,11 @@
 #include "client/draw/camera.hpp"
 #include "client/render/viewport.hpp"
 
+#include <string>
+
 namespace sparkwire::gl {
 
-enum class Kind { buffer, vertex_array, texture, renderbuffer, framebuffer, program };
+enum class Kind { buffer, vertex_array, texture, sampler, renderbuffer, framebuffer, program };
 
 class Object {
 public:
@@ -26,8 +28,9 @@ private:
 /// columns are right, up and back, and `mat4 projection`.
 class Shader {
 public:
-    /// Throws an Error with the driver's message if it rejects the sources.
-    Shader(const char* vertex_source, const char* fragment_source);
+    /// Each source is compiled as GLSL 3.30, after `prelude`. Throws an Error with the driver's message if it
+    /// rejects them.
+    Shader(const char* vertex_source, const char* fragment_source, const std::string& prelude = {});
 
     /// Makes this the current program, drawing `view` into `viewport`.
     void use(const View& view, const Viewport& viewport) const;
@@ -38,5 +41,8 @@ public:
 private:
     Object program_{Kind::program};
 };
+
+/// Filters the bound 2D texture with `when_smaller` and `when_larger`, and holds its edges.
+void set_filters(int when_smaller, int when_larger);
 
 } // namespace sparkwire::gl

@@ -76,6 +76,12 @@ Image Offscreen::picture() const {
     for (std::size_t y = 0; y < image.height / 2; ++y) {
         std::swap_ranges(row(y), row(y + 1), row(image.height - 1 - y));
     }
+    for (auto pixel = image.pixels.begin(); pixel != image.pixels.end(); pixel += 4) {
+        const int alpha = pixel[3] = *std::max_element(pixel, pixel + 4);
+        for (int i = 0; alpha != 0 && alpha != 255 && i < 3; ++i) {
+            pixel[i] = static_cast<std::uint8_t>((pixel[i] * 255 + alpha / 2) / alpha);
+        }
+    }
     return image;
 }
 

@@ -15,7 +15,8 @@ public:
     /// The whole framebuffer.
     [[nodiscard]] const Viewport& viewport() const { return viewport_; }
 
-    /// What has been drawn.
+    /// What has been drawn. Light that was added where nothing covers the background gets the least alpha
+    /// that can carry it, so over black it looks the same.
     [[nodiscard]] Image picture() const;
 
 private:

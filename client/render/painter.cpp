@@ -1,24 +1,33 @@
 #include "client/render/painter.hpp"
 
+#include "client/render/gl_state.hpp"
 #include "client/viewer/viewer.hpp"
 
 #include <epoxy/gl.h>
 
 namespace sparkwire {
+namespace {
+
+void clear_to(float alpha) {
+    const gl::BorrowedState borrowed;
+    const std::array<float, 4> black{0, 0, 0, alpha};
+    const float farthest = 1;
+    glClearBufferfv(GL_COLOR, 0, black.data());
+    glClearBufferfv(GL_DEPTH, 0, &farthest);
+}
+
+} // namespace
 
 void Painter::clear() {
-    glClearColor(0, 0, 0, 1);
-    glClear(GL_COLOR_BUFFER_BIT);
+    clear_to(1);
 }
 
 void Painter::draw(const Viewer& viewer, const View& view, const Viewport& viewport) {
-    const Simulation& simulation = viewer.simulation();
-    list_.build(simulation, view, simulation.settings().interpolate ? viewer.fraction() : 1,
-                viewer.viewpoint().vantage.value_or(Vantage()).world);
-    backdrop_.draw(view, viewport);
-    renderer_.draw(list_, viewer.source().assets(), viewport);
+    list_.build(viewer.simulation(), view, viewport.aspect(), draw_settings_for(viewer));
+    transparent_ ? clear_to(0) : backdrop_.draw(view, viewport);
     statistics_ = list_.statistics();
-    statistics_.draw_calls = list_.batches().size();
+    statistics_.draw_calls = renderer_.draw(list_, viewer.source().assets(),
+                                            {.viewport = viewport, .blocks_only_hide = transparent_});
 }
 
 } // namespace sparkwire

@@ -1,4 +1,4 @@
-// A simulation's particles in front of the backdrop: the picture that view, render and demo show.
+// A viewer's moment in front of the backdrop: the picture that view, render and demo show.
 #pragma once
 
 #include "client/render/backdrop.hpp"
@@ -8,9 +8,19 @@ namespace sparkwire {
 
 class Viewer;
 
-/// Needs a current OpenGL 3.3 context for all its life.
+struct PaintSettings {
+    TexturePack textures;
+    /// Particles and models alone, in a framebuffer that is cleared whole. Blocks still hide what is behind
+    /// them.
+    bool transparent = false;
+};
+
+/// Keep one for each viewer that is shown. Needs a current OpenGL 3.3 context for all its life.
 class Painter {
 public:
+    explicit Painter(const PaintSettings& settings = {})
+        : transparent_(settings.transparent), renderer_(settings.textures) {}
+
     /// Blackens the whole framebuffer, for when viewports will not cover it.
     static void clear();
 
@@ -21,6 +31,7 @@ public:
     [[nodiscard]] const DrawStatistics& statistics() const { return statistics_; }
 
 private:
+    bool transparent_;
     Backdrop backdrop_;
     DrawList list_;
     Renderer renderer_;

@@ -1,109 +1,127 @@
 #include "client/render/renderer.hpp"
 
-#include "client/render/model_shaders.hpp"
+#include "client/render/gl_state.hpp"
 #include "client/render/sprite_shaders.hpp"
 
 #include <epoxy/gl.h>
+#include <fmt/core.h>
 
-#include <cstddef>
+#include <cmath>
 #include <utility>
 
 namespace sparkwire {
 namespace {
 
-struct Attribute {
-    GLint floats;
-    std::size_t offset;
-};
-
-/// In order of their locations in the vertex shader.
-constexpr std::array<Attribute, 6> attributes{{{3, offsetof(Sprite, position)},
-                                               {1, offsetof(Sprite, rotation)},
-                                               {2, offsetof(Sprite, size)},
-                                               {3, offsetof(Sprite, direction)},
-                                               {4, offsetof(Sprite, color)},
-                                               {4, offsetof(Sprite, uv)}}};
-
-const void* as_pointer(std::size_t offset) {
-    return reinterpret_cast<const void*>(offset); // NOLINT(performance-no-int-to-ptr)
-}
-
-/// OpenGL 3.3 cannot start a draw at a later instance, so the attributes move instead.
-void point_attributes_at(std::size_t sprite) {
-    for (GLuint location = 0; location < attributes.size(); ++location) {
-        const std::size_t offset = sprite * sizeof(Sprite) + attributes[location].offset;
-        glVertexAttribPointer(location, attributes[location].floats, GL_FLOAT, GL_FALSE, sizeof(Sprite),
-                              as_pointer(offset));
-    }
+/// About how much of the picture a light changes.
+float prominence(const Light& light) {
+    const float distance = std::hypot(light.position[0], light.position[1], light.position[2]);
+    return std::ranges::max(light.color) * light.radius / std::max(distance, light.radius);
 }
 
 } // namespace
 
-Renderer::Renderer()
-    : quad_shader_(sprite_vertex_source, sprite_fragment_source),
-      model_shader_(model_vertex_source, model_fragment_source) {
-    glBindVertexArray(vertices_.name());
-    for (GLuint location = 0; location < attributes.size(); ++location) {
-        glEnableVertexAttribArray(location);
-        glVertexAttribDivisor(location, 1);
+std::size_t Renderer::draw(const DrawList& list, const Assets& assets, const RenderTarget& target) {
+    if (list.batches().empty()) {
+        return 0;
     }
-}
+    const gl::BorrowedState borrowed;
+    calls_ = 0;
+    in_use_.reset();
+    depth_corner_.reset();
+    glActiveTexture(GL_TEXTURE0 + gl::atlas_unit);
+    atlas_.bind(list.materials(), assets);
+    buffers_.upload(list, atlas_);
+    choose_lights(list.lights());
+    glEnable(GL_BLEND);
+    cast_shadows(list);
 
-void Renderer::draw(const DrawList& list, const Assets& assets, const Viewport& viewport) {
-    std::erase_if(meshes_, [](const auto& mesh) { return mesh.first.use_count() == 1; });
-    glBindVertexArray(vertices_.name());
-    glBindBuffer(GL_ARRAY_BUFFER, sprites_.name());
-    glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(list.sprites().size_bytes()), list.sprites().data(),
-                 GL_STREAM_DRAW);
-    glActiveTexture(GL_TEXTURE0);
-
+    glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer.value_or(borrowed.framebuffer()));
+    glBlendEquation(GL_FUNC_ADD);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_LEQUAL);
-    glEnable(GL_BLEND);
-    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-
-    const gl::Shader* current = nullptr;
+    bool awaits_depth =
+        std::ranges::any_of(list.materials(), [](const Material& material) { return material.softness > 0; });
     for (const Batch& batch : list.batches()) {
-        const gl::Shader& shader = batch.material.model ? model_shader_ : quad_shader_;
-        if (std::exchange(current, &shader) != &shader) {
-            shader.use(list.view(), viewport);
-            batch.material.model ? glEnable(GL_CULL_FACE) : glDisable(GL_CULL_FACE);
+        if (!writes_depth(batch.pass) && std::exchange(awaits_depth, false)) {
+            depth_corner_ = scene_depth_.bind(target.depth_texture, target.viewport);
+            in_use_.reset();
         }
-        glUniform1i(shader.uniform("blend"), static_cast<GLint>(batch.material.blend));
-        glDepthMask(is_solid(batch.material.blend) ? GL_TRUE : GL_FALSE);
-        glBindBuffer(GL_ARRAY_BUFFER, sprites_.name());
-        point_attributes_at(batch.first);
-        batch.material.model ? draw_models(batch) : draw_quads(batch, assets);
+        const bool is_blocks = batch.pass == DrawPass::blocks || batch.pass == DrawPass::translucent_blocks;
+        const bool is_seen = !is_blocks || !target.blocks_only_hide;
+        glColorMask(is_seen, is_seen, is_seen, is_seen);
+        glDepthMask(writes_depth(batch.pass));
+        const bool is_model = batch.model != nullptr;
+        draw_batch(batch, {.model = is_model, .surface = is_model || writes_depth(batch.pass)}, list.view(),
+                   target.viewport);
     }
-    glDisable(GL_CULL_FACE);
+    return calls_;
 }
 
-void Renderer::draw_quads(const Batch& batch, const Assets& assets) {
-    textures_.bind(batch.material, assets);
-    glUniform1i(quad_shader_.uniform("facing"), static_cast<GLint>(batch.material.facing));
-    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(batch.count));
+void Renderer::choose_lights(std::span<const Light> lights) {
+    lights_.reserve(limits::drawn_lights);
+    lights_.resize(std::min(lights.size(), limits::drawn_lights));
+    std::ranges::partial_sort_copy(lights, lights_, std::greater(), prominence, prominence);
 }
 
-void Renderer::draw_models(const Batch& batch) {
-    constexpr GLuint corner = attributes.size();
-    constexpr GLuint corner_color = corner + 1;
-    const Mesh& mesh = *batch.material.model;
-    const auto [buffer, is_new] = meshes_.try_emplace(batch.material.model, gl::Kind::buffer);
-    glBindBuffer(GL_ARRAY_BUFFER, buffer->second.name());
-    if (is_new) {
-        glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(std::span(mesh).size_bytes()), mesh.data(),
-                     GL_STATIC_DRAW);
+void Renderer::cast_shadows(const DrawList& list) {
+    has_shadows_ = shadow_map_.aim(list);
+    if (!has_shadows_) {
+        return;
     }
-    glVertexAttribPointer(corner, 3, GL_FLOAT, GL_FALSE, sizeof(Vertex), nullptr);
-    glVertexAttribPointer(corner_color, 4, GL_UNSIGNED_BYTE, GL_TRUE, sizeof(Vertex),
-                          as_pointer(offsetof(Vertex, color)));
-    glEnableVertexAttribArray(corner);
-    glEnableVertexAttribArray(corner_color);
-    glUniform1i(model_shader_.uniform("shading"), static_cast<GLint>(batch.material.shading));
-    glDrawArraysInstanced(GL_TRIANGLES, 0, static_cast<GLsizei>(mesh.size()),
-                          static_cast<GLsizei>(batch.count));
-    glDisableVertexAttribArray(corner);
-    glDisableVertexAttribArray(corner_color);
+    shadow_map_.begin_casting();
+    for (const Batch& batch : list.batches()) {
+        if (std::ranges::any_of(list.sprites().subspan(batch.first, batch.count), [&](const Sprite& sprite) {
+                return list.materials()[sprite.material].shadows;
+            })) {
+            draw_batch(batch, {.model = batch.model != nullptr, .casting = true}, list.view(),
+                       ShadowMap::viewport);
+        }
+    }
+    glActiveTexture(GL_TEXTURE0 + gl::shadow_unit);
+    glBindTexture(GL_TEXTURE_2D, shadow_map_.texture());
+}
+
+void Renderer::draw_batch(const Batch& batch, const Variant& variant, const View& view,
+                          const Viewport& viewport) {
+    if (std::exchange(in_use_, variant) != variant) {
+        use(variant, view, viewport);
+    }
+    buffers_.draw(batch);
+    ++calls_;
+}
+
+void Renderer::use(const Variant& variant, const View& view, const Viewport& viewport) {
+    if (!shaders_.contains(variant)) {
+        shaders_.try_emplace(
+            variant, sprite_vertex_source, sprite_fragment_source,
+            fmt::format(
+                "#define MODEL {:d}\n#define SURFACE {:d}\n#define CASTING {:d}\n#define MOST_LIGHTS {}\n{}",
+                variant.model, variant.surface, variant.casting, limits::drawn_lights, sprite_prelude));
+    }
+    const gl::Shader& shader = shaders_.at(variant);
+    shader.use(view, viewport);
+    glUniform1i(shader.uniform("atlas"), gl::atlas_unit);
+    glUniform1i(shader.uniform("materials"), gl::materials_unit);
+    glUniform1i(shader.uniform("scene_depth"), gl::depth_unit);
+    glUniform1i(shader.uniform("shadow_map"), gl::shadow_unit);
+
+    glUniform1i(shader.uniform("fades"), depth_corner_.has_value());
+    glUniform2iv(shader.uniform("depth_corner"), 1, depth_corner_.value_or(std::array{0, 0}).data());
+    glUniform1i(shader.uniform("has_shadows"), has_shadows_);
+    glUniformMatrix4fv(shader.uniform("shadow_matrix"), 1, GL_FALSE, shadow_map_.matrix().data());
+    glUniform4f(shader.uniform("sunlight"), sunlight[0], sunlight[1], sunlight[2], half_light);
+
+    std::array<std::array<float, 4>, limits::drawn_lights> balls{};
+    std::array<Float3, limits::drawn_lights> colors{};
+    for (std::size_t i = 0; i < lights_.size(); ++i) {
+        balls[i] = {lights_[i].position[0], lights_[i].position[1], lights_[i].position[2],
+                    lights_[i].radius};
+        colors[i] = lights_[i].color;
+    }
+    glUniform1i(shader.uniform("light_count"), static_cast<GLint>(lights_.size()));
+    glUniform4fv(shader.uniform("light_balls"), balls.size(), balls[0].data());
+    glUniform3fv(shader.uniform("light_colors"), colors.size(), colors[0].data());
 }
 
 } // namespace sparkwire

@@ -1,31 +1,61 @@
 // Draws a draw list with OpenGL 3.3, as one instanced call for each batch.
 #pragma once
 
-#include "client/draw/draw_list.hpp"
-#include "client/render/gl.hpp"
-#include "client/render/textures.hpp"
+#include "client/render/scene_depth.hpp"
+#include "client/render/shadow_map.hpp"
+#include "client/render/sprite_buffers.hpp"
+#include "shared/text/limits.hpp"
 
 namespace sparkwire {
 
-/// Needs a current OpenGL 3.3 context for all its life, and does not mind whose.
+/// Where to draw. Its depth hides sprites, and must have been drawn with the list's `projection_matrix`.
+struct RenderTarget {
+    Viewport viewport;
+    std::optional<unsigned> framebuffer; ///< by default, the one that is bound
+    /// The scene's depth, as large as the framebuffer, for soft particles. With 0 they use a copy of the
+    /// framebuffer's own, unless that is a multisampled one.
+    unsigned depth_texture = 0;
+    /// Blocks hide what is behind them but are not seen, for laying particles over a game's footage.
+    bool blocks_only_hide = false;
+};
+
+/// Needs a current OpenGL 3.3 context for all its life, and does not mind whose: it leaves the state as it
+/// was.
 class Renderer {
 public:
-    Renderer();
+    explicit Renderer(TexturePack pack = {}, std::uint32_t atlas_side = limits::atlas_side)
+        : atlas_(std::move(pack), atlas_side) {}
 
-    /// Draws over what `viewport` of the bound framebuffer holds, testing against its depth.
+    /// Blends premultiplied colour over what `target` holds, and returns how many draw calls that took.
     /// `assets` has the textures that the list's materials name.
-    void draw(const DrawList& list, const Assets& assets, const Viewport& viewport);
+    std::size_t draw(const DrawList& list, const Assets& assets, const RenderTarget& target);
 
 private:
-    void draw_quads(const Batch& batch, const Assets& assets);
-    void draw_models(const Batch& batch);
+    /// As the shaders' macros.
+    struct Variant {
+        bool model = false;
+        bool surface = false;
+        bool casting = false;
+        auto operator<=>(const Variant&) const = default;
+    };
 
-    gl::Shader quad_shader_;
-    gl::Shader model_shader_;
-    gl::Object vertices_{gl::Kind::vertex_array};
-    gl::Object sprites_{gl::Kind::buffer};
-    std::map<std::shared_ptr<const Mesh>, gl::Object> meshes_;
-    Textures textures_;
+    void cast_shadows(const DrawList& list);
+    void choose_lights(std::span<const Light> lights);
+    void draw_batch(const Batch& batch, const Variant& variant, const View& view, const Viewport& viewport);
+    void use(const Variant& variant, const View& view, const Viewport& viewport);
+
+    Atlas atlas_;
+    SpriteBuffers buffers_;
+    ShadowMap shadow_map_;
+    SceneDepth scene_depth_;
+    std::map<Variant, gl::Shader> shaders_; ///< each compiled when it is first needed
+
+    // Of the frame being drawn.
+    std::optional<Variant> in_use_;
+    std::vector<Light> lights_;
+    bool has_shadows_ = false;
+    std::optional<std::array<int, 2>> depth_corner_;
+    std::size_t calls_ = 0;
 };
 
 } // namespace sparkwire

@@ -1,115 +1,199 @@
-// The GLSL that turns a Sprite into a quad and colours it.
+// The GLSL that draws a Sprite. The eye is at the origin. These macros choose among its variants:
+//
+//   MODEL    it is a model, not a quad
+//   SURFACE  lights and shadows fall on each of its pixels, not on the whole of it
+//   CASTING  it is being drawn into the shadow map
 #pragma once
 
 #include "shared/timeline/material.hpp"
 
 namespace sparkwire {
 
-static_assert(facing_count == 11 && blend_count == 4, "the shaders list every Facing and Blend by number");
+static_assert(blend_count == 4, "the shaders list every Blend by number");
 
-/// Runs four times for each sprite, once for each corner. The eye is at the origin.
-inline constexpr const char* sprite_vertex_source = R"(#version 330 core
+/// For both stages.
+inline constexpr const char* sprite_prelude = R"(
 uniform mat3 view_axes;
 uniform mat4 projection;
-uniform int facing;
-uniform sampler2D image;
+uniform mat4 shadow_matrix;
+uniform int light_count;
+uniform vec4 light_balls[MOST_LIGHTS];
+uniform vec3 light_colors[MOST_LIGHTS];
+
+// With a `normal` of 0, which way it turns does not matter.
+vec3 lamplight(vec3 at, vec3 normal) {
+    vec3 sum = vec3(0);
+    for (int i = 0; i < light_count; ++i) {
+        vec3 towards = light_balls[i].xyz - at;
+        float apart = max(length(towards), 1e-6);
+        float nearness = max(1.0 - apart / light_balls[i].w, 0.0);
+        float aversion = (dot(normal, normal) - dot(normal, towards) / apart) / 2.0;
+        sum += light_colors[i] * nearness * nearness * (1.0 - aversion);
+    }
+    return sum / max(max(sum.r, max(sum.g, sum.b)) / 0.6, 1.0); // a crowd of lamps must not bleach the scene
+}
+)";
+
+inline constexpr const char* sprite_vertex_source = R"(
+uniform samplerBuffer materials; // of SpriteBuffers::Record
 
 layout(location = 0) in vec3 position;
-layout(location = 1) in float rotation;
-layout(location = 2) in vec2 size;
-layout(location = 3) in vec3 direction;
-layout(location = 4) in vec4 color;
-layout(location = 5) in vec4 uv;
+layout(location = 1) in mat3 axes;
+layout(location = 4) in vec4 uv;
+layout(location = 5) in vec4 color;
+layout(location = 6) in vec4 end_color;
+layout(location = 7) in vec2 light_and_glow;
+layout(location = 8) in uint material;
+layout(location = 9) in vec3 vertex;
+layout(location = 10) in vec4 vertex_color;
 
-out vec2 texture_at;
-flat out vec4 tint;
-flat out vec4 cell;
-flat out float mipmapped;
+out vec3 place;
+out vec3 offset;     // from the sprite's position
+out vec3 texture_at; // in texels; for a model, its own coordinates
+out vec4 tint;
+flat out vec4 region;
+flat out vec4 traits; // blend, smooth, shades_faces, shadows
+flat out vec4 cell;     // the texels that it shows, from one corner to the other
+flat out vec4 lighting; // the light on it, and how much lamps add
+flat out vec2 softness_and_levels;
 
-const int screen = 0, camera = 1, upright_screen = 2, upright_camera = 3, streak = 4, direction_x = 5,
-          direction_y = 6, direction_z = 7, plane_xy = 8, plane_xz = 9, plane_yz = 10;
-const vec3 X = vec3(1, 0, 0), Y = vec3(0, 1, 0), Z = vec3(0, 0, 1);
-
-vec3 unit_or(vec3 vector, vec3 otherwise) {
-    return dot(vector, vector) > 1e-12 ? normalize(vector) : otherwise;
-}
-
-// The directions of the quad's width and height, before its own rotation.
-mat2x3 axes() {
-    vec3 right = view_axes[0], up = view_axes[1], back = view_axes[2];
-    vec3 to_eye = projection[3][3] == 1.0 ? back : unit_or(-position, back);
-    vec3 x, z;
-    switch (facing) {
-    case camera:
-        x = unit_or(cross(Y, to_eye), right);
-        return mat2x3(x, cross(to_eye, x));
-    case upright_screen:
-        return mat2x3(unit_or(cross(Y, back), right), Y);
-    case upright_camera:
-        return mat2x3(unit_or(cross(Y, to_eye), right), Y);
-    case streak:
-        x = unit_or(direction, right);
-        return mat2x3(x, unit_or(cross(to_eye, x), up));
-    case direction_x:
-        x = unit_or(direction, X);
-        return mat2x3(x, cross(unit_or(cross(x, Y), Z), x));
-    case direction_y:
-        return mat2x3(unit_or(cross(direction, Y), X), unit_or(direction, Y));
-    case direction_z:
-        z = unit_or(direction, Z);
-        x = unit_or(cross(Y, z), X);
-        return mat2x3(x, cross(z, x));
-    case plane_xy:
-        return mat2x3(X, Y);
-    case plane_xz:
-        return mat2x3(X, -Z);
-    case plane_yz:
-        return mat2x3(-Z, Y);
+// The mipmaps in which no texel straddles an edge of the cell, so that a flipbook's frames do not bleed.
+float clean_levels() {
+    vec2 size = region.zw;
+    int edges = 1 << int(log2(min(size.x, size.y)) + 0.001);
+    for (int i = 0; i < 4; ++i) {
+        if (cell[i] < size[i & 1] && cell[i & 1] != cell[i | 2]) {
+            edges |= abs(cell[i] - round(cell[i])) < 0.01 ? int(round(cell[i])) : 1;
+        }
     }
-    return mat2x3(right, up);
+    return round(log2(float(edges & -edges)));
 }
 
 void main() {
+    region = texelFetch(materials, 3 * int(material));
+    traits = texelFetch(materials, 3 * int(material) + 1);
+    cell = clamp(vec4(min(uv.xy, uv.xy + uv.zw), max(uv.xy, uv.xy + uv.zw)), 0.0, 1.0) * region.zwzw;
+    softness_and_levels = vec2(texelFetch(materials, 3 * int(material) + 2).x, MODEL != 0 || traits.y != 0.0 ? clean_levels() : 0.0);
+#if MODEL
+    offset = axes * vertex;
+    texture_at = vertex;
+    tint = color * vertex_color;
+#else
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);
-    float c = cos(radians(rotation)), s = sin(radians(rotation));
-    vec3 world = position + axes() * (mat2(c, s, -s, c) * ((corner - 0.5) * size));
-    gl_Position = projection * vec4(transpose(view_axes) * world, 1.0);
-
-    // A cell of an atlas must not show its neighbours, so sampling stays half a texel inside it, and only a
-    // whole texture uses mipmaps.
-    vec2 middle = uv.xy + uv.zw / 2.0;
-    vec2 reach = max(abs(uv.zw) - 1.0 / vec2(textureSize(image, 0)), 0.0) / 2.0;
-    cell = vec4(middle - reach, middle + reach);
-    mipmapped = float(all(greaterThanEqual(abs(uv.zw), vec2(1.0))));
-    texture_at = uv.xy + uv.zw * vec2(corner.x, 1.0 - corner.y);
-    tint = color;
+    offset = axes * vec3(corner - 0.5, (corner.x - 0.5) * (corner.y - 0.5));
+    texture_at = vec3((uv.xy + uv.zw * vec2(corner.x, 1.0 - corner.y)) * region.zw, 0.0);
+    tint = mix(color, end_color, corner.x);
+#endif
+    place = position + offset;
+    lighting = vec4(light_and_glow.xxx, 1.0 - light_and_glow.y);
+#if CASTING
+    gl_Position = traits.w != 0.0 ? shadow_matrix * vec4(place, 1.0) : vec4(2, 2, 2, 1);
+#else
+    gl_Position = projection * vec4(transpose(view_axes) * place, 1.0);
+#endif
+#if !SURFACE
+    lighting.rgb += lighting.a * lamplight(position, vec3(0));
+#endif
 }
 )";
 
 /// Gives premultiplied colour, so that one blend function serves every mode.
-inline constexpr const char* sprite_fragment_source = R"(#version 330 core
-uniform int blend;
-uniform sampler2D image;
+inline constexpr const char* sprite_fragment_source = R"(
+uniform sampler2D atlas;
+uniform sampler2D scene_depth;
+uniform sampler2D shadow_map;
+uniform bool fades;         // `scene_depth` is ready
+uniform ivec2 depth_corner; // the pixel that its first texel is of
+uniform bool has_shadows;
+uniform vec4 sunlight; // and the half light
 
-in vec2 texture_at;
-flat in vec4 tint;
+in vec3 place;
+in vec3 offset;
+in vec3 texture_at;
+in vec4 tint;
+flat in vec4 region;
+flat in vec4 traits;
 flat in vec4 cell;
-flat in float mipmapped;
+flat in vec4 lighting;
+flat in vec2 softness_and_levels;
 
 out vec4 result;
 
 const int alpha = 0, additive = 1, cutout = 2, opaque = 3;
+const float shadow_depth = 0.45; // of the light, how much a shadow takes
+
+// Sampling stays half a texel inside the cell, so that nothing of its neighbours shows.
+vec4 texel_at(vec2 at, vec2 rightward, vec2 upward) {
+    float level = clamp(log2(max(max(dot(rightward, rightward), dot(upward, upward)), 1.0)) / 2.0, 0.0, softness_and_levels.y);
+    float half_texel = exp2(ceil(level)) / 2.0;
+    vec2 inset = min(vec2(half_texel), (cell.zw - cell.xy) / 2.0);
+    at = clamp(clamp(at, cell.xy + inset, cell.zw - inset), vec2(half_texel), region.zw - half_texel);
+    at = traits.y == 0.0 && level == 0.0 ? floor(at) + 0.5 : at;
+    return textureLod(atlas, (region.xy + at) / vec2(textureSize(atlas, 0)), level);
+}
+
+// A model has no uv. Each face takes the texture from the axis that it turns to most, once for each unit.
+vec2 projected(vec3 point, vec3 normal) {
+    vec3 lean = abs(normal);
+    return lean.y >= max(lean.x, lean.z) ? point.xz : vec2(lean.x > lean.z ? -point.z * sign(normal.x) : point.x * sign(normal.z), -point.y);
+}
+
+vec4 own_texel() {
+    vec3 rightward = dFdx(texture_at), upward = dFdy(texture_at);
+#if MODEL
+    vec3 normal = cross(rightward, upward);
+    return texel_at(fract(projected(texture_at, normal)) * region.zw, projected(rightward, normal) * region.zw, projected(upward, normal) * region.zw);
+#else
+    return texel_at(texture_at.xy, rightward.xy, upward.xy);
+#endif
+}
+
+// How much of it is left where it nears the scene behind it.
+float clearance() {
+    if (!fades || softness_and_levels.x <= 0.0) {
+        return 1.0;
+    }
+    float stored = texelFetch(scene_depth, ivec2(gl_FragCoord.xy) - depth_corner, 0).r;
+    float z = 2.0 * stored - 1.0;
+    float scene = projection[3][3] == 1.0 ? (projection[3][2] - z) / projection[2][2] : projection[3][2] / min(z + projection[2][2], -1e-9);
+    return stored == 1.0 ? 1.0 : clamp((scene + dot(place, view_axes[2])) / softness_and_levels.x, 0.0, 1.0);
+}
+
+// The map holds the depth of what is nearest to the sun, and how much light passes through everything.
+float sunshine() {
+    vec3 at = (shadow_matrix * vec4(place, 1.0)).xyz / 2.0 + 0.5;
+    vec4 casters = textureLod(shadow_map, at.xy, 0.0);
+    bool is_behind = has_shadows && traits.w == 0.0 && at.z >= casters.r;
+    return is_behind ? 1.0 - shadow_depth * lighting.a * (1.0 - casters.a) : 1.0;
+}
+
+vec3 light() {
+#if SURFACE && MODEL
+    vec3 across = cross(dFdx(offset), dFdy(offset));
+    vec3 normal = traits.z != 0.0 ? across / max(length(across), 1e-30) : vec3(0, 1, 0);
+    return lighting.rgb * (sunlight.w + dot(normal, sunlight.xyz)) * sunshine() + lighting.a * lamplight(place, normal);
+#elif SURFACE
+    return lighting.rgb * sunshine() + lighting.a * lamplight(place, vec3(0));
+#else
+    return lighting.rgb;
+#endif
+}
 
 void main() {
-    vec4 texel = textureGrad(image, clamp(texture_at, cell.xy, cell.zw), dFdx(texture_at) * mipmapped,
-                             dFdy(texture_at) * mipmapped);
+    int blend = int(traits.x);
+    vec4 texel = own_texel();
+    vec3 color = min(texel.rgb * tint.rgb * light(), texel.a);
     if (blend == alpha || blend == additive) {
-        result = vec4(texel.rgb * tint.rgb, blend == alpha ? texel.a : 0.0) * tint.a;
-    } else if (texel.a >= 0.5) {
-        result = vec4(texel.rgb / texel.a * tint.rgb, 1.0);
+        result = vec4(color, blend == alpha || CASTING != 0 ? texel.a : 0.0) * tint.a * clearance();
     } else {
+        result = texel.a >= 0.5 ? vec4(color / texel.a, 1.0) : vec4(0);
+    }
+    if (result == vec4(0)) {
         discard;
     }
+#if CASTING
+    result.r = gl_FragCoord.z;
+#endif
 }
 )";
 

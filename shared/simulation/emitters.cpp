@@ -126,6 +126,7 @@ void Emitters::move(std::uint32_t row, const Sample& sample) {
     }
     emitter.place = sample.place + emitter.offset;
     emitter.attitude = sample.attitude;
+    emitter.teleports += sample.jumps ? 1 : 0;
     if (sample.jumps || !emitter.has_ticked) {
         settle(emitter);
     }
@@ -155,6 +156,10 @@ void Emitters::tick(Machine& machine, Tick now, std::vector<Id>& finished) {
             set_place(table_, row, emitter);
         }
         table_.column(emitter_column::first_ordinal)[row] = emitter.next_ordinal;
+        for (std::size_t i = 0; part_.figure && i < emitter.previous_times.size(); ++i) {
+            emitter.previous_times[i] =
+                emitter.has_ticked ? to_finite(result(part_.figure->inputs[i], row)) : 0;
+        }
     }
     machine.run(part_.tick, table_);
     for (std::uint32_t row = 0; row < rows(); ++row) {

@@ -40,7 +40,9 @@ struct Emitter {
     Place offset; ///< from its root, if it is bound to that
     Place previous_place = place;
     Attitude previous_attitude = attitude;
-    Tick moved = 0; ///< the tick before which it was at `previous_place`
+    Tick moved = 0;                        ///< the tick before which it was at `previous_place`
+    std::array<float, 2> previous_times{}; ///< for drawing a figure between ticks: its first two inputs
+    std::uint32_t teleports = 0;           ///< for drawing, since a ribbon breaks at each
     std::uint32_t next_ordinal = 0;
     std::uint32_t due = 0;      ///< births this tick
     std::uint32_t admitted = 0; ///< of those, how many the budget lets it make

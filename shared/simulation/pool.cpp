@@ -9,7 +9,7 @@ namespace sparkwire {
 Pool::Pool(std::shared_ptr<const Definition> definition, std::uint16_t part, bool interpolate)
     : definition_(std::move(definition)), part_number_(part), part_(definition_->effect.parts[part]),
       senses_(part_.senses()), emitters_(part_), table_(0) {
-    std::size_t columns = birth_column() + 1;
+    std::size_t columns = strand_column() + (part_.material.ribbon ? 1 : 0);
     for (std::size_t c = 0; interpolate && c < channel::uv; ++c) {
         if (!part_.step.is_constant(part_.channels[c])) {
             previous_columns_[c] = static_cast<Register>(columns++);
@@ -82,6 +82,10 @@ void Pool::append(std::uint32_t row, std::span<const std::uint32_t> ordinals, Ti
     std::ranges::copy(ordinals, table_.column(particle_column::ordinal) + first);
     std::fill_n(table_.column(particle_column::emitter) + first, count, row);
     std::fill_n(table_.column(birth_column()) + first, count, now);
+    if (part_.material.ribbon) {
+        std::fill_n(table_.column(strand_column()) + first, count,
+                    part_.follows_emitter ? 0 : emitter.teleports);
+    }
     for (std::size_t axis = 0; axis < 3; ++axis) {
         std::fill_n(table_.column(cell_column(axis)) + first, count, emitter.place.cell(axis));
     }

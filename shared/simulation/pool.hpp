@@ -57,6 +57,21 @@ public:
     /// The same particle a tick earlier; a newborn is at its birthplace. Needs `interpolate`.
     [[nodiscard]] Particle previous(std::size_t index) const;
 
+    /// The lanes of a channel that is not a constant, now or as in `previous`. Drawing reads whole columns.
+    [[nodiscard]] const Lane* channel_lanes(std::size_t which, bool previous) const {
+        return table_.column(previous && previous_columns_[which] != 0 ? previous_columns_[which]
+                                                                       : part_.channels[which]);
+    }
+    [[nodiscard]] const Lane* birth_cells(std::size_t axis) const { return table_.column(cell_column(axis)); }
+    [[nodiscard]] std::span<const std::uint32_t> ordinals() const {
+        return {table_.column(particle_column::ordinal), size()};
+    }
+
+    /// For a ribbon: its emitter's `teleports` when it was born.
+    [[nodiscard]] std::uint32_t strand_of(std::size_t index) const {
+        return table_.column(strand_column())[index];
+    }
+
     [[nodiscard]] std::span<const Tick> birth_ticks() const {
         return {table_.column(birth_column()), size()};
     }
@@ -120,6 +135,7 @@ private:
     // The table has the program's columns, then these.
     [[nodiscard]] std::size_t cell_column(std::size_t axis) const { return part_.step.columns + axis; }
     [[nodiscard]] std::size_t birth_column() const { return cell_column(3); }
+    [[nodiscard]] std::size_t strand_column() const { return birth_column() + 1; } ///< only for a ribbon
 
     std::shared_ptr<const Definition> definition_;
     std::uint16_t part_number_;

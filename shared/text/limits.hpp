@@ -91,6 +91,16 @@ inline constexpr std::uint32_t particles = 4'000'000;
 inline constexpr std::size_t emitters = 1'000'000;
 inline constexpr std::size_t record_bytes = 64 * mebibyte;
 
+// Pictures
+inline constexpr std::uint32_t atlas_side = 8192;
+inline constexpr std::size_t drawn_lights = 16;
+inline constexpr std::size_t texture_pack_bytes = 1024 * mebibyte;
+inline constexpr std::size_t film_frames = 1'000'000;
+inline constexpr double least_frame_rate = 0.01;
+inline constexpr double frame_rate = 1000;
+inline constexpr std::size_t camera_file_bytes = 16 * mebibyte;
+inline constexpr std::size_t camera_keys = 100'000;
+
 // Connections
 inline constexpr std::size_t datagram_bytes = 1200;
 inline constexpr std::size_t viewers = 4096;

@@ -1,5 +1,7 @@
+#include "client/draw/camera_path.hpp"
 #include "client/draw/framing.hpp"
 #include "client/draw/projection.hpp"
+#include "shared/json/json.hpp"
 
 #include <catch2/catch.hpp>
 
@@ -84,4 +86,15 @@ TEST_CASE("a point lands where similar triangles put it, and the ray from there 
 
 TEST_CASE("an orthographic camera shows its target at the same scale", "[draw]") {
     CHECK(OrbitCamera{.distance = 3, .field_of_view = 90, .orthographic = true}.view().height == Approx(6));
+}
+
+TEST_CASE("a camera's path eases into a pause, and rests beyond its ends", "[draw]") {
+    const CameraPath path(Json::parse(R"([{"tick": 10, "eye": [0, 0, 5], "target": [0, 0, 0]},
+        {"tick": 20, "eye": [8, 0, 5], "target": [8, 0, 0]}, {"tick": 30}])",
+                                      {}));
+    // A cubic from 0 to 8 that begins at the mean slope and ends level is at 4 + 8 / 8 halfway.
+    for (const auto& [tick, x] : {std::pair{0, 0}, {15, 5}, {20, 8}, {25, 8}, {99, 8}}) {
+        CHECK(path.at(tick).view().eye[0] == Approx(x).margin(1e-9));
+        CHECK(path.at(tick).distance == Approx(5));
+    }
 }

@@ -117,3 +117,18 @@ TEST_CASE("A contact sheet shows each effect when it has something to show", "[r
     CHECK(std::ranges::count(columns_in_color(sheet, 50, 0), 50) == 1);
     CHECK(std::ranges::count(columns_in_color(sheet, 150, 1), 50) == 1);
 }
+
+TEST_CASE_METHOD(FilmSet, "Particles alone keep their colour and alpha, and added light gets an alpha",
+                 "[render]") {
+    effect = folder.write("pair.json", R"({"burst": 1, "size": 1, "color": "#ff0000", "alpha": 0.4,
+        "emitters": [{"burst": 1, "size": 1, "color": "#003366", "blend": "additive", "velocity": [40, 0, 0]}]})");
+    REQUIRE(film({"--tick", "0", "--transparent"}, "a.png").status == 0);
+    const Image image = picture("a.png");
+    const auto pixel = [&](std::ptrdiff_t x) {
+        const auto first = image.pixels.begin() + 4 * (8 * 64 + x);
+        return std::vector<int>(first, first + 4);
+    };
+    CHECK(pixel(0) == std::vector{0, 0, 0, 0});
+    CHECK(pixel(32) == std::vector{255, 0, 0, 102});
+    CHECK(pixel(40) == std::vector{0, 128, 255, 102});
+}

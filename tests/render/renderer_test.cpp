@@ -1,89 +1,13 @@
-#include "client/render/backdrop.hpp"
-#include "client/render/offscreen.hpp"
-#include "client/render/renderer.hpp"
-#include "shared/asset/content.hpp"
+// Quads: their order, blending, facing and textures.
+#include "client/render/painter.hpp"
+#include "shared/asset/file.hpp"
+#include "tests/render/studio.hpp"
 
-#include <catch2/catch.hpp>
 #include <spdlog/sinks/ringbuffer_sink.h>
 #include <spdlog/spdlog.h>
 
 using namespace sparkwire;
-
-namespace {
-
-using Rgb = std::array<int, 3>;
-using Vector = std::array<float, 3>;
-using Quads = std::vector<std::pair<Material, Particle>>;
-
-constexpr Rgb black{0, 0, 0};
-constexpr Rgb red{255, 0, 0};
-constexpr Rgb green{0, 255, 0};
-constexpr Rgb blue{0, 0, 255};
-constexpr Rgb white{255, 255, 255};
-
-/// A square picture with a right-angled view, which can be asked what colour a point of the world has.
-class Studio {
-public:
-    static constexpr unsigned side = 512;
-    View view{.eye = {0, 0, 4}, .field_of_view = 90};
-
-    ContentHash texture(Bytes png) {
-        const Asset asset = make_asset(std::move(png));
-        assets_.insert(asset);
-        return asset.hash;
-    }
-
-    /// Red and green above, blue and white below.
-    ContentHash quarters() {
-        return texture(
-            encode_png({2, 2, {255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 255, 255, 255, 255}}));
-    }
-
-    void draw_backdrop() const { Backdrop().draw(view, offscreen_.viewport()); }
-
-    const Image& draw(const Quads& scene) {
-        DrawList list;
-        list.begin(view);
-        for (const auto& [material, particle] : scene) {
-            list.add(material, particle);
-        }
-        list.finish();
-        renderer_.draw(list, assets_, offscreen_.viewport());
-        return picture_ = offscreen_.picture();
-    }
-
-    [[nodiscard]] Rgb at(double x, double y, double z = 0) const {
-        const auto along = [&](const Vector& axis) {
-            return (x - view.eye[0]) * axis[0] + (y - view.eye[1]) * axis[1] + (z - view.eye[2]) * axis[2];
-        };
-        const auto column = static_cast<std::size_t>((1 - along(view.right) / along(view.back)) * side / 2);
-        const auto row = static_cast<std::size_t>((1 + along(view.up) / along(view.back)) * side / 2);
-        const std::size_t first = 4 * (row * side + column);
-        return {picture_.pixels.at(first), picture_.pixels.at(first + 1), picture_.pixels.at(first + 2)};
-    }
-
-private:
-    Offscreen offscreen_{side, side};
-    Renderer renderer_;
-    Assets assets_;
-    Image picture_;
-};
-
-Particle quad(std::array<float, 4> color = {1, 1, 1, 1}, double z = 0) {
-    return {.position = {0, 0, z}, .size = {4, 4}, .color = color, .uv = {0, 0, 1, 1}};
-}
-
-/// Drivers may round either way.
-auto about(const Rgb& expected) {
-    return Catch::Predicate<Rgb>(
-        [=](const Rgb& actual) {
-            return std::equal(actual.begin(), actual.end(), expected.begin(),
-                              [](int a, int b) { return std::abs(a - b) <= 2; });
-        },
-        "about " + Catch::Detail::stringify(expected));
-}
-
-} // namespace
+using namespace sparkwire::test;
 
 TEST_CASE_METHOD(Studio, "each blend mode mixes with what is behind as it says", "[render]") {
     // Orange (200, 100, 0), with alpha 0.4 on the left and 0.8 on the right, is tinted to (200, 50, 0) with
@@ -119,14 +43,14 @@ TEST_CASE_METHOD(Studio, "each facing lays a quad's width and height along the a
             .up = {-0.36F, 0.8F, -0.48F},
             .back = {0.48F, 0.6F, 0.64F},
             .field_of_view = 90};
-    const Vector heading{0, 0.6F, -0.8F};
-    const Vector none{0, 0, 0};
-    const Vector down{0, -1, 0};
+    const Float3 heading{0, 0.6F, -0.8F};
+    const Float3 none{0, 0, 0};
+    const Float3 down{0, -1, 0};
     struct Case {
         Facing facing;
-        Vector direction, x, y;
+        Float3 direction, x, y;
     };
-    const Case expected = GENERATE_COPY(values<Case>({
+    const std::vector<Case> cases{
         {Facing::screen, heading, view.right, view.up},
         {Facing::camera, heading, {0.707F, 0, -0.707F}, {-0.236F, 0.943F, -0.236F}},
         {Facing::upright_screen, heading, view.right, {0, 1, 0}},
@@ -144,21 +68,24 @@ TEST_CASE_METHOD(Studio, "each facing lays a quad's width and height along the a
         {Facing::direction_x, none, {1, 0, 0}, {0, 1, 0}},
         {Facing::direction_y, none, {1, 0, 0}, {0, 1, 0}},
         {Facing::direction_z, none, {1, 0, 0}, {0, 1, 0}},
-    }));
-    CAPTURE(expected.facing, expected.direction);
-    Particle particle = quad();
-    particle.direction = expected.direction;
-    draw({{{.texture = quarters(), .facing = expected.facing}, particle}});
-
-    const auto on_quad = [&](double x, double y) {
-        return at(x * expected.x[0] + y * expected.y[0], x * expected.x[1] + y * expected.y[1],
-                  x * expected.x[2] + y * expected.y[2]);
     };
-    for (const auto& [x, y, color] :
-         {std::tuple{-1, 1, red}, {1, 1, green}, {-1, -1, blue}, {1, -1, white}}) {
-        CHECK(on_quad(1.9 * x, 1.9 * y) == color);
-        CHECK(on_quad(2.1 * x, 1.9 * y) == black);
-        CHECK(on_quad(1.9 * x, 2.1 * y) == black);
+    for (const Case& expected : cases) {
+        Painter::clear();
+        CAPTURE(expected.facing, expected.direction);
+        Particle particle = quad();
+        particle.direction = expected.direction;
+        draw({{{.texture = quarters(), .facing = expected.facing}, particle}});
+
+        const auto on_quad = [&](double x, double y) {
+            return at(x * expected.x[0] + y * expected.y[0], x * expected.x[1] + y * expected.y[1],
+                      x * expected.x[2] + y * expected.y[2]);
+        };
+        for (const auto& [x, y, color] :
+             {std::tuple{-1, 1, red}, {1, 1, green}, {-1, -1, blue}, {1, -1, white}}) {
+            CHECK(on_quad(1.9 * x, 1.9 * y) == color);
+            CHECK(on_quad(2.1 * x, 1.9 * y) == black);
+            CHECK(on_quad(1.9 * x, 2.1 * y) == black);
+        }
     }
 }
 
@@ -234,4 +161,114 @@ TEST_CASE_METHOD(Studio, "a picture 30 million blocks out is the same as at the 
     const std::uint32_t far_out = picture_at(30'000'000);
     CHECK(far_out == picture_at(0));
     CHECK(at(-1, 2) == red);
+}
+
+TEST_CASE_METHOD(Studio, "an orthographic view draws near and far at one size", "[render]") {
+    view.height = 8;
+    draw({{{.texture = quarters(), .facing = Facing::camera}, quad({1, 1, 1, 1}, GENERATE(3.0, -300.0))}});
+    CHECK(at(-1.95, 1.95) == red);
+    CHECK(at(1.95, -1.95) == white);
+    CHECK(at(2.05, 0) == black);
+}
+
+TEST_CASE_METHOD(Studio, "a flipbook shows its cells in rows from the top left", "[render]") {
+    const Folder folder;
+    folder.write("book.png", as_text(*assets.find(quarters())));
+    const std::string effect =
+        folder.write("e.json", R"({"burst": 1, "lifetime": 2, "size": 4, "texture": "book.png",
+        "sheet": [2, 2], "flipbook": {"fps": 4, "loop": true}})");
+    Viewer viewer(open_source({.source = effect}), {});
+    // Each cell lasts five ticks.
+    for (const auto& [tick, color] : {std::pair{2, red}, {7, green}, {12, blue}, {17, white}, {22, red}}) {
+        viewer.seek(tick);
+        draw(viewer);
+        CHECK((at(-1.98, 1.98) == color && at(1.98, -1.98) == color));
+    }
+}
+
+TEST_CASE_METHOD(Studio, "a distant cell is averaged over itself, and over nothing beside it", "[render]") {
+    // Four cells of 16 texels. The second is of green and black stripes, and the rest are red.
+    Image sheet{32, 32};
+    for (int texel = 0; texel < 32 * 32; ++texel) {
+        const bool is_inside = texel % 32 >= 16 && texel / 32 < 16;
+        sheet.pixels.insert(
+            sheet.pixels.end(),
+            {std::uint8_t(is_inside ? 0 : 255), std::uint8_t(is_inside && texel % 4 == 0 ? 255 : 0), 0, 255});
+    }
+    Particle particle = quad();
+    particle.size = {0.025F, 0.025F};
+    particle.uv = {0.5, 0, 0.5, 0.5};
+    draw({{{.texture = texture(encode_png(sheet)), .smooth = true}, particle}});
+    CHECK_THAT(at(0.001, 0.001), about({0, 64, 0}));
+}
+
+TEST_CASE_METHOD(Studio, "textures that outgrow the atlas are still drawn, each in its own colour",
+                 "[render]") {
+    renderer = std::make_unique<Renderer>(TexturePack(), 64);
+    for (const int frame : {0, 1}) {
+        Quads scene;
+        for (int i = 0; i < 7; ++i) {
+            Image plain{static_cast<std::uint32_t>(9 + 11 * i), static_cast<std::uint32_t>(70 - 11 * i)};
+            while (plain.pixels.size() < 4UL * plain.width * plain.height) {
+                plain.pixels.insert(plain.pixels.end(),
+                                    {std::uint8_t(30 * i), std::uint8_t(200 * frame), 90, 255});
+            }
+            Particle particle = quad();
+            particle.position[0] = i - 3;
+            particle.size = {1, 1};
+            scene.push_back({{.texture = texture(encode_png(plain)), .smooth = true}, particle});
+        }
+        draw(scene);
+        for (int i = 0; i < 7; ++i) {
+            CHECK(at(i - 3.49, 0.49) == Rgb{30 * i, 200 * frame, 90});
+            CHECK(at(i - 2.51, -0.49) == Rgb{30 * i, 200 * frame, 90});
+        }
+        CHECK(draw_calls == 1);
+    }
+}
+
+TEST_CASE_METHOD(Studio, "a texture that comes late is white until it does", "[render]") {
+    const Asset late = make_asset(encode_png({1, 1, {0, 0, 255, 255}}));
+    draw({{{late.hash}, quad()}});
+    CHECK(at(0, 0) == white);
+    assets.insert(late);
+    draw({{{late.hash}, quad()}});
+    CHECK(at(0, 0) == blue);
+}
+
+TEST_CASE_METHOD(Studio, "a viewer's pack replaces a texture by its name or its hash", "[render]") {
+    const Folder pack;
+    pack.write("puff.png", as_text(encode_png({1, 1, {0, 255, 0, 255}})));
+    pack.write(to_hex(quarters()) + ".png", as_text(encode_png({1, 1, {0, 0, 255, 255}})));
+    renderer = std::make_unique<Renderer>(TexturePack(pack.path()));
+    Playing playing(R"({"burst": 1, "size": 4, "texture": "puff"})");
+    playing.at(0);
+    draw(playing.viewer());
+    CHECK(at(1.9, 1.9) == green);
+    draw({{{quarters()}, quad()}});
+    CHECK(at(-1, 1) == blue);
+
+    pack.write("dot.png", "not a picture");
+    CHECK_THAT(error_of([&] { TexturePack damaged(pack.path()); }),
+               Catch::Contains("dot.png: not a usable PNG"));
+}
+
+TEST_CASE_METHOD(Studio, "a ribbon has no gap or overlap at a bend, and shades from joint to joint",
+                 "[render]") {
+    // It runs right from (-3, 0) to the origin, and then up. It is two blocks wide.
+    std::array<Particle, 3> joints{quad({0.5, 0, 0, 1}), quad({0.5, 0, 0, 1}), quad({0.5, 1, 0, 1})};
+    joints[0].position = {-3, 0, 0};
+    joints[2].position = {0, 3, 0};
+    for (std::uint32_t i = 0; i < 3; ++i) {
+        joints[i].ordinal = i;
+        joints[i].size = {2, 2};
+    }
+    list.begin(view, 1);
+    list.add({.blend = Blend::additive, .ribbon = true}, joints);
+    list.finish();
+    draw_list(assets);
+    CHECK_THAT(at(0.9, -0.95), about({128, 0, 0})); // the outer corner
+    CHECK_THAT(at(-0.9, 0.5), about({128, 0, 0}));  // where plain rectangles would overlap
+    CHECK(at(-1.1, 1.1) == black);
+    CHECK(at(0, 2.95)[1] > 240);
 }

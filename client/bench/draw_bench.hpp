@@ -1,0 +1,35 @@
+// Building a draw list, against the least that a renderer which sorts by comparing would have to do.
+#pragma once
+
+#include "client/draw/draw_list.hpp"
+
+namespace sparkwire {
+
+/// Reads, blends, turns, culls and sorts every particle, halfway between two ticks.
+class ListBuilding {
+public:
+    /// `simulation` must interpolate, and outlive this.
+    explicit ListBuilding(const Simulation& simulation);
+
+    void step();
+
+    [[nodiscard]] const DrawList& list() const { return list_; }
+
+private:
+    const Simulation& simulation_;
+    DrawList list_;
+};
+
+/// `std::sort` on the same particles' depths alone, which are worked out beforehand.
+class DepthSorting {
+public:
+    explicit DepthSorting(const Simulation& simulation);
+
+    void step();
+
+private:
+    std::vector<float> depths_;
+    std::vector<float> sorted_;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,63 @@
+// Every texture in one, so that sprites sorted across textures still take a single draw call.
+//
+// A texture's slot has sides that are powers of two, lies at a multiple of the shorter, and is padded with
+// the texture's own edge. So no texel of a mipmap that the shader uses straddles two textures.
+#pragma once
+
+#include "client/draw/texture_pack.hpp"
+#include "client/render/gl.hpp"
+
+namespace sparkwire {
+
+class Atlas {
+public:
+    /// In texels.
+    struct Region {
+        std::uint32_t x = 0;
+        std::uint32_t y = 0;
+        std::uint32_t width = 0;
+        std::uint32_t height = 0;
+    };
+
+    /// It grows to `largest_side` texels, or as far as the driver allows. Beyond that it forgets the textures
+    /// that a frame does not use, and then halves the largest.
+    Atlas(TexturePack pack, std::uint32_t largest_side);
+
+    /// Binds the atlas to the active unit, holding the textures of these materials.
+    void bind(std::span<const Material> materials, const Assets& assets);
+
+    /// Of one of those. A texture that has yet to arrive is white.
+    [[nodiscard]] Region region(const Material& material) const;
+
+private:
+    using Key = std::pair<std::optional<ContentHash>, bool>; ///< and whether its alpha is ignored
+    struct Entry {
+        Image texels;
+        std::uint32_t x = 0;
+        std::uint32_t y = 0;
+    };
+    /// A row of slots of one height.
+    struct Shelf {
+        std::uint32_t y = 0;
+        std::uint32_t height = 0;
+        std::uint32_t used = 0;
+    };
+
+    static Key key_for(const Material& material);
+
+    /// Says whether it added one.
+    bool admit(const Material& material, std::span<const Material> wanted, const Assets& assets);
+    bool place(Entry& entry);
+    bool place_all();
+    void make_room(std::span<const Material> wanted);
+    static void upload(const Entry& entry);
+
+    TexturePack pack_;
+    std::uint32_t largest_side_;
+    std::uint32_t side_ = 0;
+    std::map<Key, Entry> entries_;
+    std::vector<Shelf> shelves_;
+    gl::Object texture_{gl::Kind::texture};
+};
+
+} // namespace sparkwire
