@@ -12,10 +12,14 @@ View bench_view() {
 
 } // namespace
 
-ListBuilding::ListBuilding(const Simulation& simulation) : simulation_(simulation) {}
+ListBuilding::ListBuilding(const Simulation& simulation, bool copies)
+    : simulation_(simulation), copy_(copies ? simulation.particle_count() : 0) {}
 
 void ListBuilding::step() {
     list_.build(simulation_, bench_view(), 1, {.fraction = 0.5F});
+    if (!copy_.empty()) {
+        list_.copy_in_order(copy_);
+    }
 }
 
 DepthSorting::DepthSorting(const Simulation& simulation) {

@@ -8,8 +8,8 @@ namespace sparkwire {
 /// Reads, blends, turns, culls and sorts every particle, halfway between two ticks.
 class ListBuilding {
 public:
-    /// `simulation` must interpolate, and outlive this.
-    explicit ListBuilding(const Simulation& simulation);
+    /// `simulation` must interpolate, and outlive this. If it `copies`, it then does what an upload would.
+    ListBuilding(const Simulation& simulation, bool copies);
 
     void step();
 
@@ -18,6 +18,7 @@ public:
 private:
     const Simulation& simulation_;
     DrawList list_;
+    std::vector<Sprite> copy_;
 };
 
 /// `std::sort` on the same particles' depths alone, which are worked out beforehand.

@@ -68,19 +68,24 @@ void time_round(Subject& subject, double& best, int steps = life_ticks) {
 void bench_drawing(std::size_t particles) {
     constexpr int frames = 4;
     const Scene scene(particles, 1, default_kernels(), true);
-    ListBuilding building(scene.simulation());
+    ListBuilding building(scene.simulation(), false);
+    ListBuilding copying(scene.simulation(), true);
     DepthSorting sorting(scene.simulation());
-    double built = std::numeric_limits<double>::infinity();
-    double sorted = built;
+    std::array<double, 3> best;
+    best.fill(std::numeric_limits<double>::infinity());
     for (int round = 0; round < rounds; ++round) {
-        time_round(building, built, frames);
-        time_round(sorting, sorted, frames);
+        time_round(sorting, best[0], frames);
+        time_round(building, best[1], frames);
+        time_round(copying, best[2], frames);
     }
-    fmt::print("\n{:<55}{:>12}\n", fmt::format("{} alpha sprites", building.list().sprites().size()),
-               "ms a frame");
-    fmt::print("{:<55}{:>12.3f}\n", "building and sorting the draw list", built / 1e6);
-    fmt::print("{:<55}{:>12.3f}\n", "std::sort on their depths alone", sorted / 1e6);
-    fmt::print("\nthe draw list takes {:.2f} times as long as std::sort\n", built / sorted);
+    fmt::print("\n{:<40}{:>15}{:>12}\n", fmt::format("{} alpha sprites", building.list().sprites().size()),
+               "ms a frame", "ratio");
+    const auto row = [&](std::string_view label, double frame) {
+        fmt::print("{:<40}{:>15.3f}{:>12.2f}\n", label, frame / 1e6, frame / best[0]);
+    };
+    row("std::sort on their depths alone", best[0]);
+    row("building and sorting the draw list", best[1]);
+    row("that, and copying it out in order", best[2]);
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace sparkwire {
 namespace {
@@ -13,6 +14,9 @@ constexpr std::int32_t block_distance = 160;
 
 /// Blocks outside the picture from which a model's shadow may fall into it.
 constexpr float shadow_reach = 8;
+
+/// Sprites, by which memory is asked for before it is needed. A large list does not fit the nearer caches.
+constexpr std::size_t lookahead = 24;
 
 std::uint16_t sprite_light(float light) {
     return static_cast<std::uint16_t>(std::lround(light * Sprite::full));
@@ -38,13 +42,14 @@ void DrawList::begin(const View& view, float aspect, const DrawSettings& setting
     fraction_ = settings.fraction;
     world_ = key_of(settings.world);
     lists_blocks_ = settings.blocks;
-    candidates_ = submitted_ = staged_count_ = material_count_ = 0;
+    candidates_ = submitted_ = sprite_count_ = material_count_ = 0;
     for (std::vector<SortItem>& queue : queues_) {
         queue.clear();
     }
     batches_.clear();
     lights_.clear();
     shade_ = nullptr;
+    has_alpha_models_ = false;
 }
 
 void DrawList::add(const Simulation& simulation) {
@@ -65,28 +70,44 @@ void DrawList::add(const Simulation& simulation) {
         if (const std::optional<Figure>& figure = pool->part().figure) {
             add_figures(*figure, pool->emitters());
         }
-        if (pool->size() == 0) {
-            continue;
+        if (pool->size() != 0) {
+            add_pool(*pool);
         }
-        const Material& material = pool->part().material;
-        use(material);
-        for (std::size_t first = 0; first < pool->size(); first += rows_->count) {
-            rows_->read(*pool, first, fraction_, frustum_);
-            add_rows(material, pool->ordinals().subspan(first), [&](std::size_t row) {
-                return std::pair(pool->emitter_of(first + row).id, pool->strand_of(first + row));
-            });
-        }
-        add_ribbons(material);
     }
 }
 
+void DrawList::add_pool(const Pool& pool) {
+    const Material& material = pool.part().material;
+    rows_->material = use(material);
+    for (std::size_t first = 0; first < pool.size(); first += rows_->count) {
+        rows_->read(pool, first, fraction_, frustum_);
+        shape_rows(material);
+        if (!material.ribbon) {
+            stage_rows(material, pool.ordinals().subspan(first));
+            continue;
+        }
+        for (std::size_t index = first; index < first + rows_->count; ++index) {
+            add_joint(index - first,
+                      {pool.emitter_of(index).id, pool.strand_of(index), pool.ordinals()[index]});
+        }
+    }
+    add_ribbons(material);
+}
+
 void DrawList::add(const Material& material, std::span<const Particle> particles) {
-    use(material);
+    rows_->material = use(material);
     for (; !particles.empty(); particles = particles.subspan(rows_->count)) {
         rows_->read(particles, frustum_);
-        SpriteRows::Column<std::uint32_t> ordinals;
-        std::ranges::transform(particles.first(rows_->count), ordinals.begin(), &Particle::ordinal);
-        add_rows(material, ordinals, [&](std::size_t row) { return std::pair(particles[row].emitter, 0U); });
+        shape_rows(material);
+        if (!material.ribbon) {
+            SpriteRows::Column<std::uint32_t> ordinals;
+            std::ranges::transform(particles.first(rows_->count), ordinals.begin(), &Particle::ordinal);
+            stage_rows(material, ordinals);
+            continue;
+        }
+        for (std::size_t row = 0; row < rows_->count; ++row) {
+            add_joint(row, {.emitter = particles[row].emitter, .ordinal = particles[row].ordinal});
+        }
     }
     add_ribbons(material);
 }
@@ -108,23 +129,22 @@ std::uint32_t DrawList::use(const Material& material) {
 }
 
 void DrawList::make_room(std::size_t sprites) {
-    if (staged_.size() < staged_count_ + sprites) {
+    if (sprites_.size() < sprite_count_ + sprites) {
         // Some to spare, since the count of a steady scene still wavers.
-        const std::size_t room = (staged_count_ + sprites) * 3 / 2;
-        staged_.resize(room);
-        ordinals_.resize(room);
+        const std::size_t room = (sprite_count_ + sprites) * 3 / 2;
+        sprites_.resize(room);
+        ranks_.resize(room);
+        order_.resize(room);
+        spare_.resize(room);
     }
-}
-
-inline Sprite& DrawList::stage(Queue queue, float depth, std::uint32_t ordinal) {
-    queues_[queue].push_back({farthest_first(depth), static_cast<std::uint32_t>(staged_count_)});
-    ordinals_[staged_count_] = ordinal;
-    return staged_[staged_count_++];
 }
 
 void DrawList::stage(Queue queue, const Sprite& sprite, std::uint32_t ordinal) {
     make_room(1);
-    stage(queue, frustum_.depth_of(sprite.position), ordinal) = sprite;
+    queues_[queue].push_back(
+        {farthest_first(frustum_.depth_of(sprite.position)), static_cast<std::uint32_t>(sprite_count_)});
+    ranks_[sprite_count_] = {sprite.material, ordinal};
+    sprites_[sprite_count_++] = sprite;
 }
 
 float DrawList::light_at(const Float3& point) {
@@ -170,39 +190,53 @@ void DrawList::add_figures(const Figure& figure, const Emitters& emitters) {
     }
 }
 
-template <class Identify>
-void DrawList::add_rows(const Material& material, std::span<const std::uint32_t> ordinals,
-                        Identify identify) {
-    SpriteRows& rows = *rows_;
-    rows.material = material_count_ - 1;
-    rows.world_light.fill(1);
-    for (std::size_t row = 0; shade_ != nullptr && row < rows.count; ++row) {
-        rows.world_light[row] = light_at(rows.position(row));
+void DrawList::shape_rows(const Material& material) {
+    rows_->world_light.fill(1);
+    for (std::size_t row = 0; shade_ != nullptr && row < rows_->count; ++row) {
+        rows_->world_light[row] = light_at(rows_->position(row));
     }
-    rows.shape(material, frustum_);
+    rows_->shape(material, frustum_);
     add_lights();
-    candidates_ += rows.count;
-    if (material.ribbon) {
-        for (std::size_t row = 0; row < rows.count; ++row) {
-            const auto [emitter, strand] = identify(row);
-            joints_.push_back({emitter, strand, ordinals[row], rows.channels[channel::size + 1][row]});
-            rows.write(row, joints_.back().look);
-        }
-        return;
-    }
-    make_room(rows.count);
+    candidates_ += rows_->count;
+}
+
+void DrawList::stage_rows(const Material& material, std::span<const std::uint32_t> ordinals) {
+    const SpriteRows& rows = *rows_;
+    make_room(rows.count + lookahead);
     const Queue queue = queue_for(material);
+    const bool are_alpha_models = queue == alpha && material.model;
+    has_alpha_models_ = has_alpha_models_ || are_alpha_models;
     // A model that is not see-through needs depth to hide its own far side, and no sorting.
-    const Queue when_opaque =
-        queue == alpha && material.model && material.softness == 0 ? solid_models : queue;
-    const std::size_t before = staged_count_;
-    for (std::size_t row = 0; row < rows.count; ++row) {
-        if (rows.is_seen[row] != 0) {
-            rows.write(row, stage(rows.color[row] >> 24 == 255 ? when_opaque : queue, rows.depth[row],
-                                  ordinals[row]));
+    const bool may_be_solid = are_alpha_models && material.softness == 0;
+
+    // This loop is much of a frame. It keeps to locals, since writing a sprite's bytes might change any
+    // member.
+    Sprite* const sprites = sprites_.data();
+    Rank* const ranks = ranks_.data();
+    SpriteRows::Column<SortItem> items;
+    SortItem* last = items.data();
+    auto next = static_cast<std::uint32_t>(sprite_count_);
+    for (std::size_t row = 0, count = rows.count; row < count; ++row) {
+        if (rows.is_seen[row] == 0) {
+            continue;
         }
+        if (may_be_solid && rows.alpha[row] == 255) {
+            queues_[solid_models].push_back({0, next});
+        } else {
+            *last++ = {rows.depth_key[row], next};
+        }
+        ranks[next] = {rows.material, ordinals[row]};
+        __builtin_prefetch(sprites + next + lookahead, 1);
+        rows.write(row, sprites[next++]);
     }
-    submitted_ += staged_count_ - before;
+    queues_[queue].insert(queues_[queue].end(), items.data(), last);
+    submitted_ += next - std::exchange(sprite_count_, next);
+}
+
+void DrawList::add_joint(std::size_t row, RibbonJoint joint) {
+    joint.width = rows_->channels[channel::size + 1][row];
+    rows_->write(row, joint.look);
+    joints_.push_back(joint);
 }
 
 void DrawList::add_lights() {
@@ -232,14 +266,13 @@ void DrawList::add_ribbons(const Material& material) {
 // top. Storage order changes as particles die, and would flicker.
 void DrawList::sort_alpha() {
     const std::span<SortItem> items = queues_[alpha];
-    spare_.resize(std::max(spare_.size(), queues_[alpha].capacity()));
     radix_sort(items, spare_);
     for (auto tie = items.begin(); tie != items.end();) {
         tie = std::ranges::adjacent_find(tie, items.end(), {}, &SortItem::key);
         const auto end = std::find_if(tie, items.end(), [&](const SortItem& item) {
-            return item.key != tie->key || staged_[item.index].material != staged_[tie->index].material;
+            return item.key != tie->key || ranks_[item.index].material != ranks_[tie->index].material;
         });
-        std::for_each(tie, end, [this](SortItem& item) { item.key = ordinals_[item.index]; });
+        std::for_each(tie, end, [this](SortItem& item) { item.key = ranks_[item.index].ordinal; });
         radix_sort({tie, end}, spare_);
         tie = end;
     }
@@ -249,25 +282,31 @@ void DrawList::finish() {
     constexpr std::array<DrawPass, queue_count> passes{
         DrawPass::blocks, DrawPass::solid,    DrawPass::solid,   DrawPass::translucent_blocks,
         DrawPass::alpha,  DrawPass::additive, DrawPass::additive};
-    constexpr std::size_t lookahead = 16; // sorted sprites come from all over memory
     sort_alpha();
     materials_.resize(material_count_);
-    sprites_.resize(staged_.size());
-    std::size_t count = 0;
+    std::size_t first = 0;
     for (std::size_t queue = 0; queue < queue_count; ++queue) {
-        const std::span<const SortItem> items = queues_[queue];
-        for (std::size_t i = 0; i < items.size(); ++i) {
-            const Sprite& coming = staged_[items[std::min(i + lookahead, items.size() - 1)].index];
-            __builtin_prefetch(&coming);
-            __builtin_prefetch(&coming.glow);
-            const Sprite& sprite = sprites_[count] = staged_[items[i].index];
-            const std::shared_ptr<const Mesh>& model = materials_[sprite.material].model;
-            if (i == 0 || batches_.back().model != model) {
-                batches_.push_back({passes[queue], model, count});
+        const auto end = queues_[queue].end();
+        const bool is_all_quads = queue == alpha && !has_alpha_models_;
+        for (auto item = queues_[queue].begin(); item != end;) {
+            const std::shared_ptr<const Mesh>& model = materials_[ranks_[item->index].material].model;
+            std::size_t count = 0;
+            for (; item != end && (is_all_quads || materials_[ranks_[item->index].material].model == model);
+                 ++item) {
+                order_[first + count++] = item->index;
             }
-            ++batches_.back().count;
-            ++count;
+            batches_.push_back({passes[queue], model, first, count});
+            first += count;
         }
+    }
+}
+
+void DrawList::copy_in_order(std::span<Sprite> out) const {
+    for (std::size_t i = 0; i < sprite_count_; ++i) {
+        const Sprite& coming = sprites_[order_[std::min(i + lookahead, sprite_count_ - 1)]];
+        __builtin_prefetch(&coming);
+        __builtin_prefetch(&coming.glow);
+        out[i] = sprites_[order_[i]];
     }
 }
 

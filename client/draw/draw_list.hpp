@@ -48,10 +48,18 @@ public:
 
     [[nodiscard]] const View& view() const { return frustum_.view; }
     [[nodiscard]] std::span<const Material> materials() const { return materials_; }
-    [[nodiscard]] std::span<const Sprite> sprites() const { return {sprites_.data(), staged_count_}; }
     [[nodiscard]] std::span<const Light> lights() const { return lights_; }
 
-    /// In the order in which they must be drawn.
+    /// As they were added. They are not moved into order here, since a renderer must copy them anyway.
+    [[nodiscard]] std::span<const Sprite> sprites() const { return {sprites_.data(), sprite_count_}; }
+
+    /// Indices of those, in the order in which they must be drawn.
+    [[nodiscard]] std::span<const std::uint32_t> order() const { return {order_.data(), sprite_count_}; }
+
+    /// Fills `out`, such as a mapped vertex buffer, with every sprite in that order.
+    void copy_in_order(std::span<Sprite> out) const;
+
+    /// Runs of `order`.
     [[nodiscard]] std::span<const Batch> batches() const { return batches_; }
 
     /// Without `draw_calls`, which only a renderer knows.
@@ -73,19 +81,26 @@ private:
         queue_count
     };
 
+    /// What orders sprites of one depth. It is kept apart from them so that sorting stays in the cache.
+    struct Rank {
+        std::uint32_t material = 0;
+        std::uint32_t ordinal = 0;
+    };
+
     static Queue queue_for(const Material& material);
 
     /// Returns its place among the materials.
     std::uint32_t use(const Material& material);
     void make_room(std::size_t sprites);
-    Sprite& stage(Queue queue, float depth, std::uint32_t ordinal);
     void stage(Queue queue, const Sprite& sprite, std::uint32_t ordinal);
 
     [[nodiscard]] float light_at(const Float3& point);
     void add_blocks(BlockReader& reader);
+    void add_pool(const Pool& pool);
     void add_figures(const Figure& figure, const Emitters& emitters);
-    template <class Identify>
-    void add_rows(const Material& material, std::span<const std::uint32_t> ordinals, Identify identify);
+    void shape_rows(const Material& material);
+    void stage_rows(const Material& material, std::span<const std::uint32_t> ordinals);
+    void add_joint(std::size_t row, RibbonJoint joint);
     void add_lights();
     void add_ribbons(const Material& material);
     void sort_alpha();
@@ -100,12 +115,13 @@ private:
     // These are longer than their counts, so that what they hold is neither cleared nor freed between frames.
     std::vector<Material> materials_;
     std::uint32_t material_count_ = 0;
-    std::vector<Sprite> staged_;
-    std::vector<std::uint32_t> ordinals_; ///< of those
-    std::size_t staged_count_ = 0;
     std::vector<Sprite> sprites_;
+    std::vector<Rank> ranks_;
+    std::vector<std::uint32_t> order_;
+    std::size_t sprite_count_ = 0;
 
     std::array<std::vector<SortItem>, queue_count> queues_;
+    bool has_alpha_models_ = false;
     std::vector<Batch> batches_;
     std::vector<Light> lights_;
     std::vector<SortItem> spare_;

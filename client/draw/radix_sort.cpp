@@ -7,15 +7,10 @@
 namespace sparkwire {
 namespace {
 
-constexpr unsigned digit_bits = 11;
-constexpr unsigned digits = 3;
+constexpr unsigned widest_digit = 11; // bits
 
 /// Below this, comparing is quicker than counting.
 constexpr std::size_t fewest_for_radix = 256;
-
-constexpr std::uint32_t digit_of(const SortItem& item, unsigned which) {
-    return item.key >> (which * digit_bits) & ((1U << digit_bits) - 1);
-}
 
 } // namespace
 
@@ -25,22 +20,29 @@ void radix_sort(std::span<SortItem> items, std::span<SortItem> spare) {
                           [](const SortItem& item) { return std::uint64_t{item.key} << 32 | item.index; });
         return;
     }
-    std::array<std::array<std::uint32_t, 1U << digit_bits>, digits> places{};
+    // Only the bits in which the keys differ are sorted, in as few digits as will do.
+    std::uint32_t least = items[0].key;
+    std::uint32_t most = least;
     for (const SortItem& item : items) {
-        ++places[0][digit_of(item, 0)];
-        ++places[1][digit_of(item, 1)];
-        ++places[2][digit_of(item, 2)];
+        least = std::min(least, item.key);
+        most = std::max(most, item.key);
     }
+    const unsigned bits = std::bit_width(most - least);
+    const unsigned digits = (bits + widest_digit - 1) / widest_digit;
     std::span<SortItem> from = items;
     std::span<SortItem> to = spare.first(items.size());
     for (unsigned which = 0; which < digits; ++which) {
-        auto& next = places[which];
-        if (next[digit_of(from[0], which)] == from.size()) {
-            continue;
+        const unsigned width = (bits + digits - 1) / digits;
+        const auto digit_of = [=](const SortItem& item) {
+            return (item.key - least) >> (which * width) & ((1U << width) - 1);
+        };
+        std::array<std::uint32_t, 1U << widest_digit> next{};
+        for (const SortItem& item : from) {
+            ++next[digit_of(item)];
         }
         std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-        for (const SortItem& item : from) {
-            to[next[digit_of(item, which)]++] = item;
+        for (const SortItem item : from) {
+            to[next[digit_of(item)]++] = item;
         }
         std::swap(from, to);
     }

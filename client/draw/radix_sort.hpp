@@ -8,8 +8,8 @@
 namespace sparkwire {
 
 struct SortItem {
-    std::uint32_t key = 0;
-    std::uint32_t index = 0;
+    std::uint32_t key;
+    std::uint32_t index;
 };
 
 /// Keys that rise as depth falls.

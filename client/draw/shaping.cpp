@@ -10,6 +10,8 @@
 #define HWY_TARGET_INCLUDE "client/draw/shaping.cpp"
 #include <hwy/foreach_target.h>
 
+#include <hwy/cache_control.h>
+
 #include "client/draw/facing-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -32,10 +34,19 @@ HWY_INLINE void store(Floats values, FloatColumn& column, std::size_t row) {
     hn::Store(values, FloatTag(), &column[row]);
 }
 
-HWY_INLINE void store_triple(const Triple& values, FloatColumn* columns, std::size_t row) {
-    store(values.x, columns[0], row);
-    store(values.y, columns[1], row);
-    store(values.z, columns[2], row);
+static_assert(std::endian::native == std::endian::little && offsetof(Sprite, axes) == 12 &&
+                  offsetof(Sprite, uv) == 48 && offsetof(Sprite, color) == 64 &&
+                  offsetof(Sprite, material) == 72 && offsetof(Sprite, glow) == 78,
+              "slices follow a sprite's layout");
+
+HWY_INLINE void store_slices(Floats a, Floats b, Floats c, Floats d, SpriteRows::Slice& first) {
+    hn::StoreInterleaved4(bits_of(a), bits_of(b), bits_of(c), bits_of(d), BitsTag(), first.data());
+}
+
+HWY_INLINE Bits keys_of(Floats depth) {
+    const Floats plain = depth + splat(0);
+    return bits_of(hn::IfThenElse(plain < splat(0), plain,
+                                  floats_of(hn::Xor(bits_of(plain), splat_bits(0x7fff'ffffU)))));
 }
 
 HWY_INLINE Floats load_finite(const Lane* source) {
@@ -60,7 +71,11 @@ void read_channel(const Pool& pool, std::size_t which, std::size_t first, float 
     }
     const Lane* after = pool.channel_lanes(which, false) + first;
     const Lane* before = pool.channel_lanes(which, fraction < 1) + first;
+    const std::size_t rest = pool.size() - first;
     for (std::size_t row = 0; row < rows.count; row += lanes) {
+        // There are more columns than a CPU can follow by itself.
+        hwy::Prefetch(after + std::min(row + SpriteRows::most, rest));
+        hwy::Prefetch(before + std::min(row + SpriteRows::most, rest));
         const Floats last = load_finite(after + row);
         store(finite_or_zero(last + (load_finite(before + row) - last) * splat(1 - fraction)), column, row);
     }
@@ -111,21 +126,27 @@ void shape_rows(const Material& material, const Frustum& frustum, SpriteRows& ro
         const Axes axes =
             is_model ? tumbled(direction, rotation)
                      : turned(facing_axes(material.facing, frustum.view, position, direction), rotation);
-        store_triple(axes.x * width, &rows.axes[0], row);
-        store_triple(axes.y * height, &rows.axes[3], row);
-        store_triple(axes.z * width, &rows.axes[6], row);
+        const Triple x = axes.x * width;
+        const Triple y = axes.y * height;
+        const Triple z = axes.z * width;
+        const auto uv = [&](std::size_t i) HWY_ATTR { return load(in[channel::uv + i], row); };
+        store_slices(position.x, position.y, position.z, x.x, rows.slices[0][row]);
+        store_slices(x.y, x.z, y.x, y.y, rows.slices[1][row]);
+        store_slices(y.z, z.x, z.y, z.z, rows.slices[2][row]);
+        store_slices(uv(0), uv(1), uv(2), uv(3), rows.slices[3][row]);
 
         const auto byte = [&](std::size_t i)
                               HWY_ATTR { return rounded(load(in[channel::color + i], row), 255); };
         const Bits alpha = byte(3);
         const Bits color = hn::Or(hn::Or(byte(0), hn::ShiftLeft<8>(byte(1))),
                                   hn::Or(hn::ShiftLeft<16>(byte(2)), hn::ShiftLeft<24>(alpha)));
-        hn::Store(color, BitsTag(), &rows.color[row]);
         const Floats glow =
             material.shading == Shading::none ? splat(1) : clamp(load(in[channel::glow], row), 0, 1);
         const Floats light = load(rows.world_light, row) * (splat(1) - glow) + glow;
-        hn::Store(hn::Or(rounded(light, Sprite::full), hn::ShiftLeft<16>(rounded(glow, Sprite::full))),
-                  BitsTag(), &rows.light_and_glow[row]);
+        const Bits lighting =
+            hn::Or(rounded(light, Sprite::full), hn::ShiftLeft<16>(rounded(glow, Sprite::full)));
+        hn::StoreInterleaved4(color, color, splat_bits(rows.material), lighting, BitsTag(),
+                              rows.slices[4][row].data());
 
         const Floats depth = hn::Neg(dot(position, triple(frustum.view.back)));
         const Floats radius =
@@ -134,7 +155,8 @@ void shape_rows(const Material& material, const Frustum& frustum, SpriteRows& ro
             hn::Min(hn::Min(width, height), is_solid(material.blend) ? splat(1) : int_to_float(alpha));
         const auto seen =
             hn::And(substance > splat(0), is_in_view(frustum, position, depth, radius, material.shadows));
-        store(depth, rows.depth, row);
+        hn::Store(keys_of(depth), BitsTag(), &rows.depth_key[row]);
+        hn::Store(alpha, BitsTag(), &rows.alpha[row]);
         hn::Store(bits_of(hn::VecFromMask(FloatTag(), seen)), BitsTag(), &rows.is_seen[row]);
     }
 }

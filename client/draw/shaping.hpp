@@ -5,7 +5,7 @@
 #include "shared/simulation/particle.hpp"
 #include "shared/timeline/compiled_effect.hpp"
 
-#include <bit>
+#include <cstring>
 
 namespace sparkwire {
 
@@ -22,6 +22,10 @@ struct alignas(64) SpriteRows {
     template <class Value>
     using Column = std::array<Value, most>;
 
+    /// Four words of a sprite. Vectors are turned into these, so that a sprite is written in five moves, not
+    /// twenty.
+    using Slice = std::array<std::uint32_t, 4>;
+
     /// Takes as many of a pool's particles as fit, `fraction` of the way from the previous tick to the last.
     void read(const Pool& pool, std::size_t first, float fraction, const Frustum& frustum);
 
@@ -37,26 +41,19 @@ struct alignas(64) SpriteRows {
     }
 
     void write(std::size_t row, Sprite& sprite) const {
-        sprite.position = position(row);
-        sprite.axes = {{{axes[0][row], axes[1][row], axes[2][row]},
-                        {axes[3][row], axes[4][row], axes[5][row]},
-                        {axes[6][row], axes[7][row], axes[8][row]}}};
-        sprite.uv = {channels[channel::uv][row], channels[channel::uv + 1][row],
-                     channels[channel::uv + 2][row], channels[channel::uv + 3][row]};
-        static_assert(std::endian::native == std::endian::little);
-        sprite.color = sprite.end_color = std::bit_cast<Tint>(color[row]);
-        sprite.material = material;
-        sprite.light = static_cast<std::uint16_t>(light_and_glow[row]);
-        sprite.glow = static_cast<std::uint16_t>(light_and_glow[row] >> 16);
+        auto* bytes = reinterpret_cast<std::byte*>(&sprite);
+        const auto copy = [&](std::size_t i) {
+            std::memcpy(bytes + i * sizeof(Slice), &slices[i][row], sizeof(Slice));
+        };
+        copy(0), copy(1), copy(2), copy(3), copy(4);
     }
 
     std::array<Column<float>, channel::count> channels{}; ///< with the position measured from the eye
     Column<float> world_light{};                          ///< for the caller to set
 
-    std::array<Column<float>, 9> axes{};
-    Column<float> depth{};
-    Column<std::uint32_t> color{};
-    Column<std::uint32_t> light_and_glow{};
+    std::array<Column<Slice>, 5> slices{};
+    Column<std::uint32_t> depth_key{}; ///< as `farthest_first`
+    Column<std::uint32_t> alpha{};     ///< up to 255
     Column<std::uint32_t> is_seen{};
 
     std::size_t count = 0;

@@ -80,7 +80,7 @@ constexpr bool is_solid(Blend blend) {
 struct Batch {
     DrawPass pass = DrawPass::solid;
     std::shared_ptr<const Mesh> model;
-    std::size_t first = 0;
+    std::size_t first = 0; ///< in `DrawList::order`
     std::size_t count = 0;
 };
 

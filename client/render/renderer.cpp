@@ -71,9 +71,10 @@ void Renderer::cast_shadows(const DrawList& list) {
     }
     shadow_map_.begin_casting();
     for (const Batch& batch : list.batches()) {
-        if (std::ranges::any_of(list.sprites().subspan(batch.first, batch.count), [&](const Sprite& sprite) {
-                return list.materials()[sprite.material].shadows;
-            })) {
+        const auto casts = [&](std::uint32_t index) {
+            return list.materials()[list.sprites()[index].material].shadows;
+        };
+        if (std::ranges::any_of(list.order().subspan(batch.first, batch.count), casts)) {
             draw_batch(batch, {.model = batch.model != nullptr, .casting = true}, list.view(),
                        ShadowMap::viewport);
         }

@@ -1,6 +1,7 @@
 #include "client/render/sprite_buffers.hpp"
 
 #include "client/render/gl_state.hpp"
+#include "shared/text/error.hpp"
 
 #include <epoxy/gl.h>
 
@@ -70,7 +71,16 @@ void SpriteBuffers::upload(const DrawList& list, const Atlas& atlas) {
     glBindTexture(GL_TEXTURE_BUFFER, materials_as_texture_.name());
     glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, materials_.name());
     glBindVertexArray(vertices_.name());
-    fill(GL_ARRAY_BUFFER, sprites_, list.sprites(), GL_STREAM_DRAW);
+    glBindBuffer(GL_ARRAY_BUFFER, sprites_.name());
+    glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(list.sprites().size_bytes()), nullptr,
+                 GL_STREAM_DRAW);
+    void* mapped = glMapBuffer(GL_ARRAY_BUFFER, GL_WRITE_ONLY);
+    if (mapped == nullptr) {
+        throw Error("the OpenGL driver has no room for " + std::to_string(list.sprites().size()) +
+                    " sprites");
+    }
+    list.copy_in_order({static_cast<Sprite*>(mapped), list.sprites().size()});
+    glUnmapBuffer(GL_ARRAY_BUFFER);
 }
 
 void SpriteBuffers::draw(const Batch& batch) {

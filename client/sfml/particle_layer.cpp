@@ -53,7 +53,8 @@ public:
         }
         states.transform.translate(middle);
         states.blendMode = {sf::BlendMode::One, sf::BlendMode::OneMinusSrcAlpha};
-        for (const Sprite& sprite : list_.sprites()) {
+        for (const std::uint32_t index : list_.order()) {
+            const Sprite& sprite = list_.sprites()[index];
             if (states.texture != textures_in_use_[sprite.material]) {
                 flush(target, states);
                 states.texture = textures_in_use_[sprite.material];

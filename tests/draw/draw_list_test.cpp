@@ -12,8 +12,10 @@ Particle at(const Position& position, std::uint32_t ordinal = 0) {
 }
 
 std::vector<float> coordinates(const DrawList& list, std::size_t axis) {
+    std::vector<Sprite> in_order(list.sprites().size());
+    list.copy_in_order(in_order);
     std::vector<float> all;
-    for (const Sprite& sprite : list.sprites()) {
+    for (const Sprite& sprite : in_order) {
         all.push_back(sprite.position[axis]);
     }
     return all;
@@ -33,8 +35,8 @@ TEST_CASE("alpha sprites go from back to front, across textures", "[draw]") {
     list.finish();
 
     CHECK(coordinates(list, 2) == std::vector<float>{-5, -4, -3, -1});
-    CHECK(list.materials()[list.sprites()[1].material] == smoke);
-    CHECK(list.materials()[list.sprites()[2].material] == dust);
+    CHECK(list.materials()[list.sprites()[list.order()[1]].material] == smoke);
+    CHECK(list.materials()[list.sprites()[list.order()[2]].material] == dust);
     REQUIRE(list.batches().size() == 1);
     CHECK((list.batches()[0].pass == DrawPass::alpha && list.batches()[0].count == 4));
 }
