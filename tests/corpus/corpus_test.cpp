@@ -1,27 +1,33 @@
-// Checks against published effect files and other implementations' results. They are not ours to ship, so
-// these tests are hidden, and read the folder that SPARKWIRE_CORPUS names.
-#include "shared/asset/file.hpp"
-#include "shared/catalogue/effect_file.hpp"
+#include "shared/catalogue/catalogue.hpp"
 #include "shared/simulation/digest.hpp"
-#include "tests/support/playing.hpp"
+#include "tests/corpus/corpus.hpp"
+#include "tests/laws/trial.hpp"
 #include "tests/support/process.hpp"
 
 #include <catch2/catch.hpp>
 
-#include <set>
+#include <regex>
 
 using namespace sparkwire;
+using test::corpus;
+using test::text_of;
 
 namespace {
 
-std::filesystem::path corpus() {
-    const char* folder = std::getenv("SPARKWIRE_CORPUS");
-    REQUIRE(folder != nullptr);
-    return folder;
-}
-
-std::string text_of(const std::filesystem::path& path) {
-    return std::string(as_text(read_file(path, SIZE_MAX / 2)));
+/// Of ticks 0 to `last`, with a floor for particles to meet.
+std::vector<std::uint64_t> digests_of(const std::string& effect,
+                                      const std::vector<std::filesystem::path>& paths, Tick last,
+                                      const Kernels* kernels = nullptr) {
+    const test::Scene scene({}, R"({"tick":0,"op":"blocks","from":[-9,-1,-9],"to":[9,-1,9],"block":"stone"})"
+                                "\n"
+                                R"({"tick":0,"op":"start","id":"x","at":[0,1,0],"effect":)" +
+                                    json_string(effect) + "}");
+    Viewer viewer(open_source({.source = scene.script(), .effects = paths}), {.kernels = kernels});
+    std::vector<std::uint64_t> digests;
+    while (viewer.tick() < last && viewer.step()) {
+        digests.push_back(digest(viewer.simulation()));
+    }
+    return digests;
 }
 
 void check_list(const Json& expected, const auto& actual, double scale, double margin) {
@@ -70,27 +76,59 @@ TEST_CASE("Effects with no randomness move as in Snowstorm's previewer", "[.corp
     }
 }
 
-TEST_CASE("Every published effect plays alike on both paths, or is one with unbalanced parentheses",
+TEST_CASE("Every published effect plays alike on both paths, however it is saved, and once exported",
           "[.corpus]") {
     std::set<std::string> refused;
     std::size_t played = 0;
-    for (const std::filesystem::path& file : files_in(corpus() / "particles")) {
-        try {
-            if (has_extension(file, ".json")) {
-                CAPTURE(file);
-                Viewer vector(open_source({.source = file}), {});
-                Viewer scalar(open_source({.source = file}), {.kernels = &scalar_kernels()});
-                while (vector.tick() < 200U && vector.step() && scalar.step()) {
-                    REQUIRE(digest(vector.simulation()) == digest(scalar.simulation()));
-                }
-                ++played;
-            }
-        } catch (const Error&) {
+    for (const std::filesystem::path& file : test::corpus_effects()) {
+        CAPTURE(file);
+        const test::Folder folder;
+        const test::Outcome exported =
+            test::run({"sparkwire", "export", file, "-o", folder.path("p.mcpack")});
+        if (exported.status != 0) {
+            CHECK_THAT(exported.err, Catch::Contains(file.string() + ":") && Catch::Contains("at character"));
             refused.insert(stem(file));
+            continue;
         }
+        const std::string name = EffectFile({file}).name();
+        const std::vector<std::uint64_t> digests = digests_of(name, {file}, 200);
+        CHECK(digests_of(name, {file}, 200, &scalar_kernels()) == digests);
+        CHECK(digests_of(test::lines_of(exported.out.substr(exported.out.rfind(' ') + 1)).at(0),
+                         {folder.path("p.mcpack")}, 200) == digests);
+        const bool has_children = Catalogue({file}, 20).loaded(name).effect->parts.size() > 1;
+        const std::string saved =
+            folder.write("saved/e.json", "\xef\xbb\xbf// saved\r\n" +
+                                             std::regex_replace(text_of(file), std::regex("\r?\n"), "\r\n"));
+        CHECK(digests_of(name, {has_children ? file.parent_path() : file, saved}, 200) == digests);
+        for (const std::string& warning : Catalogue({file}, 20).loaded(name).warnings) {
+            CHECK_THAT(warning, !Catch::Contains("of the components"));
+        }
+        ++played;
     }
-    CHECK(played >= 600);
-    CHECK(refused == std::set<std::string>{"powder_cloud", "sandattack_actor", "sandattack_impactresidual",
-                                           "sandattack_residual", "sludge_bomb_target_projectile_1",
-                                           "sludge_bomb_target_projectile_2", "statup_actor"});
+    CHECK(played >= 680);
+    CHECK(refused == test::broken_effects);
+}
+
+TEST_CASE("The three laws hold over the published effects and models", "[.corpus]") {
+    std::vector<std::filesystem::path> effects = test::corpus_effects();
+    std::erase_if(effects, [](const auto& file) { return test::broken_effects.contains(stem(file)); });
+    const std::vector<std::filesystem::path> models = test::corpus_files("models", ".bbmodel");
+    test::Evidence evidence;
+    for (std::size_t scene = 0; 4 * scene < effects.size(); ++scene) {
+        const std::filesystem::path& model = models[scene % models.size()];
+        test::Cast cast{.model = model.stem(), .paths = {model}};
+        cast.animations = Catalogue({model}, 20).animations(cast.model);
+        for (std::size_t i = 0; i < 4; ++i) {
+            const std::filesystem::path& file = effects[(4 * scene + i) % effects.size()];
+            UNSCOPED_INFO(file);
+            if ((cast.files["e" + std::to_string(i)] = text_of(file)).find("\"effect\"") !=
+                std::string::npos) {
+                cast.paths = {file.parent_path(), model}; // for its children
+            }
+        }
+        CAPTURE(scene, model);
+        CHECK_NOTHROW(test::Trial(scene, evidence, cast).check());
+    }
+    CHECK(evidence.particles > 1'000'000);
+    CHECK(evidence.census["on models"] > 10'000);
 }

@@ -7,13 +7,27 @@
 
 namespace sparkwire::test {
 
+/// What a scene is made of.
+struct Cast {
+    /// By file: the effects e0 to e3, and whatever they and the model need.
+    std::map<std::string, std::string> files;
+    std::string model = "m"; ///< or none, if it is empty
+    std::vector<std::string> animations{"idle", "held", "once"};
+    std::vector<std::filesystem::path> paths; ///< of other effects and models
+};
+
+Cast random_cast(Dice& dice);
+
 /// In either format.
 std::string random_effect(Dice& dice);
 
 std::string random_pattern(Dice& dice);
 
-/// Commands for ticks 0 to `last`, which use the effects e0 to e3.
-std::string random_script(Dice& dice, Tick last);
+/// With the animations of a default `Cast`, whose keyframes play e0 to e3.
+std::string random_model(Dice& dice);
+
+/// Commands for ticks 0 to `last`.
+std::string random_script(Dice& dice, const Cast& cast, Tick last);
 
 /// With no caps.
 Viewpoint random_viewpoint(Dice& dice);

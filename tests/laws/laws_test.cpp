@@ -21,11 +21,7 @@ TEST_CASE("The three laws hold over random scenes, links, join times, budgets an
     Evidence evidence;
     for (std::uint64_t scene = first; scene < first + scenes; ++scene) {
         CAPTURE(scene);
-        Trial trial(scene, evidence);
-        CHECK_NOTHROW(trial.check_identity());
-        CHECK_NOTHROW(trial.check_subset());
-        CHECK_NOTHROW(trial.check_convergence_over_link());
-        CHECK_NOTHROW(trial.check_convergence_of_seeks());
+        CHECK_NOTHROW(Trial(scene, evidence).check());
     }
     std::cout << "The three laws: " << scenes << " scenes, " << evidence.ticks << " ticks and "
               << evidence.particles << " particles compared, " << evidence.left_out << " left out by caps, "

@@ -23,6 +23,10 @@ Oracle::Oracle(const Timeline& timeline) {
                 born.push_back(
                     {pool->particle(i), emitter.root,
                      emitter.generation != 0 ? emitter.ancestors[0].born : pool->birth_ticks()[i]});
+                census["on models"] += definitions_.at(pool->number())->effect.parts[0].figure ? 1 : 0;
+                census["fired by emitters"] +=
+                    emitter.generation != 0 && emitter.ancestors[0].ordinal == Ancestor::no_particle ? 1 : 0;
+                census["bound"] += pool->part().is_bound ? 1 : 0;
                 census["ambient"] += ambient_events_.contains(emitter.root) ? 1 : 0;
             }
             census["fired"] += pool->part().is_root ? 0 : pool->size();

@@ -53,21 +53,24 @@ public:
         return object(effect);
     }
 
-    Text bedrock_file() {
+    /// Its events can play the effects t:c`depth` and those after it.
+    Text bedrock_file(int depth = 0) {
         Members flipbook = some({{"max_frame", "5"}, {"loop", flag()}, {"stretch_to_lifetime", flag()}});
         flipbook.insert({{"step_UV", "[-8, 0]"}, {"frames_per_second", "9"}});
         const Text uv =
             object(some({{"texture_width", "64"}, {"uv", list(2)}, {"flipbook", object(flipbook)}}));
-        Members billboard = some(
-            {{"uv", uv},
-             {"facing_camera_mode", pick({R"("lookat_direction")", R"("direction_z")", R"("rotate_y")"})},
-             {"direction", object({{"mode", pick({R"("custom")", R"("derive_from_velocity")"})},
-                                   {"custom_direction", list(3)}})}});
+        Members billboard =
+            some({{"uv", uv},
+                  {"facing_camera_mode", pick({R"("lookat_direction")", R"("direction_z")", R"("rotate_y")",
+                                               R"("emitter_transform_xz")"})},
+                  {"direction", object({{"mode", pick({R"("custom")", R"("derive_from_velocity")"})},
+                                        {"custom_direction", list(3)}})}});
         billboard["size"] = list(2);
         Members components = some(
             {{"emitter_initialization",
               object(some({{"creation_expression", statements()}, {"per_update_expression", statements()}}))},
-             {"emitter_local_space", object({{"position", flag()}})},
+             {"emitter_local_space",
+              object({{"position", flag()}, {"rotation", flag()}, {"velocity", flag()}})},
              {"particle_initialization", object(some({{"per_update_expression", statements()},
                                                       {"per_render_expression", statements()}}))},
              {"particle_initial_speed", dice_.chance(0.7) ? value() : list(3)},
@@ -88,8 +91,21 @@ public:
         Members life = some({{"expiration_expression", R"("v.particle_age > v.particle_random_2 + 0.1")"}});
         life["max_lifetime"] = pick({"0.6", R"j("math.random(0, 1.5)")j", R"j("math.clamp(v.a, 0.2, 1)")j"});
         components["particle_lifetime_expression"] = object(life);
-        add_emitter(components);
-        return bedrock(components, R"("curves": {"variable.curve": )" + curve() + "}");
+        add_emitter(components, depth);
+        components.merge(
+            some({{"particle_motion_collision", object({{"collision_radius", "0.1"},
+                                                        {"collision_drag", "3"},
+                                                        {"coefficient_of_restitution", number(0, 1.2)},
+                                                        {"expire_on_contact", flag()},
+                                                        {"enabled", pick({"1", R"("v.particle_age > 0.1")"})},
+                                                        {"events", R"({"event": "p", "min_speed": 1})"}})},
+                  {"particle_expire_if_not_in_blocks", R"(["minecraft:air", "water"])"},
+                  {"particle_expire_if_in_blocks", R"(["minecraft:stone"])"}},
+                 0.25));
+        const Text events = depth < 2 && dice_.chance(0.6) ? add_events(components, depth) : "{}";
+        return bedrock(components,
+                       R"("events": )" + events + R"(, "curves": {"variable.curve": )" + curve() + "}",
+                       depth == 0 ? "" : fmt::format("t:c{}", depth - 1));
     }
 
 private:
@@ -196,13 +212,40 @@ private:
         return effect;
     }
 
-    void add_emitter(Members& components) {
+    /// Returns the events: "e" for the emitter, and "p" for its particles.
+    Text add_events(Members& components, int depth) {
+        components["emitter_lifetime_events"] =
+            object(some({{"creation_event", R"("e")"},
+                         {"expiration_event", R"(["e"])"},
+                         {"timeline", R"({"0.0": "e", "0.33": ["e", "p"]})"},
+                         {"travel_distance_events", R"({"3": "e"})"},
+                         {"looping_travel_distance_events", R"([{"distance": 25, "effects": "p"}])"}},
+                        0.4));
+        components["particle_lifetime_events"] = object(some(
+            {{"creation_event", R"("p")"}, {"expiration_event", R"("p")"}, {"timeline", R"({"0.1": "p"})"}},
+            0.3));
+        const auto deed = [&] {
+            Members child = some({{"pre_effect_expression", R"("v.a = 1;")"}});
+            child.insert(
+                {{"effect", fmt::format(R"("t:c{}")", depth)},
+                 {"type",
+                  '"' + pick({"emitter", "emitter_bound", "particle", "particle_with_velocity"}) + '"'}});
+            Members members =
+                some({{"expression", statements()}, {"sound_effect", R"({"event_name": "pop"})"}});
+            members["particle_effect"] = object(child);
+            return object(members);
+        };
+        return object({{"e", object({{"sequence", "[" + deed() + "]"}})},
+                       {"p", object({{"randomize", "[" + deed() + R"(, {"weight": 5}])"}})}});
+    }
+
+    void add_emitter(Members& components, int depth) {
         using Component = std::pair<Text, Members>;
         const auto add = [&](std::initializer_list<Component> choices) {
             const Component chosen = dice_.one_of(choices);
             components[chosen.first] = object(chosen.second);
         };
-        add({{"emitter_lifetime_once", {{"active_time", number(0, 9)}}},
+        add({{"emitter_lifetime_once", {{"active_time", number(0, depth == 0 ? 9 : 0.5)}}},
              {"emitter_lifetime_looping",
               {{"active_time", R"j("math.random(0, 2)")j"}, {"sleep_time", number(0, 0.5)}}},
              {"emitter_lifetime_expression",
@@ -212,12 +255,24 @@ private:
              {"emitter_rate_steady", {{"spawn_rate", number(1, 70)}, {"max_particles", whole(40)}}},
              {"emitter_rate_steady", {{"spawn_rate", R"j("math.clamp(v.a * 20, 5, 50)")j"}}},
              {"emitter_rate_manual", {}}});
+        if (depth != 0) {
+            std::erase_if(components, [](const auto& c) {
+                return c.first.starts_with("emitter_rate") || c.first == "emitter_lifetime_expression";
+            });
+            components.try_emplace(components.contains("emitter_lifetime_looping")
+                                       ? "emitter_lifetime_looping"
+                                       : "emitter_lifetime_once",
+                                   R"({"active_time": 0.4})");
+            add({{"emitter_rate_instant", {{"num_particles", "2"}}},
+                 {"emitter_rate_steady", {{"spawn_rate", "6"}}}});
+        }
         const Text direction = pick({R"("inwards")", R"("outwards")", "[0, 1, 1]"});
         add({{"emitter_shape_point", {{"offset", R"(["v.b = v.b + 0.1; return v.b;", 0, 0])"}}},
              {"emitter_shape_custom", {{"offset", list(3)}, {"direction", list(3)}}},
              {"emitter_shape_sphere",
               {{"radius", value()}, {"surface_only", flag()}, {"direction", direction}}},
              {"emitter_shape_disc", {{"plane_normal", R"("x")"}, {"direction", direction}}},
+             {"emitter_shape_entity_aabb", {{"surface_only", flag()}}},
              {"emitter_shape_box", {{"half_dimensions", list(3)}, {"surface_only", flag()}}}});
     }
 
@@ -297,7 +352,17 @@ std::string random_pattern(Dice& dice) {
 }
 
 std::string random_effect(Dice& dice) {
-    return dice.chance(0.7) ? EffectWriter(dice).native() : EffectWriter(dice).bedrock_file();
+    return dice.chance(0.6) ? EffectWriter(dice).native() : EffectWriter(dice).bedrock_file();
+}
+
+Cast random_cast(Dice& dice) {
+    return {{{"e0", random_effect(dice)},
+             {"e1", random_effect(dice)},
+             {"e2", random_effect(dice)},
+             {"e3", random_effect(dice)},
+             {"c0", EffectWriter(dice).bedrock_file(1)},
+             {"c1", EffectWriter(dice).bedrock_file(2)},
+             {"m.bbmodel", random_model(dice)}}};
 }
 
 } // namespace sparkwire::test

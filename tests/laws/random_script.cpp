@@ -19,7 +19,7 @@ Position random_position(Dice& dice) {
 /// Keeps track of what is running, so that every command is a valid one.
 class ScriptWriter {
 public:
-    explicit ScriptWriter(Dice& dice) : dice_(dice) {}
+    ScriptWriter(Dice& dice, const Cast& cast) : dice_(dice), cast_(cast) {}
 
     Text write(Tick last) {
         for (int effect = 0; effect < 4; ++effect) {
@@ -46,7 +46,8 @@ public:
             }
             for (const Text& anchor : anchors_) {
                 if (dice_.chance(0.3)) {
-                    const Text where = at();
+                    Text where = at();
+                    where += attitude();
                     say("move", id(anchor) + where, maybe(0.2, R"(,"teleport":true)"));
                 }
             }
@@ -65,7 +66,13 @@ private:
             say("emit", event, anchored ? "" : maybe(0.1, R"(,"delay":0.3)"));
         } else if (kind < 53) {
             running_[name] = anchored ? anchor : "";
-            say("start", id(name) + emitter(running_[name]));
+            if (!cast_.model.empty() && dice_.chance(0.25)) {
+                models_.insert(name);
+                say("play", id(name) + model(running_[name]));
+            } else {
+                models_.erase(name);
+                say("start", id(name) + emitter(running_[name]));
+            }
         } else if (kind < 63) {
             anchors_.insert(anchor);
             say("move", id(anchor) + at(), maybe(0.2, world()));
@@ -90,12 +97,13 @@ private:
         if (kind < 82) {
             running_.erase(name);
             say(kind < 80 ? "stop" : "remove", id(name));
-        } else if (kind < 85) {
+        } else if (kind < 85 && !models_.contains(name)) {
             say("burst", id(name), maybe(0.5, R"(,"count":7)"));
         } else if (kind < 94 || !running_[name].empty()) {
             say("audience", id(name) + audience());
         } else {
-            say("move", id(name) + at());
+            const Text where = at();
+            say("move", id(name) + where, attitude());
         }
     }
 
@@ -168,9 +176,30 @@ private:
             maybe(0.1, R"(,"velocity":[2,-9,0],"rotation":30)"),
             maybe(0.1, R"(,"normal":[1,0,1])"),
             maybe(0.05, R"(,"count":5)"),
+            anchor.empty() ? attitude() : maybe(0.2, R"(,"turn":true)"),
             maybe(anchor.empty() ? 0 : 0.2, R"(,"trail":{"spacing":4,"inherit":0.01,"max_per_tick":5})"),
             maybe(0.3, audience())};
         return fmt::format("{}", fmt::join(parts, ""));
+    }
+
+    Text model(const Text& anchor) {
+        const std::array parts{
+            R"(,"model":")" + cast_.model + '"',
+            anchor.empty() ? at() : R"(,"anchor":")" + anchor + '"',
+            anchor.empty() ? attitude() : maybe(0.5, R"(,"hand":"left")"),
+            maybe(0.8, R"(,"animation":")" + cast_.animations[dice_.below(cast_.animations.size())] + '"'),
+            maybe(0.1, R"(,"loop":true)"),
+            maybe(0.3, R"(,"params":{"size":1.5})"),
+            maybe(0.2, audience())};
+        return fmt::format("{}", fmt::join(parts, ""));
+    }
+
+    Text attitude() {
+        return dice_.chance(0.7)
+                   ? ""
+                   : dice_.one_of<Text>({fmt::format(R"(,"yaw":{})", dice_.between(-400, 400)),
+                                         R"(,"pitch":30,"roll":-100.126)", R"(,"scale":1.5,"sneaking":true)",
+                                         R"(,"yaw":0,"pitch":0,"roll":0,"scale":1,"sneaking":false)"});
     }
 
     Text terms() {
@@ -200,19 +229,21 @@ private:
     }
 
     Dice& dice_;
+    const Cast& cast_;
     Tick tick_ = 0;
     Text script_;
     bool has_world_ = false;
     Position latest_{};
     std::set<Text> anchors_;
+    std::set<Text> models_;           ///< among those that are running
     std::map<Text, Text> attractors_; ///< with their anchors
     std::map<Text, Text> running_;    ///< with their anchors
 };
 
 } // namespace
 
-std::string random_script(Dice& dice, Tick last) {
-    return ScriptWriter(dice).write(last);
+std::string random_script(Dice& dice, const Cast& cast, Tick last) {
+    return ScriptWriter(dice, cast).write(last);
 }
 
 Viewpoint random_viewpoint(Dice& dice) {

@@ -10,13 +10,6 @@
 namespace sparkwire::test {
 namespace {
 
-std::map<std::string, std::string> random_effects(Dice& dice) {
-    return {{"e0", random_effect(dice)},
-            {"e1", random_effect(dice)},
-            {"e2", random_effect(dice)},
-            {"e3", random_effect(dice)}};
-}
-
 bool within_caps(const Simulation& simulation, const Caps& caps) {
     std::array<std::size_t, layer_count> by_layer{};
     std::map<Id, std::size_t> by_emitter;
@@ -47,18 +40,26 @@ std::string dump(const std::string& path) {
 
 } // namespace
 
-Trial::Trial(std::uint64_t seed, Evidence& evidence)
+Trial::Trial(std::uint64_t seed, Evidence& evidence, const std::optional<Cast>& cast)
     : dice_(seed), evidence_(evidence), tick_rate_(dice_.one_of({8U, 20U, 20U, 30U})),
-      last_(dice_.chance(0.1) ? 400 : 60 + dice_.below(120)), scene_{random_effects(dice_),
-                                                                     random_script(dice_, last_)},
-      timeline_(source(), last_), oracle_(timeline_) {
+      last_(dice_.chance(0.1) ? 400 : 60 + dice_.below(120)), cast_(cast ? *cast : random_cast(dice_)),
+      scene_(cast_.files, random_script(dice_, cast_, last_)), timeline_(source(), last_),
+      oracle_(timeline_) {
     for (const auto& [kind, count] : oracle_.census) {
         evidence_.census[kind] += count;
     }
 }
 
+void Trial::check() {
+    check_identity();
+    check_subset();
+    check_convergence_over_link();
+    check_convergence_of_seeks();
+}
+
 SourceSettings Trial::source() const {
     SourceSettings settings = scene_.source();
+    settings.effects.insert(settings.effects.begin(), cast_.paths.begin(), cast_.paths.end());
     settings.tick_rate = tick_rate_;
     return settings;
 }

@@ -19,8 +19,13 @@ struct Evidence {
 
 class Trial {
 public:
-    Trial(std::uint64_t seed, Evidence& evidence);
+    /// With no cast, it makes one at random.
+    Trial(std::uint64_t seed, Evidence& evidence, const std::optional<Cast>& cast = std::nullopt);
 
+    /// All four of the checks below.
+    void check();
+
+private:
     /// From the script, on the scalar path, among other neighbours than the oracle's.
     void check_identity();
 
@@ -33,7 +38,6 @@ public:
     /// Seeking back and forth in the script, its log and the log's dump.
     void check_convergence_of_seeks();
 
-private:
     void compare(const Viewer& viewer, const Viewpoint& viewpoint, std::string_view law);
     Viewpoint wander(Viewpoint viewpoint);
     void check_privacy(const std::vector<Frame>& frames, const Viewpoint& viewpoint) const;
@@ -43,6 +47,7 @@ private:
     Evidence& evidence_;
     std::uint32_t tick_rate_;
     Tick last_;
+    Cast cast_;
     Scene scene_;
     Timeline timeline_;
     Oracle oracle_;

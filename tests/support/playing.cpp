@@ -32,7 +32,7 @@ double distance(const Position& a, const Position& b) {
 
 Scene::Scene(const std::map<std::string, std::string>& effects, const std::string& script) {
     for (const auto& [name, text] : effects) {
-        folder_.write(name + ".json", text);
+        folder_.write(name.find('.') == std::string::npos ? name + ".json" : name, text);
     }
     folder_.write("scene.jsonl", script);
 }
@@ -78,7 +78,8 @@ void Timeline::record(const std::string& path) const {
     log.close();
 }
 
-std::string bedrock(std::map<std::string, std::string> components, const std::string& rest) {
+std::string bedrock(std::map<std::string, std::string> components, const std::string& rest,
+                    const std::string& identifier) {
     components.try_emplace("particle_lifetime_expression", R"({"max_lifetime": 1})");
     components.try_emplace("particle_appearance_billboard", R"({"size": [0.1, 0.1]})");
     std::string list;
@@ -86,8 +87,8 @@ std::string bedrock(std::map<std::string, std::string> components, const std::st
         list += fmt::format("{}\n\"minecraft:{}\": {}", list.empty() ? "" : ",", name, value);
     }
     return fmt::format(
-        R"({{"format_version": "1.10.0", "particle_effect": {{"description": {{}}, {}{}"components": {{{}}}}}}})",
-        rest, rest.empty() ? "" : ", ", list);
+        R"({{"format_version": "1.10.0", "particle_effect": {{"description": {{"identifier": "{}"}}, {}{}"components": {{{}}}}}}})",
+        identifier, rest, rest.empty() ? "" : ", ", list);
 }
 
 std::string error_of(const std::function<void()>& action) {

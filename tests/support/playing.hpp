@@ -15,7 +15,8 @@ std::vector<Particle> particles_of(const Simulation& simulation);
 
 double distance(const Position& a, const Position& b = {});
 
-/// Effects by name, and a script that uses them, as files in a folder.
+/// Effects by name, and a script that uses them, as files in a folder. A name with a dot is a file's whole
+/// name.
 class Scene {
 public:
     Scene(const std::map<std::string, std::string>& effects, const std::string& script);
@@ -66,7 +67,8 @@ struct Timeline {
 
 /// A Bedrock file with these components, besides a lifetime of a second and a small billboard unless they are
 /// among them. Names may leave out "minecraft:". `rest` goes into "particle_effect".
-std::string bedrock(std::map<std::string, std::string> components, const std::string& rest = "");
+std::string bedrock(std::map<std::string, std::string> components, const std::string& rest = "",
+                    const std::string& identifier = "");
 
 /// The message of the Error that `action` throws, or "no error".
 std::string error_of(const std::function<void()>& action);
