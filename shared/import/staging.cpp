@@ -126,9 +126,13 @@ private:
 
     void add(const Model::Cue& cue, std::vector<Effect>& emitters) const {
         Effect effect = cue.played->effect;
-        effect.emission.on_start = then(cue.script, effect.emission.on_start);
-        effect.each_emitter(
-            [&](Effect& emitter) { emitter.name = emitter.name.empty() ? effect.name : emitter.name; });
+        const bool is_bedrock = is_bedrock_effect(*cue.source);
+        effect.each_emitter([&](Effect& emitter) {
+            emitter.name = emitter.name.empty() ? effect.name : emitter.name;
+            if (&emitter == &effect || !is_bedrock) { // a native effect's emitters share their parameters
+                emitter.emission.on_start = then(cue.script, emitter.emission.on_start);
+            }
+        });
         if (!cue.follows) {
             emitters.push_back(doing({.offspring = 0}, mount_of(cue)));
             emitters.back().defaults = effect.defaults;
@@ -138,8 +142,7 @@ private:
         }
         effect.each_emitter([&](Effect& emitter) {
             emitter.mount = mount_of(cue);
-            if (cue.locator &&
-                is_bedrock_effect(*cue.source)) { // Blockbench's preview turns these half about z
+            if (cue.locator && is_bedrock) { // Blockbench's preview turns these half about z
                 emitter.mount->joints.push_back({{}, {0.0F, 0.0F, 180.0F}});
             }
         });

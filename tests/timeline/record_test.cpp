@@ -13,11 +13,8 @@ using namespace sparkwire::test;
 namespace {
 
 Timeline random_timeline(Dice& dice) {
-    const Scene scene{{{"e0", random_effect(dice)},
-                       {"e1", random_effect(dice)},
-                       {"e2", random_effect(dice)},
-                       {"e3", random_effect(dice)}},
-                      random_script(dice, 60)};
+    const Cast cast = random_cast(dice);
+    const Scene scene{cast.files, random_script(dice, cast, 60)};
     return {scene.source(), 60};
 }
 
