@@ -2,7 +2,6 @@
 
 #include "shared/asset/content.hpp"
 #include "shared/asset/image.hpp"
-#include "shared/effect/compiler.hpp"
 #include "shared/expression/parser.hpp"
 #include "shared/text/limits.hpp"
 
@@ -20,35 +19,6 @@ LoadedEffect load_compiled(const DefineCommand& command) try {
     return {*command.compiled, std::move(textures)};
 } catch (const Error& error) {
     throw Error("the compiled effect " + quote(command.effect) + " cannot be used: " + error.what());
-}
-
-void require_room(std::size_t effects) {
-    if (effects >= limits::effects) {
-        throw Error(
-            fmt::format("a timeline can use {} effects at most, counting every version", limits::effects));
-    }
-}
-
-/// Finds them by trial: those that change the horizon or the reach when they alone are left unknown.
-std::vector<std::string> telling_parameters(const LoadedEffect& loaded, std::uint32_t tick_rate) {
-    const std::vector<std::string>& all = loaded.effect->parameters;
-    const auto extent_without = [&](const std::string& unknown) {
-        Variation trial({});
-        for (const std::string& name : all) {
-            if (name != unknown) {
-                trial.narrow(name, std::nullopt);
-            }
-        }
-        const CompiledEffect effect = compile(trial.applied_to(*loaded.model), tick_rate);
-        return std::pair(effect.horizon(), effect.reach);
-    };
-    std::vector<std::string> telling;
-    if (const auto best = all.empty() ? std::pair(0U, 0U) : extent_without("");
-        best != std::pair(loaded.effect->horizon(), loaded.effect->reach)) {
-        std::ranges::copy_if(all, std::back_inserter(telling),
-                             [&](const std::string& name) { return extent_without(name) != best; });
-    }
-    return telling;
 }
 
 /// A number, true or false, or a Molang string with its single quotes.
@@ -145,24 +115,7 @@ const LoadedEffect& Repertoire::version(const LoadedEffect& base, Variation& var
     for (const auto& [name, value] : values) {
         check_value(*base.model, name, value);
     }
-    Versions& versions = versions_[base.compiled.hash];
-    if (!versions.telling) {
-        versions.telling = telling_parameters(base, catalogue_.tick_rate());
-    }
-    for (const std::string& name : *versions.telling) {
-        variation.narrow(name, values.contains(name) ? std::optional(values.at(name)) : std::nullopt);
-    }
-    if (variation.key().empty()) {
-        return base;
-    }
-    if (const auto found = versions.by_key.find(variation.key()); found != versions.by_key.end()) {
-        return found->second;
-    }
-    require_room(version_count_);
-    LoadedEffect varied(variation.applied_to(*base.model), catalogue_.tick_rate());
-    varied.model.reset();
-    ++version_count_;
-    return versions.by_key.emplace(variation.key(), std::move(varied)).first->second;
+    return catalogue_.version(base, variation, values);
 }
 
 Casting Repertoire::cast(const EmitCommand& command, Frame& frame, Warnings& warnings) {
@@ -200,7 +153,7 @@ EffectNumber Repertoire::number(const std::string& name, const LoadedEffect& loa
     if (const auto found = numbers_.find(key); found != numbers_.end()) {
         return found->second;
     }
-    require_room(numbers_.size());
+    require_room_for_effect(numbers_.size());
     Define define{static_cast<EffectNumber>(numbers_.size()), name, loaded.compiled.hash, {}, standing};
     assets_.insert(loaded.compiled);
     for (const Asset& texture : loaded.textures) {
@@ -215,7 +168,7 @@ EffectNumber Repertoire::number(const std::string& name, const LoadedEffect& loa
 }
 
 Warnings Repertoire::define(const DefineCommand& command) {
-    require_room(meanings_.contains(command.effect) ? 0 : meanings_.size());
+    require_room_for_effect(meanings_.contains(command.effect) ? 0 : meanings_.size());
     if (command.source || command.compiled) {
         LoadedEffect loaded =
             command.source ? catalogue_.load(EffectFile(*command.source)) : load_compiled(command);

@@ -40,13 +40,7 @@ private:
         StandingChange standing;
         std::optional<std::string> shown_as;
     };
-    /// What has been worked out for one compiled effect.
-    struct Versions {
-        std::optional<std::vector<std::string>>
-            telling; ///< the parameters that its horizon or its reach depends on
-        std::unordered_map<std::string, LoadedEffect> by_key;
-    };
-    using Values = std::map<std::string, float>;
+    using Values = Versions::Values;
 
     Values values_for(const EmitCommand& command, const LoadedEffect& base, Treatment& treatment,
                       Warnings& warnings);
@@ -58,8 +52,6 @@ private:
     BlockBook& blocks_;
     Assets& assets_;
     std::unordered_map<std::string, Meaning> meanings_;
-    std::map<ContentHash, Versions> versions_;
-    std::size_t version_count_ = 0;
     std::map<std::tuple<std::string, ContentHash, Standing>, EffectNumber> numbers_;
 };
 

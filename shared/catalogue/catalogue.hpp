@@ -2,10 +2,10 @@
 // and archives.
 #pragma once
 
-#include "shared/catalogue/loaded_effect.hpp"
 #include "shared/catalogue/register.hpp"
 #include "shared/catalogue/shelf.hpp"
 #include "shared/catalogue/textures.hpp"
+#include "shared/catalogue/versions.hpp"
 #include "shared/import/act.hpp"
 #include "shared/import/voxels.hpp"
 
@@ -27,6 +27,12 @@ public:
 
     /// The same for what a model does, which is an effect too.
     const LoadedEffect& performance(const std::string& model, const Act& act);
+
+    /// As `Versions::of`. They are kept here, so that rehearsing a script compiles all that playing it needs.
+    const LoadedEffect& version(const LoadedEffect& base, Variation& variation,
+                                const Versions::Values& values) {
+        return versions_.of(base, variation, values, tick_rate_);
+    }
 
     /// With the effects of its keyframes. It is read on first use. Throws as above.
     const Model& model(const std::string& name);
@@ -115,6 +121,7 @@ private:
     std::uint32_t tick_rate_;
     Shelf shelf_;
     TextureFinder textures_;
+    Versions versions_;
     std::vector<Item> items_;
     std::map<std::filesystem::path, std::size_t> by_path_;
     NameRegister effect_names_{"effect"};

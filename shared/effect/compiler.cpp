@@ -77,7 +77,8 @@ private:
                           is_bound, extent);
             });
         }
-        if (!(std::max(extent.by_particle, extent.by_emitter) <= limits::descendants)) {
+        // What a root fires itself is no more a chain reaction than its own births are.
+        if (!(std::max(extent.by_particle, generation == 0 ? 0 : extent.by_emitter) <= limits::descendants)) {
             throw Error(fmt::format("one particle could give rise to over {:.0f} others; make fewer, or give "
                                     "a \"max\" to what sets their number",
                                     limits::descendants));

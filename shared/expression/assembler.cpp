@@ -38,7 +38,7 @@ struct Assembler::Work {
     struct PassWork {
         std::vector<std::pair<Register, NodeIndex>> stores;
         std::map<NodeIndex, Slot> results;
-        std::map<NodeIndex, Slot> slots;
+        std::vector<std::optional<Slot>> slots; ///< by node, once it is listed
         Listing listing;
     };
 
@@ -116,26 +116,27 @@ struct Assembler::Work {
     /// Lists a value after its operands. Chains can be as long as the graph, so this keeps its own stack.
     Slot list(Pass pass, NodeIndex root) {
         auto& slots = of(pass).slots;
+        slots.resize(graph.size());
         for (std::vector<NodeIndex> stack{root}; !stack.empty();) {
             const NodeIndex index = stack.back();
             const Graph::Node& node = graph[index];
             const auto* const end = node.operands.begin() + (computes(pass, index) ? arity(node.op) : 0);
             const auto* const missing =
-                std::find_if(node.operands.begin(), end, [&](NodeIndex i) { return !slots.contains(i); });
+                std::find_if(node.operands.begin(), end, [&](NodeIndex i) { return !slots[i]; });
             if (missing != end) {
                 stack.push_back(*missing);
                 continue;
             }
             stack.pop_back();
-            if (!slots.contains(index)) {
+            if (!slots[index]) {
                 std::array<Slot, 3> operands{};
                 std::transform(node.operands.begin(), end, operands.begin(),
-                               [&](NodeIndex i) { return slots.at(i); });
-                slots.emplace(index, computes(pass, index) ? of(pass).listing.append(node.op, operands)
-                                                           : fetch(pass, index));
+                               [&](NodeIndex i) { return *slots[i]; });
+                slots[index] =
+                    computes(pass, index) ? of(pass).listing.append(node.op, operands) : fetch(pass, index);
             }
         }
-        return slots.at(root);
+        return *slots[root];
     }
 
     Slot place_result(Pass pass, NodeIndex index, bool needs_column) {

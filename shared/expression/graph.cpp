@@ -32,6 +32,9 @@ Value Graph::add(const Node& node) {
 }
 
 Value Graph::bits(Lane lane) {
+    if (lane == 0 && !nodes_.empty()) { // every unused operand is this, the first node
+        return {*this, 0};
+    }
     if (const auto found = constants_.find(lane); found != constants_.end()) {
         return {*this, found->second};
     }
@@ -135,8 +138,17 @@ Stage Graph::stage_of(Operands operands) const {
     return std::max({nodes_[operands[0]].stage, nodes_[operands[1]].stage, nodes_[operands[2]].stage});
 }
 
+std::uint64_t Graph::key_of_operation(Op op, Operands operands, Stage stage) {
+    static_assert(limits::operations <= 1 << 16 && op_count <= 1 << 8);
+    std::uint64_t key = static_cast<std::uint64_t>(op) << 8 | static_cast<std::uint64_t>(stage);
+    for (const std::uint32_t operand : operands) {
+        key = key << 16 | operand;
+    }
+    return key;
+}
+
 Value Graph::operation(Op op, Operands operands, Stage stage) {
-    const auto key = std::tuple(op, operands, stage);
+    const std::uint64_t key = key_of_operation(op, operands, stage);
     if (const auto found = operations_.find(key); found != operations_.end()) {
         return {*this, found->second};
     }

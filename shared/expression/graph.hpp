@@ -12,7 +12,7 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <tuple>
+#include <unordered_map>
 #include <vector>
 
 namespace sparkwire {
@@ -101,6 +101,8 @@ public:
 
 private:
     using Operands = std::array<std::uint32_t, 3>;
+    /// No graph has more nodes than 16 bits can number, so an operation and its stage fit one word.
+    static std::uint64_t key_of_operation(Op op, Operands operands, Stage stage);
 
     std::optional<Value> simplify(Op op, Value a, Value b, Value c);
     Value operation(Op op, Operands operands, Stage stage);
@@ -108,8 +110,8 @@ private:
     Value add(const Node& node);
 
     std::vector<Node> nodes_;
-    std::map<Lane, std::uint32_t> constants_;
-    std::map<std::tuple<Op, Operands, Stage>, std::uint32_t> operations_;
+    std::unordered_map<Lane, std::uint32_t> constants_;
+    std::unordered_map<std::uint64_t, std::uint32_t> operations_;
     bool stepping_ = false;
 };
 

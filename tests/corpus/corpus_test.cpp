@@ -95,12 +95,13 @@ TEST_CASE("Every published effect plays alike on both paths, however it is saved
         CHECK(digests_of(name, {file}, 200, &scalar_kernels()) == digests);
         CHECK(digests_of(test::lines_of(exported.out.substr(exported.out.rfind(' ') + 1)).at(0),
                          {folder.path("p.mcpack")}, 200) == digests);
-        const bool has_children = Catalogue({file}, 20).loaded(name).effect->parts.size() > 1;
+        const LoadedEffect loaded = Catalogue({file}, 20).loaded(name);
+        const bool has_children = loaded.effect->parts.size() > 1;
         const std::string saved =
             folder.write("saved/e.json", "\xef\xbb\xbf// saved\r\n" +
                                              std::regex_replace(text_of(file), std::regex("\r?\n"), "\r\n"));
         CHECK(digests_of(name, {has_children ? file.parent_path() : file, saved}, 200) == digests);
-        for (const std::string& warning : Catalogue({file}, 20).loaded(name).warnings) {
+        for (const std::string& warning : loaded.warnings) {
             CHECK_THAT(warning, !Catch::Contains("of the components"));
         }
         ++played;
