@@ -25,7 +25,7 @@ struct DrawSettings {
 /// For the moment that `viewer` has reached, in the world that it is in.
 DrawSettings draw_settings_for(const Viewer& viewer);
 
-/// What became of a frame's particles. Blocks do not count.
+/// What became of a frame's particles. Blocks and the faces of models do not count.
 struct DrawStatistics {
     std::size_t candidates = 0; ///< offered to the list
     std::size_t culled = 0;     ///< out of view, too far away, or with nothing to show

@@ -51,8 +51,7 @@ std::size_t Renderer::draw(const DrawList& list, const Assets& assets, const Ren
         const bool is_seen = !is_blocks || !target.blocks_only_hide;
         glColorMask(is_seen, is_seen, is_seen, is_seen);
         glDepthMask(writes_depth(batch.pass));
-        const bool is_model = batch.model != nullptr;
-        draw_batch(batch, {.model = is_model, .surface = is_model || writes_depth(batch.pass)}, list.view(),
+        draw_batch(batch, {.model = batch.model != nullptr, .solid = writes_depth(batch.pass)}, list.view(),
                    target.viewport);
     }
     return calls_;
@@ -97,8 +96,8 @@ void Renderer::use(const Variant& variant, const View& view, const Viewport& vie
         shaders_.try_emplace(
             variant, sprite_vertex_source, sprite_fragment_source,
             fmt::format(
-                "#define MODEL {:d}\n#define SURFACE {:d}\n#define CASTING {:d}\n#define MOST_LIGHTS {}\n{}",
-                variant.model, variant.surface, variant.casting, limits::drawn_lights, sprite_prelude));
+                "#define MODEL {:d}\n#define SOLID {:d}\n#define CASTING {:d}\n#define MOST_LIGHTS {}\n{}",
+                variant.model, variant.solid, variant.casting, limits::drawn_lights, sprite_prelude));
     }
     const gl::Shader& shader = shaders_.at(variant);
     shader.use(view, viewport);

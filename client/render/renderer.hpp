@@ -34,7 +34,7 @@ private:
     /// As the shaders' macros.
     struct Variant {
         bool model = false;
-        bool surface = false;
+        bool solid = false;
         bool casting = false;
         auto operator<=>(const Variant&) const = default;
     };

@@ -1,7 +1,7 @@
 // The GLSL that draws a Sprite. The eye is at the origin. These macros choose among its variants:
 //
 //   MODEL    it is a model, not a quad
-//   SURFACE  lights and shadows fall on each of its pixels, not on the whole of it
+//   SOLID    it writes depth
 //   CASTING  it is being drawn into the shadow map
 #pragma once
 
@@ -13,6 +13,9 @@ static_assert(blend_count == 4, "the shaders list every Blend by number");
 
 /// For both stages.
 inline constexpr const char* sprite_prelude = R"(
+// Lights and shadows fall on each of its pixels, not on the whole of it.
+#define SURFACE (MODEL + SOLID > 0)
+
 uniform mat3 view_axes;
 uniform mat4 projection;
 uniform mat4 shadow_matrix;
@@ -150,7 +153,7 @@ vec4 own_texel() {
 
 // How much of it is left where it nears the scene behind it.
 float clearance() {
-    if (!fades || softness_and_levels.x <= 0.0) {
+    if (SOLID != 0 || !fades || softness_and_levels.x <= 0.0) {
         return 1.0;
     }
     float stored = texelFetch(scene_depth, ivec2(gl_FragCoord.xy) - depth_corner, 0).r;
@@ -168,7 +171,7 @@ float sunshine() {
 }
 
 vec3 light() {
-#if SURFACE && MODEL
+#if MODEL
     vec3 across = cross(dFdx(offset), dFdy(offset));
     vec3 normal = traits.z != 0.0 ? across / max(length(across), 1e-30) : vec3(0, 1, 0);
     return lighting.rgb * (sunlight.w + dot(normal, sunlight.xyz)) * sunshine() + lighting.a * lamplight(place, normal);
@@ -188,9 +191,11 @@ void main() {
     } else {
         result = texel.a >= 0.5 ? vec4(color / texel.a, 1.0) : vec4(0);
     }
+#if CASTING || SOLID > MODEL // only where it is needed, since it puts off the depth test
     if (result == vec4(0)) {
         discard;
     }
+#endif
 #if CASTING
     result.r = gl_FragCoord.z;
 #endif

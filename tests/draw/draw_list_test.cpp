@@ -15,6 +15,7 @@ std::vector<float> coordinates(const DrawList& list, std::size_t axis) {
     std::vector<Sprite> in_order(list.sprites().size());
     list.copy_in_order(in_order);
     std::vector<float> all;
+    all.reserve(in_order.size());
     for (const Sprite& sprite : in_order) {
         all.push_back(sprite.position[axis]);
     }

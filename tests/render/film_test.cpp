@@ -18,7 +18,10 @@ struct FilmSet {
         folder.write("runner.json", R"({"burst": 1, "size": 1, "color": "#ff0000", "velocity": [20, 0, 0]})");
 
     [[nodiscard]] Outcome film(std::vector<std::string> words, const std::string& output,
-                               const Surroundings& surroundings = {}) const {
+                               Surroundings surroundings = {}) const {
+        // Compiling shaders would be most of each run.
+        static const Folder shaders;
+        surroundings.environment.push_back("MESA_SHADER_CACHE_DIR=" + shaders.path());
         words.insert(words.begin(), {"sparkwire", "render", effect, "--size", "64x16", "-o",
                                      folder.path(output), "--orthographic"});
         if (std::ranges::count(words, "--camera") == 0) {

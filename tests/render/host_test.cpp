@@ -187,7 +187,7 @@ TEST_CASE("A steady frame allocates nothing in our code", "[render]") {
         }
         return total;
     };
-    CHECK(allocations_over(30, 40) > 0);
-    CHECK(allocations_over(40, 60) == 0);
+    CHECK(allocations_over(30, 34) > 0);
+    CHECK(allocations_over(34, 46) == 0);
     CHECK(painter.statistics().submitted > 400);
 }
