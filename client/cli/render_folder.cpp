@@ -16,6 +16,7 @@ namespace sparkwire {
 namespace {
 
 constexpr Tick audition_seconds = 5;
+constexpr double room_for_caption = 1.15;
 
 constexpr std::array<std::uint8_t, 3> shown_ink{235, 235, 235};
 constexpr std::array<std::uint8_t, 3> empty_ink{240, 190, 70};
@@ -88,7 +89,10 @@ Image portrait(const RenderOptions& options, const Exhibit& exhibit, Painter& pa
     viewer->seek(tick);
 
     const std::optional<Box> bounds = particle_bounds(viewer->simulation());
-    painter.draw(*viewer, options.camera_for(bounds).view(), offscreen.viewport());
+    OrbitCamera camera = options.camera_for(bounds);
+    camera.zoom(options.distance ? 1 : room_for_caption);
+    camera.orbit(kind_of_file(exhibit.file) == FileKind::model ? 180 : 0, 0); // a model faces -z
+    painter.draw(*viewer, camera.view(), offscreen.viewport());
     Image picture = offscreen.picture();
     add_caption(picture, exhibit.name + (bounds ? fmt::format(" @{}", tick) : " (empty)"),
                 bounds ? shown_ink : empty_ink);

@@ -2,6 +2,7 @@
 #include "tests/support/dice.hpp"
 
 #include <catch2/catch.hpp>
+#include <hwy/targets.h>
 
 using namespace sparkwire;
 
@@ -148,4 +149,38 @@ TEST_CASE("a model turns anticlockwise about its direction, and is solid until i
     list.finish();
     CHECK(list.sprites()[0].on_model({1, 1, 1}) == Float3{-3, 2, -3});
     CHECK(list.batches()[0].pass == (particle.color[3] == 1 ? DrawPass::solid : DrawPass::alpha));
+}
+
+TEST_CASE("every vector width lists the same sprites", "[draw]") {
+    test::Dice dice(3);
+    std::vector<Particle> crowd;
+    for (std::uint32_t i = 0; i < 150; ++i) {
+        const auto any = [&] { return static_cast<float>(dice.between(-9, 9)); };
+        crowd.push_back({.ordinal = i,
+                         .position = {any(), any(), any()},
+                         .size = {1, 2},
+                         .color = {0.2F, 0.4F, 0.6F, 0.8F},
+                         .rotation = 50 * any(),
+                         .direction = {any(), any(), any()},
+                         .uv = {0.1F, 0.2F, 0.3F, 0.4F}});
+    }
+    const auto sprites = [&] {
+        DrawList list;
+        list.begin({.field_of_view = 90}, 1);
+        for (std::uint8_t facing = 0; facing < facing_count; ++facing) {
+            list.add({.facing = static_cast<Facing>(facing)}, crowd);
+        }
+        list.finish();
+        std::vector<Sprite> in_order(list.sprites().size());
+        list.copy_in_order(in_order);
+        return in_order;
+    };
+    const std::vector<Sprite> widest = sprites();
+    REQUIRE(widest.size() > 100);
+    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+        hwy::SetSupportedTargetsForTest(target);
+        const bool agrees = sprites() == widest;
+        hwy::SetSupportedTargetsForTest(0);
+        CHECK(agrees);
+    }
 }
