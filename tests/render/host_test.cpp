@@ -132,7 +132,7 @@ TEST_CASE_METHOD(Studio, "a game's depth hides sprites, and its depth texture so
                  wall.data());
     target.depth_texture = GENERATE(false, true) ? depth.name() : 0;
     draw({{{.softness = 2}, quad({1, 0, 0, 1})}, {{}, quad({0, 1, 0, 1}, -1.1)}});
-    CHECK_THAT(at(0, 0), about({target.depth_texture != 0 ? 64 : 128, 0, 0}));
+    CHECK_THAT(at(0, 0), close_to({target.depth_texture != 0 ? 64 : 128, 0, 0}));
 }
 
 TEST_CASE("1,000 emitters of four textures take a draw call for each kind of blending", "[render]") {

@@ -20,14 +20,14 @@ TEST_CASE_METHOD(Studio, "each blend mode mixes with what is behind as it says",
     const ContentHash orange = texture(encode_png({2, 1, {200, 100, 0, 102, 200, 100, 0, 204}}));
     draw({{{.blend = Blend::opaque}, quad({0, 0.2F, 0.4F, 1}, -1)},
           {{.texture = orange, .blend = blend}, quad({1, 0.5, 1, 0.5})}});
-    CHECK_THAT(at(-1, 0), about(left));
-    CHECK_THAT(at(1, 0), about(right));
+    CHECK_THAT(at(-1, 0), close_to(left));
+    CHECK_THAT(at(1, 0), close_to(right));
 }
 
 TEST_CASE_METHOD(Studio, "the nearer of two alpha sprites covers the farther, across textures", "[render]") {
     const ContentHash plain = texture(encode_png({1, 1, {255, 255, 255, 255}}));
     draw({{{}, quad({1, 0, 0, 0.5}, 1)}, {{}, quad({0, 0, 1, 0.5}, -1)}, {{plain}, quad({0, 1, 0, 0.5}, 0)}});
-    CHECK_THAT(at(0, 0), about({128, 64, 32}));
+    CHECK_THAT(at(0, 0), close_to({128, 64, 32}));
 }
 
 TEST_CASE_METHOD(Studio, "a solid sprite hides whatever is behind it", "[render]") {
@@ -123,7 +123,7 @@ TEST_CASE_METHOD(Studio, "a cell of an atlas shows nothing of its neighbours", "
 TEST_CASE_METHOD(Studio, "a smooth texture fades towards transparent black without darkening", "[render]") {
     const ContentHash edge = texture(encode_png({2, 1, {255, 0, 0, 255, 0, 0, 0, 0}}));
     draw({{{.blend = Blend::opaque}, quad({1, 1, 1, 1}, -0.1)}, {{.texture = edge, .smooth = true}, quad()}});
-    CHECK_THAT(at(0, 0), about({255, 128, 128}));
+    CHECK_THAT(at(0, 0), close_to({255, 128, 128}));
 }
 
 TEST_CASE_METHOD(Studio, "a texture that does not decode is drawn white, with one warning", "[render]") {
@@ -199,7 +199,7 @@ TEST_CASE_METHOD(Studio, "a distant cell is averaged over itself, and over nothi
     particle.size = {0.025F, 0.025F};
     particle.uv = {0.5, 0, 0.5, 0.5};
     draw({{{.texture = texture(encode_png(sheet)), .smooth = true}, particle}});
-    CHECK_THAT(at(0.001, 0.001), about({0, 64, 0}));
+    CHECK_THAT(at(0.001, 0.001), close_to({0, 64, 0}));
 }
 
 TEST_CASE_METHOD(Studio, "textures that outgrow the atlas are still drawn, each in its own colour",
@@ -267,8 +267,8 @@ TEST_CASE_METHOD(Studio, "a ribbon has no gap or overlap at a bend, and shades f
     list.add({.blend = Blend::additive, .ribbon = true}, joints);
     list.finish();
     draw_list(assets);
-    CHECK_THAT(at(0.9, -0.95), about({128, 0, 0})); // the outer corner
-    CHECK_THAT(at(-0.9, 0.5), about({128, 0, 0}));  // where plain rectangles would overlap
+    CHECK_THAT(at(0.9, -0.95), close_to({128, 0, 0})); // the outer corner
+    CHECK_THAT(at(-0.9, 0.5), close_to({128, 0, 0}));  // where plain rectangles would overlap
     CHECK(at(-1.1, 1.1) == black);
     CHECK(at(0, 2.95)[1] > 240);
 }

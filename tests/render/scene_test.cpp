@@ -36,8 +36,8 @@ TEST_CASE_METHOD(Studio, "a soft sprite fades in proportion to its gap from the 
         scene.push_back({{.blend = Blend::opaque}, wall});
     }
     draw(scene);
-    CHECK_THAT(at(-1.5, 0), about({64, 64, 64}));
-    CHECK_THAT(at(-0.5, 0), about({191, 191, 191}));
+    CHECK_THAT(at(-1.5, 0), close_to({64, 64, 64}));
+    CHECK_THAT(at(-0.5, 0), close_to({191, 191, 191}));
     CHECK(at(0.5, 0) == white);
     CHECK(at(1.5, 0) == white); // with nothing behind it
 }
@@ -46,9 +46,9 @@ TEST_CASE_METHOD(Studio, "a point light fades with the square of its nearness, a
                  "[render]") {
     view = from_above;
     draw(over_floor(R"({"burst": 1, "size": 0, "color": "#ff0000", "light": 5.6})").viewer());
-    CHECK_THAT(at(0, 0, 0), about({191, 128, 128}));   // 0.5 + (1 - 2.8 / 5.6)^2
-    CHECK_THAT(at(2.1, 0, 0), about({160, 128, 128})); // 0.5 + (1 - 3.5 / 5.6)^2 (1 + 2.8 / 3.5) / 2
-    CHECK_THAT(at(5, 0, 0), about({128, 128, 128}));
+    CHECK_THAT(at(0, 0, 0), close_to({191, 128, 128}));   // 0.5 + (1 - 2.8 / 5.6)^2
+    CHECK_THAT(at(2.1, 0, 0), close_to({160, 128, 128})); // 0.5 + (1 - 3.5 / 5.6)^2 (1 + 2.8 / 3.5) / 2
+    CHECK_THAT(at(5, 0, 0), close_to({128, 128, 128}));
 
     view = {.eye = {0, 0, 4}, .field_of_view = 90};
     Particle lamp = quad({1, 1, 1, 1}, 1);
@@ -58,7 +58,7 @@ TEST_CASE_METHOD(Studio, "a point light fades with the square of its nearness, a
     smoke.glow = GENERATE(0.0F, 1.0F);
     Painter::clear();
     draw({{{}, lamp}, {{}, smoke}});
-    CHECK_THAT(at(0, 0), about(smoke.glow == 0 ? Rgb{128, 128, 128} : Rgb{102, 102, 102}));
+    CHECK_THAT(at(0, 0), close_to(smoke.glow == 0 ? Rgb{128, 128, 128} : Rgb{102, 102, 102}));
 }
 
 TEST_CASE_METHOD(Studio, "only what asks to casts a shadow, which lies away from the sun", "[render]") {
@@ -70,8 +70,8 @@ TEST_CASE_METHOD(Studio, "only what asks to casts a shadow, which lies away from
                                           {R"("model": "cube")", 128}}));
     view = from_above;
     draw(over_floor(R"({"burst": 1, "size": 1, )" + look + "}").viewer());
-    CHECK_THAT(at(-1, 0, -1.6), about({grey, grey, grey}));
-    CHECK_THAT(at(1, 0, 1.6), about({128, 128, 128}));
+    CHECK_THAT(at(-1, 0, -1.6), close_to({grey, grey, grey}));
+    CHECK_THAT(at(1, 0, 1.6), close_to({128, 128, 128}));
 }
 
 TEST_CASE_METHOD(Studio, "a model's faces are shaded as its lighting says", "[render]") {
@@ -79,7 +79,8 @@ TEST_CASE_METHOD(Studio, "a model's faces are shaded as its lighting says", "[re
         GENERATE(table<std::string, int>({{"faces", 112}, {"up", 128}, {"none", 255}}));
     view.eye[1] = 2.8;
     draw(over_floor(R"({"burst": 1, "size": 1, "model": "cube", "lighting": ")" + lighting + "\"}").viewer());
-    CHECK_THAT(at(0, 2.8, 0.5), about({grey, grey, grey})); // a face that turns to +z has 0.88 of the light
+    CHECK_THAT(at(0, 2.8, 0.5),
+               close_to({grey, grey, grey})); // a face that turns to +z has 0.88 of the light
 }
 
 TEST_CASE_METHOD(Studio, "a block wears its texture upright, or only hides what is behind it", "[render]") {
@@ -99,5 +100,5 @@ TEST_CASE_METHOD(Studio, "a block wears its texture upright, or only hides what 
             CHECK(seen[i] == Approx(target.blocks_only_hide ? 0 : color[i] * 0.836).epsilon(0.06));
         }
     }
-    CHECK_THAT(at(-1, 0), about({128, 128, 128}));
+    CHECK_THAT(at(-1, 0), close_to({128, 128, 128}));
 }

@@ -86,7 +86,7 @@ inline Particle quad(std::array<float, 4> color = {1, 1, 1, 1}, double z = 0) {
 }
 
 /// Drivers may round either way.
-inline auto about(const Rgb& expected) {
+inline auto close_to(const Rgb& expected) {
     return Catch::Predicate<Rgb>(
         [=](const Rgb& actual) {
             return std::equal(actual.begin(), actual.end(), expected.begin(),
