@@ -2,6 +2,7 @@
 // compiler.
 #pragma once
 
+#include "shared/asset/stamps.hpp"
 #include "shared/catalogue/catalogue.hpp"
 
 #include <functional>
@@ -15,10 +16,6 @@ public:
     Watcher(Catalogue catalogue, std::function<void(Catalogue)> deliver);
 
 private:
-    using Stamps =
-        std::map<std::filesystem::path, std::pair<std::filesystem::file_time_type, std::uintmax_t>>;
-
-    [[nodiscard]] Stamps read_stamps() const;
     void look();
 
     Catalogue catalogue_;

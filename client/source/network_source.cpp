@@ -56,7 +56,7 @@ public:
     NetworkSource(const Address& address, const JoinSettings& settings)
         : url_(address.url(udp_scheme)),
           end_(settings, random_connection(), assets_, cache_ ? &*cache_ : nullptr, Clock::now()),
-          socket_(socket_to(io_, address)) {
+          loses_(settings.simulated_loss), socket_(socket_to(io_, address)) {
         await_datagram();
         poll();
         thread_ = std::thread([this] { io_.run(); });
@@ -121,6 +121,11 @@ public:
         return end_.link(Clock::now());
     }
 
+    void simulate_loss(double share) override {
+        const std::lock_guard lock(mutex_);
+        loses_ = std::bernoulli_distribution(share);
+    }
+
 private:
     [[noreturn]] void throw_fault() const { throw Error(url_ + ": " + *end_.fault()); }
 
@@ -140,7 +145,7 @@ private:
 
     void update(ByteSpan datagram) {
         const std::lock_guard lock(mutex_);
-        if (!datagram.empty()) {
+        if (!datagram.empty() && !loses_(luck_)) {
             end_.receive(datagram, Clock::now());
         }
         end_.poll(Clock::now(), send_);
@@ -151,9 +156,11 @@ private:
 
     Assets assets_;
     std::optional<DiskCache> cache_ = default_cache();
-    mutable std::mutex mutex_; ///< guards `end_`
+    mutable std::mutex mutex_; ///< guards `end_` and the simulated loss
     std::condition_variable changed_;
     ViewerEnd end_;
+    std::bernoulli_distribution loses_;
+    std::minstd_rand luck_;
 
     asio::io_context io_{1};
     udp::socket socket_;
@@ -161,8 +168,10 @@ private:
     /// One byte over the limit, since the system cuts a longer datagram without saying so.
     std::array<std::uint8_t, limits::datagram_bytes + 1> buffer_{};
     Send send_ = [this](ByteSpan datagram) {
-        std::error_code lost; // like any other loss
-        socket_.send(asio::buffer(datagram.data(), datagram.size()), 0, lost);
+        if (!loses_(luck_)) {
+            std::error_code lost; // like any other loss
+            socket_.send(asio::buffer(datagram.data(), datagram.size()), 0, lost);
+        }
     };
     std::thread thread_;
 };

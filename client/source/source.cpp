@@ -26,6 +26,15 @@ public:
         report(catalogue_.take_warnings());
     }
 
+    /// The copy is at the beginning.
+    ScriptSource(const ScriptSource& other)
+        : opening_(other.opening_), seed_(other.seed_), catalogue_(other.catalogue_), script_(other.script_),
+          lone_(other.lone_) {}
+
+    [[nodiscard]] std::unique_ptr<Source> reread() const override {
+        return std::make_unique<ScriptSource>(*this);
+    }
+    [[nodiscard]] std::optional<Tick> last_command() const override { return script_.last_tick(); }
     [[nodiscard]] Opening opening() const override { return opening_; }
     [[nodiscard]] const Assets& assets() const override { return assets_; }
     [[nodiscard]] bool ended() const override { return false; }
@@ -62,6 +71,9 @@ public:
     LogSource(const fs::path& path, bool follow)
         : where_(Location::of_file(path.string())), log_(path), follow_(follow) {}
 
+    [[nodiscard]] std::unique_ptr<Source> reread() const override {
+        return std::make_unique<LogSource>(*where_.file, follow_);
+    }
     [[nodiscard]] Opening opening() const override { return log_.opening(); }
     [[nodiscard]] const Assets& assets() const override { return log_.assets(); }
     [[nodiscard]] bool ended() const override { return ended_; }

@@ -41,6 +41,15 @@ public:
     /// Nothing unless the source is a server.
     [[nodiscard]] virtual std::optional<Link> link() const { return std::nullopt; }
 
+    /// Changes `JoinSettings::simulated_loss`, if the source is a server.
+    virtual void simulate_loss(double /*share*/) {}
+
+    /// The same timeline from its beginning, to be read apart from this. Null unless it is a script or a log.
+    [[nodiscard]] virtual std::unique_ptr<Source> reread() const { return nullptr; }
+
+    /// For a script, whose frames never end: the tick of its last command.
+    [[nodiscard]] virtual std::optional<Tick> last_command() const { return std::nullopt; }
+
     /// Some of what has been read was damaged, which has been logged.
     [[nodiscard]] virtual bool damaged() const { return false; }
 

@@ -79,7 +79,11 @@ public:
     [[nodiscard]] ViewerCounters counters() const;
     [[nodiscard]] const Simulation& simulation() const { return simulation_; }
     [[nodiscard]] const Viewpoint& viewpoint() const { return interest_.viewpoint(); }
+    [[nodiscard]] const History& history() const { return history_; }
     [[nodiscard]] const Source& source() const { return *source_; }
+
+    /// As `Source::simulate_loss`.
+    void simulate_loss(double share) { source_->simulate_loss(share); }
 
     /// Finishes the recording, if there is one. Throws an Error if any of it failed.
     void finish_recording();

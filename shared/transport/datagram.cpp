@@ -51,7 +51,7 @@ auto pack(Builder& builder, const Hello& hello) {
 
 auto pack(Builder& builder, const Segment& segment) {
     return proto::CreateSegmentDirect(builder, static_cast<std::uint8_t>(segment.stream), segment.number,
-                                      &segment.bytes, segment.repeat);
+                                      &segment.bytes, segment.repeat, segment.round_trip.count());
 }
 
 auto pack(Builder& builder, const Ack& ack) {
@@ -79,7 +79,7 @@ Segment unpack(const proto::Segment& segment) {
     return {stream_numbered(segment.stream()),
             segment.number(),
             {bytes->data(), bytes->data() + bytes->size()},
-            segment.repeat()};
+            segment.repeat(), RoundTripReport(segment.round_trip())};
 }
 
 Ack unpack(const proto::Ack& packed) {

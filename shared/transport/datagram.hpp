@@ -55,11 +55,15 @@ struct Hello {
     bool operator==(const Hello&) const = default;
 };
 
+/// Only the server can time a round trip, so now and then it tells the viewer.
+using RoundTripReport = std::chrono::duration<std::uint16_t, std::ratio<1, 10'000>>;
+
 struct Segment {
     Stream stream = Stream::timeline;
     std::uint32_t number = 0;
     Bytes bytes;
     bool repeat = false; ///< it has been sent before
+    RoundTripReport round_trip{}; ///< 0 in most
     bool operator==(const Segment&) const = default;
 };
 

@@ -17,6 +17,18 @@ constexpr double least_asset_window = 2;
 /// Under a byte rate, assets get whatever events leave, and this much of it in any case.
 constexpr double asset_share = 0.25;
 
+/// One segment in this many reports the round trip.
+constexpr std::uint32_t segments_per_report = 16;
+
+Message with_report(Message message, RoundTrip::Duration round_trip) {
+    if (auto* segment = std::get_if<Segment>(&message);
+        segment != nullptr && segment->number % segments_per_report == 0) {
+        segment->round_trip = std::chrono::ceil<RoundTripReport>(
+            std::min<RoundTrip::Duration>(round_trip, RoundTripReport::max()));
+    }
+    return message;
+}
+
 } // namespace
 
 ServerEnd::ServerEnd(ConnectionId connection, const AssetRecords& assets, Instant now)
@@ -119,7 +131,7 @@ bool ServerEnd::may_send_asset(Stream which) const {
 void ServerEnd::poll(Instant now, const Send& send) {
     refill(now);
     const auto say = [&](const Message& message) {
-        const Bytes datagram = encode(Datagram{connection_, message});
+        const Bytes datagram = encode(Datagram{connection_, with_report(message, round_trip_.typical())});
         spoke_ = now;
         ration_.spend(datagram.size());
         traffic_.bytes += datagram.size();

@@ -92,7 +92,15 @@ void ViewerEnd::receive(Segment segment, Instant now) {
         joining_.prompt = {segment.stream, segment.number};
     }
     Inlet& from = joining_.inlets[static_cast<std::size_t>(segment.stream)];
-    link_.repeats += from.stream.has(segment.number) ? 1 : 0;
+    if (from.stream.has(segment.number)) {
+        ++link_.repeats;
+    } else {
+        ++link_.segments;
+        link_.lost += segment.repeat ? 1 : 0;
+    }
+    if (segment.round_trip.count() != 0) {
+        link_.round_trip = std::chrono::duration<double>(segment.round_trip).count();
+    }
     from.records.feed(from.stream.receive(std::move(segment)));
     for (std::size_t before = from.records.waiting(); auto record = from.records.next();
          before = from.records.waiting()) {

@@ -24,6 +24,9 @@ struct Link {
     double delay = 0;                 ///< seconds that `playout` allows for jitter and loss
     std::uint64_t bytes_received = 0; ///< UDP payload, assets included
     std::uint64_t asset_bytes = 0;    ///< the part of that which carried effects and textures
+    double round_trip = 0;            ///< seconds, as the server last reported; 0 until it has
+    std::uint64_t segments = 0;       ///< counting each once
+    std::uint64_t lost = 0;           ///< of those, the ones that came only when they were sent again
     std::uint64_t repeats = 0;        ///< segments that came more than once
     std::uint64_t rejoins = 0;
 };
@@ -35,6 +38,8 @@ struct JoinSettings {
     bool needs_textures = true;
     /// Never give up on a server that has answered once, and wait for another after it ends its timeline.
     bool persistent = false;
+    /// The share of datagrams, from 0 to 1, that the socket throws away in each direction to try a bad link.
+    double simulated_loss = 0;
 };
 
 class ViewerEnd {

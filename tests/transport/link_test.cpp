@@ -279,3 +279,17 @@ TEST_CASE("A large texture on a slow link holds up no event, and its emitter app
     CHECK(matches_offline(*seat.viewer, scene));
     CHECK(seat.largest_datagram <= 1200 - 29);
 }
+
+TEST_CASE("A viewer knows its link's round trip and loss", "[link]") {
+    const Timeline timeline(Scene(link_effects, busy_script(400)).source(), 400);
+    Network network(timeline);
+    const Network::Seat& clean = network.join({.delay = 40ms});
+    const Network::Seat& lossy = network.join({.loss = 0.2, .delay = 40ms});
+    network.start();
+    network.wait(19s);
+    const Link good = *clean.viewer->source().link();
+    CHECK(good.round_trip == Approx(0.08).margin(0.01));
+    CHECK(good.lost <= 1); // the first is sent again before the server knows how long to wait
+    const Link bad = *lossy.viewer->source().link();
+    CHECK(static_cast<double>(bad.lost) / static_cast<double>(bad.segments) == Approx(0.2).margin(0.06));
+}
