@@ -7,7 +7,8 @@
 namespace sparkwire {
 
 Watcher::Watcher(Catalogue catalogue, std::function<void(Catalogue)> deliver)
-    : catalogue_(std::move(catalogue)), deliver_(std::move(deliver)), stamps_(stamps_of(catalogue_.sources())) {
+    : catalogue_(std::move(catalogue)), deliver_(std::move(deliver)),
+      stamps_(stamps_of(catalogue_.sources())) {
     const Warnings known = catalogue_.take_warnings();
     said_ = {known.begin(), known.end()};
     thread_ = std::jthread([this](const std::stop_token& stop) {
@@ -24,7 +25,8 @@ void Watcher::look() {
     Warnings warnings;
     try {
         // Stamps are read first, so that a change during the reload is seen next time.
-        if (const Stamps before = std::exchange(stamps_, stamps_of(catalogue_.sources())); before == stamps_) {
+        if (const Stamps before = std::exchange(stamps_, stamps_of(catalogue_.sources()));
+            before == stamps_) {
             return;
         }
         catalogue_ = catalogue_.reloaded();

@@ -33,6 +33,9 @@ struct Usage {
     bool between_ticks = in_window;
 };
 
+/// Where the options put the viewer, and what they allow it.
+Viewpoint viewpoint_for(const ViewerOptions& options, const Usage& use);
+
 /// Throws an Error if the source cannot be used.
 std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& use,
                                     Listener::Callback on_sound = {});
@@ -46,15 +49,24 @@ struct PictureSize {
     unsigned height = 720;
 };
 
+/// What is left out follows the desktop's scale.
+struct WindowOptions {
+    std::optional<PictureSize> size;
+    std::optional<float> scale; ///< of text and panels
+
+    [[nodiscard]] float chosen_scale() const;
+    [[nodiscard]] PictureSize chosen_size() const;
+};
+
 struct ViewOptions {
     ViewerOptions viewer;
-    PictureSize size;
+    WindowOptions window;
 };
 int run_view(const ViewOptions& options);
 
 struct DemoOptions {
     std::optional<std::filesystem::path> output; ///< write a picture instead of opening a window
-    PictureSize size;
+    WindowOptions window;
 };
 int run_demo(const DemoOptions& options);
 

@@ -98,20 +98,29 @@ void add_size(CLI::App& app, Size& size) {
     add_parts(app, "--size", "WxH", 'x', 2, 2, set, "In pixels (1280x720)");
 }
 
+void add_window_options(CLI::App& app, WindowOptions& options) {
+    add_size(app, options.size);
+    add_number<float>(app, "--scale", options.scale, 0.5F, 4.0F, "Of text and panels (the desktop's)")
+        ->type_name("FACTOR");
+}
+
 void add_log_output(CLI::App& app, Recording& output) {
     add_path(app, "-o,--output", output.path, "The log to write")->type_name("FILE")->required();
     app.add_flag("--overwrite", output.overwrite, "Replace it if it exists");
 }
 
 void add_options(CLI::App& app, DemoOptions& options) {
-    add_path(app, "-o,--output", options.output, "Write a picture instead of opening a window")
-        ->type_name("FILE.png");
-    add_size(app, options.size);
+    add_path(app, "-o,--output", options.output,
+             "Write a picture, or a short video, instead of opening a window")
+        ->type_name("FILE");
+    add_window_options(app, options.window);
 }
 
 void add_options(CLI::App& app, ViewOptions& options) {
     add_viewer_options(app, options.viewer);
-    add_size(app, options.size);
+    app.get_option("SOURCE")->required(false);
+    app.footer("With no SOURCE, or with a folder, it browses effects. F1 in the window lists the keys.");
+    add_window_options(app, options.window);
 }
 
 void add_options(CLI::App& app, TraceOptions& options) {
@@ -274,7 +283,7 @@ int main(int argc, char** argv) try {
     app.require_subcommand(1);
     std::function<int()> chosen;
     add_command(app, "demo", "Run a server and show two viewers of it", run_demo, chosen);
-    add_command(app, "view", "Play a source in a window", run_view, chosen);
+    add_command(app, "view", "Play a source in a window, or browse and tune effects", run_view, chosen);
     add_command(app, "trace", "Print each tick's particles as JSON", run_trace, chosen);
     add_command(app, "render", "Write a picture, a sheet or a video", run_render, chosen);
     add_command(app, "check", "Load effects, models, scripts and logs, and report their faults", run_check,

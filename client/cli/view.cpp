@@ -1,74 +1,75 @@
-// sparkwire view: a source, played in a window.
+// sparkwire view: a source played in a window, or a browser of effects.
 #include "client/cli/commands.hpp"
-#include "client/draw/framing.hpp"
+#include "client/panels/gui.hpp"
+#include "client/panels/panels.hpp"
 #include "client/render/painter.hpp"
-#include "client/viewer/viewer.hpp"
-#include "client/window/readout.hpp"
+#include "client/source/file_kind.hpp"
+#include "client/window/display.hpp"
 #include "client/window/window.hpp"
 
 namespace sparkwire {
 namespace {
 
-using Seconds = std::chrono::duration<double>;
-
 constexpr Usage usage{.draws = true, .in_window = true};
-constexpr Seconds replay_pause{0.5};
 
-bool has_played_out(const Viewer& viewer) {
-    return viewer.source().is_lone_effect() && viewer.settled() && viewer.simulation().emitter_count() == 0;
-}
-
-Panel counters(const std::string& title, const Viewer& viewer, const Readout& readout,
-               const Viewport& within) {
-    Panel panel{.title = title, .rows = readout.rows(viewer), .within = within};
-    panel.rows.push_back(readout.frame_rate());
-    if (viewer.source().ended()) {
-        panel.rows.push_back({"timeline", "ended"});
-    } else if (const std::optional<Link> link = viewer.source().link(); link && !link->connected) {
-        panel.rows.push_back({"timeline", "reconnecting", Tone::bad});
+std::unique_ptr<Desk> open_desk(const ViewerOptions& options) {
+    SourceSettings browsed = options.source;
+    browsed.join.viewpoint = viewpoint_for(options, usage);
+    const std::string& source = options.source.source;
+    if (source.empty() || holds_files(source)) {
+        if (options.record) {
+            throw Error("--record needs one effect, a script, a log or a server, and not a list to browse");
+        }
+        if (!source.empty()) {
+            browsed.effects.emplace_back(std::exchange(browsed.source, ""));
+        }
+        return std::make_unique<Desk>(browsed, options.at);
     }
-    return panel;
+    std::unique_ptr<Viewer> viewer = open_viewer(options, usage);
+    if (!viewer->source().is_lone_effect() || options.record) {
+        return std::make_unique<Desk>(source, std::move(viewer), options.record.has_value(), options.at);
+    }
+    if (kind_of_file(source) != FileKind::other) {
+        browsed.effects.emplace_back(source);
+    }
+    return std::make_unique<Desk>(browsed, options.at);
 }
 
 } // namespace
 
+float WindowOptions::chosen_scale() const {
+    return scale ? *scale : display_scale();
+}
+
+PictureSize WindowOptions::chosen_size() const {
+    const auto scaled = [this](unsigned pixels) {
+        return static_cast<unsigned>(static_cast<float>(pixels) * chosen_scale());
+    };
+    return size.value_or(PictureSize{scaled(PictureSize().width), scaled(PictureSize().height)});
+}
+
 int run_view(const ViewOptions& options) {
-    const std::string& title = options.viewer.source.source;
-    std::unique_ptr<Viewer> viewer = open_viewer(options.viewer, usage);
-    const Seconds tick_time{1.0 / viewer->source().opening().tick_rate};
-
-    Window window("Sparkwire: " + title, options.size.width, options.size.height);
+    const std::unique_ptr<Desk> desk = open_desk(options.viewer);
+    const PictureSize size = options.window.chosen_size();
+    Window window("Sparkwire", size.width, size.height);
     Painter painter;
-    Overlay overlay;
-    Readout readout;
-    OrbitCamera camera{.target = options.viewer.at.value_or(Position{})};
-    Framing framing(options.viewer.at);
-    bool automatic = true;
-    Seconds quiet{0};
+    Gui gui(options.window.chosen_scale());
+    PanelMemory memory;
 
-    while (const std::optional<Input> input = window.poll()) {
-        quiet = has_played_out(*viewer) ? quiet + input->elapsed : Seconds{0};
-        if (quiet > replay_pause && !options.viewer.record) {
-            viewer = open_viewer(options.viewer, usage);
-        }
-        const std::optional<Tick> before = viewer->tick();
-        viewer->play(input->elapsed);
-        readout.observe(*viewer, input->elapsed);
-        if (viewer->tick() != before) {
-            framing.observe(particle_bounds(viewer->simulation()), std::max(tick_time, input->elapsed));
-        }
-
-        const Viewport viewport = window.viewport();
-        input->move(camera);
-        automatic = input->reframe || (automatic && input->zoom == 1);
-        if (automatic) {
-            framing.steer(camera, viewport.aspect(), input->elapsed);
-        }
-        painter.draw(*viewer, camera.view(), viewport);
-        overlay.draw(std::array{counters(title, *viewer, readout, viewport)}, viewport);
+    while (!desk->closed) {
+        const Input& input = window.poll();
+        gui.begin(input, window.viewport());
+        desk->update(input, share_window(*desk));
+        show_panels(*desk, memory, painter.statistics());
+        const auto paint = [&] {
+            painter.draw(desk->player.viewer(), desk->pilot.camera().view(), share_window(*desk).picture);
+        };
+        desk->readout.draw_ms.observe(milliseconds_for(paint), input.elapsed);
+        gui.end();
         window.present();
+        window.set_title("Sparkwire: " + desk->title());
     }
-    viewer->finish_recording();
+    desk->player.viewer().finish_recording();
     return 0;
 }
 

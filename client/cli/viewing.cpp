@@ -4,20 +4,23 @@
 
 namespace sparkwire {
 
-std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& use,
-                                    Listener::Callback on_sound) {
+Viewpoint viewpoint_for(const ViewerOptions& options, const Usage& use) {
     Terms caps = options.caps;
     if (use.in_window) {
         caps.settings.insert({{Setting::budget, 16'384},
                               {Setting::collision_budget, 4096},
                               {Setting::attractor_budget, 32'768}});
     }
-    ViewerSettings settings{
-        .viewpoint = {Vantage{options.world, Place::nearest(options.at.value_or(Position()))}, options.viewer,
-                      options.everyone ? Viewpoint::Access::everything : Viewpoint::Access::addressed,
-                      Caps().within(caps)},
-        .interpolate = use.between_ticks,
-        .on_sound = std::move(on_sound)};
+    return {Vantage{options.world, Place::nearest(options.at.value_or(Position()))}, options.viewer,
+            options.everyone ? Viewpoint::Access::everything : Viewpoint::Access::addressed,
+            Caps().within(caps)};
+}
+
+std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& use,
+                                    Listener::Callback on_sound) {
+    ViewerSettings settings{.viewpoint = viewpoint_for(options, use),
+                            .interpolate = use.between_ticks,
+                            .on_sound = std::move(on_sound)};
     if (options.record) {
         refuse_same_file(options.source.source, *options.record);
         settings.record = {*options.record, options.overwrite};

@@ -9,4 +9,7 @@ namespace sparkwire {
 /// Why no window can be opened, in plain words; nothing if one can.
 std::optional<std::string> display_problem();
 
+/// How much larger than on a screen of 96 dots an inch the desktop wants things drawn. 1 if it does not say.
+float display_scale();
+
 } // namespace sparkwire

@@ -8,58 +8,102 @@
 #include <SFML/Window/Window.hpp>
 
 #include <algorithm>
-#include <cmath>
+#include <map>
+#include <utility>
 
 namespace sparkwire {
 namespace {
 
-constexpr double degrees_per_pixel = 0.3;
-constexpr double zoom_per_notch = 0.88;
 constexpr unsigned most_frames_a_second = 240; // for when nothing waits for the screen, as when minimised
 
-} // namespace
-
-void Input::move(OrbitCamera& camera) const {
-    camera.orbit(yaw, pitch);
-    camera.zoom(zoom);
+std::optional<Key> key_for(sf::Keyboard::Key code) {
+    using Code = sf::Keyboard;
+    static const std::map<sf::Keyboard::Key, Key> named{{Code::Escape, Key::escape},
+                                                        {Code::Enter, Key::enter},
+                                                        {Code::Space, Key::space},
+                                                        {Code::Tab, Key::tab},
+                                                        {Code::Backspace, Key::backspace},
+                                                        {Code::Delete, Key::erase},
+                                                        {Code::Left, Key::left},
+                                                        {Code::Right, Key::right},
+                                                        {Code::Up, Key::up},
+                                                        {Code::Down, Key::down},
+                                                        {Code::Home, Key::home},
+                                                        {Code::End, Key::end},
+                                                        {Code::PageUp, Key::page_up},
+                                                        {Code::PageDown, Key::page_down},
+                                                        {Code::F1, Key::f1},
+                                                        {Code::F3, Key::f3},
+                                                        {Code::F8, Key::f8},
+                                                        {Code::LShift, Key::shift},
+                                                        {Code::RShift, Key::shift},
+                                                        {Code::LControl, Key::control},
+                                                        {Code::RControl, Key::control}};
+    if (code >= Code::A && code <= Code::Z) {
+        return letter_key(static_cast<char>('A' + (code - Code::A)));
+    }
+    return named.contains(code) ? std::optional(named.at(code)) : std::nullopt;
 }
+
+template <class Item>
+bool set_member(std::set<Item>& set, Item item, bool is_member) {
+    return is_member ? set.insert(item).second : set.erase(item) != 0;
+}
+
+/// True if a key or a button went down or up.
+bool take_event(const sf::Event& event, Input& input) {
+    const auto point_at = [&](int x, int y) {
+        input.pointer = {static_cast<double>(x), static_cast<double>(y)};
+    };
+    switch (event.type) {
+    case sf::Event::Closed:
+        input.closes = true;
+        return false;
+    case sf::Event::LostFocus:
+        input.held.clear();
+        input.buttons.clear();
+        return true;
+    case sf::Event::TextEntered:
+        input.typed += event.text.unicode;
+        return false;
+    case sf::Event::KeyPressed:
+    case sf::Event::KeyReleased: {
+        const std::optional<Key> key = key_for(event.key.code);
+        if (key && event.type == sf::Event::KeyPressed) {
+            input.pressed.push_back(*key);
+        }
+        return key && set_member(input.held, *key, event.type == sf::Event::KeyPressed);
+    }
+    case sf::Event::MouseButtonPressed:
+    case sf::Event::MouseButtonReleased:
+        point_at(event.mouseButton.x, event.mouseButton.y);
+        return event.mouseButton.button <= sf::Mouse::Middle &&
+               set_member(input.buttons, static_cast<Button>(event.mouseButton.button),
+                          event.type == sf::Event::MouseButtonPressed);
+    case sf::Event::MouseMoved:
+        point_at(event.mouseMove.x, event.mouseMove.y);
+        return false;
+    case sf::Event::MouseWheelScrolled:
+        input.wheel +=
+            event.mouseWheelScroll.wheel == sf::Mouse::VerticalWheel ? event.mouseWheelScroll.delta : 0;
+        return false;
+    default:
+        return false;
+    }
+}
+
+sf::String from_utf8(const std::string& text) {
+    return sf::String::fromUtf8(text.begin(), text.end());
+}
+
+} // namespace
 
 struct Window::State {
     sf::Window window;
     sf::Clock clock;
-    std::optional<sf::Vector2i> grip; ///< where the pointer was last, while it drags
-
-    void read(const sf::Event& event, Input& input);
+    std::string title;
+    Input input;
 };
-
-void Window::State::read(const sf::Event& event, Input& input) {
-    switch (event.type) {
-    case sf::Event::MouseButtonPressed:
-        grip.emplace(event.mouseButton.x, event.mouseButton.y);
-        break;
-    case sf::Event::MouseButtonReleased:
-    case sf::Event::LostFocus:
-        grip.reset();
-        break;
-    case sf::Event::MouseMoved:
-        if (grip) {
-            input.yaw -= (event.mouseMove.x - grip->x) * degrees_per_pixel;
-            input.pitch += (event.mouseMove.y - grip->y) * degrees_per_pixel;
-            grip.emplace(event.mouseMove.x, event.mouseMove.y);
-        }
-        break;
-    case sf::Event::MouseWheelScrolled:
-        if (event.mouseWheelScroll.wheel == sf::Mouse::VerticalWheel) {
-            input.zoom *= std::pow(zoom_per_notch, event.mouseWheelScroll.delta);
-        }
-        break;
-    case sf::Event::KeyPressed:
-        input.reframe = input.reframe || event.key.code == sf::Keyboard::F;
-        break;
-    default:
-        break;
-    }
-}
 
 Window::Window(const std::string& title, unsigned width, unsigned height) {
     if (const auto problem = display_problem()) {
@@ -68,8 +112,7 @@ Window::Window(const std::string& title, unsigned width, unsigned height) {
     state_ = std::make_unique<State>();
     sf::Window& window = state_->window;
     const sf::ContextSettings wanted(24, 0, 0, 3, 3, sf::ContextSettings::Core);
-    window.create({width, height}, sf::String::fromUtf8(title.begin(), title.end()), sf::Style::Default,
-                  wanted);
+    window.create({width, height}, from_utf8(title), sf::Style::Default, wanted);
     const sf::ContextSettings& given = window.getSettings();
     if (std::pair(given.majorVersion, given.minorVersion) <
         std::pair(wanted.majorVersion, wanted.minorVersion)) {
@@ -82,16 +125,22 @@ Window::Window(const std::string& title, unsigned width, unsigned height) {
 
 Window::~Window() = default;
 
-std::optional<Input> Window::poll() {
-    Input input{.elapsed = std::chrono::microseconds(state_->clock.restart().asMicroseconds())};
-    for (sf::Event event{}; state_->window.pollEvent(event);) {
-        if (event.type == sf::Event::Closed ||
-            (event.type == sf::Event::KeyPressed && event.key.code == sf::Keyboard::Escape)) {
-            return std::nullopt;
-        }
-        state_->read(event, input);
+const Input& Window::poll() {
+    Input& input = state_->input;
+    input = {.elapsed = std::chrono::microseconds(state_->clock.restart().asMicroseconds()),
+             .held = input.held,
+             .pointer = input.pointer,
+             .buttons = input.buttons};
+    // Dear ImGui sees only what is held in each frame, so a quick click must last into the next.
+    for (sf::Event event{}; state_->window.pollEvent(event) && !take_event(event, input);) {
     }
     return input;
+}
+
+void Window::set_title(const std::string& title) {
+    if (std::exchange(state_->title, title) != title) {
+        state_->window.setTitle(from_utf8(title));
+    }
 }
 
 Viewport Window::viewport() const {

@@ -1,27 +1,12 @@
-// An SFML window with an OpenGL 3.3 context, and what its mouse and keyboard ask for.
+// An SFML window with an OpenGL 3.3 context, and its mouse and keyboard.
 #pragma once
 
-#include "client/draw/camera.hpp"
 #include "client/render/viewport.hpp"
+#include "client/tools/input.hpp"
 
-#include <chrono>
 #include <memory>
-#include <optional>
-#include <string>
 
 namespace sparkwire {
-
-/// What happened since the frame before.
-struct Input {
-    std::chrono::duration<double> elapsed{};
-    double yaw = 0;       ///< degrees of orbit
-    double pitch = 0;     ///< degrees of orbit
-    double zoom = 1;      ///< multiplies the camera's distance
-    bool reframe = false; ///< the user wants the automatic framing back
-
-    /// Orbits and zooms `camera`.
-    void move(OrbitCamera& camera) const;
-};
 
 /// Its context is current on this thread for as long as it lives.
 class Window {
@@ -30,8 +15,10 @@ public:
     Window(const std::string& title, unsigned width, unsigned height);
     ~Window();
 
-    /// Begins a frame. Nothing once the user has closed the window or pressed Escape.
-    std::optional<Input> poll();
+    /// Begins a frame.
+    const Input& poll();
+
+    void set_title(const std::string& title);
 
     /// The whole window, at its present size.
     [[nodiscard]] Viewport viewport() const;

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Writes demo.jsonl beside this script: an island at dusk, and 21 seconds of effects on it.
+# Writes demo.jsonl beside this script: an island at dusk, and a minute of effects on it. The demo shows its
+# markers as captions.
 set -eu
 cd "$(dirname "$0")"
 
@@ -17,10 +18,16 @@ function disc(x, z, radius, low, high, block,    row, half) {
     }
 }
 function emit(tick, effect, at, more) { command(tick, "emit", "\"effect\":\"" effect "\",\"at\":" at more) }
-function start(id, effect, more) {
-    command(0, "start", "\"id\":\"" id "\",\"effect\":\"" effect "\"," more)
-    command(last, "stop", "\"id\":\"" id "\"")
+function run(from, to, id, effect, more) {
+    command(from, "start", "\"id\":\"" id "\",\"effect\":\"" effect "\"," more)
+    command(to, "stop", "\"id\":\"" id "\"")
 }
+function start(id, effect, more) { run(0, last, id, effect, more) }
+function act(tick, animation) {
+    command(tick, "play", "\"id\":\"stoker\",\"model\":\"stoker\",\"anchor\":\"feet\",\"animation\":\"" animation "\"")
+}
+function say(tick, words) { command(tick, "marker", "\"name\":\"" words "\"") }
+function allow(tick, budget) { command(tick, "viewer", "\"id\":\"latecomer\",\"budget\":" budget) }
 function blast(tick, x, y, z, radius) {
     command(tick, "carve", "\"at\":" triple(x, y, z) ",\"radius\":" radius ",\"speed\":[6,12]")
     emit(tick, "explosion", triple(x, y + 0.3, z), ",\"params\":{\"size\":" radius * 0.42 "}")
@@ -32,7 +39,7 @@ function rocket(tick, x, height, radius, color) {
 function hundredths(x) { return int(x * 100) / 100 }
 
 BEGIN {
-    last = 420
+    last = 1140
 
     # The island, whose lawn is at a height of 4.
     command(0, "block", "\"name\":\"air\",\"light\":0.62")
@@ -58,26 +65,63 @@ BEGIN {
     # A swarm that is thrown past an attractor, and winds in to it.
     command(0, "attractor", "\"id\":\"well\",\"at\":[7,10,-2],\"radius\":8,\"strength\":9,\"falloff\":\"constant\"")
     start("swarm", "swarm", "\"at\":[7,7,-1],\"velocity\":[5.4,0,0]")
-    command(last + 80, "close", "\"id\":\"well\"")
+    command(last + 60, "close", "\"id\":\"well\"")
 
     # A comet on an anchor that circles the island.
-    for (tick = 0; tick < last; ++tick) {
+    for (tick = 0; tick < 400; ++tick) {
         turn = tick / 14 + 0.5
         command(tick, "move", "\"id\":\"flyer\",\"at\":" \
             triple(hundredths(0.5 + 10 * cos(turn)), hundredths(7 + 1.3 * sin(2.5 * turn)), hundredths(0.5 + 10 * sin(turn))))
-        if (tick == 0) start("comet", "comet", "\"anchor\":\"flyer\",\"params\":{\"size\":1.3}")
+        if (tick == 0) run(0, 400, "comet", "comet", "\"anchor\":\"flyer\",\"params\":{\"size\":1.3}")
     }
 
-    blast(24, 0.5, 4.6, 6.5, 3.2)
-    blast(96, 7, 4.2, 3, 2.7)
-    blast(170, 1, 4.2, 1, 2.4)
-    blast(240, 6, 4.2, -6, 2.8)
-    emit(306, "lightning", triple(-3, 4, 9))
-    blast(306, -3, 4, 9, 2.2)
-    blast(370, -8, 4.2, -3, 2.6)
-    blast(last, -1.5, 6, -4.5, 3.6)
+    # A model that walks round the lawn on an anchor, and later spins and rests there.
+    for (tick = 0; tick < 366; ++tick) {
+        turn = tick / 42 - 2.2
+        command(tick, "move", "\"id\":\"feet\",\"scale\":2,\"yaw\":" (180 - int(turn * 180 / 3.14159)) ",\"at\":" \
+            triple(hundredths(2.5 + 2 * cos(turn)), 4, hundredths(1.5 + 2 * sin(turn))))
+        if (tick == 0) act(0, "walk")
+    }
+    act(366, "idle")
+    act(420, "spin")
+    act(600, "idle")
+    act(940, "spin")
+    command(last, "stop", "\"id\":\"stoker\"")
 
     split("#b24cff #4cff66 #ff4066 #338cff #ffa030", colors, " ")
     for (n = 0; n < 13; ++n)
-        rocket(8 + 29 * n, 5 * sin(2.4 * n + 3.1), 9 + n % 3, 3 + n % 2, colors[n % 5 + 1])
+        rocket(28 + 29 * n, 5 * sin(2.4 * n + 3.1), 9 + n % 3, 3 + n % 2, colors[n % 5 + 1])
+
+    say(0, "The server sends events. No particle crosses the network.")
+    blast(24, 0.5, 4.6, 7.5, 3)
+
+    say(70, "A second viewer joins late, over a link that loses one datagram in five.")
+    blast(116, 8, 4.2, 4, 2.7)
+    say(135, "It has the same particles, bit for bit.")
+
+    say(240, "A crater is one event. Each viewer finds the debris, and bounces it off the blocks.")
+    blast(260, 6, 4.2, -7, 2.8)
+    blast(320, -8, 4.2, -4, 2.6)
+    emit(360, "confetti", triple(0.5, 3, 7.5))
+
+    say(420, "A Blockbench model: its animation plays the effects.")
+
+    say(600, "Rain ripples where it lands, even in the craters.")
+    run(600, 760, "rain", "rain", "\"at\":[-0.5,5,0.5],\"params\":{\"width\":16}")
+    emit(660, "lightning", triple(-4, 4, 9))
+    blast(660, -4, 4, 9, 2.2)
+    emit(720, "lightning", triple(9, 4, -2))
+    blast(720, 9, 4, -2, 2.2)
+
+    say(780, "With a small budget, viewer 2 shows fewer particles, and each is still exact.")
+    allow(780, 1000)
+    for (n = 0; n < 7; ++n)
+        rocket(770 + 22 * n, 5 * sin(2.4 * n), 9 + n % 3, 3 + n % 2, colors[n % 5 + 1])
+
+    say(950, "The budget is lifted, and the missing particles appear in mid-air.")
+    allow(950, "\"none\"")
+    say(1030, "Thousands of particles, from a few kilobytes a second.")
+    for (n = 0; n < 26; ++n)
+        rocket(915 + 8 * n, 6 * sin(2.4 * n), 8 + n % 5, 3 + n % 2, colors[n % 5 + 1])
+    blast(last, -1.5, 6, -4.5, 3.6)
 }' | sort -s -t : -k 2n >demo.jsonl

@@ -79,7 +79,8 @@ Segment unpack(const proto::Segment& segment) {
     return {stream_numbered(segment.stream()),
             segment.number(),
             {bytes->data(), bytes->data() + bytes->size()},
-            segment.repeat(), RoundTripReport(segment.round_trip())};
+            segment.repeat(),
+            RoundTripReport(segment.round_trip())};
 }
 
 Ack unpack(const proto::Ack& packed) {

@@ -62,7 +62,7 @@ struct Segment {
     Stream stream = Stream::timeline;
     std::uint32_t number = 0;
     Bytes bytes;
-    bool repeat = false; ///< it has been sent before
+    bool repeat = false;          ///< it has been sent before
     RoundTripReport round_trip{}; ///< 0 in most
     bool operator==(const Segment&) const = default;
 };

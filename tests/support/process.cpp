@@ -9,16 +9,13 @@
 
 #include <algorithm>
 #include <csignal>
-#include <functional>
 #include <sstream>
 #include <thread>
 
 namespace sparkwire::test {
-namespace {
 
 using namespace std::chrono_literals;
 
-/// The deadline only keeps a broken program from hanging the suite.
 void await(const std::function<bool()>& condition, const std::function<std::string()>& complaint) {
     for (const auto deadline = std::chrono::steady_clock::now() + 120s; !condition();
          std::this_thread::sleep_for(2ms)) {
@@ -27,8 +24,6 @@ void await(const std::function<bool()>& condition, const std::function<std::stri
         }
     }
 }
-
-} // namespace
 
 Process::Process(std::vector<std::string> arguments, const Surroundings& surroundings) {
     if (arguments[0].starts_with("sparkwire")) {

@@ -5,6 +5,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <vector>
 
 namespace sparkwire::test {
@@ -19,6 +20,10 @@ struct Surroundings {
     std::vector<std::string> environment; ///< NAME=VALUE
     std::string input;
 };
+
+/// Throws an Error with the `complaint` at a deadline, which only keeps a broken program from hanging the
+/// suite.
+void await(const std::function<bool()>& condition, const std::function<std::string()>& complaint);
 
 /// It runs in an empty folder, with a cache of its own and no display, and is killed if it outlives this.
 class Process {

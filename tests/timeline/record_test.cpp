@@ -110,7 +110,8 @@ TEST_CASE("The largest datagrams leave room for encryption, and damaged ones are
                   request,
                   Prompt{Stream::effects, 7}};
     for (const Message& message : std::vector<Message>{
-             Hello{1, name, request}, Segment{Stream::textures, ~0U, Bytes(segment_bytes), true, RoundTripReport(321)}, ack, Ping{},
+             Hello{1, name, request},
+             Segment{Stream::textures, ~0U, Bytes(segment_bytes), true, RoundTripReport(321)}, ack, Ping{},
              Bye{name, true}}) {
         const Datagram datagram{~0ULL, message};
         Bytes bytes = encode(datagram);

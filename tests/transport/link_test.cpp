@@ -280,7 +280,7 @@ TEST_CASE("A large texture on a slow link holds up no event, and its emitter app
     CHECK(seat.largest_datagram <= 1200 - 29);
 }
 
-TEST_CASE("A viewer knows its link's round trip and loss", "[link]") {
+TEST_CASE("A viewer knows its link's round trip and loss", "[transport]") {
     const Timeline timeline(Scene(link_effects, busy_script(400)).source(), 400);
     Network network(timeline);
     const Network::Seat& clean = network.join({.delay = 40ms});

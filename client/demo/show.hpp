@@ -1,0 +1,70 @@
+// One playing of the demo: a real server, a viewer that is there from the start, and one that joins late over
+// a link that loses datagrams.
+#pragma once
+
+#include "client/demo/witness.hpp"
+#include "client/tools/chronicle.hpp"
+#include "client/tools/readout.hpp"
+#include "server/server.hpp"
+
+namespace sparkwire {
+
+/// One of the two viewers.
+struct Pane {
+    Pane(std::unique_ptr<Source> source, const Viewpoint& viewpoint);
+
+    [[nodiscard]] std::vector<Row> rows() const;
+
+    Viewer viewer;
+    Readout readout;
+    Witness witness;
+};
+
+class Show {
+public:
+    static constexpr std::array titles{"Viewer 1: here from the start", "Viewer 2: late, over a lossy link"};
+
+    Show();
+
+    /// Moves both viewers on, without waiting for the server.
+    void play(std::chrono::duration<double> elapsed);
+
+    /// Takes both viewers to the next tick, at the server's pace. Throws an Error if there is none.
+    void step();
+
+    /// The second is null until it has joined.
+    [[nodiscard]] std::array<const Pane*, 2> panes() const;
+
+    /// The name of the scene's last marker so far, which says what to look at.
+    [[nodiscard]] std::string caption() const;
+
+    [[nodiscard]] Tick tick() const { return early_.viewer.tick().value_or(0); }
+    [[nodiscard]] bool over() const { return tick() > chronicle_.last_tick(); }
+    [[nodiscard]] bool agrees() const {
+        return early_.witness.agrees() && (!late_ || late_->witness.agrees());
+    }
+
+private:
+    /// It plays the scene on a free port and a thread of its own, once a viewer has joined.
+    class Host {
+    public:
+        ~Host() { server_.stop(); }
+        [[nodiscard]] std::string address() const { return server_.address(); }
+
+    private:
+        Server server_{{.listen = "127.0.0.1:0", .script = "demo", .wait_for_viewers = 1}};
+        std::future<void> serving_ = std::async(std::launch::async, &Server::run, &server_);
+    };
+
+    void let_in_latecomer();
+    void observe(std::chrono::duration<double> elapsed);
+
+    Host server_;
+    Chronicle chronicle_;
+    Pane early_;
+    std::future<std::unique_ptr<Source>> joining_;
+    std::optional<Pane> late_;
+    std::chrono::steady_clock::time_point stepped_ = std::chrono::steady_clock::now();
+};
+
+} // namespace sparkwire

@@ -1,0 +1,28 @@
+// Checks a viewer, tick by tick, against one that reads the script itself, with no network and no budget.
+#pragma once
+
+#include "client/tools/row.hpp"
+#include "client/viewer/viewer.hpp"
+
+namespace sparkwire {
+
+class Witness {
+public:
+    explicit Witness(const SourceSettings& script) : perfect_(open_source(script), {}) {}
+
+    /// Compares the viewer's tick, if it is settled and new. With no budget it must have the very same
+    /// particles, and with one, some of them.
+    void check(const Viewer& viewer);
+
+    [[nodiscard]] std::uint64_t ticks_checked() const { return checked_; }
+    [[nodiscard]] bool agrees() const { return failed_ == 0; }
+    [[nodiscard]] Row verdict() const;
+
+private:
+    Viewer perfect_;
+    std::optional<Tick> last_;
+    std::uint64_t checked_ = 0;
+    std::uint64_t failed_ = 0;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,172 @@
+// Where the panels go, and those that are too small for a file of their own.
+#include "client/panels/panels.hpp"
+
+#include "client/panels/widgets.hpp"
+#include "client/tools/bindings.hpp"
+#include "client/tools/census.hpp"
+
+namespace sparkwire {
+namespace {
+
+/// A window that is too small for a panel goes without it.
+struct Arrangement {
+    explicit Arrangement(const Desk& desk) {
+        if (!desk.shows_panels || picture.size.x < em(32) || picture.size.y < em(20)) {
+            return;
+        }
+        const float line = ImGui::GetFrameHeight() + 2 * ImGui::GetStyle().WindowPadding.y;
+        const bool is_wide = picture.size.x >= em(56);
+        bar = picture.cut_top(line);
+        if (desk.player.winds()) {
+            transport = picture.cut_bottom(line + em(2.6F));
+        }
+        if (desk.browser) {
+            list = picture.cut_left(em(14));
+            tuning = is_wide ? std::optional(picture.cut_right(em(23))) : std::nullopt;
+        } else if (desk.chronicle && is_wide) {
+            list = picture.cut_left(em(18));
+        }
+    }
+
+    Area picture{{0, 0}, ImGui::GetIO().DisplaySize};
+    std::optional<Area> bar;
+    std::optional<Area> transport;
+    std::optional<Area> list;
+    std::optional<Area> tuning;
+};
+
+void show_bar(Desk& desk, const Area& area) {
+    const Panel panel("bar", area);
+    label("Camera", em(4));
+    for (const auto& [name, mode] :
+         {std::pair("Orbit", CameraMode::orbit), {"Fly", CameraMode::fly}, {"2D", CameraMode::flat}}) {
+        if (latch(name, desk.pilot.mode() == mode)) {
+            desk.pilot.set_mode(mode);
+        }
+        ImGui::SameLine();
+    }
+    if (latch("Frame", desk.pilot.frames())) {
+        desk.pilot.frames() ? desk.pilot.hold() : desk.reframe();
+    }
+    hint("Keep the particles in the picture (F)");
+    ImGui::SameLine(0, em(1.5F));
+    desk.shows_overlay ^= latch("Overlay (F8)", desk.shows_overlay);
+    ImGui::SameLine();
+    desk.shows_help ^= latch("Help (F1)", desk.shows_help);
+    ImGui::SameLine(0, em(1.5F));
+    const Viewer& viewer = desk.player.viewer();
+    line(with_commas(viewer.simulation().particle_count()) + " particles", ink::label);
+    if (const std::optional<Row> state = connection_state(viewer)) {
+        ImGui::SameLine(em(39));
+        line(state->value, ink::of(state->tone));
+    } else if (!desk.browser) {
+        ImGui::SameLine(em(39));
+        line("Click a particle to see the event that made it.", ink::label);
+    }
+}
+
+void show_pick(Desk& desk, const Pick& pick, const Area& picture) {
+    const auto seen =
+        project(desk.pilot.camera().view(), picture.size.x, picture.size.y, pick.particle.position);
+    if (seen && pick.alive) {
+        const ImVec2 middle(picture.corner.x + static_cast<float>(seen->x),
+                            picture.corner.y + static_cast<float>(seen->y));
+        ImGui::GetBackgroundDrawList()->AddCircle(middle, em(0.8F), ink::good, 0, em(0.15F));
+    }
+    const Panel panel("pick", picture, {1, 0}, em(17));
+    line("This particle", ink::accent);
+    rows(pick.particle_rows());
+    heading("Its event");
+    rows(pick.event_rows());
+    if (const Happening* start = desk.chronicle ? desk.chronicle->start_of(pick.root) : nullptr) {
+        if (ImGui::Button(("Go to its tick, " + with_commas(start->tick)).c_str())) {
+            desk.player.set_paused(true);
+            desk.player.seek(start->tick);
+        }
+        ImGui::SameLine();
+    }
+    if (ImGui::Button("Close")) {
+        desk.pick.reset();
+    }
+}
+
+void show_notices(const Desk& desk, const Area& picture) {
+    constexpr std::size_t most_warnings = 3;
+    const std::string fault = desk.warns_of_unsaved
+                                  ? "Some changes are not saved. Close again to give them up."
+                              : desk.browser   ? desk.browser->complaint()
+                              : desk.chronicle ? desk.chronicle->fault()
+                                               : "";
+    const std::span<const std::string> warnings =
+        desk.browser ? desk.browser->workshop.warnings() : std::span<const std::string>();
+    if (fault.empty() && warnings.empty()) {
+        return;
+    }
+    const Panel panel("notices", picture, {0.5F, 1}, em(48));
+    if (!fault.empty()) {
+        paragraph(fault, ink::bad);
+    }
+    for (const std::string& warning : warnings.first(std::min(warnings.size(), most_warnings))) {
+        paragraph(warning, ink::accent);
+    }
+    if (warnings.size() > most_warnings) {
+        line("There are more warnings, which \"sparkwire check\" lists.", ink::label);
+    }
+}
+
+void show_help(const Desk& desk, const Area& picture) {
+    const Panel panel("help", picture, {0.5F, 0.5F}, em(28));
+    for (const HelpTopic& topic : help_for(desk)) {
+        heading(topic.title);
+        ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, em(0.15F)});
+        for (const Row& row : topic.rows) {
+            line(row.label);
+            ImGui::SameLine(em(9));
+            line(row.value, ink::label);
+        }
+        ImGui::PopStyleVar();
+    }
+}
+
+} // namespace
+
+Sharing share_window(const Desk& desk) {
+    const ImGuiIO& io = ImGui::GetIO();
+    const auto& [corner, size] = Arrangement(desk).picture;
+    return {.picture = {static_cast<int>(corner.x), static_cast<int>(io.DisplaySize.y - corner.y - size.y),
+                        static_cast<int>(size.x), static_cast<int>(size.y)},
+            .corner = {corner.x, corner.y},
+            .has_pointer = io.WantCaptureMouse,
+            .has_keyboard = io.WantTextInput};
+}
+
+void show_panels(Desk& desk, PanelMemory& memory, const DrawStatistics& drawn) {
+    const Arrangement areas(desk);
+    if (areas.bar) {
+        show_bar(desk, *areas.bar);
+    }
+    if (areas.list && desk.browser) {
+        show_showcase(desk, *desk.browser, memory, *areas.list);
+    } else if (areas.list && desk.chronicle) {
+        show_events(desk, *desk.chronicle, memory, *areas.list);
+    }
+    if (areas.tuning && desk.browser) {
+        show_tuning(desk.browser->workshop, memory, *areas.tuning);
+    }
+    if (areas.transport) {
+        show_transport(desk, *areas.transport);
+    }
+    show_notices(desk, areas.picture);
+    if (desk.shows_help) {
+        show_help(desk, areas.picture);
+        return;
+    }
+    if (desk.shows_overlay && (!desk.pick || areas.picture.size.x >= em(53))) { // or they would overlap
+        show_overlay(desk, drawn, areas.picture);
+    }
+    if (desk.pick) {
+        show_pick(desk, *desk.pick, areas.picture);
+    }
+}
+
+} // namespace sparkwire

@@ -1,0 +1,87 @@
+// The browser's list, and its controls for playing.
+#include "client/panels/panels.hpp"
+#include "client/panels/widgets.hpp"
+
+namespace sparkwire {
+namespace {
+
+void list_specimens(Desk& desk, const Workshop& workshop, PanelMemory& memory) {
+    const Showcase& showcase = workshop.showcase();
+    const std::span<const Specimen> shown = showcase.shown();
+    if (shown.empty()) {
+        line("No name has that in it.", ink::label);
+    }
+    if (const auto here = std::ranges::find(shown, showcase.chosen());
+        std::exchange(memory.scrolled_to, showcase.chosen()) != showcase.chosen() && here != shown.end()) {
+        const float height = ImGui::GetTextLineHeightWithSpacing();
+        const float top = static_cast<float>(here - shown.begin()) * height;
+        ImGui::SetScrollY(
+            std::min(std::max(ImGui::GetScrollY(), top + height - ImGui::GetWindowHeight()), top));
+    }
+    ImGuiListClipper clipper;
+    for (clipper.Begin(static_cast<int>(shown.size())); clipper.Step();) {
+        for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
+            const Specimen& specimen = shown[i];
+            const char* note = workshop.is_edited(specimen) ? "changed"
+                               : specimen.is_model          ? "model"
+                               : specimen.file.empty()      ? ""
+                                                            : "file";
+            if (choice(i, specimen.name, note, specimen == showcase.chosen())) {
+                desk.choose(specimen);
+            }
+            hint(printable(specimen.file.empty() ? specimen.name + ", built in" : specimen.file.string()));
+        }
+    }
+}
+
+void show_playing(Desk& desk, Browser& browser) {
+    if (bool continuous = browser.continuous(); ImGui::Checkbox("Continuous (Enter)", &continuous)) {
+        browser.set_continuous(continuous);
+    }
+    if (bool ground = browser.has_ground(); ImGui::Checkbox("Ground (G)", &ground)) {
+        browser.set_ground(ground);
+    }
+    if (ImGui::Button("Fire a burst (Space)", {-FLT_MIN, 0})) {
+        browser.fire({});
+    }
+    for (const bool larger : {false, true}) {
+        if (ImGui::ArrowButton(larger ? "larger" : "smaller", larger ? ImGuiDir_Up : ImGuiDir_Down)) {
+            browser.resize_burst(larger);
+        }
+        hint(larger ? "Double the particles of a burst (Up)" : "Halve the particles of a burst (Down)");
+        ImGui::SameLine();
+    }
+    const std::optional<std::uint32_t> burst = browser.burst();
+    if (!burst) {
+        line("its own size", ink::label);
+    } else {
+        if (ImGui::Button((with_commas(*burst) + " particles").c_str(), {-FLT_MIN, 0})) {
+            browser.reset_burst();
+        }
+        hint("Click to go back to the effect's own number");
+    }
+    line("A click on the picture", ink::label);
+    for (const auto& [name, tool] :
+         {std::pair("fires", ClickTool::fire), {"digs", ClickTool::dig}, {"inspects", ClickTool::inspect}}) {
+        desk.tool = latch(name, desk.tool == tool) ? tool : desk.tool;
+        ImGui::SameLine();
+    }
+}
+
+} // namespace
+
+void show_showcase(Desk& desk, Browser& browser, PanelMemory& memory, const Area& area) {
+    const Panel panel("showcase", area);
+    if (search_box("Search effects", memory.search, desk.wants_search)) {
+        browser.workshop.search(memory.search);
+    }
+    const float controls =
+        5 * ImGui::GetFrameHeightWithSpacing() + ImGui::GetTextLineHeightWithSpacing() + em(0.5F);
+    ImGui::BeginChild("specimens", {0, -controls});
+    list_specimens(desk, browser.workshop, memory);
+    ImGui::EndChild();
+    ImGui::Separator();
+    show_playing(desk, browser);
+}
+
+} // namespace sparkwire

@@ -1,0 +1,146 @@
+#include "client/tools/browser.hpp"
+
+namespace sparkwire {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::chrono::duration<double> rest_between_takes = 0.5s;
+constexpr double longest_replayed_take = 60; // seconds
+
+constexpr const char* running_id = "effect";
+constexpr std::uint32_t usual_burst = 32;
+constexpr std::uint32_t largest_burst = 65'536;
+constexpr float crater_radius = 2.5F;
+constexpr std::int32_t ground_half_side = 16;
+
+EditCommand ground_layer(const std::string& world, std::int32_t low, std::int32_t high, const char* block) {
+    const CellBox box{{-ground_half_side, low, -ground_half_side},
+                      {ground_half_side - 1, high, ground_half_side - 1}};
+    return {{.world = world, .box = box}, {block}};
+}
+
+} // namespace
+
+Browser::Browser(const SourceSettings& settings, Player& player)
+    : workshop(settings), player_(player), seed_(settings.seed.value_or(0)),
+      world_(settings.join.viewpoint.vantage.value_or(Vantage()).world) {
+    follow_workshop();
+}
+
+void Browser::update(std::chrono::duration<double> elapsed) {
+    workshop.watch(elapsed);
+    follow_workshop();
+    const bool has_played_out = continuous_ && workshop.playable() && !player_.paused() && !player_.loop() &&
+                                player_.viewer().simulation().emitter_count() == 0 && !sandbox_->has_more();
+    quiet_ = has_played_out ? quiet_ + elapsed : 0s;
+    if (quiet_ > rest_between_takes) {
+        begin_take();
+    }
+}
+
+void Browser::follow_workshop() {
+    const std::tuple subject(workshop.chosen(), workshop.animation(), workshop.playable().has_value());
+    const bool is_revised = std::exchange(revision_, workshop.revision()) != workshop.revision();
+    if (std::exchange(subject_, subject) != subject) {
+        begin_take();
+        player_.set_paused(false);
+    } else if (is_revised && player_.seconds_at(player_.tick()) > longest_replayed_take) {
+        begin_take();
+    } else if (is_revised) {
+        stage(sandbox_->cues(), player_.tick());
+    }
+}
+
+void Browser::begin_take() {
+    for (CarveCommand& crater : std::exchange(dug_, {})) {
+        crater.most = 0; // the hole stays, and its debris has flown
+        craters_.push_back(crater);
+    }
+    Sandbox::Cues cues;
+    if (continuous_ && workshop.playable()) {
+        EmitCommand emitter = emitter_at({});
+        emitter.seed = seed_;
+        cues.emplace(0, StartCommand{running_id, emitter});
+    }
+    stage(std::move(cues), 0);
+    quiet_ = 0s;
+}
+
+void Browser::stage(Sandbox::Cues cues, Tick tick) {
+    std::vector<Command> setting;
+    if (ground_) {
+        setting = {ground_layer(world_, -6, -4, "stone"), ground_layer(world_, -3, -2, "dirt"),
+                   ground_layer(world_, -1, -1, "grass")};
+        setting.insert(setting.end(), craters_.begin(), craters_.end());
+    }
+    if (workshop.playable() && workshop.playable()->effect) {
+        setting.emplace_back(
+            DefineCommand{.effect = workshop.chosen().name, .source = workshop.playable()->effect});
+    }
+    auto sandbox =
+        std::make_unique<Sandbox>(workshop.catalogue(), seed_, std::move(setting), std::move(cues));
+    sandbox_ = sandbox.get();
+    player_.load(std::move(sandbox), tick);
+}
+
+EmitCommand Browser::emitter_at(const Position& at) const {
+    return {.effect = workshop.chosen().name,
+            .at = at,
+            .world = world_,
+            .act = workshop.playable().value_or(Playable()).act};
+}
+
+void Browser::perform(Command command) {
+    follow_workshop();
+    sandbox_->add(std::move(command));
+    player_.set_paused(false);
+}
+
+void Browser::fire(const Position& at) {
+    EmitCommand event = emitter_at(at);
+    if (burst_ && !event.act) {
+        event.treatment.count = static_cast<float>(*burst_);
+    }
+    if (workshop.playable()) {
+        perform(event);
+    }
+}
+
+void Browser::dig(const Position& at) {
+    if (!ground_) {
+        set_ground(true);
+    }
+    perform(dug_.emplace_back(CarveCommand{{.effect = "debris", .at = at, .world = world_}, crater_radius}));
+}
+
+void Browser::set_continuous(bool continuous) {
+    if (std::exchange(continuous_, continuous) == continuous) {
+        return;
+    }
+    if (continuous) {
+        begin_take();
+        player_.set_paused(false);
+    } else if (workshop.playable()) {
+        perform(StopCommand{running_id});
+    }
+}
+
+void Browser::set_ground(bool ground) {
+    ground_ = ground;
+    craters_.clear();
+    dug_.clear();
+    begin_take();
+}
+
+void Browser::resize_burst(bool larger) {
+    const std::uint32_t count = burst_.value_or(usual_burst);
+    burst_ = std::clamp<std::uint32_t>(larger ? count * 2 : count / 2, 1, largest_burst);
+}
+
+std::string Browser::complaint() const {
+    const std::string complaint = workshop.complaint();
+    return complaint.empty() ? sandbox_->fault() : complaint;
+}
+
+} // namespace sparkwire

@@ -1,0 +1,128 @@
+#include "client/tools/draft.hpp"
+
+#include "shared/asset/file.hpp"
+#include "shared/import/bedrock.hpp"
+#include "shared/text/limits.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <random>
+
+namespace sparkwire {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// One past the last character of the valid number, text or flag that begins at `begin`.
+std::size_t end_of_token(std::string_view text, std::size_t begin) {
+    if (text[begin] != '"') {
+        return text.find_first_of(" \t\r\n,]}/", begin);
+    }
+    std::size_t end = begin + 1;
+    while (text[end] != '"') {
+        end += text[end] == '\\' ? 2 : 1;
+    }
+    return end + 1;
+}
+
+/// Fails if anything has that name already, and leaves nothing behind if it fails later.
+void write_new_file(const fs::path& path, std::string_view text) {
+    std::FILE* file = std::fopen(path.c_str(), "wbx");
+    if (file == nullptr && errno == EEXIST) {
+        throw Error(Location::of_file(path.string()), "there is such a file already; choose another name");
+    }
+    if (file == nullptr) {
+        throw_file_error(path, "create it");
+    }
+    std::fclose(file);
+    try {
+        write_file(path, as_bytes(text));
+    } catch (const Error&) {
+        std::remove(path.c_str());
+        throw;
+    }
+}
+
+} // namespace
+
+Json Draft::parse(std::string_view text) const {
+    Warnings repeated_keys;
+    Json json = Json::parse(text, where_, &repeated_keys);
+    if (!repeated_keys.empty() && !is_bedrock_effect(json)) {
+        throw Error(repeated_keys.front());
+    }
+    return json;
+}
+
+std::string Draft::read() const {
+    return std::string(as_text(read_file(file_, limits::effect_file_bytes)));
+}
+
+std::size_t Draft::offset_of(const Location& place) const {
+    std::size_t offset = text_.starts_with("\xef\xbb\xbf") ? 3 : 0;
+    for (unsigned line = 1; line < place.line; ++line) {
+        offset = text_.find('\n', offset) + 1;
+    }
+    for (unsigned column = 1; column < place.column; ++column) {
+        do {
+            ++offset;
+        } while ((text_[offset] & 0xc0) == 0x80); // columns count characters of UTF-8
+    }
+    return offset;
+}
+
+void Draft::replace(const Location& place, std::string_view token) {
+    const std::size_t begin = offset_of(place);
+    text_.replace(begin, end_of_token(text_, begin) - begin, token);
+}
+
+void Draft::add(std::string_view key, std::string_view value) {
+    const std::size_t after_brace = offset_of(json().where()) + 1;
+    const std::string gap =
+        text_.substr(after_brace, text_.find_first_not_of(" \t\r\n", after_brace) - after_brace);
+    text_.insert(after_brace,
+                 fmt::format("{}{}: {},{}", gap, json_string(key), value, gap.empty() ? " " : ""));
+}
+
+void Draft::reread() {
+    if (file_.empty()) {
+        return;
+    }
+    const std::string now = read();
+    outdated_ = edited() && now != saved_;
+    if (!edited()) {
+        text_ = saved_ = now;
+    }
+}
+
+void Draft::save() try {
+    if (file_.empty()) {
+        throw Error("this effect has no file of its own; use Save as");
+    }
+    if (read() != saved_) {
+        throw Error(where_, "it has changed since it was read; save a copy, or revert to it");
+    }
+    // A link stays a link, and a failure half way leaves the old file whole.
+    const fs::path real = fs::canonical(file_);
+    const fs::perms permissions = fs::status(real).permissions();
+    if ((permissions & fs::perms::owner_write) == fs::perms::none) {
+        throw Error(where_, "it is read-only; save a copy instead");
+    }
+    const fs::path staged = real.parent_path() / fmt::format(".sparkwire-{:08x}", std::random_device()());
+    write_new_file(staged, text_);
+    fs::permissions(staged, permissions);
+    fs::rename(staged, real);
+    saved_ = text_;
+} catch (const fs::filesystem_error& error) {
+    throw Error(where_, "cannot write it: " + error.code().message());
+}
+
+void Draft::save_as(const fs::path& file) const {
+    if (file.extension() != ".json") {
+        throw Error(Location::of_file(file.string()), "an effect's name must end in .json");
+    }
+    write_new_file(file, text_);
+}
+
+} // namespace sparkwire

@@ -1,0 +1,210 @@
+#include "client/tools/workshop.hpp"
+
+#include "shared/catalogue/builtin.hpp"
+#include "shared/import/staging.hpp"
+#include "shared/text/limits.hpp"
+
+#include <fmt/core.h>
+
+namespace sparkwire {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int patience_with_files = 20; // a large folder is looked at for a twentieth of the time
+
+} // namespace
+
+Workshop::Workshop(const SourceSettings& settings)
+    : paths_(settings.effects), catalogue_(paths_, settings.tick_rate.value_or(default_tick_rate)),
+      stamps_(stamps_of(catalogue_.sources())) {
+    showcase_.stock(paths_, catalogue_.files());
+    choose(showcase_.find(settings.source).value_or(showcase_.shown().front()));
+    if (settings.animation) {
+        animate(*settings.animation);
+    }
+}
+
+void Workshop::watch(std::chrono::duration<double> elapsed) try {
+    if ((until_look_ -= elapsed).count() > 0) {
+        return;
+    }
+    until_look_ = stamp_interval;
+    const auto began = std::chrono::steady_clock::now();
+    // Stamps are read first, so that a change during the reload is seen next time.
+    const Stamps before = std::exchange(stamps_, stamps_of(catalogue_.sources()));
+    until_look_ += patience_with_files * (std::chrono::steady_clock::now() - began);
+    if (before != stamps_) {
+        reload();
+    }
+} catch (const Error& error) {
+    failure_ = error.what();
+}
+
+void Workshop::attempt(const std::function<void()>& action) try {
+    failure_.clear();
+    action();
+} catch (const Error& error) {
+    failure_ = error.what();
+}
+
+void Workshop::reload() {
+    attempt([this] {
+        catalogue_ = Catalogue(paths_, catalogue_.tick_rate());
+        showcase_.stock(paths_, catalogue_.files());
+    });
+    load();
+    watch_what_was_read();
+}
+
+/// Loading an effect brings its textures among the catalogue's sources, which is no reason to reload.
+void Workshop::watch_what_was_read() try {
+    Stamps stamps = stamps_of(catalogue_.sources());
+    for (auto& [path, stamp] : stamps) {
+        stamp = stamps_.contains(path) ? stamps_.at(path) : stamp;
+    }
+    stamps_ = std::move(stamps);
+} catch (const Error& error) {
+    failure_ = error.what();
+}
+
+void Workshop::choose(const Specimen& specimen) {
+    showcase_.choose(specimen);
+    drafts_.try_emplace(key_of(specimen));
+    playable_.reset();
+    animation_.reset();
+    failure_.clear();
+    load();
+    watch_what_was_read();
+}
+
+void Workshop::load() try {
+    fault_.clear();
+    warnings_.clear();
+    knobs_ = {};
+    animations_.clear();
+    chosen().is_model ? load_model() : load_effect();
+    ++revision_;
+} catch (const Error& error) {
+    fault_ = error.what();
+}
+
+void Workshop::load_effect() {
+    Draft& draft = own_draft();
+    if (!draft.edited()) {
+        draft = untouched_draft();
+    }
+    draft.reread();
+    const Json json = draft.json();
+    knobs_.read(json, draft.saved_json());
+    const LoadedEffect loaded = catalogue_.load(EffectFile(json));
+    knobs_.read_loaded(json, *loaded.model, catalogue_);
+    warnings_ = loaded.warnings;
+    playable_ = Playable{.effect = json};
+}
+
+void Workshop::load_model() {
+    animations_ = catalogue_.animations(chosen().name);
+    const Act act = in_full(catalogue_.model(chosen().name), {animation_});
+    animation_ = act.animation;
+    warnings_ = catalogue_.performance(chosen().name, act).warnings;
+    playable_ = Playable{.act = act};
+}
+
+Draft Workshop::untouched_draft() {
+    const fs::path& file = chosen().file;
+    if (file.empty()) {
+        const Location where{builtin_effects().at(chosen().name)->json().where().file};
+        return {where, std::ranges::find(builtin_files(), *where.file, builtin_path)->content};
+    }
+    if (std::error_code in_archive; !fs::exists(file, in_archive)) {
+        return {Location::of_file(file.string()),
+                as_text(catalogue_.files().read(file, limits::effect_file_bytes))};
+    }
+    return Draft(file);
+}
+
+void Workshop::animate(const std::string& animation) {
+    animation_ = animation;
+    load();
+}
+
+void Workshop::animate_next() {
+    if (!animations_.empty()) {
+        const auto now = std::ranges::find(animations_, animation_);
+        animate(now < animations_.end() - 1 ? *(now + 1) : animations_.front());
+    }
+}
+
+void Workshop::replace(const Location& place, std::string_view token) {
+    attempt([&] { own_draft().replace(place, token); });
+    load();
+}
+
+void Workshop::add(const Offer& offer) {
+    attempt([&] { own_draft().add(offer.key, offer.value); });
+    load();
+}
+
+void Workshop::revert() {
+    own_draft() = {};
+    failure_.clear();
+    load();
+}
+
+void Workshop::save() {
+    if (is_sound() && draft().edited()) {
+        attempt([this] { own_draft().save(); });
+    }
+}
+
+void Workshop::save_as(const fs::path& file) {
+    attempt([&] {
+        draft().save_as(file);
+        own_draft() = {};
+        reload();
+        if (!showcase_.find(file.string())) {
+            paths_.push_back(file);
+            reload();
+        }
+        choose(showcase_.find(file.string()).value_or(chosen()));
+    });
+}
+
+fs::path Workshop::name_for_copy() const {
+    std::error_code absent;
+    const bool has_folder = !paths_.empty() && fs::is_directory(paths_.back(), absent);
+    const fs::path folder = !draft().file().empty() ? draft().file().parent_path()
+                            : has_folder            ? paths_.back()
+                                                    : "";
+    const std::string name =
+        chosen().file.empty() ? chosen().name.substr(chosen().name.find(':') + 1) : stem(chosen().file);
+    fs::path copy = folder / (name + ".json");
+    for (int number = 2; fs::exists(copy, absent); ++number) {
+        copy = folder / fmt::format("{}-{}.json", name, number);
+    }
+    return copy;
+}
+
+std::string Workshop::key_of(const Specimen& specimen) {
+    return specimen.file.empty() ? specimen.name : specimen.file.string();
+}
+
+bool Workshop::is_edited(const Specimen& specimen) const {
+    const auto found = drafts_.find(key_of(specimen));
+    return found != drafts_.end() && found->second.edited();
+}
+
+bool Workshop::has_unsaved() const {
+    return std::ranges::any_of(drafts_, [](const auto& entry) { return entry.second.edited(); });
+}
+
+std::string Workshop::complaint() const {
+    if (is_sound() && failure_.empty() && draft().conflicts()) {
+        return printable(draft().file().string()) +
+               " has changed on disk as well as here. Revert takes that up, and Save as keeps both.";
+    }
+    return is_sound() ? failure_ : fault_;
+}
+
+} // namespace sparkwire
