@@ -98,6 +98,11 @@ void add_size(CLI::App& app, Size& size) {
     add_parts(app, "--size", "WxH", 'x', 2, 2, set, "In pixels (1280x720)");
 }
 
+void add_textures(CLI::App& app, ViewerOptions& options) {
+    add_path(app, "--textures", options.textures, "PNG files to draw in place of some textures")
+        ->type_name("FOLDER");
+}
+
 void add_window_options(CLI::App& app, WindowOptions& options) {
     add_size(app, options.size);
     add_number<float>(app, "--scale", options.scale, 0.5F, 4.0F, "Of text and panels (the desktop's)")
@@ -118,6 +123,7 @@ void add_options(CLI::App& app, DemoOptions& options) {
 
 void add_options(CLI::App& app, ViewOptions& options) {
     add_viewer_options(app, options.viewer);
+    add_textures(app, options.viewer);
     app.get_option("SOURCE")->required(false);
     app.footer("With no SOURCE, or with a folder, it browses effects. F1 in the window lists the keys.");
     add_window_options(app, options.window);
@@ -176,8 +182,7 @@ void add_options(CLI::App& app, RenderOptions& options) {
     add_parts(app, "--grid", "CxR", 'x', 2, 2, set_grid,
               "The columns and rows of a sheet, whose cells are of --size (256x256)");
     app.add_flag("--transparent", options.transparent, "Particles and models alone, with alpha");
-    add_path(app, "--textures", options.viewer.textures, "PNG files to draw in place of some textures")
-        ->type_name("FOLDER");
+    add_textures(app, options.viewer);
     add_camera_options(app, options);
     add_viewer_options(app, options.viewer);
     app.footer("A folder as SOURCE gives a contact sheet of its effects.");

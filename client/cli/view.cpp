@@ -50,9 +50,11 @@ PictureSize WindowOptions::chosen_size() const {
 
 int run_view(const ViewOptions& options) {
     const std::unique_ptr<Desk> desk = open_desk(options.viewer);
+    const PaintSettings paint_settings{options.viewer.textures ? TexturePack(*options.viewer.textures)
+                                                               : TexturePack()};
     const PictureSize size = options.window.chosen_size();
     Window window("Sparkwire", size.width, size.height);
-    Painter painter;
+    Painter painter(paint_settings);
     Gui gui(options.window.chosen_scale());
     PanelMemory memory;
 
