@@ -57,9 +57,9 @@ void dress(ImGuiStyle& style, float scale) {
     style.ScrollbarSize = 10;
     style.GrabMinSize = 6;
     style.WindowBorderSize = 0;
-    style.WindowMinSize = {1, 1};
     style.FrameRounding = style.GrabRounding = style.PopupRounding = 3;
     style.ScaleAllSizes(scale);
+    style.WindowMinSize = {1, 1};
     const auto paint = [&](ImU32 color, std::initializer_list<ImGuiCol> parts) {
         for (const ImGuiCol part : parts) {
             style.Colors[part] = ImColor(color);

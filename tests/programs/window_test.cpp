@@ -62,7 +62,7 @@ TEST_CASE("In the browser, one steps through effects, fires them, tunes one and 
     desktop.await_color(pure_blue, swatch);
 
     const Blot grip = desktop.await_color(slider_grip, 50, Desktop::width - 300);
-    desktop.click(Desktop::width - 14, grip.top + 5);
+    desktop.click(Desktop::width - 26, grip.top + 5);
     desktop.await_title("a (changed)");
     desktop.act({"key", "ctrl+s"});
     desktop.await_title(": a\n");
