@@ -64,7 +64,7 @@ bool take_event(const sf::Event& event, Input& input) {
         input.buttons.clear();
         return true;
     case sf::Event::TextEntered:
-        input.typed += event.text.unicode;
+        input.typed += static_cast<char32_t>(event.text.unicode);
         return false;
     case sf::Event::KeyPressed:
     case sf::Event::KeyReleased: {
