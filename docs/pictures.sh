@@ -16,6 +16,8 @@ photograph() {
 photograph browser.jpg fountain key g
 photograph replay.jpg demo key F8 Next Next i Next Next o Prior
 
-# Pixels that barely change are left as they were, which more than halves the file.
-"$sparkwire" demo --size 800x420 --scale 0.87 -o demo.gif
-convert demo.gif -coalesce -fuzz 6% -layers OptimizeTransparency demo.gif
+# Fewer frames and colours, and no dither, keep it under 3 MB.
+"$sparkwire" demo --size 800x420 --scale 0.87 -o whole.gif
+ffmpeg -v error -y -ss 0.6 -t 5.2 -i whole.gif \
+    -vf 'split[a][b];[a]palettegen=max_colors=128[p];[b][p]paletteuse=dither=none:diff_mode=rectangle' demo.gif
+rm whole.gif

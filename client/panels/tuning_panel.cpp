@@ -175,6 +175,9 @@ void show_saving(Workshop& workshop, PanelMemory& memory) {
         memory.copy_name = workshop.name_for_copy().string();
         ImGui::OpenPopup("copy");
     }
+    if (ImGui::IsPopupOpen("copy")) {
+        ImGui::SetNextWindowPos({ImGui::GetWindowPos().x + em(0.5F), ImGui::GetCursorScreenPos().y});
+    }
     if (ImGui::BeginPopup("copy")) {
         ImGui::TextUnformatted("The name of a new file");
         if (ImGui::IsWindowAppearing()) {
@@ -185,6 +188,10 @@ void show_saving(Workshop& workshop, PanelMemory& memory) {
             ImGui::InputText("##name", &memory.copy_name, ImGuiInputTextFlags_EnterReturnsTrue);
         if (ImGui::Button("Save") || entered) {
             workshop.save_as(memory.copy_name);
+            ImGui::CloseCurrentPopup();
+        }
+        ImGui::SameLine();
+        if (ImGui::Button("Cancel") || ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape))) {
             ImGui::CloseCurrentPopup();
         }
         ImGui::EndPopup();

@@ -44,7 +44,7 @@ std::optional<Pick> pick_particle(const Viewer& viewer, const View& view, const 
         }
     }
     if (const Kept* kept = best ? viewer.history().find(best->root) : nullptr) {
-        best->start = kept->story.start;
+        best->start.emplace(kept->story.start).place = kept->story.place();
         best->definition = kept->definition;
     }
     return best;
@@ -97,8 +97,7 @@ std::vector<Row> Pick::event_rows() const {
     }
     std::vector<Row> rows{{"made by", (start->once ? "emit " : "start ") + definition->define.name},
                           {"emitter", std::to_string(root)},
-                          {start->anchor != 0 ? "from its anchor" : "at",
-                           describe(start->anchor != 0 ? start->offset : start->place)},
+                          {"at", describe(start->place)},
                           {"seed", std::to_string(start->seed)}};
     for (const Argument& argument : start->arguments) {
         rows.push_back({std::string(short_variable_name(definition->effect.parameters[argument.parameter])),
