@@ -17,11 +17,8 @@ public:
     /// A PNG beside one of the origins, or else a built-in texture.
     Asset beside(Files& files, const Json& name, std::span<const Origin> origins);
 
-    /// A PNG by its path within the effect's resource pack, or else by its last segment: beside the effect,
-    /// beside
-    /// `model` if there is one, and in a "particles" folder there. Last it is looked for by its path in each
-    /// of `packs`.
-    Asset in_pack(Files& files, const Json& name, const Origin& effect, const Origin* model,
+    /// A PNG for a Bedrock effect, in the order that docs/bedrock.md gives. `model` plays it, unless that is null.
+Asset in_pack(Files& files, const Json& name, const Origin& effect, const Origin* model,
                   std::span<const Origin> packs);
 
 private:

@@ -84,12 +84,12 @@ TEST_CASE("A model's effect finds its texture in a fixed order", "[catalogue]") 
     const std::vector order{
         folder.write("textures/particle/spark.png", dot_of(0)),
         folder.write("particles/deep/Spark.PNG", dot_of(1)), folder.write("spark.png", dot_of(2)),
-        folder.write("particles/spark.png", dot_of(3)), game.write("textures/particle/spark.png", dot_of(4))};
-    for (int red = 0; red <= 5; ++red) {
+        folder.write("particles/spark.png", dot_of(3)), game.write("textures/particle/spark.png", dot_of(4)), folder.write("textures/particles/spark.png", dot_of(5))};
+for (int red = 0; red <= 6; ++red) {
         Catalogue catalogue({game.path(), folder.path("m.bbmodel")}, 20);
-        CHECK(red_in(only_cue(catalogue).played->effect) == (red < 5 ? red : -1));
-        CHECK(catalogue.take_warnings().size() == (red < 5 ? 0 : 1));
-        fs::remove(order[std::min(red, 4)]);
+        CHECK(red_in(only_cue(catalogue).played->effect) == (red < 6 ? red : -1));
+CHECK(catalogue.take_warnings().size() == (red < 6 ? 0 : 1));
+fs::remove(order[std::min(red, 5)]);
     }
 }
 
