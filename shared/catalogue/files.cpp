@@ -62,29 +62,32 @@ bool Files::is_file(const fs::path& path) const {
     return inside ? inside->archive->files().contains(inside->name) : fs::is_regular_file(path, absent);
 }
 
-std::optional<fs::path> Files::in_another_case(const fs::path& path) {
-    const auto [folder, is_new] = spellings_.try_emplace(path.parent_path());
-    try {
-        for (const fs::path& file : is_new ? list(path.parent_path(), 0) : std::vector<fs::path>()) {
-            folder->second.emplace(lower_case(file.filename().string()),
-                                   path.parent_path() / file.filename());
-        }
-    } catch (const Error&) { // there is no such folder
+fs::path Files::respelt(const fs::path& path, const fs::path& root) {
+    if (path == root) {
+        return path;
     }
-    const auto found = folder->second.find(lower_case(path.filename().string()));
-    return found != folder->second.end() ? std::optional(found->second) : std::nullopt;
+    const fs::path folder = respelt(path.parent_path(), root);
+    const auto [names, is_new] = spellings_.try_emplace(folder);
+    const auto add = [&known = names->second](const fs::path& name) { known.emplace(lower_case(name.string()), name); };
+    if (is_new && in_archive(folder)) {
+        for (const fs::path& file : list(folder)) {
+            add(*file.lexically_relative(folder).begin());
+        }
+    } else if (std::error_code absent; is_new) {
+        for (fs::directory_iterator entry(folder, absent), end; !absent && entry != end; entry.increment(absent)) {
+            add(entry->path().filename());
+        }
+    }
+    const auto found = names->second.find(lower_case(path.filename().string()));
+    return folder / (found != names->second.end() ? found->second : path.filename());
 }
 
 std::optional<fs::path> Files::find(const fs::path& path, const fs::path& root) {
     const fs::path folder = resolved(root);
-    const auto is_allowed = [&](const fs::path& other) {
-        return !folder.empty() && is_within(resolved(other), folder);
-    };
+    const auto is_allowed = [&](const fs::path& other) { return !folder.empty() && is_within(resolved(other), folder); };
     sought_.insert(path);
-    const std::optional<fs::path> file = is_file(path)                    ? path
-                                         : is_allowed(path.parent_path()) ? in_another_case(path)
-                                                                          : std::nullopt;
-    return file && is_allowed(*file) ? file : std::nullopt;
+    const fs::path file = is_file(path) || !is_allowed(path) ? path : respelt(resolved(path), folder);
+    return is_file(file) && is_allowed(file) ? std::optional(file) : std::nullopt;
 }
 
 Bytes Files::read(const fs::path& path, std::size_t limit) const {

@@ -15,6 +15,8 @@ struct Origin {
     std::filesystem::path root; ///< the folder or archive that the user named, or the file's own folder
 };
 
+inline constexpr const char* nested_pack = "a pack within an archive is not read; unzip the outer one";
+
 /// A folder or an archive.
 bool holds_files(const std::filesystem::path& path);
 
@@ -29,7 +31,7 @@ public:
     /// As `files_in`. An archive's files can be found and read once it has been listed.
     std::vector<std::filesystem::path> list(const std::filesystem::path& folder, int depth = INT_MAX);
 
-    /// The file at `path`, or else one whose name differs only in case, as it would serve on Windows. Nothing
+    /// The file at `path`, or else one whose path differs only in case, as it would serve on Windows. Nothing
     /// if there is none, or if it is outside `root` once links are followed.
     std::optional<std::filesystem::path> find(const std::filesystem::path& path,
                                               const std::filesystem::path& root);
@@ -47,10 +49,11 @@ private:
     };
     [[nodiscard]] std::optional<Inside> in_archive(const std::filesystem::path& path) const;
     [[nodiscard]] bool is_file(const std::filesystem::path& path) const;
-    std::optional<std::filesystem::path> in_another_case(const std::filesystem::path& path);
+    /// `path` with each segment below `root` in the case that its folder has it in.
+std::filesystem::path respelt(const std::filesystem::path& path, const std::filesystem::path& root);
 
     std::map<std::filesystem::path, std::shared_ptr<const Archive>> archives_;
-    /// For each folder, its files by their names in lower case.
+    /// For each folder, what is in it by its name in lower case.
     std::map<std::filesystem::path, std::map<std::string, std::filesystem::path>> spellings_;
     std::set<std::filesystem::path> sought_;
 };

@@ -57,29 +57,31 @@ Model Catalogue::load_model(const Origin& origin) {
 
 void Catalogue::cast_keyframes(Model& model, const Origin& origin) {
     std::map<std::pair<std::string, std::string>, const Model::Cue*> first_uses;
-    std::map<const EffectFile*, std::shared_ptr<const Imported>> imported;
+    std::map<const EffectFile*, std::pair<std::shared_ptr<const Imported>, float>> imported;
     const auto cast = [&](Model::Cue& cue) {
         SharedFile file = builtin_for(cue);
         file = file ? file : shelf_.of_keyframe(cue, model, origin);
         if (!file) {
             throw Error("no file beside the model, in \"particles\" or among the effects has it");
         }
-        std::shared_ptr<const Imported>& effect = imported[file.get()];
+        auto& [effect, lasts] = imported[file.get()];
         if (!effect) {
             Imported fresh = import(*file, model.where);
-            compile(fresh.effect, tick_rate_); // so that one past the limits costs only its own keyframes
+            const CompiledEffect alone = compile(fresh.effect, tick_rate_);
+lasts = alone.endless ? cue.lasts : static_cast<float>(alone.span() + alone.horizon()) / static_cast<float>(tick_rate_);
             fresh.effect.name = file->name();
             std::ranges::copy(fresh.warnings, std::back_inserter(model.warnings));
             effect = std::make_shared<const Imported>(std::move(fresh));
         }
         cue.source = {file, &file->json()};
         cue.played = effect;
+cue.lasts = lasts;
     };
     for (Model::Animation& animation : model.animations) {
         for (Model::Cue& cue : animation.cues) {
             if (const auto [first, is_new] = first_uses.try_emplace({cue.effect, cue.file}, &cue); !is_new) {
-                std::tie(cue.identifier, cue.source, cue.played) =
-                    std::tie(first->second->identifier, first->second->source, first->second->played);
+                const Model::Cue& like = *first->second;
+std::tie(cue.identifier, cue.source, cue.played, cue.lasts) = std::tie(like.identifier, like.source, like.played, like.lasts);
                 continue;
             }
             try {

@@ -105,7 +105,7 @@ void enter_space(const Lowering& lowering, const Stance& stance, BirthValues& va
     Graph& graph = lowering.graph();
     values.space = values.bearing = Space::world(graph);
     if (motion.turns_with_emitter) {
-        values.space.axes = stance.space.axes;
+        values.space.axes = stance.scaled_axes;
     } else {
         values.bearing.axes = stance.space.at_birth().axes;
     }

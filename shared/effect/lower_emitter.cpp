@@ -177,7 +177,8 @@ private:
             cycle = latch(*cued, cycle_);
             key = apply(Op::mix, key, cycle);
             start.provide("variable.entity_scale", latch(*cued, stance_.scale));
-            start.provide(Joint::sneaking, latch(*cued, stance_.pose.sneaking));
+            const PoseValues& pose = stance_.pose;
+provide(start, {latch(*cued, pose.animation_time), latch(*cued, pose.life_time), latch(*cued, pose.sneaking)});
         }
         const Value cycle_key = key_of_cycle(cycle);
         provide_builtins(start, cycle_key);
@@ -192,7 +193,7 @@ private:
         cycle_key_ = key_of_cycle(cycle_);
         provide_builtins(scope, cycle_key_);
         if (stance_.cued) {
-            scope.provide(Joint::sneaking, stance_.pose.sneaking);
+            provide(scope, stance_.pose);
         }
         scope.use_keys(cycle_key_, cycle_key_);
         delay_ =
@@ -258,7 +259,7 @@ private:
             return effect_.rig ? zero_ : is_done;
         }
         graph_.set_next(was_alive_, both(alive_, negation(is_done)));
-        return effect_.mount->playback->repeats() ? zero_ : both(alive_, is_done);
+        return both(both(alive_, is_done), stance_.is_past_cues);
     }
 
     EmitterValues emit(Scope& scope) {

@@ -44,17 +44,19 @@ void lower_clock(const Lowering& lowering, const Playback& playback, Value age, 
     } else if (period > 0 && playback.end == Playback::End::rest) {
         stance.ended = greater(stance.phase, period + tick_tolerance);
     }
-    if (const std::optional<float>& cue = lowering.effect.mount->cue) {
-        const float at = *cue * lowering.tick_rate - tick_tolerance;
-        const Value before = graph.state(Stage::tick, graph.constant(-1));
-        graph.set_next(before, stance.phase);
-        const std::array sides{less(before, at), at_least(stance.phase, at)};
-        const Value either_side = either(sides[0], sides[1]);
-        stance.cued = select(has_wrapped, either_side, both(sides[0], sides[1]));
-    }
+    const Value before = graph.state(Stage::tick, graph.constant(-1));
+graph.set_next(before, stance.phase);
+for (const float cue : lowering.effect.mount->cues) {
+    const float at = cue * lowering.tick_rate - tick_tolerance;
+    const std::array sides{less(before, at), at_least(stance.phase, at)};
+    const Value either_side = either(sides[0], sides[1]);
+    const Value is_due = select(has_wrapped, either_side, both(sides[0], sides[1]));
+    stance.cued = stance.cued ? either(*stance.cued, is_due) : is_due;
+    stance.is_past_cues = playback.repeats() ? graph.constant(0) : sides[1];
+}
 }
 
-/// Scales move the end of the chain, but particles keep their own size and speed.
+/// The anchor's scale only moves the end of the chain, since effects that care read it for themselves.
 void lower_chain(const Lowering& lowering, Stance& stance) {
     Graph& graph = lowering.graph();
     const Vector angles = emitter_vector(graph, emitter_column::attitude);
@@ -62,9 +64,6 @@ void lower_chain(const Lowering& lowering, Stance& stance) {
     stance.space.turn(0, angles[1]);
     stance.space.turn(2, angles[2]);
     Space scaled = stance.space;
-    for (Vector& axis : scaled.axes) {
-        axis = axis * stance.scale;
-    }
     float stretch = expected_scale;
     for (const Joint& joint : lowering.effect.mount->joints) {
         const auto [position, rotation, scale] = lower_joint(lowering.compilation, joint, stance.pose);
@@ -76,23 +75,30 @@ void lower_chain(const Lowering& lowering, Stance& stance) {
         for (std::size_t axis = 0; axis < 3; ++axis) {
             scaled.axes[axis] = scaled.axes[axis] * scale[axis];
         }
-        stance.extent += most(position) == 0 ? 0 : most(position) * stretch;
+        const Vector sizes{abs(scale[0]), abs(scale[1]), abs(scale[2])};
+stance.size = (sizes[0] + sizes[1] + sizes[2]) / 3 * stance.size;
+stance.extent += most(position) == 0 ? 0 : most(position) * stretch;
         stretch *= std::max({most(scale[0]), most(scale[1]), most(scale[2])});
     }
-    stance.space.origin = scaled.origin;
+    stance.space.origin = scaled.origin * stance.scale;
+stance.scaled_axes = scaled.axes;
     stance.extent = stance.extent < Bounds{}.high ? std::min(stance.extent, largest_extent) : unknown_extent;
 }
 
 } // namespace
+
+void provide(Scope& scope, const PoseValues& pose) {
+    scope.provide(Joint::animation_time, pose.animation_time);
+    scope.provide(Joint::life_time, pose.life_time);
+    scope.provide(Joint::sneaking, pose.sneaking);
+}
 
 std::array<Vector, 3> lower_joint(Compilation& compilation, const Joint& joint, const PoseValues& pose) {
     const std::uint32_t call_sites = std::exchange(compilation.call_sites, 0);
     auto curves = std::exchange(compilation.definitions, {});
     Scope scope(compilation);
     scope.use_keys(pose.life_time, pose.life_time);
-    scope.provide(Joint::animation_time, pose.animation_time);
-    scope.provide(Joint::life_time, pose.life_time);
-    scope.provide(Joint::sneaking, pose.sneaking);
+    provide(scope, pose);
     const std::array values{evaluate(scope, joint.position), evaluate(scope, joint.rotation),
                             evaluate(scope, joint.scale)};
     compilation.call_sites = call_sites;
@@ -114,7 +120,7 @@ void list_parameters(const Joint& joint, std::set<std::string>& names) {
 Stance lower_mount(Lowering& lowering, Value age) {
     Graph& graph = lowering.graph();
     const Value zero = graph.constant(0);
-    Stance stance{.space = Space::world(graph),
+    Stance stance{.space = Space::world(graph), .size = graph.constant(1),
                   .shift = emitter_vector(graph, emitter_column::shift),
                   .scale =
                       graph.input(Stage::tick, emitter_column::attitude + 3, {0, Attitude::largest_scale}),

@@ -33,7 +33,8 @@ struct Playback {
 struct Mount {
     std::vector<Joint> joints;
     std::optional<Playback> playback; ///< if it is on a model
-    std::optional<float> cue; ///< it waits for this time of the animation, and restarts at each return to it
+    /// If there are any, it waits for these times of the animation, and restarts at each. They are in order.
+std::vector<float> cues;
 };
 
 struct Rig {

@@ -53,17 +53,36 @@ Document values_of(std::string_view channel, const std::array<Model::KeyValue, 3
     return list;
 }
 
+/// The value of one axis at `time` between two keys, in which it is linear. So Molang stays Molang.
+Document sample_of(std::string_view channel, std::span<const Model::Key> pair, std::size_t axis, float time) {
+    std::array keys{pair[0], pair[1]};
+    const auto with_ends = [&](float last) {
+        keys[0].values.back()[axis].expression = 0.0F;
+        keys[1].values.front()[axis].expression = last;
+        return evaluate_expression(keyed_value(keys, axis, false), {{Joint::animation_time, time}});
+    };
+    const float share = with_ends(1) - with_ends(0);
+    const float offset = is_mirrored(channel, axis) ? -with_ends(0) : with_ends(0);
+    const Document from = values_of(channel, pair[0].values.back())[axis];
+    const Document to = values_of(channel, pair[1].values.front())[axis];
+    if (from.is_number() && to.is_number()) {
+        return as_number(std::lerp(from.get<float>(), to.get<float>(), share) + offset);
+    }
+    const auto text = [](const Document& value) { return value.is_number() ? value.dump() : value.get<std::string>(); };
+    return fmt::format("math.lerp({}, {}, {:.5f}) + {:.5f}", text(from), text(to), share, offset);
+}
+
+/// Statements cannot be put inside an expression, so keys that have any are joined by a straight line.
 void add_samples(std::string_view channel, std::span<const Model::Key> pair, Document& keyframes) {
+    const auto has_statements = [](const Model::KeyValue& value) { return value.text.find(';') != std::string::npos; };
+    if (std::ranges::any_of(pair[0].values.back(), has_statements) || std::ranges::any_of(pair[1].values.front(), has_statements)) {
+        return;
+    }
     const float gap = pair[1].time - pair[0].time;
     const int count = static_cast<int>(std::min(std::ceil(gap * samples_a_second), most_samples));
     for (int sample = 1; sample < count; ++sample) {
         const float time = pair[0].time + gap * static_cast<float>(sample) / static_cast<float>(count);
-        Model::Triple values;
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            values[axis] =
-                evaluate_expression(keyed_value(pair, axis, false), {{Joint::animation_time, time}});
-        }
-        keyframes[time_key(time)] = in_bedrock_axes(channel, values);
+        keyframes[time_key(time)] = {sample_of(channel, pair, 0, time), sample_of(channel, pair, 1, time), sample_of(channel, pair, 2, time)};
     }
 }
 
@@ -117,7 +136,8 @@ Document effects_of(const Model::Animation& animation, const PartNames& names) {
 
 Document animation_of(const Model::Animation& animation, const PartNames& names) {
     Document document = effects_of(animation, names);
-    const Playback::End end = animation.playback.end;
+    document.update(Document(animation.unplayed));
+const Playback::End end = animation.playback.end;
     document["loop"] =
         end == Playback::End::hold ? Document("hold_on_last_frame") : Document(end == Playback::End::loop);
     for (const auto& [bone, channels] : animation.bones) {

@@ -88,11 +88,27 @@ Value eased_parameter(std::span<const KeyValues> keys, Value input) {
     return t;
 }
 
+/// A curve's value, from where `begun` is 1.
+struct Piece {
+    Value begun;
+    Value value;
+};
+
+/// That of the last that has begun. Chosen by halves, few values are needed at once however many there are.
+Value latest_of(std::span<const Piece> pieces) {
+    if (pieces.size() == 1) {
+        return pieces[0].value;
+    }
+    const std::size_t middle = pieces.size() / 2;
+    const std::array halves{latest_of(pieces.first(middle)), latest_of(pieces.subspan(middle))};
+    return select(pieces[middle].begun, halves[1], halves[0]);
+}
+
 Value keyframes(std::span<const KeyValues> keys, Value input) {
     using Way = Curve::Way;
     constexpr float same_time = 1.0F / 1200; // as Blockbench has it
     std::optional<Value> eased;
-    Value value = keys[0].value;
+    std::vector<Piece> pieces{{{}, keys[0].value}};
     for (std::size_t i = 0; i < keys.size(); ++i) {
         const KeyValues& key = keys[i];
         const bool is_last = i + 1 == keys.size();
@@ -109,12 +125,11 @@ Value keyframes(std::span<const KeyValues> keys, Value input) {
                      onward;
         }
         if (key.value != key.value_after || (i != 0 && keys[i - 1].way == Way::held)) {
-            value = select(at_least(input, key.at - same_time), key.value, value);
-        }
-        value =
-            select(greater(input, key.at + (key.value != key.value_after ? same_time : 0)), onward, value);
-    }
-    return value;
+            pieces.push_back({at_least(input, key.at - same_time), key.value});
+}
+pieces.push_back({greater(input, key.at + (key.value != key.value_after ? same_time : 0)), onward});
+}
+return latest_of(pieces);
 }
 
 } // namespace

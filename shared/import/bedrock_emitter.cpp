@@ -93,7 +93,7 @@ Outlet read_outlet(BedrockReader& reader, Fields& fields, Shape::Kind kind) {
         outlet.thrust = {.aim = Thrust::Aim::along, .direction = reader.list<3>(*direction)};
     }
     if (kind != Shape::Kind::point) {
-        fields.read("surface_only", outlet.shape.surface, &Json::boolean);
+        fields.read("surface_only", outlet.shape.surface, read_loose_flag);
     }
     if (kind == Shape::Kind::sphere || kind == Shape::Kind::disc) {
         reader.read(fields, "radius", outlet.shape.radius);
@@ -148,9 +148,9 @@ void read_bedrock_emitter(BedrockReader& reader) {
         reader.read(fields, "per_update_expression", effect.emission.on_tick);
     });
     reader.component("emitter_local_space", [&](Fields& fields) {
-        fields.read("position", effect.motion.follows_emitter, &Json::boolean);
-        fields.read("velocity", effect.birth.inherits, &Json::boolean);
-        if (const Json* rotation = fields.find("rotation"); rotation != nullptr && rotation->boolean()) {
+        fields.read("position", effect.motion.follows_emitter, read_loose_flag);
+        fields.read("velocity", effect.birth.inherits, read_loose_flag);
+        if (const Json* rotation = fields.find("rotation"); rotation != nullptr && read_loose_flag(*rotation)) {
             if (effect.motion.follows_emitter) {
                 effect.motion.turns_with_emitter = true;
                 effect.mount.emplace();

@@ -54,7 +54,7 @@ public:
             on_each(fields.find("travel_distance_events"), Moment::distance);
             on_objects(fields.find("looping_travel_distance_events"), [this](Fields& stride) {
                 on(stride.find("effects"), Moment::each_distance,
-                   std::max(stride.need("distance").real(), shortest_stride));
+                   std::max(read_loose_real(stride.need("distance")), shortest_stride));
             });
         });
         reader_.component("particle_lifetime_events", [this](Fields& fields) {
@@ -65,7 +65,7 @@ public:
         if (const Json* collision = reader_.component("particle_motion_collision")) {
             on_objects(collision->find("events"), [this](Fields& contact) {
                 float least_speed = default_least_speed;
-                contact.read("min_speed", least_speed, &Json::real);
+                contact.read("min_speed", least_speed, read_loose_real);
                 on(contact.find("event"), Moment::contact, least_speed);
             });
         }
@@ -85,7 +85,8 @@ private:
     /// An object whose keys are times or distances.
     void on_each(const Json* json, Moment moment) {
         std::multimap<float, const Json*> in_order;
-        for (const Json& entry : json != nullptr ? json->members() : std::span<const Json>()) {
+        const bool is_empty = json == nullptr || (json->is(Json::Kind::list) && json->items().empty());
+for (const Json& entry : is_empty ? std::span<const Json>() : json->members()) {
             const std::optional<float> at = parse_number<float>(entry.key());
             if (!at) {
                 throw Error(entry.key_where(),
@@ -127,7 +128,7 @@ private:
         reader_.object(json, "an event", [&](Fields& fields) {
             fields.find("log"); // for the game's own content log
             fields.read("weight", deed.weight,
-                        [](const Json& weight) { return std::max(weight.real(), 0.0F); });
+                        [](const Json& weight) { return std::max(read_loose_real(weight), 0.0F); });
             reader_.read(fields, "expression", deed.statement);
             if (const Json* child = fields.find("particle_effect")) {
                 reader_.object(*child, "particle_effect",

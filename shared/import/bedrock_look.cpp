@@ -19,7 +19,7 @@ Facing read_facing(BedrockReader& reader, const Json& json) {
 }
 
 void read_direction(BedrockReader& reader, Fields& fields, Look& look) {
-    fields.read("min_speed_threshold", look.least_speed, &Json::real);
+    fields.read("min_speed_threshold", look.least_speed, read_loose_real);
     // Newer files write a custom direction whatever the mode.
     const Json* custom = fields.find("custom_direction");
     const Json* mode = fields.find("mode");
@@ -39,13 +39,13 @@ void read_flipbook(BedrockReader& reader, Fields& fields, SpriteCell& sprite) {
     reader.read(fields, "step_UV", sprite.flipbook->step);
     reader.read(fields, "frames_per_second", sprite.flipbook->frames_per_second);
     reader.read(fields, "max_frame", sprite.flipbook->frames);
-    fields.read("loop", sprite.flipbook->loops, &Json::boolean);
-    fields.read("stretch_to_lifetime", sprite.flipbook->stretched, &Json::boolean);
+    fields.read("loop", sprite.flipbook->loops, read_loose_flag);
+    fields.read("stretch_to_lifetime", sprite.flipbook->stretched, read_loose_flag);
 }
 
 void read_sprite(BedrockReader& reader, Fields& fields, SpriteCell& sprite) {
     // Snowstorm writes 0 for a size that the artist has not filled in.
-    const auto texels = [](const Json& json) { return json.real() > 0 ? json.real() : 1.0F; };
+    const auto texels = [](const Json& json) { return read_loose_real(json) > 0 ? read_loose_real(json) : 1.0F; };
     fields.read("texture_width", sprite.texels[0], texels);
     fields.read("texture_height", sprite.texels[1], texels);
     sprite.size = {sprite.texels[0], sprite.texels[1]};

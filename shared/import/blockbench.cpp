@@ -201,9 +201,7 @@ Model::Grip read_grip(const Json& json) {
 } // namespace
 
 float read_loose_number(const Json& json) {
-    const std::optional<float> spelt =
-        json.is(Json::Kind::text) ? parse_number<float>(json.text()) : std::nullopt;
-    const float number = spelt ? *spelt : json.is(Json::Kind::null) ? 0 : json.real();
+    const float number = json.is(Json::Kind::null) ? 0 : read_loose_real(json);
     if (std::abs(number) > limits::model_number) {
         json.expected(fmt::format("within {:.0f} of 0", limits::model_number));
     }

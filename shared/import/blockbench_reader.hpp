@@ -15,7 +15,7 @@ struct BlockbenchReader {
     }
 };
 
-/// Blockbench writes some numbers as text.
+/// As `read_loose_real`, within the limit for a model. Blockbench writes null for a number that is none.
 float read_loose_number(const Json& json);
 Model::Triple read_loose_triple(const Json& json);
 

@@ -28,6 +28,18 @@ void drop_repeats(Warnings& warnings) {
     std::erase_if(warnings, [&](const std::string& warning) { return !said.insert(warning).second; });
 }
 
+float read_loose_real(const Json& json) {
+    const std::optional<float> spelt = json.is(Json::Kind::text) ? parse_number<float>(json.text()) : std::nullopt;
+    return spelt ? *spelt : json.real();
+}
+
+bool read_loose_flag(const Json& json) {
+    if (json.is(Json::Kind::text) && (json.text() == "true" || json.text() == "false")) {
+        return json.text() == "true";
+    }
+    return json.is(Json::Kind::number) ? json.number() != 0 : json.boolean();
+}
+
 std::string read_name(const Json& json) {
     std::string name =
         json.is(Json::Kind::number) ? std::to_string(static_cast<std::int64_t>(json.bits())) : json.text();

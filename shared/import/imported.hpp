@@ -56,6 +56,10 @@ inline std::span<const Json> items_of(const Json* list) {
 /// Keeps the first of each, in order.
 void drop_repeats(Warnings& warnings);
 
+/// Editors and people write some numbers as text, and some flags as numbers.
+float read_loose_real(const Json& json);
+bool read_loose_flag(const Json& json);
+
 /// Games number their entities, so a number serves as a name.
 std::string read_name(const Json& json);
 

@@ -3,6 +3,9 @@
 #include "shared/import/bedrock.hpp"
 #include "shared/import/facets.hpp"
 #include "shared/import/posing.hpp"
+#include "shared/text/limits.hpp"
+
+#include <fmt/core.h>
 
 #include <utility>
 
@@ -69,19 +72,47 @@ public:
         if (animation_ == nullptr) {
             return result;
         }
-        for (const Model::Cue& cue : animation_->cues) {
-            if (cue.played) {
-                add(cue, result.effect.companions);
-            }
-        }
-        for (const auto& [time, sound] : animation_->sounds) {
-            result.effect.companions.push_back(doing({.sound = sound}, {hand_, playback_, time}));
-        }
-        return result;
+        for (const Series& series : all_series()) {
+    add(series, result.effect.companions);
+}
+std::map<std::string, std::vector<float>> sounds;
+for (const auto& [time, sound] : animation_->sounds) {
+    sounds[sound].push_back(time);
+}
+for (const auto& [sound, times] : sounds) {
+    result.effect.companions.push_back(doing({.sound = sound}, {hand_, playback_, times}));
+}
+return result;
     }
 
 private:
-    /// An emitter that makes no particles.
+    /// Keyframes that are alike and never overlap, and so can restart one emitter.
+struct Series {
+    const Model::Cue* cue;
+    std::vector<float> times;
+};
+
+[[nodiscard]] std::vector<Series> all_series() const {
+    std::vector<Series> all;
+    const auto traits = [](const Model::Cue& c) { return std::tie(c.played, c.locator, c.script_text, c.follows); };
+    for (const Model::Cue& cue : animation_->cues) {
+        const auto free = std::ranges::find_if(all, [&](const Series& series) {
+            return traits(*series.cue) == traits(cue) && series.times.back() + cue.lasts <= cue.time &&
+                   (!playback_.repeats() || cue.time + cue.lasts <= series.times.front() + playback_.length);
+        });
+        if (free != all.end()) {
+            free->times.push_back(cue.time);
+        } else if (cue.played) {
+            all.push_back({&cue, {cue.time}});
+        }
+        if (all.size() == limits::parts) {
+            throw Error(cue.where, fmt::format("{} has too many particle keyframes: fewer than {} can overlap or differ", quote(animation_->name), limits::parts));
+        }
+    }
+    return all;
+}
+
+/// An emitter that makes no particles.
     static Effect silent(Mount mount) {
         Effect effect;
         effect.birth.lifetime = 0.0F;
@@ -111,8 +142,9 @@ private:
         return rig;
     }
 
-    [[nodiscard]] Mount mount_of(const Model::Cue& cue) const {
-        Mount mount{hand_, playback_, cue.time};
+    [[nodiscard]] Mount mount_of(const Series& series) const {
+const Model::Cue& cue = *series.cue;
+Mount mount{hand_, playback_, series.times};
         if (!cue.locator) {
             return mount;
         }
@@ -124,7 +156,8 @@ private:
         return mount;
     }
 
-    void add(const Model::Cue& cue, std::vector<Effect>& emitters) const {
+    void add(const Series& series, std::vector<Effect>& emitters) const {
+const Model::Cue& cue = *series.cue;
         Effect effect = cue.played->effect;
         const bool is_bedrock = is_bedrock_effect(*cue.source);
         effect.each_emitter([&](Effect& emitter) {
@@ -134,14 +167,14 @@ private:
             }
         });
         if (!cue.follows) {
-            emitters.push_back(doing({.offspring = 0}, mount_of(cue)));
+            emitters.push_back(doing({.offspring = 0}, mount_of(series)));
             emitters.back().defaults = effect.defaults;
             emitters.back().offspring.push_back(
                 bedrock_offspring(std::move(effect), cue.played->entity_variables));
             return;
         }
         effect.each_emitter([&](Effect& emitter) {
-            emitter.mount = mount_of(cue);
+            emitter.mount = mount_of(series);
             if (cue.locator && is_bedrock) { // Blockbench's preview turns these half about z
                 emitter.mount->joints.push_back({{}, {0.0F, 0.0F, 180.0F}});
             }

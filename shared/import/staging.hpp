@@ -1,5 +1,5 @@
-// What a model does, as one effect: an emitter that carries its cubes, and one more for each entry of a
-// particle keyframe. The timeline, the budgets and the ways of catching up therefore know nothing of models.
+// What a model does, as one effect: an emitter that carries its cubes, and more for its keyframes. The
+// timeline, the budgets and the ways of catching up therefore know nothing of models.
 #pragma once
 
 #include "shared/import/act.hpp"
@@ -14,7 +14,7 @@ Act in_full(const Model& model, Act act);
 /// Null for the rest pose. `act` must be in full.
 const Model::Animation* find_animation(const Model& model, const Act& act);
 
-/// `act` must be in full.
+/// `act` must be in full. Throws an Error if it has too many keyframes.
 Imported stage(const Model& model, const Act& act);
 
 } // namespace sparkwire

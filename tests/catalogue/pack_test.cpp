@@ -82,7 +82,7 @@ TEST_CASE("A model's effect finds its texture in a fixed order", "[catalogue]") 
     folder.write("m.bbmodel", glowing);
     folder.write("particles/deep/glow.json", textured("t:glow"));
     const std::vector order{
-        folder.write("textures/particle/spark.png", dot_of(0)),
+        folder.write("textures/Particle/spark.png", dot_of(0)),
         folder.write("particles/deep/Spark.PNG", dot_of(1)), folder.write("spark.png", dot_of(2)),
         folder.write("particles/spark.png", dot_of(3)), game.write("textures/particle/spark.png", dot_of(4)), folder.write("textures/particles/spark.png", dot_of(5))};
 for (int red = 0; red <= 6; ++red) {
@@ -108,6 +108,21 @@ TEST_CASE("A child is the one in its parent's own pack", "[catalogue]") {
     }
 }
 
+TEST_CASE("A bad save leaves parents and models with the last good effect", "[catalogue]") {
+    const test::Folder folder;
+    folder.write("m.bbmodel", glowing);
+    folder.write("a.json", test::bedrock({{"emitter_lifetime_events", R"({"expiration_event": "go"})"}}, R"("events": {"go": {"particle_effect": {"effect": "t:glow"}}})"));
+    folder.write("glow.json", textured("t:glow"));
+    Catalogue catalogue({folder.path()}, 20);
+    catalogue.load_all();
+    for (const std::string& slip : {test::bedrock({{"particle_initial_speed", R"("3*(")"}}, "", "t:glow"), std::string("{")}) {
+        folder.write("glow.json", slip);
+        catalogue = catalogue.reloaded();
+        CHECK(catalogue.loaded("a").effect->parts.size() == 2);
+        CHECK(only_cue(catalogue).played != nullptr);
+    }
+}
+
 TEST_CASE("A pack is read from an archive as from a folder", "[catalogue]") {
     const test::Folder folder;
     for (const auto& [name, top] : {std::pair<std::string, std::string>("p.mcpack", ""),
@@ -116,7 +131,7 @@ TEST_CASE("A pack is read from an archive as from a folder", "[catalogue]") {
         CAPTURE(name);
         const std::string path = zipped(folder, name,
                                         {{top + "particles/glow.json", textured("t:glow")},
-                                         {top + "textures/particle/spark.png", dot_of(7)},
+                                         {top + "Textures/Particle/spark.png", dot_of(7)},
                                          {top + "m.bbmodel", glowing},
                                          {"__MACOSX/._glow.json", "\1"}});
         Catalogue catalogue({path}, 20);
@@ -199,7 +214,10 @@ TEST_CASE("Effects and models play alike however they were saved", "[catalogue]"
              {"(\"0.0\": \"#ff0000\"), (\"1.0\": \"#0000ff\")", "$2, $1"},
              {"\"num_particles\"", "\"num_particles\": 9, $&"},
              {"math\\.random", "$&()"},
-             {"1\\.10\\.0", "1.26.10"}}) {
+             {"\"radius\"", "\"surface_only\": 0, $&"},
+{"\"components\": \\{", "$&\"minecraft:particle_initial_speed\": null, \"minecraft:particle_lifetime_events\": {\"timeline\": []},"},
+{"\"size\"", "\"uv\": {\"texture_width\": \"16\"}, $&"},
+{"1\\.10\\.0", "1.26.10"}}) {
         CAPTURE(from, to);
         CHECK(digest_of(from, to) == clean);
     }

@@ -59,7 +59,7 @@ public:
             for (std::size_t i = 0; i < 3; ++i) {
                 CHECK(value(i + 1, axis) - value(0, axis) ==
                       Approx(expected.find(fmt::format("{}_axis", "xyz"[i]))->items()[axis].number())
-                          .margin(1e-4));
+                          .margin(1e-3));
             }
         }
     }

@@ -74,7 +74,7 @@ TEST_CASE("A model is exported with Bedrock's signs, its keyframes, its effects 
         keyframe("rotation", 0, R"("x": 10, "y": "q.anim_time + 1", "z": 30)", R"("interpolation": "step")"),
         keyframe("rotation", 0.5, R"("x": "t.a = 2; return t.a + 1;")"),
         keyframe("position", 0, R"("x": 0)", R"("interpolation": "bezier")"),
-        keyframe("position", 1, R"("x": 8)")};
+        keyframe("position", 1, R"("x": 8, "y": "v.h")")};
     const std::vector effects{test::cue(0.25, "Glow", "tip", R"("script": "v.k = 2")"),
                               test::cue(0.25, "minecraft:heart_particle", "")};
     const std::string model = folder.write(
@@ -116,7 +116,8 @@ TEST_CASE("A model is exported with Bedrock's signs, its keyframes, its effects 
     CHECK(spelt(dig(idle, {"bones", "arm", "rotation", "0.5000", "post"})) ==
           "t.a = 2; return -( t.a + 1);|0|0|");
     CHECK(dig(idle, {"bones", "arm", "position", "0.5000", "0"}).number() == Approx(-4).margin(1e-3));
-    CHECK(dig(idle, {"particle_effects", "0.2500", "0", "pre_effect_script"}).text() == "v.k = 2;");
+    CHECK(dig(idle, {"bones", "arm", "position", "0.5000", "1"}).text() == "math.lerp(0.0, v.h, 0.50000) + 0.00000");
+CHECK(dig(idle, {"particle_effects", "0.2500", "0", "pre_effect_script"}).text() == "v.k = 2;");
     CHECK(dig(idle, {"particle_effects", "0.2500", "0", "locator"}).text() == "tip");
     CHECK(dig(animations,
               {"animations", "animation.sparkwire.magic_wand.in_hand", "particle_effects", "0.2500"})

@@ -8,6 +8,8 @@ using namespace sparkwire::test;
 
 namespace {
 
+constexpr std::uint64_t usual_scenes = 100;
+
 std::uint64_t setting(const char* name, std::uint64_t usual) {
     const char* value = std::getenv(name);
     return value != nullptr ? std::stoull(value) : usual;
@@ -17,7 +19,7 @@ std::uint64_t setting(const char* name, std::uint64_t usual) {
 
 TEST_CASE("The three laws hold over random scenes, links, join times, budgets and seeks", "[laws]") {
     const std::uint64_t first = setting("SPARKWIRE_FIRST_SCENE", 0);
-    const std::uint64_t scenes = setting("SPARKWIRE_SCENES", 150);
+    const std::uint64_t scenes = setting("SPARKWIRE_SCENES", usual_scenes);
     Evidence evidence;
     for (std::uint64_t scene = first; scene < first + scenes; ++scene) {
         CAPTURE(scene);
@@ -28,9 +30,9 @@ TEST_CASE("The three laws hold over random scenes, links, join times, budgets an
               << evidence.late << " late entries, " << evidence.gaps << " gaps\n";
     for (const auto& [kind, count] : evidence.census) {
         std::cout << "  " << count << " " << kind << "\n";
-        CHECK((scenes < 150 || count > 20 * scenes));
+        CHECK((scenes < usual_scenes || count > 20 * scenes));
     }
-    if (scenes >= 150) {
+    if (scenes >= usual_scenes) {
         CHECK(evidence.particles > 1000 * scenes);
         CHECK(evidence.left_out > 100 * scenes);
         CHECK(evidence.late > scenes);

@@ -24,7 +24,7 @@ std::string random_key(Dice& dice, double length) {
 }
 
 std::string random_animation(Dice& dice, const std::string& name) {
-    const double length = dice.one_of({0.0, 0.04, 0.5, 0.77, 2.0});
+    const double length = dice.one_of({0.0, 0.04, 0.5, 0.77, 2.0, 4.0});
     std::vector<std::string> arm(dice.below(7));
     std::ranges::generate(arm, [&] { return random_key(dice, length); });
     std::vector<std::string> effects{keyframe("sound", 0, R"("effect": "step")")};
@@ -33,7 +33,9 @@ std::string random_animation(Dice& dice, const std::string& name) {
                                 dice.one_of<std::string>({"tip", "tip", ""}),
                                 dice.one_of<std::string>({"", "", R"j("script": "v.a = math.random(0, 2);")j",
                                                           R"("bind_to_actor": false)"})};
-        effects.push_back(cue(length * dice.one_of({0.0, 0.0, 0.4, 1.0}), fields[0], fields[1], fields[2]));
+        for (int repeats = dice.one_of({1, 1, 2}); repeats != 0; --repeats) {
+effects.push_back(cue(length * dice.one_of({0.0, 0.0, 0.4, 1.0}), fields[0], fields[1], fields[2]));
+}
     }
     return animation(name, name == "once" ? dice.one_of({"once", "hold"}) : "loop", length, arm, effects);
 }
