@@ -18,7 +18,7 @@ public:
     SharedFile read(const Origin& origin);
 
     /// In place of any that came from the same place.
-    const SharedFile& keep(SharedFile file) { return by_path_[resolved(file->origin().file)] = file; }
+    const SharedFile& keep(const SharedFile& file) { return by_path_[resolved(file->origin().file)] = file; }
 
     /// Null if none is kept.
     [[nodiscard]] const EffectFile* at(const std::filesystem::path& path) const;

@@ -120,7 +120,7 @@ void list_parameters(const Joint& joint, std::set<std::string>& names) {
 Stance lower_mount(Lowering& lowering, Value age) {
     Graph& graph = lowering.graph();
     const Value zero = graph.constant(0);
-    Stance stance{.space = Space::world(graph), .size = graph.constant(1),
+    Stance stance{.space = Space::world(graph), .scaled_axes = Space::world(graph).axes, .size = graph.constant(1),
                   .shift = emitter_vector(graph, emitter_column::shift),
                   .scale =
                       graph.input(Stage::tick, emitter_column::attitude + 3, {0, Attitude::largest_scale}),

@@ -15,7 +15,7 @@ const std::map<std::string, std::string> effects{
     {"pop",
      R"({"params": {"size": 1}, "burst": 1, "size": "v.size", "alpha": "v.tint.a ?? 1", "rotation": [0, 360]})"}};
 
-std::string fault_of(const std::string& script) {
+std::string script_fault(const std::string& script) {
     return test::error_of([&] { const Playing playing(effects, script); });
 }
 
@@ -93,7 +93,7 @@ TEST_CASE("A script may be unsorted, and saved with a mark, CRLF, comments and b
 
 TEST_CASE("A faulty line is refused before anything plays, with its number and cause", "[script]") {
     const std::string good = "{\"tick\":0,\"op\":\"start\",\"id\":\"torch\",\"effect\":\"drip\"}\n";
-    const auto second = [&](const std::string& line) { return fault_of(good + line); };
+    const auto second = [&](const std::string& line) { return script_fault(good + line); };
     CHECK_THAT(
         second(R"({"tick":900,"op":"emit","effect":"explosoin"})"),
         Contains("scene.jsonl:2: there is no effect named \"explosoin\"; did you mean \"explosion\"?"));

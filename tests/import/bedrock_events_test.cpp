@@ -15,7 +15,7 @@ using Parts = std::map<std::string, std::string>;
 
 const std::string start_parent = R"({"tick":0,"op":"start","id":"x","effect":"e"})"
                                  "\n";
-const std::string stone_floor =
+const std::string floor_below =
     R"({"tick":0,"op":"blocks","from":[-30,-2,-30],"to":[30,-2,30],"block":"stone"})"
     "\n";
 
@@ -191,7 +191,7 @@ TEST_CASE("A child that is missing, faulty or its own ancestor costs only a warn
 
 TEST_CASE("Particles bounce, slide, expire and fire on blocks", "[bedrock]") {
     const auto after = [](const std::string& collision, Tick tick) {
-        return Playing::script(bedrock(thrown_down(collision)), stone_floor + start_parent).at(tick);
+        return Playing::script(bedrock(thrown_down(collision)), floor_below + start_parent).at(tick);
     };
     // It has 0.7 blocks to fall, and so lands in its fifth step.
     CHECK(after(R"("coefficient_of_restitution": 0.5)", 24).at(0).position[1] ==
@@ -204,7 +204,7 @@ TEST_CASE("Particles bounce, slide, expire and fire on blocks", "[bedrock]") {
     CHECK(sounds_of(
               thrown_down(
                   R"("expire_on_contact": true, "events": [{"event": "a"}, {"event": "b", "min_speed": 6}])"),
-              stone_floor + start_parent) == "a@4 ");
+              floor_below + start_parent) == "a@4 ");
 }
 
 TEST_CASE("Particles expire in, or outside, the blocks that they name", "[bedrock]") {
@@ -212,7 +212,7 @@ TEST_CASE("Particles expire in, or outside, the blocks that they name", "[bedroc
         Parts parts = thrown_down(R"("enabled": false)");
         parts[component] = blocks;
         const std::vector<std::size_t> counts =
-            Playing::script(bedrock(parts), stone_floor + start_parent).counts(70);
+            Playing::script(bedrock(parts), floor_below + start_parent).counts(70);
         return std::ranges::count(counts, 1U) - 1;
     };
     CHECK(last_tick("particle_expire_if_in_blocks", R"(["minecraft:stone"])") == 5);

@@ -19,7 +19,7 @@ using namespace sparkwire;
 namespace {
 
 using Document = nlohmann::json;
-using Words = std::set<std::string>;
+using Vocabulary = std::set<std::string>;
 
 const std::filesystem::path source_folder = SPARKWIRE_SOURCE;
 
@@ -50,8 +50,8 @@ std::string import_fault(const std::string& effect) {
 }
 
 /// The importer keeps no list of its fields, but each is a string in its source.
-Words words_of_importer() {
-    Words words;
+Vocabulary words_of_importer() {
+    Vocabulary words;
     const std::regex word(R"re("([$a-z_]+)")re");
     for (const std::filesystem::path& file : files_in(source_folder / "shared/import")) {
         const std::string name = file.filename().string();
@@ -110,8 +110,8 @@ std::string effect_around(const SchemaSample& sample, const Document& object) {
     return effect.dump();
 }
 
-Words fields_in_schema(const Document& definition) {
-    Words fields;
+Vocabulary fields_in_schema(const Document& definition) {
+    Vocabulary fields;
     for (const auto& field : definition.at("properties").items()) {
         fields.insert(field.key());
     }
@@ -133,8 +133,8 @@ TEST_CASE("Every built-in effect fits the schema", "[schema]") {
 }
 
 TEST_CASE("The schema names the fields that the importer takes, and no others", "[schema]") {
-    const Words words = words_of_importer();
-    std::map<std::string, Words> taken;
+    const Vocabulary words = words_of_importer();
+    std::map<std::string, Vocabulary> taken;
     for (const SchemaSample& sample : schema_samples()) {
         const Document object = Document::parse(sample.object);
         INFO(effect_around(sample, object));
