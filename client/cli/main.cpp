@@ -64,6 +64,8 @@ void add_viewer_options(CLI::App& app, ViewerOptions& options) {
         ->required();
     add_effects(app, source.effects);
     add_name(app, "--animation", source.animation, "What a lone model plays (idle)");
+    add_path(app, "--params", source.params, R"(A lone effect's parameters, such as {"size": 2})")
+        ->type_name("JSON");
     add_seed(
         app, [&source](std::uint64_t seed) { source.seed = seed; },
         "A lone effect's seed, or the origin of a script's missing ones (0)");

@@ -132,6 +132,7 @@ std::unique_ptr<Source> open_lone(const std::string& name, bool is_model, Catalo
     const EmitCommand emitter{.effect = name,
                               .seed = settings.seed.value_or(0),
                               .world = settings.join.viewpoint.vantage.value_or(Vantage()).world,
+                              .params = lone_params(settings),
                               .act = is_model ? std::optional(Act{settings.animation}) : std::nullopt};
     return std::make_unique<ScriptSource>(Script(StartCommand{"effect", emitter}), std::move(catalogue),
                                           settings, true);
@@ -146,12 +147,20 @@ void warn_of_unused(const SourceSettings& settings) {
 
 } // namespace
 
+std::map<std::string, Json> lone_params(const SourceSettings& settings) {
+    return read_params(Json::parse(settings.params.value_or("{}"), Location::of_file("--params")));
+}
+
 std::unique_ptr<Source> open_source(const SourceSettings& settings) {
     const std::string& source = settings.source;
     const FileKind kind = kind_of_file(source);
     const bool is_address = source.find("://") != std::string::npos;
     if (settings.animation && (is_address || (kind != FileKind::model && kind != FileKind::other))) {
         throw Error("--animation is for a model, and " + quote(source) + " is not one");
+    }
+    if (settings.params &&
+        (is_address || kind == FileKind::log || kind == FileKind::script || Script::is_builtin(source))) {
+        throw Error("--params is for an effect or a model, and " + quote(source) + " is not one");
     }
     if (is_address) {
         warn_of_unused(settings);

@@ -72,7 +72,14 @@ struct SourceSettings {
     JoinSettings join;
     /// What a lone model plays; none is its default.
     std::optional<std::string> animation;
+    /// A lone effect's or model's parameters, as a command's JSON has them.
+    std::optional<std::string> params;
 };
+
+class Json;
+
+/// Throws an Error if they are not a JSON object.
+std::map<std::string, Json> lone_params(const SourceSettings& settings);
 
 /// Throws an Error if the source cannot be used, or if its server does not answer.
 std::unique_ptr<Source> open_source(const SourceSettings& settings);

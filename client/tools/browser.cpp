@@ -24,7 +24,7 @@ EditCommand ground_layer(const std::string& world, std::int32_t low, std::int32_
 
 Browser::Browser(const SourceSettings& settings, Player& player)
     : workshop(settings), player_(player), seed_(settings.seed.value_or(0)),
-      world_(settings.join.viewpoint.vantage.value_or(Vantage()).world) {
+      world_(settings.join.viewpoint.vantage.value_or(Vantage()).world), params_(lone_params(settings)) {
     follow_workshop();
 }
 
@@ -88,6 +88,7 @@ EmitCommand Browser::emitter_at(const Position& at) const {
     return {.effect = workshop.chosen().name,
             .at = at,
             .world = world_,
+            .params = params_,
             .act = workshop.playable().value_or(Playable()).act};
 }
 
@@ -103,7 +104,7 @@ void Browser::fire(const Position& at) {
         event.treatment.count = static_cast<float>(*burst_);
     }
     if (workshop.playable()) {
-        perform(event);
+        perform(event.act ? Command(StartCommand{running_id, event}) : event);
     }
 }
 

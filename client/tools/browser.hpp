@@ -20,7 +20,7 @@ public:
     /// Call once a frame. It takes up what has changed in the workshop, and repeats what has played out.
     void update(std::chrono::duration<double> elapsed);
 
-    /// Plays one cycle there.
+    /// Plays one cycle there, or starts a model afresh there.
     void fire(const Position& at);
 
     /// Lays the ground if there is none.
@@ -54,6 +54,7 @@ private:
     Player& player_;
     std::uint64_t seed_;
     std::string world_;
+    std::map<std::string, Json> params_;
     Sandbox* sandbox_ = nullptr; ///< which the player's viewer owns
     /// What the take is of: a specimen, its animation, and whether it had loaded.
     std::tuple<Specimen, std::optional<std::string>, bool> subject_;

@@ -171,6 +171,9 @@ void Authority::begin(const Start& start, const EmitCommand& command) {
 }
 
 void Authority::run(const EmitCommand& command, Warnings& warnings) {
+    if (command.act) {
+        throw Error("a model runs until it is stopped, so it needs an id");
+    }
     Running event = describe(command, warnings);
     if (const auto delay =
             static_cast<Tick>(std::lround(command.delay * static_cast<float>(catalogue_.tick_rate())));

@@ -61,7 +61,7 @@ Story read_past(const Json& json) {
 }
 
 /// {"color": {"r": 1}} sets variable.color.r.
-void read_params(const Json& json, const std::string& prefix, std::map<std::string, Json>& params) {
+void add_params(const Json& json, const std::string& prefix, std::map<std::string, Json>& params) {
     for (const Json& member : json.members()) {
         const std::string name = prefix + member.key();
         if (name.size() > limits::name_bytes) {
@@ -69,7 +69,7 @@ void read_params(const Json& json, const std::string& prefix, std::map<std::stri
                         fmt::format("a name can be {} bytes long at most", limits::name_bytes));
         }
         if (member.is(Json::Kind::object)) {
-            read_params(member, name + ".", params);
+            add_params(member, name + ".", params);
         } else {
             params[full_variable_name(name)] = member;
         }
@@ -312,15 +312,19 @@ float read_real(const Json& json, float least, float most) {
     return json.real() + 0.0F; // which turns -0 into the 0 that a reader would decode
 }
 
+std::map<std::string, Json> read_params(const Json& json) {
+    std::map<std::string, Json> params;
+    add_params(json, "", params);
+    return params;
+}
+
 void read_manner(Fields& fields, EmitCommand& emitter) {
     fields.read("seed", emitter.seed, &Json::bits);
     // Here null is refused, and not taken for absent: a slip in a game must not make a private effect public.
     if (const Json* audience = fields.find_even_null("to")) {
         emitter.audience = read_audience(*audience);
     }
-    if (const Json* params = fields.find("params")) {
-        read_params(*params, "", emitter.params);
-    }
+    fields.read("params", emitter.params, read_params);
     fields.read("velocity", emitter.treatment.velocity, read_triple);
     fields.read("normal", emitter.treatment.normal, read_triple);
     fields.read("rotation", emitter.treatment.rotation, &Json::real);

@@ -173,6 +173,9 @@ using Command = std::variant<EmitCommand, StartCommand, StopCommand, BurstComman
 /// gives the file and the line.
 Json parse_command_line(std::string_view line, std::size_t limit, const Location& where);
 
+/// An object as `EmitCommand::params`. Throws as above.
+std::map<std::string, Json> read_params(const Json& json);
+
 /// Reads every field but `tick`. Throws as above.
 Command read_command(const Json& json);
 

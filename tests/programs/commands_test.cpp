@@ -150,3 +150,18 @@ TEST_CASE("Bad input exits with 1, and bad usage with 2", "[programs]") {
     says({"eval"}, 2, "EXPRESSION");
     says({}, 2, "subcommand");
 }
+
+TEST_CASE("A lone effect takes parameters, and trace prints its sounds", "[programs]") {
+    const test::Folder folder;
+    const std::string effect = folder.write(
+        "e.json", test::bedrock({{"emitter_rate_instant", R"({"num_particles": "v.crowd.size"})"},
+                                 {"emitter_lifetime_events", R"({"timeline": {"0.05": "go"}})"}},
+                                R"("events": {"go": {"sound_effect": {"event_name": "pop"}}})"));
+    CHECK_THAT(test::run({"sparkwire", "trace", effect, "--ticks", "0:1", "--summary", "--sounds", "--params",
+                          R"({"crowd": {"size": 7}})"})
+                   .out,
+               Catch::Contains(R"("count":7)") &&
+                   Catch::Contains(R"("sounds":[{"tick":1,"sound":"pop","pos":[0,0,0]}])"));
+    CHECK_THAT(test::run({"sparkwire", "trace", effect, "--ticks", "0", "--params", "size=2"}).err,
+               Catch::Contains("--params:1:"));
+}
