@@ -86,9 +86,9 @@ private:
             } else if (kind == FileKind::model) {
                 check_model(origin);
             } else if (has_extension(origin.file, ".mcpack")) {
-if (is_archive(origin.root)) {
-throw Error(nested_pack);
-}
+                if (is_archive(origin.root)) {
+                    throw Error(nested_pack);
+                }
                 check_path(origin.file);
             } else if (named) {
                 refuse_file(origin.file);

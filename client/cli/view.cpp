@@ -7,10 +7,20 @@
 #include "client/window/display.hpp"
 #include "client/window/window.hpp"
 
+#include <csignal>
+
 namespace sparkwire {
 namespace {
 
 constexpr Usage usage{.draws = true, .in_window = true};
+
+volatile std::sig_atomic_t is_interrupted = 0;
+
+/// The first closes the window in good order, and a second ends the program.
+void on_interrupt(int signal) {
+    is_interrupted = 1;
+    std::signal(signal, SIG_DFL);
+}
 
 std::unique_ptr<Desk> open_desk(const ViewerOptions& options) {
     SourceSettings browsed = options.source;
@@ -58,7 +68,9 @@ int run_view(const ViewOptions& options) {
     Gui gui(options.window.chosen_scale());
     PanelMemory memory;
 
-    while (!desk->closed) {
+    std::signal(SIGINT, on_interrupt);
+    std::signal(SIGTERM, on_interrupt);
+    while (!desk->closed && is_interrupted == 0) {
         const Input& input = window.poll();
         gui.begin(input, window.viewport());
         desk->update(input, share_window(*desk));

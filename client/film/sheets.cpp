@@ -18,6 +18,10 @@ public:
           cells_(std::size_t{grid.columns} * grid.rows),
           numbered_(numbered && settings_.path.filename().string().find('#') != std::string::npos) {
         const Location where = Location::of_file(settings_.path.string());
+        if (!has_extension(settings_.path, ".png")) {
+            throw Error(where,
+                        "the name of a picture must end in .png, or that of a video in .gif, .mp4 or .mov");
+        }
         const std::uint64_t width = std::uint64_t{grid.columns} * settings_.width;
         const std::uint64_t height = std::uint64_t{grid.rows} * settings_.height;
         if (std::max(width, height) > limits::image_side) {

@@ -42,7 +42,9 @@ const VideoFormat* format_of(const std::filesystem::path& path) {
 
 class Video : public Reel {
 public:
-    explicit Video(const ReelSettings& settings) : where_(Location::of_file(settings.path.string())) {
+    explicit Video(const ReelSettings& settings)
+        : where_(Location::of_file(settings.path.string())), path_(settings.path),
+          staged_(staged_beside(path_)) {
         const VideoFormat& format = *format_of(settings.path);
         if (settings.has_alpha && !format.holds_alpha) {
             throw Error(where_, "this kind of file has no transparency; write a .mov, or PNG files");
@@ -62,13 +64,17 @@ public:
                                        "-i",
                                        "pipe:0"};
         words.insert(words.end(), format.options.begin(), format.options.end());
-        words.push_back("file:" + settings.path.string()); // so that no name is taken for an option or a URL
+        words.push_back("file:" + staged_.string()); // so that no name is taken for an option or a URL
         start(std::move(words));
     }
 
     Video(const Video&) = delete;
     Video& operator=(const Video&) = delete;
-    ~Video() override { stop(); }
+    ~Video() override {
+        stop();
+        std::error_code renamed;
+        std::filesystem::remove(staged_, renamed);
+    }
 
     void add(const Image& picture) override {
         for (ByteSpan rest = picture.pixels; !rest.empty();) {
@@ -83,6 +89,11 @@ public:
     void finish() override {
         if (!stop()) {
             fail();
+        }
+        std::error_code error;
+        std::filesystem::rename(staged_, path_, error);
+        if (error) {
+            throw Error(where_, "cannot write it: " + error.message());
         }
     }
 
@@ -123,6 +134,8 @@ private:
     [[noreturn]] void fail() const { throw Error(where_, "ffmpeg could not write it"); }
 
     Location where_;
+    std::filesystem::path path_;
+    std::filesystem::path staged_;
     pid_t process_ = 0;
     int pipe_ = -1;
 };

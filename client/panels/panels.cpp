@@ -137,7 +137,7 @@ Sharing share_window(const Desk& desk) {
                         static_cast<int>(size.x), static_cast<int>(size.y)},
             .corner = {corner.x, corner.y},
             .has_pointer = io.WantCaptureMouse,
-            .has_keyboard = io.WantTextInput};
+            .has_keyboard = io.WantTextInput || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)};
 }
 
 void show_panels(Desk& desk, PanelMemory& memory, const DrawStatistics& drawn) {

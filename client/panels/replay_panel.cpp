@@ -154,10 +154,10 @@ void show_events(Desk& desk, Chronicle& chronicle, PanelMemory& memory, const Ar
     }
     const std::span<const Happening> all = chronicle.happenings();
     const std::span<const std::size_t> matches = chronicle.matches();
-    rows(std::array{Row{fmt::format("{} of {}{}; click to go", with_commas(matches.size()),
-                                    all.size() == Chronicle::most_happenings ? "the first " : "",
-                                    with_commas(all.size())),
-                        "tick"}});
+    rows(std::array{
+        Row{fmt::format("{} of {}{}; click to go", with_commas(matches.size()),
+                        all.size() == limits::happenings ? "the first " : "", with_commas(all.size())),
+            "tick"}});
     ImGui::BeginChild("list");
     const auto coming = std::ranges::partition_point(
         matches, [&](std::size_t place) { return all[place].tick <= desk.player.tick(); });

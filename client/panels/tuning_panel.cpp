@@ -43,11 +43,10 @@ std::optional<std::string> control(const Knob& knob) {
         }
         break;
     default:
-        if (std::string text = knob.text;
-            ImGui::InputText("##", &text, ImGuiInputTextFlags_EnterReturnsTrue)) {
+        if (std::string text = knob.text; ImGui::InputText("##", &text)) {
             return json_string(text);
         }
-        hint(printable(knob.text.substr(0, 1000)) + "\nType, and press Enter");
+        hint(printable(knob.text.substr(0, 1000)));
     }
     return std::nullopt;
 }

@@ -153,7 +153,6 @@ constexpr std::array topics{&browsing, &replaying, &inspecting, &winding, &looki
 } // namespace
 
 void press(Desk& desk, Key key, bool with_control) {
-    desk.warns_of_unsaved = desk.warns_of_unsaved && key == Key::escape;
     for (const Topic* topic : topics) {
         for (const Binding& binding : topic->bindings) {
             const auto found = std::ranges::find(binding.keys, key);

@@ -10,7 +10,6 @@ constexpr double longest_replayed_take = 60; // seconds
 
 constexpr const char* running_id = "effect";
 constexpr std::uint32_t usual_burst = 32;
-constexpr std::uint32_t largest_burst = 65'536;
 constexpr float crater_radius = 2.5F;
 constexpr std::int32_t ground_half_side = 16;
 
@@ -136,7 +135,7 @@ void Browser::set_ground(bool ground) {
 
 void Browser::resize_burst(bool larger) {
     const std::uint32_t count = burst_.value_or(usual_burst);
-    burst_ = std::clamp<std::uint32_t>(larger ? count * 2 : count / 2, 1, largest_burst);
+    burst_ = std::clamp<std::uint32_t>(larger ? count * 2 : count / 2, 1, limits::browser_burst);
 }
 
 std::string Browser::complaint() const {

@@ -71,7 +71,7 @@ void Chronicle::add_ending(Happening::Kind kind, Id emitter, Tick tick) {
 
 void Chronicle::add(Happening happening) {
     const std::size_t place = happenings_.size();
-    if (place == most_happenings) {
+    if (place == limits::happenings) {
         return;
     }
     if (happening.kind == Happening::Kind::marker) {

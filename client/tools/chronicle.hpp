@@ -23,9 +23,6 @@ struct Happening {
 
 class Chronicle {
 public:
-    /// Later happenings are played, but not listed.
-    static constexpr std::size_t most_happenings = 1'000'000;
-
     explicit Chronicle(std::unique_ptr<Source> source) : source_(std::move(source)) {}
 
     /// Reads on for about `allowance`. False once there is no more to read, for now.

@@ -28,8 +28,13 @@ void Desk::update(const Input& input, const Sharing& sharing) {
     if (input.closes) {
         close();
     }
-    for (const Key key : sharing.has_keyboard ? std::vector<Key>() : input.pressed) {
-        press(*this, key, input.held.contains(Key::control));
+    warns_of_unsaved = warns_of_unsaved && input.buttons.empty();
+    const bool with_control = input.held.contains(Key::control);
+    for (const Key key : input.pressed) {
+        warns_of_unsaved = warns_of_unsaved && key == Key::escape;
+        if (!sharing.has_keyboard || (with_control && key == letter_key('S'))) {
+            press(*this, key, with_control);
+        }
     }
     const Gesture gesture = mouse_.read(input, sharing.has_pointer);
     if (gesture.clicked) {
@@ -48,6 +53,10 @@ void Desk::play(std::chrono::duration<double> elapsed) {
     }
     if (browser) {
         browser->update(elapsed);
+        if (const bool is_model = browser->workshop.chosen().is_model;
+            std::exchange(faces_model_, is_model) != is_model) {
+            pilot.turn_round(); // a model faces -z
+        }
     }
     readout.simulation_ms.observe(milliseconds_for([&] { player.play(elapsed); }), elapsed);
     const Viewer& viewer = player.viewer();

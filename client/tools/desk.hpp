@@ -74,6 +74,7 @@ private:
     Mouse mouse_;
     std::optional<Tick> observed_;
     double loss_ = 0;
+    bool faces_model_ = false;
 };
 
 } // namespace sparkwire

@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include <cstdio>
-#include <random>
 
 namespace sparkwire {
 namespace {
@@ -109,7 +108,7 @@ void Draft::save() try {
     if ((permissions & fs::perms::owner_write) == fs::perms::none) {
         throw Error(where_, "it is read-only; save a copy instead");
     }
-    const fs::path staged = real.parent_path() / fmt::format(".sparkwire-{:08x}", std::random_device()());
+    const fs::path staged = staged_beside(real);
     write_new_file(staged, text_);
     fs::permissions(staged, permissions);
     fs::rename(staged, real);
@@ -122,7 +121,16 @@ void Draft::save_as(const fs::path& file) const {
     if (file.extension() != ".json") {
         throw Error(Location::of_file(file.string()), "an effect's name must end in .json");
     }
-    write_new_file(file, text_);
+    // Two effects of one name would make it useless.
+    Draft copy = *this;
+    const Json whole = json();
+    if (const std::string identifier = bedrock_identifier(whole); !identifier.empty()) {
+        copy.replace(whole.find("particle_effect")->find("description")->find("identifier")->where(),
+                     json_string(identifier.substr(0, identifier.find(':') + 1) + stem(file)));
+    } else if (const Json* name = whole.find("name"); name != nullptr && name->is(Json::Kind::text)) {
+        copy.replace(name->where(), json_string(stem(file)));
+    }
+    write_new_file(file, copy.text_);
 }
 
 } // namespace sparkwire

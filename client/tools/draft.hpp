@@ -36,7 +36,8 @@ public:
 
     /// Each throws an Error, and leaves every file as it was, if it cannot.
     void save();
-    void save_as(const std::filesystem::path& file) const;
+    void
+    save_as(const std::filesystem::path& file) const; ///< an effect that names itself takes the file's name
 
     [[nodiscard]] const std::string& text() const { return text_; }
     [[nodiscard]] const std::filesystem::path& file() const { return file_; }

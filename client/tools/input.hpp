@@ -45,7 +45,7 @@ struct Pixel {
     bool operator==(const Pixel&) const = default;
 };
 
-/// Within one of these, no key or button has gone both down and up.
+/// Within one of these, no button has gone both down and up, nor any key but a letter.
 struct Input {
     std::chrono::duration<double> elapsed{};
     bool closes = false;      ///< the user has asked to close the window

@@ -4,6 +4,7 @@
 #include "shared/expression/parser.hpp"
 #include "shared/import/bedrock.hpp"
 #include "shared/import/native_values.hpp"
+#include "shared/text/limits.hpp"
 
 #include <fmt/format.h>
 
@@ -14,8 +15,6 @@ namespace {
 
 constexpr std::size_t plot_points = 25;
 /// Further values are not shown, nor further curves plotted, so that a huge file does not stall the window.
-constexpr std::size_t most_knobs = 2000;
-constexpr std::size_t most_plots = 32;
 
 using Words = std::initializer_list<std::string_view>;
 const Words whole_fields{"burst",    "count", "first", "layer",        "max_particles",
@@ -133,7 +132,7 @@ struct KnobReader {
         const bool is_list = knob.is_list = json.is(Json::Kind::list);
         const std::span<const Json> before = saved != nullptr ? children_of(*saved) : std::span<const Json>();
         for (const Json& child : children_of(json)) {
-            if (count >= most_knobs) {
+            if (count >= limits::knobs) {
                 return;
             }
             const std::size_t place = knob.parts.size();
@@ -192,9 +191,9 @@ struct Plotter {
         const bool is_native_curve =
             !is_bedrock && std::ranges::any_of(curve_fields, [&](auto key) { return json.find(key); });
         try {
-            if (named != effect.curves.end() && named->second->curve && ++count <= most_plots) {
+            if (named != effect.curves.end() && named->second->curve && ++count <= limits::plots) {
                 knob.plot = sample(named->second);
-            } else if (is_native_curve && ++count <= most_plots) {
+            } else if (is_native_curve && ++count <= limits::plots) {
                 plot_native(knob, json);
             }
         } catch (const Error&) {

@@ -28,6 +28,10 @@ void Pilot::set_mode(CameraMode mode) {
     camera_.pitch = camera_.orthographic ? 0 : solid_.pitch;
 }
 
+void Pilot::turn_round() {
+    (mode_ == CameraMode::flat ? solid_ : camera_).orbit(180, 0);
+}
+
 void Pilot::reframe() {
     framing_ = Framing(target_);
     frames_ = true;

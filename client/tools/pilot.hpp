@@ -19,6 +19,7 @@ public:
     explicit Pilot(const std::optional<Position>& target, const OrbitCamera& camera = {});
 
     void set_mode(CameraMode mode);
+    void turn_round();
 
     /// Frames what is observed from now on.
     void reframe();

@@ -40,8 +40,11 @@ std::vector<Specimen> builtin_specimens() {
 
 } // namespace
 
-void Showcase::stock(std::span<const fs::path> paths, Files& files) {
+void Showcase::stock(std::span<const fs::path> paths, Files& files, std::span<const fs::path> lost) {
     std::set<Specimen> users;
+    for (const fs::path& file : lost) {
+        users.insert(file == chosen_.file ? chosen_ : Specimen{stem(file), file});
+    }
     for (const fs::path& path : paths) {
         for (const fs::path& file : holds_files(path) ? files.list(path) : std::vector{path}) {
             if (const auto specimen = specimen_in(file, files, file == path || file == chosen_.file)) {

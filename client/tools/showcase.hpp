@@ -17,8 +17,9 @@ struct Specimen {
 class Showcase {
 public:
     /// Lists what is in these files, folders and archives, and then what is built in. The choice stays.
-    /// Throws an Error if one of them cannot be listed.
-    void stock(std::span<const std::filesystem::path> paths, Files& files);
+    /// Files that are `lost` are listed too. Throws an Error if one of the paths cannot be listed.
+    void stock(std::span<const std::filesystem::path> paths, Files& files,
+               std::span<const std::filesystem::path> lost = {});
 
     /// Shows only those whose names have `text` in them, in any case.
     void search(std::string_view text);

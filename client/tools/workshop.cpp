@@ -50,8 +50,15 @@ void Workshop::attempt(const std::function<void()>& action) try {
 
 void Workshop::reload() {
     attempt([this] {
+        std::vector<fs::path> lost; // with changes that can still be saved elsewhere
+        for (const auto& [key, draft] : drafts_) {
+            if (std::error_code absent;
+                draft.edited() && !draft.file().empty() && !fs::exists(draft.file(), absent)) {
+                lost.push_back(draft.file());
+            }
+        }
         catalogue_ = Catalogue(paths_, catalogue_.tick_rate());
-        showcase_.stock(paths_, catalogue_.files());
+        showcase_.stock(paths_, catalogue_.files(), lost);
     });
     load();
     watch_what_was_read();
@@ -161,13 +168,16 @@ void Workshop::save() {
 void Workshop::save_as(const fs::path& file) {
     attempt([&] {
         draft().save_as(file);
-        own_draft() = {};
+        const std::string original = key_of(chosen());
         reload();
         if (!showcase_.find(file.string())) {
             paths_.push_back(file);
             reload();
         }
         choose(showcase_.find(file.string()).value_or(chosen()));
+        if (is_sound() && key_of(chosen()) != original) { // a copy in another folder may lack what it names
+            drafts_.at(original) = {};
+        }
     });
 }
 
@@ -177,10 +187,14 @@ fs::path Workshop::name_for_copy() const {
     const fs::path folder = !draft().file().empty() ? draft().file().parent_path()
                             : has_folder            ? paths_.back()
                                                     : "";
-    const std::string name =
-        chosen().file.empty() ? chosen().name.substr(chosen().name.find(':') + 1) : stem(chosen().file);
+    std::string name = chosen().file.empty() ? chosen().name : stem(chosen().file);
+    std::ranges::replace(name, ':', '-');
     fs::path copy = folder / (name + ".json");
-    for (int number = 2; fs::exists(copy, absent); ++number) {
+    const auto is_taken = [&] {
+        const std::optional<Specimen> namesake = showcase_.find(stem(copy));
+        return fs::exists(copy, absent) || (namesake && !namesake->file.empty());
+    };
+    for (int number = 2; is_taken(); ++number) {
         copy = folder / fmt::format("{}-{}.json", name, number);
     }
     return copy;

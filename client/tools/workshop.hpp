@@ -39,7 +39,7 @@ public:
     void revert();
     void save();
 
-    /// The copy takes the changes with it, and is chosen.
+    /// The copy is chosen. If it loads, it has taken the changes with it.
     void save_as(const std::filesystem::path& file);
 
     /// A name for a copy that no file has.

@@ -50,7 +50,19 @@ bool set_member(std::set<Item>& set, Item item, bool is_member) {
     return is_member ? set.insert(item).second : set.erase(item) != 0;
 }
 
-/// True if a key or a button went down or up.
+/// True if it went down or up, and the panels must see that before any more comes.
+bool take_key(Key key, bool is_down, Input& input) {
+    const bool changes = set_member(input.held, key, is_down);
+    if (is_down && (changes || key != Key::escape)) { // or holding it would confirm its own question
+        input.pressed.push_back(key);
+    }
+    if (key == Key::control && !is_down) { // a shortcut's letter must not go on to move the camera
+        std::erase_if(input.held, [](Key other) { return other < Key::escape; });
+    }
+    return changes && (key >= Key::escape || input.held.contains(Key::control));
+}
+
+/// The same for any event.
 bool take_event(const sf::Event& event, Input& input) {
     const auto point_at = [&](int x, int y) {
         input.pointer = {static_cast<double>(x), static_cast<double>(y)};
@@ -69,10 +81,7 @@ bool take_event(const sf::Event& event, Input& input) {
     case sf::Event::KeyPressed:
     case sf::Event::KeyReleased: {
         const std::optional<Key> key = key_for(event.key.code);
-        if (key && event.type == sf::Event::KeyPressed) {
-            input.pressed.push_back(*key);
-        }
-        return key && set_member(input.held, *key, event.type == sf::Event::KeyPressed);
+        return key && take_key(*key, event.type == sf::Event::KeyPressed, input);
     }
     case sf::Event::MouseButtonPressed:
     case sf::Event::MouseButtonReleased:

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <random>
 
 namespace sparkwire {
 
@@ -50,6 +51,11 @@ void refuse_same_file(const fs::path& input, const fs::path& output) {
     if (std::error_code absent; fs::equivalent(input, output, absent)) {
         throw Error(Location::of_file(output.string()), "it is being read, so it cannot be written as well");
     }
+}
+
+fs::path staged_beside(const fs::path& path) {
+    return path.parent_path() /
+           fmt::format(".sparkwire-{:08x}{}", std::random_device()(), path.extension().string());
 }
 
 fs::path portable_path(std::string text) {

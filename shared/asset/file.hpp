@@ -20,6 +20,10 @@ void write_file(const std::filesystem::path& path, ByteSpan bytes);
 /// folders are not followed.
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder, int depth = INT_MAX);
 
+/// A new, hidden name with the same extension. What is written there can take the file's place once it is
+/// whole.
+std::filesystem::path staged_beside(const std::filesystem::path& path);
+
 /// Files written on Windows have backslashes in their paths.
 std::filesystem::path portable_path(std::string text);
 

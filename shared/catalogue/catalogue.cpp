@@ -40,7 +40,8 @@ void Catalogue::add_path(const fs::path& path, std::size_t rank, const Catalogue
             add_file({file, root}, named, rank, earlier);
         } else if (has_extension(file, ".mcpack") && earlier == nullptr) {
             warnings_.push_back(
-                Location::of_file(file.string()).describe(is_archive(path) ? nested_pack : "a pack is read only if --effects names it"));
+                Location::of_file(file.string())
+                    .describe(is_archive(path) ? nested_pack : "a pack is read only if --effects names it"));
         }
     }
 }
@@ -126,32 +127,33 @@ const LoadedEffect& Catalogue::loaded(const std::string& name) {
 
 Catalogue Catalogue::reloaded() const {
     const auto good_version = [this](const Item& item) {
-    const auto found = by_path_.find(item.path);
-    return found != by_path_.end() && items_[found->second].loaded ? &items_[found->second] : nullptr;
-};
-Catalogue catalogue(paths_, tick_rate_, this);
+        const auto found = by_path_.find(item.path);
+        return found != by_path_.end() && items_[found->second].loaded ? &items_[found->second] : nullptr;
+    };
+    Catalogue catalogue(paths_, tick_rate_, this);
     // What names a file that has gone bad must find the last good one, so those are put back first.
-for (Item& item : catalogue.items_) {
-    try {
-        if (item.file) {
-            catalogue.import(*item.file, {});
+    for (Item& item : catalogue.items_) {
+        try {
+            if (item.file) {
+                catalogue.import(*item.file, {});
+            }
+        } catch (const Error& error) {
+            item.fault = error.what();
         }
-    } catch (const Error& error) {
-        item.fault = error.what();
+        if (const Item* before = good_version(item); before != nullptr && !item.fault.empty()) {
+            item.file = catalogue.shelf_.keep(before->file);
+        }
     }
-    if (const Item* before = good_version(item); before != nullptr && !item.fault.empty()) {
-        item.file = catalogue.shelf_.keep(before->file);
+    for (Item& item : catalogue.items_) {
+        catalogue.load(item);
+        if (!item.loaded) {
+            const Item* before = good_version(item);
+            item.loaded = before != nullptr ? before->loaded : std::nullopt;
+            catalogue.warnings_.push_back(item.fault +
+                                          (item.loaded ? "; keeping the last good version" : ""));
+        }
     }
-}
-for (Item& item : catalogue.items_) {
-    catalogue.load(item);
-    if (!item.loaded) {
-        const Item* before = good_version(item);
-        item.loaded = before != nullptr ? before->loaded : std::nullopt;
-        catalogue.warnings_.push_back(item.fault + (item.loaded ? "; keeping the last good version" : ""));
-    }
-}
-for (ModelItem& item : catalogue.models_) {
+    for (ModelItem& item : catalogue.models_) {
         catalogue.load_acts(item, this);
     }
     return catalogue;

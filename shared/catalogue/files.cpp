@@ -68,13 +68,16 @@ fs::path Files::respelt(const fs::path& path, const fs::path& root) {
     }
     const fs::path folder = respelt(path.parent_path(), root);
     const auto [names, is_new] = spellings_.try_emplace(folder);
-    const auto add = [&known = names->second](const fs::path& name) { known.emplace(lower_case(name.string()), name); };
+    const auto add = [&known = names->second](const fs::path& name) {
+        known.emplace(lower_case(name.string()), name);
+    };
     if (is_new && in_archive(folder)) {
         for (const fs::path& file : list(folder)) {
             add(*file.lexically_relative(folder).begin());
         }
     } else if (std::error_code absent; is_new) {
-        for (fs::directory_iterator entry(folder, absent), end; !absent && entry != end; entry.increment(absent)) {
+        for (fs::directory_iterator entry(folder, absent), end; !absent && entry != end;
+             entry.increment(absent)) {
             add(entry->path().filename());
         }
     }
@@ -84,7 +87,9 @@ fs::path Files::respelt(const fs::path& path, const fs::path& root) {
 
 std::optional<fs::path> Files::find(const fs::path& path, const fs::path& root) {
     const fs::path folder = resolved(root);
-    const auto is_allowed = [&](const fs::path& other) { return !folder.empty() && is_within(resolved(other), folder); };
+    const auto is_allowed = [&](const fs::path& other) {
+        return !folder.empty() && is_within(resolved(other), folder);
+    };
     sought_.insert(path);
     const fs::path file = is_file(path) || !is_allowed(path) ? path : respelt(resolved(path), folder);
     return is_file(file) && is_allowed(file) ? std::optional(file) : std::nullopt;

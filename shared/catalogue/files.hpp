@@ -50,7 +50,7 @@ private:
     [[nodiscard]] std::optional<Inside> in_archive(const std::filesystem::path& path) const;
     [[nodiscard]] bool is_file(const std::filesystem::path& path) const;
     /// `path` with each segment below `root` in the case that its folder has it in.
-std::filesystem::path respelt(const std::filesystem::path& path, const std::filesystem::path& root);
+    std::filesystem::path respelt(const std::filesystem::path& path, const std::filesystem::path& root);
 
     std::map<std::filesystem::path, std::shared_ptr<const Archive>> archives_;
     /// For each folder, what is in it by its name in lower case.

@@ -68,20 +68,23 @@ void Catalogue::cast_keyframes(Model& model, const Origin& origin) {
         if (!effect) {
             Imported fresh = import(*file, model.where);
             const CompiledEffect alone = compile(fresh.effect, tick_rate_);
-lasts = alone.endless ? cue.lasts : static_cast<float>(alone.span() + alone.horizon()) / static_cast<float>(tick_rate_);
+            lasts = alone.endless
+                        ? cue.lasts
+                        : static_cast<float>(alone.span() + alone.horizon()) / static_cast<float>(tick_rate_);
             fresh.effect.name = file->name();
             std::ranges::copy(fresh.warnings, std::back_inserter(model.warnings));
             effect = std::make_shared<const Imported>(std::move(fresh));
         }
         cue.source = {file, &file->json()};
         cue.played = effect;
-cue.lasts = lasts;
+        cue.lasts = lasts;
     };
     for (Model::Animation& animation : model.animations) {
         for (Model::Cue& cue : animation.cues) {
             if (const auto [first, is_new] = first_uses.try_emplace({cue.effect, cue.file}, &cue); !is_new) {
                 const Model::Cue& like = *first->second;
-std::tie(cue.identifier, cue.source, cue.played, cue.lasts) = std::tie(like.identifier, like.source, like.played, like.lasts);
+                std::tie(cue.identifier, cue.source, cue.played, cue.lasts) =
+                    std::tie(like.identifier, like.source, like.played, like.lasts);
                 continue;
             }
             try {

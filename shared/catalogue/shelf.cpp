@@ -145,7 +145,9 @@ SharedFile Shelf::of_keyframe(Model::Cue& cue, const Model& model, const Origin&
     return nearest(asker, [&](const EffectFile& file) {
         return file.is_effect()
                    ? static_cast<int>(names.end() -
-                                      std::ranges::find(names, lower_case(file.origin().file.filename().string()), lower_case))
+                                      std::ranges::find(names,
+                                                        lower_case(file.origin().file.filename().string()),
+                                                        lower_case))
                    : 0;
     });
 }

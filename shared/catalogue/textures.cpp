@@ -95,10 +95,10 @@ Asset TextureFinder::in_pack(Files& files, const Json& name, const Origin& effec
         list_pack_paths(relative, pack, places);
     }
     // Packs are published with one of these names in their paths, and the other on their folder.
-for (const char* folder : {"textures/particle", "textures/particles"}) {
-list_pack_paths(folder / relative.filename(), effect, places);
-}
-for (const Origin& place : places) {
+    for (const char* folder : {"textures/particle", "textures/particles"}) {
+        list_pack_paths(folder / relative.filename(), effect, places);
+    }
+    for (const Origin& place : places) {
         if (const std::optional<fs::path> file = files.find(place.file, place.root)) {
             return load(files, *file, name);
         }

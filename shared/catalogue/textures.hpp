@@ -17,8 +17,9 @@ public:
     /// A PNG beside one of the origins, or else a built-in texture.
     Asset beside(Files& files, const Json& name, std::span<const Origin> origins);
 
-    /// A PNG for a Bedrock effect, in the order that docs/bedrock.md gives. `model` plays it, unless that is null.
-Asset in_pack(Files& files, const Json& name, const Origin& effect, const Origin* model,
+    /// A PNG for a Bedrock effect, in the order that docs/bedrock.md gives. `model` plays it, unless that is
+    /// null.
+    Asset in_pack(Files& files, const Json& name, const Origin& effect, const Origin* model,
                   std::span<const Origin> packs);
 
 private:

@@ -178,7 +178,8 @@ private:
             key = apply(Op::mix, key, cycle);
             start.provide("variable.entity_scale", latch(*cued, stance_.scale));
             const PoseValues& pose = stance_.pose;
-provide(start, {latch(*cued, pose.animation_time), latch(*cued, pose.life_time), latch(*cued, pose.sneaking)});
+            provide(start, {latch(*cued, pose.animation_time), latch(*cued, pose.life_time),
+                            latch(*cued, pose.sneaking)});
         }
         const Value cycle_key = key_of_cycle(cycle);
         provide_builtins(start, cycle_key);

@@ -169,8 +169,9 @@ float lower_look(Lowering& lowering, const Stance& stance, const BirthValues& bi
     const Value width = given_width ? *given_width : height * scope.evaluate(look.aspect);
     const Value speed = sqrt(dot(travel.velocity, travel.velocity));
     const Value stretch = scope.evaluate(look.stretch);
-    const Value scale = lowering.effect.motion.turns_with_emitter ? stance.size : lowering.graph().constant(1);
-set(channel::size, std::array{(speed * stretch + width) * scale, height * scale});
+    const Value scale =
+        lowering.effect.motion.turns_with_emitter ? stance.size : lowering.graph().constant(1);
+    set(channel::size, std::array{(speed * stretch + width) * scale, height * scale});
     const float most_size =
         most(width) + most(height) + (stretch.is(0) ? 0 : most(stretch) * travel.most_speed);
     set(channel::direction, birth.space.outward(direction(lowering, birth, travel.velocity, scope)));

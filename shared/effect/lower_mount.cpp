@@ -45,15 +45,15 @@ void lower_clock(const Lowering& lowering, const Playback& playback, Value age, 
         stance.ended = greater(stance.phase, period + tick_tolerance);
     }
     const Value before = graph.state(Stage::tick, graph.constant(-1));
-graph.set_next(before, stance.phase);
-for (const float cue : lowering.effect.mount->cues) {
-    const float at = cue * lowering.tick_rate - tick_tolerance;
-    const std::array sides{less(before, at), at_least(stance.phase, at)};
-    const Value either_side = either(sides[0], sides[1]);
-    const Value is_due = select(has_wrapped, either_side, both(sides[0], sides[1]));
-    stance.cued = stance.cued ? either(*stance.cued, is_due) : is_due;
-    stance.is_past_cues = playback.repeats() ? graph.constant(0) : sides[1];
-}
+    graph.set_next(before, stance.phase);
+    for (const float cue : lowering.effect.mount->cues) {
+        const float at = cue * lowering.tick_rate - tick_tolerance;
+        const std::array sides{less(before, at), at_least(stance.phase, at)};
+        const Value either_side = either(sides[0], sides[1]);
+        const Value is_due = select(has_wrapped, either_side, both(sides[0], sides[1]));
+        stance.cued = stance.cued ? either(*stance.cued, is_due) : is_due;
+        stance.is_past_cues = playback.repeats() ? graph.constant(0) : sides[1];
+    }
 }
 
 /// The anchor's scale only moves the end of the chain, since effects that care read it for themselves.
@@ -76,12 +76,12 @@ void lower_chain(const Lowering& lowering, Stance& stance) {
             scaled.axes[axis] = scaled.axes[axis] * scale[axis];
         }
         const Vector sizes{abs(scale[0]), abs(scale[1]), abs(scale[2])};
-stance.size = (sizes[0] + sizes[1] + sizes[2]) / 3 * stance.size;
-stance.extent += most(position) == 0 ? 0 : most(position) * stretch;
+        stance.size = (sizes[0] + sizes[1] + sizes[2]) / 3 * stance.size;
+        stance.extent += most(position) == 0 ? 0 : most(position) * stretch;
         stretch *= std::max({most(scale[0]), most(scale[1]), most(scale[2])});
     }
     stance.space.origin = scaled.origin * stance.scale;
-stance.scaled_axes = scaled.axes;
+    stance.scaled_axes = scaled.axes;
     stance.extent = stance.extent < Bounds{}.high ? std::min(stance.extent, largest_extent) : unknown_extent;
 }
 
@@ -120,7 +120,9 @@ void list_parameters(const Joint& joint, std::set<std::string>& names) {
 Stance lower_mount(Lowering& lowering, Value age) {
     Graph& graph = lowering.graph();
     const Value zero = graph.constant(0);
-    Stance stance{.space = Space::world(graph), .scaled_axes = Space::world(graph).axes, .size = graph.constant(1),
+    Stance stance{.space = Space::world(graph),
+                  .scaled_axes = Space::world(graph).axes,
+                  .size = graph.constant(1),
                   .shift = emitter_vector(graph, emitter_column::shift),
                   .scale =
                       graph.input(Stage::tick, emitter_column::attitude + 3, {0, Attitude::largest_scale}),

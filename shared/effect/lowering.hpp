@@ -79,18 +79,18 @@ void list_parameters(const Joint& joint, std::set<std::string>& names);
 
 /// How an emitter stands in a tick.
 struct Stance {
-    Space space;      ///< from its anchor's place; the axes are turned but never scaled
+    Space space;                       ///< from its anchor's place; the axes are turned but never scaled
     std::array<Vector, 3> scaled_axes; ///< the same, as its joints have scaled them
-Value size; ///< about how much that is
-Vector shift; ///< of that origin through the world, in this tick
-    float extent = 0; ///< blocks from the anchor that it is expected to stay within
-    Value scale;      ///< of the anchor
+    Value size;                        ///< about how much that is
+    Vector shift;                      ///< of that origin through the world, in this tick
+    float extent = 0;                  ///< blocks from the anchor that it is expected to stay within
+    Value scale;                       ///< of the anchor
     PoseValues pose;
-    Value ticks; ///< since its animation began
-    Value phase; ///< ticks into the animation's present loop
-    Value ended; ///< 1 once the animation has gone back to rest
+    Value ticks;               ///< since its animation began
+    Value phase;               ///< ticks into the animation's present loop
+    Value ended;               ///< 1 once the animation has gone back to rest
     std::optional<Value> cued; ///< 1 at each of its cues, if it has any
-Value is_past_cues; ///< 1 once no more will come
+    Value is_past_cues;        ///< 1 once no more will come
 };
 /// `age` is in ticks, as an integer.
 Stance lower_mount(Lowering& lowering, Value age);

@@ -34,7 +34,7 @@ struct Mount {
     std::vector<Joint> joints;
     std::optional<Playback> playback; ///< if it is on a model
     /// If there are any, it waits for these times of the animation, and restarts at each. They are in order.
-std::vector<float> cues;
+    std::vector<float> cues;
 };
 
 struct Rig {

@@ -23,10 +23,11 @@ struct Space {
     [[nodiscard]] Vector placed(const Vector& local) const { return outward(local) + origin; }
 
     /// The way back. It gives 0 where the axes have been flattened.
-[[nodiscard]] Vector inward(const Vector& direction) const {
-const std::array normals{cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])};
-const Value per_volume = 1 / dot(axes[0], normals[0]);
-return Vector{dot(normals[0], direction), dot(normals[1], direction), dot(normals[2], direction)} * per_volume;
+    [[nodiscard]] Vector inward(const Vector& direction) const {
+        const std::array normals{cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])};
+        const Value per_volume = 1 / dot(axes[0], normals[0]);
+        return Vector{dot(normals[0], direction), dot(normals[1], direction), dot(normals[2], direction)} *
+               per_volume;
     }
     [[nodiscard]] Vector unplaced(const Vector& point) const { return inward(point - origin); }
 

@@ -68,21 +68,27 @@ Document sample_of(std::string_view channel, std::span<const Model::Key> pair, s
     if (from.is_number() && to.is_number()) {
         return as_number(std::lerp(from.get<float>(), to.get<float>(), share) + offset);
     }
-    const auto text = [](const Document& value) { return value.is_number() ? value.dump() : value.get<std::string>(); };
+    const auto text = [](const Document& value) {
+        return value.is_number() ? value.dump() : value.get<std::string>();
+    };
     return fmt::format("math.lerp({}, {}, {:.5f}) + {:.5f}", text(from), text(to), share, offset);
 }
 
 /// Statements cannot be put inside an expression, so keys that have any are joined by a straight line.
 void add_samples(std::string_view channel, std::span<const Model::Key> pair, Document& keyframes) {
-    const auto has_statements = [](const Model::KeyValue& value) { return value.text.find(';') != std::string::npos; };
-    if (std::ranges::any_of(pair[0].values.back(), has_statements) || std::ranges::any_of(pair[1].values.front(), has_statements)) {
+    const auto has_statements = [](const Model::KeyValue& value) {
+        return value.text.find(';') != std::string::npos;
+    };
+    if (std::ranges::any_of(pair[0].values.back(), has_statements) ||
+        std::ranges::any_of(pair[1].values.front(), has_statements)) {
         return;
     }
     const float gap = pair[1].time - pair[0].time;
     const int count = static_cast<int>(std::min(std::ceil(gap * samples_a_second), most_samples));
     for (int sample = 1; sample < count; ++sample) {
         const float time = pair[0].time + gap * static_cast<float>(sample) / static_cast<float>(count);
-        keyframes[time_key(time)] = {sample_of(channel, pair, 0, time), sample_of(channel, pair, 1, time), sample_of(channel, pair, 2, time)};
+        keyframes[time_key(time)] = {sample_of(channel, pair, 0, time), sample_of(channel, pair, 1, time),
+                                     sample_of(channel, pair, 2, time)};
     }
 }
 
@@ -137,7 +143,7 @@ Document effects_of(const Model::Animation& animation, const PartNames& names) {
 Document animation_of(const Model::Animation& animation, const PartNames& names) {
     Document document = effects_of(animation, names);
     document.update(Document(animation.unplayed));
-const Playback::End end = animation.playback.end;
+    const Playback::End end = animation.playback.end;
     document["loop"] =
         end == Playback::End::hold ? Document("hold_on_last_frame") : Document(end == Playback::End::loop);
     for (const auto& [bone, channels] : animation.bones) {

@@ -126,10 +126,10 @@ Value keyframes(std::span<const KeyValues> keys, Value input) {
         }
         if (key.value != key.value_after || (i != 0 && keys[i - 1].way == Way::held)) {
             pieces.push_back({at_least(input, key.at - same_time), key.value});
-}
-pieces.push_back({greater(input, key.at + (key.value != key.value_after ? same_time : 0)), onward});
-}
-return latest_of(pieces);
+        }
+        pieces.push_back({greater(input, key.at + (key.value != key.value_after ? same_time : 0)), onward});
+    }
+    return latest_of(pieces);
 }
 
 } // namespace

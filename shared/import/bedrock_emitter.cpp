@@ -150,7 +150,8 @@ void read_bedrock_emitter(BedrockReader& reader) {
     reader.component("emitter_local_space", [&](Fields& fields) {
         fields.read("position", effect.motion.follows_emitter, read_loose_flag);
         fields.read("velocity", effect.birth.inherits, read_loose_flag);
-        if (const Json* rotation = fields.find("rotation"); rotation != nullptr && read_loose_flag(*rotation)) {
+        if (const Json* rotation = fields.find("rotation");
+            rotation != nullptr && read_loose_flag(*rotation)) {
             if (effect.motion.follows_emitter) {
                 effect.motion.turns_with_emitter = true;
                 effect.mount.emplace();

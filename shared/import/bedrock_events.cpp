@@ -86,7 +86,7 @@ private:
     void on_each(const Json* json, Moment moment) {
         std::multimap<float, const Json*> in_order;
         const bool is_empty = json == nullptr || (json->is(Json::Kind::list) && json->items().empty());
-for (const Json& entry : is_empty ? std::span<const Json>() : json->members()) {
+        for (const Json& entry : is_empty ? std::span<const Json>() : json->members()) {
             const std::optional<float> at = parse_number<float>(entry.key());
             if (!at) {
                 throw Error(entry.key_where(),

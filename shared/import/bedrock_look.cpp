@@ -45,7 +45,9 @@ void read_flipbook(BedrockReader& reader, Fields& fields, SpriteCell& sprite) {
 
 void read_sprite(BedrockReader& reader, Fields& fields, SpriteCell& sprite) {
     // Snowstorm writes 0 for a size that the artist has not filled in.
-    const auto texels = [](const Json& json) { return read_loose_real(json) > 0 ? read_loose_real(json) : 1.0F; };
+    const auto texels = [](const Json& json) {
+        return read_loose_real(json) > 0 ? read_loose_real(json) : 1.0F;
+    };
     fields.read("texture_width", sprite.texels[0], texels);
     fields.read("texture_height", sprite.texels[1], texels);
     sprite.size = {sprite.texels[0], sprite.texels[1]};

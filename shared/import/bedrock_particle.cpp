@@ -15,7 +15,8 @@ void read_collision(BedrockReader& reader, Fields& fields, Collision& collision)
     reader.read(fields, "coefficient_of_restitution", collision.restitution);
     reader.read(fields, "collision_radius", collision.radius);
     collision.radius = Expression::call("math.min", {collision.radius, largest_radius});
-    if (const Json* expires = fields.find("expire_on_contact"); expires != nullptr && read_loose_flag(*expires)) {
+    if (const Json* expires = fields.find("expire_on_contact");
+        expires != nullptr && read_loose_flag(*expires)) {
         collision.response = Collision::Response::remove;
     }
     fields.find("events"); // they are read with the others

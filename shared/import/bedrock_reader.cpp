@@ -13,7 +13,7 @@ Expression BedrockReader::molang(const Json& json) {
 
 const Json* BedrockReader::component(std::string_view name) {
     const Json* found = components_.find(known_.emplace_back("minecraft:" + std::string(name)));
-return found != nullptr && found->is(Json::Kind::null) ? nullptr : found;
+    return found != nullptr && found->is(Json::Kind::null) ? nullptr : found;
 }
 
 bool BedrockReader::component(std::string_view name, const std::function<void(Fields&)>& read) {

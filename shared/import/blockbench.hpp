@@ -75,7 +75,7 @@ struct Model {
         std::string identifier;
         std::shared_ptr<const Json> source;
         std::shared_ptr<const Imported> played;
-float lasts = std::numeric_limits<float>::infinity(); ///< seconds at most, to its last particle's end
+        float lasts = std::numeric_limits<float>::infinity(); ///< seconds at most, to its last particle's end
     };
 
     struct Animation {
@@ -84,7 +84,7 @@ float lasts = std::numeric_limits<float>::infinity(); ///< seconds at most, to i
         std::map<std::size_t, Channels> bones;
         std::vector<Cue> cues; ///< in order of time, as the sounds are
         std::vector<std::pair<float, std::string>> sounds;
-std::map<std::string, std::string> unplayed; ///< fields of Molang that only Minecraft plays
+        std::map<std::string, std::string> unplayed; ///< fields of Molang that only Minecraft plays
     };
 
     /// How it sits in a hand, as in Java Edition's display models.

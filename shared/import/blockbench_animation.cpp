@@ -28,7 +28,7 @@ public:
                                                                      : End::rest;
         for (const char* key : {"anim_time_update", "blend_weight", "start_delay", "loop_delay"}) {
             if (!is_blank(text_in(json_, key))) {
-animation_.unplayed[key] = text_in(json_, key);
+                animation_.unplayed[key] = text_in(json_, key);
                 reader_.warn(json_.find(key)->where(), fmt::format("{} is not played, so {} runs without it",
                                                                    quote(key), quote(animation_.name)));
             }
@@ -89,9 +89,10 @@ private:
                 animation_.bones[*bone][number].push_back(read_key(keyframe, time, channel, points));
             } else if (channel == "particle" || channel == "sound") {
                 read_effects(keyframe, time, channel == "sound", points);
-} else if (channel == "timeline" && !std::exchange(has_instructions_, true)) {
-reader_.warn(keyframe.where(), "instruction keyframes are not played, so " + quote(animation_.name) + " runs without them");
-}
+            } else if (channel == "timeline" && !std::exchange(has_instructions_, true)) {
+                reader_.warn(keyframe.where(), "instruction keyframes are not played, so " +
+                                                   quote(animation_.name) + " runs without them");
+            }
         }
     }
 
@@ -183,7 +184,7 @@ reader_.warn(keyframe.where(), "instruction keyframes are not played, so " + quo
     BlockbenchReader& reader_;
     const Json& json_;
     Model::Animation animation_;
-bool has_instructions_ = false;
+    bool has_instructions_ = false;
 };
 
 } // namespace

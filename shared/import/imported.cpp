@@ -29,7 +29,8 @@ void drop_repeats(Warnings& warnings) {
 }
 
 float read_loose_real(const Json& json) {
-    const std::optional<float> spelt = json.is(Json::Kind::text) ? parse_number<float>(json.text()) : std::nullopt;
+    const std::optional<float> spelt =
+        json.is(Json::Kind::text) ? parse_number<float>(json.text()) : std::nullopt;
     return spelt ? *spelt : json.real();
 }
 

@@ -73,46 +73,52 @@ public:
             return result;
         }
         for (const Series& series : all_series()) {
-    add(series, result.effect.companions);
-}
-std::map<std::string, std::vector<float>> sounds;
-for (const auto& [time, sound] : animation_->sounds) {
-    sounds[sound].push_back(time);
-}
-for (const auto& [sound, times] : sounds) {
-    result.effect.companions.push_back(doing({.sound = sound}, {hand_, playback_, times}));
-}
-return result;
+            add(series, result.effect.companions);
+        }
+        std::map<std::string, std::vector<float>> sounds;
+        for (const auto& [time, sound] : animation_->sounds) {
+            sounds[sound].push_back(time);
+        }
+        for (const auto& [sound, times] : sounds) {
+            result.effect.companions.push_back(doing({.sound = sound}, {hand_, playback_, times}));
+        }
+        return result;
     }
 
 private:
     /// Keyframes that are alike and never overlap, and so can restart one emitter.
-struct Series {
-    const Model::Cue* cue;
-    std::vector<float> times;
-};
+    struct Series {
+        const Model::Cue* cue;
+        std::vector<float> times;
+    };
 
-[[nodiscard]] std::vector<Series> all_series() const {
-    std::vector<Series> all;
-    const auto traits = [](const Model::Cue& c) { return std::tie(c.played, c.locator, c.script_text, c.follows); };
-    for (const Model::Cue& cue : animation_->cues) {
-        const auto free = std::ranges::find_if(all, [&](const Series& series) {
-            return traits(*series.cue) == traits(cue) && series.times.back() + cue.lasts <= cue.time &&
-                   (!playback_.repeats() || cue.time + cue.lasts <= series.times.front() + playback_.length);
-        });
-        if (free != all.end()) {
-            free->times.push_back(cue.time);
-        } else if (cue.played) {
-            all.push_back({&cue, {cue.time}});
+    [[nodiscard]] std::vector<Series> all_series() const {
+        std::vector<Series> all;
+        const auto traits = [](const Model::Cue& c) {
+            return std::tie(c.played, c.locator, c.script_text, c.follows);
+        };
+        for (const Model::Cue& cue : animation_->cues) {
+            const auto free = std::ranges::find_if(all, [&](const Series& series) {
+                return traits(*series.cue) == traits(cue) && series.times.back() + cue.lasts <= cue.time &&
+                       (!playback_.repeats() ||
+                        cue.time + cue.lasts <= series.times.front() + playback_.length);
+            });
+            if (free != all.end()) {
+                free->times.push_back(cue.time);
+            } else if (cue.played) {
+                all.push_back({&cue, {cue.time}});
+            }
+            if (all.size() == limits::parts) {
+                throw Error(
+                    cue.where,
+                    fmt::format("{} has too many particle keyframes: fewer than {} can overlap or differ",
+                                quote(animation_->name), limits::parts));
+            }
         }
-        if (all.size() == limits::parts) {
-            throw Error(cue.where, fmt::format("{} has too many particle keyframes: fewer than {} can overlap or differ", quote(animation_->name), limits::parts));
-        }
+        return all;
     }
-    return all;
-}
 
-/// An emitter that makes no particles.
+    /// An emitter that makes no particles.
     static Effect silent(Mount mount) {
         Effect effect;
         effect.birth.lifetime = 0.0F;
@@ -143,8 +149,8 @@ struct Series {
     }
 
     [[nodiscard]] Mount mount_of(const Series& series) const {
-const Model::Cue& cue = *series.cue;
-Mount mount{hand_, playback_, series.times};
+        const Model::Cue& cue = *series.cue;
+        Mount mount{hand_, playback_, series.times};
         if (!cue.locator) {
             return mount;
         }
@@ -157,7 +163,7 @@ Mount mount{hand_, playback_, series.times};
     }
 
     void add(const Series& series, std::vector<Effect>& emitters) const {
-const Model::Cue& cue = *series.cue;
+        const Model::Cue& cue = *series.cue;
         Effect effect = cue.played->effect;
         const bool is_bedrock = is_bedrock_effect(*cue.source);
         effect.each_emitter([&](Effect& emitter) {

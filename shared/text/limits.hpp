@@ -101,6 +101,12 @@ inline constexpr double frame_rate = 1000;
 inline constexpr std::size_t camera_file_bytes = 16 * mebibyte;
 inline constexpr std::size_t camera_keys = 100'000;
 
+// The window
+inline constexpr std::size_t happenings = 1'000'000;
+inline constexpr std::size_t knobs = 2000;
+inline constexpr std::size_t plots = 32;
+inline constexpr std::uint32_t browser_burst = 65'536;
+
 // Connections
 inline constexpr std::size_t datagram_bytes = 1200;
 inline constexpr std::size_t viewers = 4096;

@@ -81,15 +81,17 @@ TEST_CASE("A model's effect finds its texture in a fixed order", "[catalogue]") 
     const test::Folder game;
     folder.write("m.bbmodel", glowing);
     folder.write("particles/deep/glow.json", textured("t:glow"));
-    const std::vector order{
-        folder.write("textures/Particle/spark.png", dot_of(0)),
-        folder.write("particles/deep/Spark.PNG", dot_of(1)), folder.write("spark.png", dot_of(2)),
-        folder.write("particles/spark.png", dot_of(3)), game.write("textures/particle/spark.png", dot_of(4)), folder.write("textures/particles/spark.png", dot_of(5))};
-for (int red = 0; red <= 6; ++red) {
+    const std::vector order{folder.write("textures/Particle/spark.png", dot_of(0)),
+                            folder.write("particles/deep/Spark.PNG", dot_of(1)),
+                            folder.write("spark.png", dot_of(2)),
+                            folder.write("particles/spark.png", dot_of(3)),
+                            game.write("textures/particle/spark.png", dot_of(4)),
+                            folder.write("textures/particles/spark.png", dot_of(5))};
+    for (int red = 0; red <= 6; ++red) {
         Catalogue catalogue({game.path(), folder.path("m.bbmodel")}, 20);
         CHECK(red_in(only_cue(catalogue).played->effect) == (red < 6 ? red : -1));
-CHECK(catalogue.take_warnings().size() == (red < 6 ? 0 : 1));
-fs::remove(order[std::min(red, 5)]);
+        CHECK(catalogue.take_warnings().size() == (red < 6 ? 0 : 1));
+        fs::remove(order[std::min(red, 5)]);
     }
 }
 
@@ -111,11 +113,13 @@ TEST_CASE("A child is the one in its parent's own pack", "[catalogue]") {
 TEST_CASE("A bad save leaves parents and models with the last good effect", "[catalogue]") {
     const test::Folder folder;
     folder.write("m.bbmodel", glowing);
-    folder.write("a.json", test::bedrock({{"emitter_lifetime_events", R"({"expiration_event": "go"})"}}, R"("events": {"go": {"particle_effect": {"effect": "t:glow"}}})"));
+    folder.write("a.json", test::bedrock({{"emitter_lifetime_events", R"({"expiration_event": "go"})"}},
+                                         R"("events": {"go": {"particle_effect": {"effect": "t:glow"}}})"));
     folder.write("glow.json", textured("t:glow"));
     Catalogue catalogue({folder.path()}, 20);
     catalogue.load_all();
-    for (const std::string& slip : {test::bedrock({{"particle_initial_speed", R"("3*(")"}}, "", "t:glow"), std::string("{")}) {
+    for (const std::string& slip :
+         {test::bedrock({{"particle_initial_speed", R"("3*(")"}}, "", "t:glow"), std::string("{")}) {
         folder.write("glow.json", slip);
         catalogue = catalogue.reloaded();
         CHECK(catalogue.loaded("a").effect->parts.size() == 2);
@@ -215,9 +219,10 @@ TEST_CASE("Effects and models play alike however they were saved", "[catalogue]"
              {"\"num_particles\"", "\"num_particles\": 9, $&"},
              {"math\\.random", "$&()"},
              {"\"radius\"", "\"surface_only\": 0, $&"},
-{"\"components\": \\{", "$&\"minecraft:particle_initial_speed\": null, \"minecraft:particle_lifetime_events\": {\"timeline\": []},"},
-{"\"size\"", "\"uv\": {\"texture_width\": \"16\"}, $&"},
-{"1\\.10\\.0", "1.26.10"}}) {
+             {"\"components\": \\{", "$&\"minecraft:particle_initial_speed\": null, "
+                                     "\"minecraft:particle_lifetime_events\": {\"timeline\": []},"},
+             {"\"size\"", "\"uv\": {\"texture_width\": \"16\"}, $&"},
+             {"1\\.10\\.0", "1.26.10"}}) {
         CAPTURE(from, to);
         CHECK(digest_of(from, to) == clean);
     }

@@ -116,8 +116,9 @@ TEST_CASE("A model is exported with Bedrock's signs, its keyframes, its effects 
     CHECK(spelt(dig(idle, {"bones", "arm", "rotation", "0.5000", "post"})) ==
           "t.a = 2; return -( t.a + 1);|0|0|");
     CHECK(dig(idle, {"bones", "arm", "position", "0.5000", "0"}).number() == Approx(-4).margin(1e-3));
-    CHECK(dig(idle, {"bones", "arm", "position", "0.5000", "1"}).text() == "math.lerp(0.0, v.h, 0.50000) + 0.00000");
-CHECK(dig(idle, {"particle_effects", "0.2500", "0", "pre_effect_script"}).text() == "v.k = 2;");
+    CHECK(dig(idle, {"bones", "arm", "position", "0.5000", "1"}).text() ==
+          "math.lerp(0.0, v.h, 0.50000) + 0.00000");
+    CHECK(dig(idle, {"particle_effects", "0.2500", "0", "pre_effect_script"}).text() == "v.k = 2;");
     CHECK(dig(idle, {"particle_effects", "0.2500", "0", "locator"}).text() == "tip");
     CHECK(dig(animations,
               {"animations", "animation.sparkwire.magic_wand.in_hand", "particle_effects", "0.2500"})

@@ -158,7 +158,8 @@ TEST_CASE("Offsets and forces on a model have the signs of Blockbench's preview"
 
 TEST_CASE("A bone's scale applies to particles in its local space", "[model]") {
     const std::vector arm{keyframe("scale", 0, R"("x": 2, "y": 2, "z": 2)")};
-    const Particle particle = staged(bbmodel({animation("idle", "loop", 0, arm, {cue(0, "ahead")})})).at(0).at(0);
+    const Particle particle =
+        staged(bbmodel({animation("idle", "loop", 0, arm, {cue(0, "ahead")})})).at(0).at(0);
     check_place(particle.position, {2 - 2, 1 - 4, 6});
     CHECK(particle.size[0] == Approx(0.4));
 }
@@ -183,7 +184,9 @@ TEST_CASE("A long animation can have thousands of keys and keyframes", "[model]"
     std::vector<std::string> effects;
     for (int i = 0; i <= 2000; ++i) {
         arm.push_back(keyframe("position", i * 0.05, fmt::format(R"("x": {0}, "y": -{0}, "z": {0}.5)", i)));
-        effects.push_back(i % 2 == 0 ? cue(i * 0.05, "puff", "tip", R"j("script": "v.n = 1 + (q.anim_time > 1);")j") : keyframe("sound", i * 0.05, R"("effect": "step")"));
+        effects.push_back(i % 2 == 0
+                              ? cue(i * 0.05, "puff", "tip", R"j("script": "v.n = 1 + (q.anim_time > 1);")j")
+                              : keyframe("sound", i * 0.05, R"("effect": "step")"));
     }
     Playing playing = staged(bbmodel({animation("idle", "once", 100, arm, effects)}));
     CHECK(playing.counts(4) == Tallies{1, 0, 1, 0, 1});

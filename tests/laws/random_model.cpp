@@ -34,8 +34,9 @@ std::string random_animation(Dice& dice, const std::string& name) {
                                 dice.one_of<std::string>({"", "", R"j("script": "v.a = math.random(0, 2);")j",
                                                           R"("bind_to_actor": false)"})};
         for (int repeats = dice.one_of({1, 1, 2}); repeats != 0; --repeats) {
-effects.push_back(cue(length * dice.one_of({0.0, 0.0, 0.4, 1.0}), fields[0], fields[1], fields[2]));
-}
+            effects.push_back(
+                cue(length * dice.one_of({0.0, 0.0, 0.4, 1.0}), fields[0], fields[1], fields[2]));
+        }
     }
     return animation(name, name == "once" ? dice.one_of({"once", "hold"}) : "loop", length, arm, effects);
 }

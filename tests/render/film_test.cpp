@@ -1,6 +1,7 @@
 // What "sparkwire render" writes, read back.
 #include "shared/asset/file.hpp"
 #include "shared/asset/image.hpp"
+#include "tests/support/playing.hpp"
 #include "tests/support/process.hpp"
 
 #include <catch2/catch.hpp>
@@ -134,4 +135,19 @@ TEST_CASE_METHOD(FilmSet, "Particles alone keep their colour and alpha, and adde
     CHECK(pixel(0) == std::vector{0, 0, 0, 0});
     CHECK(pixel(32) == std::vector{255, 0, 0, 102});
     CHECK(pixel(40) == std::vector{0, 128, 255, 102});
+}
+
+TEST_CASE("A render that fails leaves the file that was there", "[film]") {
+    const test::Scene scene({}, R"({"tick":0,"op":"start","id":"x","effect":"fire"})");
+    const test::Folder& folder = scene.folder();
+    test::Timeline(scene.source(), 5).record(folder.path("short.swlog"));
+    for (const std::string& output : {folder.write("old.mp4", "kept"), folder.write("old.swlog", "kept")}) {
+        CHECK(test::run({"sparkwire", "render", folder.path("short.swlog"), "--ticks", "0:9", "--size",
+                         "16x16", "-o", output})
+                  .status == 1);
+    }
+    CHECK(test::run({"sparkwire", "render", "fire", "--tick", "3", "-o", folder.path("old.swlog")}).status ==
+          1);
+    CHECK(folder.read("old.mp4") + folder.read("old.swlog") == "keptkept");
+    CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 4);
 }

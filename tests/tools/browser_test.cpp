@@ -207,3 +207,37 @@ TEST_CASE("The browser lists a model's animations, and plays the chosen one", "[
     CHECK(!b.particles().empty());
     CHECK(digest(b.desk.player.viewer().simulation()) == digest(alone.simulation()));
 }
+
+TEST_CASE("Closing warns again of changes once anything else has been done", "[tools]") {
+    Browsing b{{"a", R"({"rate": 1})"}};
+    b.workshop.replace(b.knob("rate").where, "2");
+    b.desk.update({.closes = true}, {.picture = {0, 0, 400, 400}});
+    b.desk.update({.buttons = {Button::left}}, {.picture = {0, 0, 400, 400}, .has_pointer = true});
+    b.desk.update({.closes = true}, {.picture = {0, 0, 400, 400}});
+    CHECK_FALSE(b.desk.closed);
+    b.desk.update({.pressed = {letter_key('S')}, .held = {Key::control}},
+                  {.picture = {0, 0, 400, 400}, .has_keyboard = true});
+    CHECK(b.scene.folder().read("a.json") == R"({"rate": 2})");
+}
+
+TEST_CASE("Changes to a file that has gone can still be saved", "[tools]") {
+    Browsing b{{"a", R"({"rate": 1})"}, {"b", R"({"rate": 1})"}};
+    b.workshop.replace(b.knob("rate").where, "2");
+    b.tap(Key::right);
+    std::filesystem::remove(b.scene.folder().path("a.json"));
+    b.wait(5s);
+    b.desk.choose(b.workshop.showcase().find("a").value());
+    b.workshop.save_as(b.scene.folder().path("c.json"));
+    CHECK(b.scene.folder().read("c.json") == R"({"rate": 2})");
+    CHECK_FALSE(b.workshop.has_unsaved());
+}
+
+TEST_CASE("A copy takes the place of no other effect", "[tools]") {
+    Browsing b{{"a", bedrock({}, "", "t:a")}};
+    b.workshop.save_as(b.workshop.name_for_copy());
+    CHECK(b.desk.title() == "t:a-2");
+    b.desk.choose(b.workshop.showcase().find("classic:smoke").value());
+    b.workshop.save_as(b.workshop.name_for_copy());
+    CHECK(b.desk.title() == "classic-smoke");
+    CHECK(b.workshop.showcase().find("smoke").value().file.empty());
+}
