@@ -149,8 +149,6 @@ TEST_CASE("A faulty effect is refused with its place and cause", "[native]") {
                Contains("did you mean \"quad_in\"?"));
     CHECK_THAT(fault_of(R"({"burst": 1, "color": "@watr"})"), Contains("did you mean \"water\"?"));
     CHECK_THAT(fault_of(R"({"burst": 1, "model": "rock.vox"})"), Contains("there is no model \"rock.vox\""));
-    CHECK_THAT(fault_of(R"({"burst": 1, "attached": true, "collision": "stop"})"),
-               Contains("cannot sense blocks"));
     CHECK_THAT(fault_of(R"({"rate": {"over_cycle": [80, 0]}})"), Contains("to have a \"duration\""));
     CHECK_THAT(fault_of(R"({"burst": 1, "size": {"over_life": {"0": 1, "50": 2}}})"),
                Contains("from 0 to 1"));

@@ -46,7 +46,7 @@ TEST_CASE("Faulty JSON is refused with its place and cause", "[json]") {
     CHECK_THAT(json_fault("[1e999]"), Contains("overflow"));
     CHECK_THAT(json_fault("\"\xe9\""), Contains("UTF-8"));
     CHECK_THAT(json_fault(std::string("\xff\xfe{\0}\0", 6)), Contains("UTF-16"));
-    CHECK_THAT(json_fault(std::string(100'000, '[')), StartsWith("a.json:1:65:") && Contains("64 levels"));
+    CHECK_THAT(json_fault(std::string(100'000, '[')), StartsWith("a.json:1:257:") && Contains("256 levels"));
 }
 
 TEST_CASE("No cut or change of a document gets past the parser as anything but an Error", "[json]") {

@@ -164,10 +164,7 @@ private:
              {"phases",
               R"([{"for": [0.1, 0.3], "drag": 50}, {"until": "v.particle_on_ground", "gravity": 30, "color": "@water"}, {"for": 0.4, "gravity": -2}])"}},
             0.12));
-        if (dice_.chance(0.2)) {
-            effect["attached"] = "true";
-            return effect;
-        }
+        effect.merge(some({{"attached", "true"}}, 0.2));
         effect.merge(some({{"collision", pick({R"("remove")", R"({"type": "stop", "radius": 0.1})",
                                                object({{"type", R"("bounce")"},
                                                        {"radius", range(0, 0.4)},

@@ -102,3 +102,23 @@ TEST_CASE_METHOD(Studio, "a block wears its texture upright, or only hides what 
     }
     CHECK_THAT(at(-1, 0), close_to({128, 128, 128}));
 }
+
+TEST_CASE_METHOD(Studio, "a Bedrock cut-out is solid and has two sides, unless its size is negative",
+                 "[render]") {
+    const auto middle = [this](const std::string& size) {
+        const Folder folder;
+        folder.write("veil.png", as_text(encode_png({1, 1, {0, 255, 0, 191}})));
+        const std::string file = folder.write("e.json", R"({"particle_effect": {
+            "description": {"basic_render_parameters": {"material": "particles_alpha", "texture": "veil"}},
+            "components": {"minecraft:emitter_rate_manual": {}, "minecraft:particle_appearance_billboard": {
+                "facing_camera_mode": "direction_z", "direction": {"mode": "custom", "custom_direction": [0, 1, 0]},
+                "size": )" + size + "}}}}");
+        Viewer viewer(open_source({.source = file}), {});
+        viewer.step();
+        draw(viewer);
+        return at(0, 0);
+    };
+    view.eye = {0, GENERATE(-2.0, 2.0), 4};
+    CHECK(middle("[-0.5, 0.5]") == black);
+    CHECK(middle("[0.5, 0.5]") == green);
+}

@@ -22,7 +22,7 @@ struct Browsing {
             desk.update({.elapsed = 50ms}, {.picture = {0, 0, 400, 400}});
         }
     }
-    void tap(Key key) { press(desk, key, false); }
+    void tap(Key key) { desk.update({.pressed = {key}}, {.picture = {0, 0, 400, 400}}); }
     [[nodiscard]] std::vector<Particle> particles() const {
         return particles_of(desk.player.viewer().simulation());
     }

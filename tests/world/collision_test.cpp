@@ -132,3 +132,14 @@ TEST_CASE("The collision budget is charged at admission, and leaves other partic
     CHECK(playing.at(3).size() == 400);
     CHECK(playing.simulation().counters().over_collision_budget == 200);
 }
+
+TEST_CASE("An attached particle meets the blocks where its emitter is now", "[world]") {
+    const std::string effect =
+        R"({"burst": 1, "lifetime": 5, "attached": true, "delay": 0.1, "gravity": 20, "collision": "stop"})";
+    test::Playing playing = test::Playing::script(
+        effect, R"({"tick":0,"op":"blocks","from":[45,-3,-5],"to":[55,-3,5],"block":"stone"}
+        {"tick":0,"op":"start","id":"x","effect":"e"}
+        {"tick":4,"op":"move","id":"x","at":[50.25,0.5,0]})");
+    const Position position = playing.at(60).at(0).position;
+    CHECK(test::distance(position, {50.25, -2, 0}) < 0.01);
+}
