@@ -11,8 +11,6 @@
 namespace sparkwire {
 namespace {
 
-using Moment = Reaction::Moment;
-
 enum class ChildType : std::uint8_t { emitter, bound, particle, particle_with_velocity };
 
 constexpr float default_least_speed = 2;
@@ -76,6 +74,7 @@ public:
     }
 
 private:
+    using Moment = Reaction::Moment;
     void on_objects(const Json* json, const std::function<void(Fields&)>& read) {
         for (const Json& item : json != nullptr ? one_or_more(*json) : std::span<const Json>()) {
             reader_.object(item, "this trigger", read);

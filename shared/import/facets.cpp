@@ -8,7 +8,7 @@ namespace {
 using Triple = Model::Triple;
 
 /// Outwards, across and up, for each of `Model::face_names`.
-constexpr std::array<std::array<Triple, 3>, Model::face_names.size()> sides{{
+constexpr std::array<std::array<Triple, 3>, Model::face_names.size()> face_axes{{
     {{{0, 0, -1}, {-1, 0, 0}, {0, 1, 0}}},
     {{{0, 0, 1}, {1, 0, 0}, {0, 1, 0}}},
     {{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}},
@@ -36,9 +36,9 @@ Facet side_of(const Model& model, const Model::Cube& cube, std::size_t side) {
         const float size = (cube.to[axis] - cube.from[axis] + 2 * cube.inflate) / Model::units_per_block;
         const float middle =
             ((cube.from[axis] + cube.to[axis]) / 2 - cube.pivot.origin[axis]) / Model::units_per_block;
-        facet.middle[axis] = middle + sides[side][0][axis] * size / 2;
-        facet.across[axis] = sides[side][1][axis] * size;
-        facet.up[axis] = sides[side][2][axis] * size;
+        facet.middle[axis] = middle + face_axes[side][0][axis] * size / 2;
+        facet.across[axis] = face_axes[side][1][axis] * size;
+        facet.up[axis] = face_axes[side][2][axis] * size;
     }
     for (Triple* vector : {&facet.middle, &facet.across, &facet.up}) {
         *vector = rotated(*vector, cube.pivot.rotation);

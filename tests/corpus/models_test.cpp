@@ -14,6 +14,7 @@ namespace {
 /// Each tick it has a particle at its locator, and one a block along each of its axes.
 const std::string gauge_effect =
     test::bedrock({{"emitter_rate_instant", R"({"num_particles": 4})"},
+                   {"emitter_local_space", R"({"position": true, "rotation": true})"},
                    {"emitter_lifetime_looping", R"({"active_time": 0})"},
                    {"emitter_initialization", R"({"per_update_expression": "v.i = 0;"})"},
                    {"particle_lifetime_expression", R"({"max_lifetime": 0.0001})"},
