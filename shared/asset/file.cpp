@@ -82,11 +82,10 @@ std::vector<fs::path> files_in(const fs::path& folder, int depth) {
         if (++seen > limits::files_in_folder) {
             throw Error(where, fmt::format("the folder holds more than {} files", limits::files_in_folder));
         }
-        if (std::error_code dangling; entry->path().filename().string().starts_with('.')) {
-            entry.disable_recursion_pending();
-        } else if (entry->is_regular_file(dangling)) {
+        const bool hidden = entry->path().filename().string().starts_with('.');
+        if (std::error_code dangling; !hidden && entry->is_regular_file(dangling)) {
             files.push_back(entry->path());
-        } else if (entry.depth() == depth) {
+        } else if (hidden || entry.depth() == depth) {
             entry.disable_recursion_pending();
         }
     }

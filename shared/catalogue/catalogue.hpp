@@ -105,7 +105,7 @@ private:
     ModelItem& model_named(const std::string& name);
     void load(Item& item);
     void load(ModelItem& item);
-    const LoadedEffect& performance(ModelItem& item, const Act& act);
+    const LoadedEffect& performance(ModelItem& item, const Act& act) const;
     void load_acts(ModelItem& item, const Catalogue* earlier);
     /// Adds the way to a fault within its file to the message.
     Imported import(const EffectFile& file, const Location& model);

@@ -138,7 +138,7 @@ const LoadedEffect& Catalogue::performance(const std::string& model, const Act& 
     return performance(model_named(model), act);
 }
 
-const LoadedEffect& Catalogue::performance(ModelItem& item, const Act& act) {
+const LoadedEffect& Catalogue::performance(ModelItem& item, const Act& act) const {
     const Act settled = in_full(*item.model, act);
     const auto found = item.acts.find(settled);
     return found != item.acts.end() ? found->second

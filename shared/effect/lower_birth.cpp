@@ -78,7 +78,8 @@ void set_life(BirthValues& values, float tick_rate, std::optional<float> longest
     const Value fitting = floor(values.lifetime * tick_rate + tick_tolerance);
     const Value ticks = max(fitting, greater(values.lifetime, 0));
     const float longest = ticks.bounds().high;
-    const float seconds = longest < Bounds{}.high ? limits::horizon_seconds : limits::default_horizon_seconds;
+    const auto seconds = static_cast<float>(longest < Bounds{}.high ? limits::horizon_seconds
+                                                                    : limits::default_horizon_seconds);
     const float limit = tick_rate * std::min(seconds, longest_life.value_or(seconds));
     values.horizon = static_cast<std::uint32_t>(std::clamp(longest, 1.0F, limit));
     values.life = longest > limit ? min(ticks, limit) : ticks;

@@ -77,7 +77,8 @@ void add_facets(const Model& model, std::uint16_t root, Rig& rig) {
     for (const Model::Cube& cube : model.cubes) {
         for (std::size_t side = 0; side < cube.faces.size(); ++side) {
             Facet facet = side_of(model, cube, side);
-            if (cube.faces[side] && facet.across != Triple() && facet.up != Triple()) {
+            constexpr Triple no_extent{};
+            if (cube.faces[side] && facet.across != no_extent && facet.up != no_extent) {
                 facet.bone =
                     static_cast<std::uint16_t>(cube.pivot.parent ? root + 1 + *cube.pivot.parent : root);
                 paint(model, *cube.faces[side], facet, rig);

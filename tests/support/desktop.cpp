@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 
 namespace sparkwire::test {
@@ -32,8 +33,12 @@ Desktop::Desktop(std::vector<std::string> arguments)
 
 Desktop::~Desktop() {
     program_.reset();
-    server_.signal(SIGTERM); // so that it removes its socket
-    server_.finish();
+    try {
+        server_.signal(SIGTERM); // so that it removes its socket
+        server_.finish();
+    } catch (...) {
+        std::fputs("the X server did not stop when asked\n", stderr);
+    }
 }
 
 /// Mesa's driver leaks, and is unloaded with the window before a suppression could name it.

@@ -128,9 +128,9 @@ TEST_CASE("Knobs give a file's values, bounds, curves and inherited fields", "[t
     CHECK(std::pair(b.knob("gravity").least, b.knob("gravity").most) == std::pair(-10.0F, 10.0F));
     CHECK(b.knob("size").plot.at(12) == Approx(1));
     CHECK(b.knob("color").gradient.at(12)[2] == Approx(0.5));
-    const Knob& red = b.knob("color").parts.at(0).parts.at(0);
-    CHECK(red.spell({0, 1, 0, 1}) == R"("#00ff00")");
-    CHECK(red.spell({0, 1, 0, 0}) == R"("#00ff0000")");
+    const Knob& stop = b.knob("color").parts.at(0).parts.at(0);
+    CHECK(stop.spell({0, 1, 0, 1}) == R"("#00ff00")");
+    CHECK(stop.spell({0, 1, 0, 0}) == R"("#00ff0000")");
 
     const Offer inherited = b.workshop.knobs().offers.at(1);
     CHECK(std::pair(inherited.key, inherited.value) ==
