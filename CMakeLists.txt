@@ -33,7 +33,7 @@ find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED) # Asio 1.22 installs no package description
 
-# The slow checks use a unity build, where each folder compiles as one file.
+# ./dev asks for a unity build, where each folder compiles as one file.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # sources_in(RESULT FOLDER...)
