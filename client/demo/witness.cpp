@@ -1,6 +1,7 @@
 #include "client/demo/witness.hpp"
 
 #include "shared/simulation/digest.hpp"
+#include "shared/simulation/listing.hpp"
 
 #include <fmt/core.h>
 
@@ -9,21 +10,10 @@
 namespace sparkwire {
 namespace {
 
-std::vector<Particle> sorted_particles(const Simulation& simulation) {
-    std::vector<Particle> particles;
-    for (const auto& pool : simulation.pools()) {
-        for (std::size_t i = 0; i < pool->size(); ++i) {
-            particles.push_back(pool->particle(i));
-        }
-    }
-    std::ranges::sort(particles, {}, [](const Particle& p) { return std::pair(p.emitter, p.ordinal); });
-    return particles;
-}
-
 bool each_has_twin(const Simulation& few, const Simulation& many) {
-    const std::vector<Particle> all = sorted_particles(many);
+    const std::vector<Particle> all = particles_of(many);
     auto twin = all.begin();
-    return std::ranges::all_of(sorted_particles(few), [&](const Particle& particle) {
+    return std::ranges::all_of(particles_of(few), [&](const Particle& particle) {
         twin = std::find(twin, all.end(), particle);
         return twin != all.end();
     });

@@ -68,7 +68,7 @@ public:
 private:
     std::vector<Particle> at(Tick tick) {
         viewer_->seek(tick);
-        return test::particles_of(viewer_->simulation());
+        return particles_of(viewer_->simulation());
     }
 
     std::uint32_t tick_rate_;

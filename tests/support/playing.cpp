@@ -15,17 +15,6 @@ const bool quiet = (spdlog::set_level(spdlog::level::off), true);
 
 } // namespace
 
-std::vector<Particle> particles_of(const Simulation& simulation) {
-    std::vector<Particle> particles;
-    for (const auto& pool : simulation.pools()) {
-        for (std::size_t i = 0; i < pool->size(); ++i) {
-            particles.push_back(pool->particle(i));
-        }
-    }
-    std::ranges::sort(particles, {}, [](const Particle& p) { return std::pair(p.emitter, p.ordinal); });
-    return particles;
-}
-
 double distance(const Position& a, const Position& b) {
     return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/viewer/viewer.hpp"
+#include "shared/simulation/listing.hpp"
 #include "tests/support/folder.hpp"
 
 #include <map>
@@ -9,9 +10,6 @@
 namespace sparkwire::test {
 
 inline constexpr double tick_seconds = 1.0 / default_tick_rate;
-
-/// Every live particle, in order of emitter and ordinal.
-std::vector<Particle> particles_of(const Simulation& simulation);
 
 double distance(const Position& a, const Position& b = {});
 
