@@ -3,6 +3,8 @@ find_package(Catch2 2 REQUIRED)
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp laws/*.cpp)
 list(REMOVE_ITEM support ${tests})
+set(SPARKWIRE_ONLY "" CACHE STRING "Build only the test files whose paths match this regular expression")
+list(FILTER tests INCLUDE REGEX "${SPARKWIRE_ONLY}")
 
 add_library(sparkwire_test_support ${support})
 target_link_libraries(sparkwire_test_support PUBLIC sparkwire_window sparkwire_server)

@@ -113,7 +113,22 @@ inline constexpr std::size_t viewers = 4096;
 inline constexpr std::uint32_t least_byte_rate = 1000;
 inline constexpr std::size_t server_backlog_bytes = 16 * mebibyte;
 inline constexpr std::size_t viewer_backlog_bytes = 256 * mebibyte;
-inline constexpr std::size_t control_connections = 256;
 inline constexpr std::size_t cache_bytes = 512 * mebibyte;
+
+// Admission
+inline constexpr std::size_t token_bytes = 800;
+inline constexpr std::size_t least_secret_bytes = 32;
+inline constexpr std::size_t secret_file_bytes = 65'536;
+inline constexpr std::uint32_t handshakes_per_second = 400;
+inline constexpr std::uint32_t default_per_address = 64;
+inline constexpr std::size_t open_handshakes = 1024;
+inline constexpr std::uint32_t unprompted_datagrams_per_second = 200;
+inline constexpr std::uint32_t joins_per_session_per_second = 2;
+inline constexpr std::uint32_t public_delay_seconds = 600;
+inline constexpr std::size_t kicks = 100'000;
+
+// Operation
+inline constexpr std::size_t control_connections = 256;
+inline constexpr std::size_t config_file_bytes = mebibyte;
 
 } // namespace sparkwire::limits
