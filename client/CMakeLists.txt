@@ -1,5 +1,5 @@
 # Sources and the simulation of them, with no graphics.
-sources_in(viewer source viewer)
+sources_in(viewer source viewer load)
 add_library(sparkwire_viewer ${viewer})
 target_include_directories(sparkwire_viewer SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(sparkwire_viewer PUBLIC sparkwire_shared Threads::Threads)

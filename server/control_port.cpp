@@ -1,6 +1,6 @@
 #include "server/control_port.hpp"
 
-#include "server/loopback.hpp"
+#include "server/listening.hpp"
 #include "shared/text/limits.hpp"
 
 #include <asio/write.hpp>

@@ -1,30 +1,41 @@
 // Serves a timeline to viewers, each its own part. It does not know where the timeline comes from, and has no
-// socket or clock.
+// socket and no timer.
 #pragma once
 
-#include "shared/history/feed.hpp"
-#include "shared/transport/server_end.hpp"
+#include "server/delay.hpp"
+#include "server/guest.hpp"
 
 namespace sparkwire {
 
-/// Where a datagram came from, and the way back.
-struct Peer {
-    std::string name;
-    Send send;
+/// A viewer has joined or left.
+struct Presence {
+    bool joined = false;
+    std::string viewer; ///< empty if it has no name
+    std::string address;
+    bool spectator = false;
+    std::string reason; ///< for leaving
 };
 
-struct ViewerReport {
-    std::string name;
-    std::string address;
-    std::size_t emitters = 0;
-    std::uint64_t withheld = 0; ///< emitters that its byte rate has kept from it
-    Traffic traffic;
+struct DistributorCounters {
+    std::uint64_t joins = 0;
+    std::uint64_t refusals = 0;
+    std::uint64_t gaps = 0;
+    std::uint64_t bad_datagrams = 0; ///< authentic, but malformed or too frequent
+    std::uint64_t bytes_sent = 0;    ///< UDP payload
 };
 
 class Distributor {
 public:
-    /// `assets` must outlive this, and hold each asset by the time that a frame names it.
-    Distributor(const Assets& assets, Opening opening);
+    /// `assets` must outlive this, and hold each asset by the time that a frame names it. Throws an Error if
+    /// `admission` cannot be used.
+    Distributor(const Assets& assets, Opening opening, const AdmissionSettings& admission = {});
+
+    /// It must not call the distributor.
+    std::function<void(const Presence&)> on_presence;
+
+    /// Called now and then on a round of the viewers, so that their answers do not overflow a buffer. It may
+    /// call `receive`, and returns the time.
+    std::function<Instant()> on_pause;
 
     /// The time of tick 0 has become known, in milliseconds since 1970 UTC.
     void set_started(std::int64_t started, Instant now);
@@ -35,46 +46,52 @@ public:
     /// Ends the timeline. Each viewer is let go once it has all of it.
     void close(Instant now);
 
-    /// Takes anything that arrives.
-    void receive(ByteSpan datagram, const Peer& from, Instant now);
+    /// Takes anything that a peer has sealed.
+    void receive(ByteSpan datagram, const std::shared_ptr<Peer>& from, Instant now);
 
     /// Sends again what is overdue, and lets go of viewers that have a gap. Call it every few milliseconds.
     void poll(Instant now);
 
-    /// Viewers that have shown that they can hear us.
-    [[nodiscard]] std::size_t joined() const;
+    /// Ends a viewer's connections, refuses its present tokens from now on, and returns how many it had.
+    std::size_t kick(const std::string& viewer, const std::string& reason, Instant now);
 
-    [[nodiscard]] bool finished() const { return closed_ && viewers_.empty(); }
+    /// Viewers that have shown that they can hear us.
+    [[nodiscard]] std::size_t joined() const { return joined_; }
+
+    [[nodiscard]] bool finished() const { return closed_ && guests_.empty(); }
     [[nodiscard]] const History& history() const { return history_; }
     [[nodiscard]] std::vector<ViewerReport> viewers() const;
-    [[nodiscard]] std::uint64_t gaps() const { return gaps_; }
-    [[nodiscard]] std::uint64_t bad_datagrams() const { return bad_datagrams_; }
+    [[nodiscard]] const DistributorCounters& counters() const { return counters_; }
 
 private:
-    struct Served {
-        ServerEnd end;
-        Peer peer;
-        Feed feed;
-        std::uint32_t request = 0;  ///< the sequence of the latest
-        std::uint32_t answered = 0; ///< the sequence that the viewer knows to be in force
-        std::uint64_t withheld = 0;
+    using Guests = std::map<ConnectionId, Guest>;
 
-        void heed(const Request& wanted);
-        void send_frame(const History& history, Instant now);
-    };
-
-    void admit(ConnectionId connection, const Hello& hello, const Peer& from, Instant now);
-    void report_bad_datagram(const Peer& from, std::string_view cause, Instant now);
+    void greet(ConnectionId connection, const Hello& hello, const std::shared_ptr<Peer>& from, Instant now);
+    void admit(ConnectionId connection, const Hello& hello, const std::shared_ptr<Peer>& from, Instant now);
+    void acknowledge(ConnectionId connection, const Ack& ack, const std::shared_ptr<Peer>& from, Instant now);
+    /// Makes it the peer's only connection. False if the peer has since gone on to a later one.
+    bool bind(Peer& peer, ConnectionId connection);
+    /// Why there is no room for such a viewer, if there is none.
+    std::optional<std::string> make_room(const Rights& rights, const Peer& from);
+    std::size_t dismiss_named(const std::string& viewer, const Bye& bye);
+    /// Tells it so, unless it is the one that has said goodbye.
+    void dismiss(Guests::iterator guest, const Bye& bye, bool tell = true);
+    void announce(const Guest& guest, bool joined, const std::string& reason) const;
+    void refuse(ConnectionId connection, const Peer& from, const Bye& bye);
+    void ignore(const Peer& from, std::string_view cause);
 
     const Assets& assets_;
     Opening opening_;
+    Admission admission_;
     History history_;
+    std::optional<Delay> delay_;
     AssetRecords asset_records_;
-    std::map<ConnectionId, Served> viewers_;
+    Guests guests_;
+    std::set<std::pair<std::string, ConnectionId>> named_;
+    std::set<std::pair<std::string, ConnectionId>> spectators_; ///< by network
+    std::size_t joined_ = 0;
     bool closed_ = false;
-    std::uint64_t gaps_ = 0;
-    std::uint64_t bad_datagrams_ = 0;
-    std::optional<Instant> reported_;
+    DistributorCounters counters_;
 };
 
 } // namespace sparkwire

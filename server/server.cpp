@@ -55,8 +55,8 @@ std::string describe(const Distributor& distributor, const Producer& producer) {
     const std::optional<Tick> last = distributor.history().tick();
     return fmt::format(
         R"("tick": {}, "emitters": {}, "scheduled": {}, "gaps": {}, "bad_datagrams": {}, "viewers": [{}])",
-        last ? *last + 1 : 0, distributor.history().size(), producer.scheduled(), distributor.gaps(),
-        distributor.bad_datagrams(), fmt::join(viewers, ", "));
+        last ? *last + 1 : 0, distributor.history().size(), producer.scheduled(), distributor.counters().gaps,
+        distributor.counters().bad_datagrams, fmt::join(viewers, ", "));
 }
 
 } // namespace
@@ -79,7 +79,8 @@ public:
         }
     }
 
-    [[nodiscard]] std::string address() const { return port_.url(); }
+    [[nodiscard]] std::string address() const { return port_.address().url(udp_scheme); }
+    [[nodiscard]] std::string invitation() const { return port_.invitation().url(udp_scheme); }
     [[nodiscard]] std::optional<std::string> control_address() const {
         return control_ ? std::optional(control_->url()) : std::nullopt;
     }
@@ -241,7 +242,7 @@ private:
     std::unique_ptr<Producer> producer_ =
         make_producer(settings_, [this](std::function<void()> work) { asio::post(io_, std::move(work)); });
     Opening opening_ = opening_for(*producer_, settings_);
-    Distributor distributor_{producer_->assets(), opening_};
+    Distributor distributor_{producer_->assets(), opening_, settings_.admission};
     std::optional<LogWriter> log_;
     bool recording_failed_ = false;
     Phase phase_ = Phase::waiting;
@@ -250,9 +251,7 @@ private:
     asio::steady_timer tick_timer_{io_};
     asio::steady_timer poll_timer_{io_};
     asio::signal_set signals_{io_};
-    ViewerPort port_{
-        io_, Address::parse(settings_.listen, udp_scheme),
-        [this](ByteSpan datagram, const Peer& from) { distributor_.receive(datagram, from, Clock::now()); }};
+    ViewerPort port_{io_, Address::parse(settings_.listen, udp_scheme), settings_.admission, distributor_};
     std::optional<ControlPort> control_;
 };
 
@@ -262,6 +261,10 @@ Server::~Server() = default;
 
 std::string Server::address() const {
     return loop_->address();
+}
+
+std::string Server::invitation() const {
+    return loop_->invitation();
 }
 
 std::optional<std::string> Server::control_address() const {

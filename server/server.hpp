@@ -1,6 +1,7 @@
 // The server: an authority and a distributor on a fixed tick, behind a UDP port and a control port.
 #pragma once
 
+#include "server/admission.hpp"
 #include "shared/authority/command.hpp"
 
 #include <filesystem>
@@ -13,8 +14,10 @@
 namespace sparkwire {
 
 struct ServerSettings {
-    /// HOST:PORT for viewers, on loopback. Port 0 picks a free port.
+    /// HOST:PORT for viewers. Port 0 picks a free port.
     std::string listen = "127.0.0.1:7777";
+    /// Who may view. Beyond loopback it must have a token key or let spectators in.
+    AdmissionSettings admission;
     /// HOST:PORT for commands over TCP, on loopback.
     std::optional<std::string> control;
     /// Files and folders of effects, besides the built-in ones.
@@ -55,6 +58,8 @@ public:
 
     /// udp://HOST:PORT, as a viewer takes it.
     [[nodiscard]] std::string address() const;
+    /// The address to hand out, with the fingerprint by which viewers verify the server.
+    [[nodiscard]] std::string invitation() const;
     /// tcp://HOST:PORT, if there is a control port.
     [[nodiscard]] std::optional<std::string> control_address() const;
 

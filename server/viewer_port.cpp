@@ -1,51 +1,303 @@
 #include "server/viewer_port.hpp"
 
-#include "server/loopback.hpp"
+#include "server/doorman.hpp"
+#include "server/journal.hpp"
+#include "server/listening.hpp"
+#include "shared/secure/dtls_record.hpp"
+#include "shared/text/error.hpp"
+
+#include <asio/ip/host_name.hpp>
+#include <asio/ip/udp.hpp>
+#include <asio/ip/v6_only.hpp>
+#include <asio/post.hpp>
+#include <asio/steady_timer.hpp>
+#include <fmt/core.h>
+
+#include <thread>
+#include <unordered_map>
 
 namespace sparkwire {
 namespace {
 
 using asio::ip::udp;
+using Clock = std::chrono::steady_clock;
 
-/// Room for a tick's acknowledgements from every viewer. The system may grant less.
+/// Room for a tick's acknowledgements from every viewer.
 constexpr int socket_buffer_bytes = 4 << 20;
 
-std::string url_of(const udp::endpoint& endpoint) {
-    return Address{endpoint.address().to_string(), endpoint.port()}.url(udp_scheme);
+/// The most datagrams that are read before anything else has its turn.
+constexpr int read_slice = 256;
+
+constexpr std::size_t longest_handshake_queue = 4096;
+constexpr std::chrono::milliseconds handshake_poll_interval{50};
+constexpr std::chrono::seconds sweep_interval{1};
+
+/// A socket that takes both kinds of address shows an IPv4 one inside an IPv6 one.
+asio::ip::address unmapped(const asio::ip::address& address) {
+    return address.is_v6() && address.to_v6().is_v4_mapped()
+               ? asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6())
+               : address;
+}
+
+Address address_of(const udp::endpoint& endpoint) {
+    return {unmapped(endpoint.address()).to_string(), endpoint.port()};
+}
+
+/// One subscriber has a whole /64 of IPv6. Loopback is exempt, since a relay there speaks for many.
+std::string network_of(const udp::endpoint& endpoint) {
+    const asio::ip::address address = unmapped(endpoint.address());
+    return address.is_loopback() ? ""
+           : address.is_v4()     ? address.to_string()
+                                 : to_hex(ByteSpan(address.to_v6().to_bytes()).first(8));
+}
+
+udp::socket open_viewer_socket(asio::io_context& io, const Address& address,
+                               const AdmissionSettings& admission) try {
+    const udp::endpoint local(listening_address(io, address, udp_scheme), address.port);
+    if (!local.address().is_loopback() && !admission.token_key && !admission.spectators) {
+        throw Error("cannot listen on " + address.url(udp_scheme) +
+                    ": beyond loopback it needs --token-key, or --public to let anybody watch");
+    }
+    udp::socket socket(io, local.protocol());
+    if (local.address().is_v6()) {
+        socket.set_option(asio::ip::v6_only(false));
+    }
+    socket.bind(local);
+    socket.non_blocking(true);
+    std::error_code capped; // what the system grants serves too, as it is read in the middle of a tick
+    socket.set_option(udp::socket::receive_buffer_size(socket_buffer_bytes), capped);
+    socket.set_option(udp::socket::send_buffer_size(socket_buffer_bytes), capped);
+    return socket;
+} catch (const std::system_error& error) {
+    throw_listen_error(address, udp_scheme, error.code());
+}
+
+Certificate certificate_for(const AdmissionSettings& admission) {
+    if (admission.certificate.has_value() != admission.private_key.has_value()) {
+        throw Error("a certificate needs its private key, and the key its certificate");
+    }
+    return admission.certificate ? Certificate::load(*admission.certificate, *admission.private_key)
+                                 : Certificate::generate();
+}
+
+Address invitation_to(const udp::endpoint& local, const std::optional<std::string>& advertised,
+                      const Certificate& certificate) {
+    Address address = address_of(local);
+    if (advertised) {
+        const bool has_port = advertised->find(':') != std::string::npos && !advertised->ends_with(']');
+        address = Address::parse(has_port ? *advertised : fmt::format("{}:{}", *advertised, address.port),
+                                 udp_scheme);
+    } else if (local.address().is_unspecified()) {
+        address.host = asio::ip::host_name();
+    }
+    address.fingerprint = certificate.fingerprint();
+    return address;
 }
 
 } // namespace
 
-ViewerPort::ViewerPort(asio::io_context& io, const Address& address, Receive receive)
-    : socket_(io), receive_(std::move(receive)) {
-    try {
-        socket_ = udp::socket(io, {loopback_address(io, address, udp_scheme), address.port});
-    } catch (const std::system_error& error) {
-        throw_listen_error(address, udp_scheme, error.code());
+class ViewerPort::Socket {
+public:
+    Socket(asio::io_context& io, const Address& listen, const AdmissionSettings& admission,
+           const Certificate& certificate, Distributor& distributor)
+        : io_(io), distributor_(distributor), socket_(open_viewer_socket(io, listen, admission)),
+          doorman_(certificate, admission.per_address), local(socket_.local_endpoint()),
+          address(address_of(local)), invitation(invitation_to(local, admission.advertise, certificate)) {
+        distributor_.on_pause = [this] { return read(); };
+        await_datagrams();
+        sweep();
+        poll_handshakes();
+        door_thread_ = std::thread([this] { door_.run(); });
     }
-    socket_.non_blocking(true);
-    std::error_code capped;
-    socket_.set_option(udp::socket::receive_buffer_size(socket_buffer_bytes), capped);
-    socket_.set_option(udp::socket::send_buffer_size(socket_buffer_bytes), capped);
-    url_ = url_of(socket_.local_endpoint());
-    await_datagram();
+
+    ~Socket() {
+        door_.stop();
+        door_thread_.join();
+        distributor_.on_pause = nullptr;
+    }
+
+    [[nodiscard]] PortCounters counters() const {
+        PortCounters counters = counters_;
+        counters.put_off = put_off_;
+        counters.sessions = sessions_.size();
+        return counters;
+    }
+
+private:
+    struct Session : Peer {
+        std::optional<DtlsSession> dtls; ///< none once another has taken its address
+        Send wire;
+        Instant needed; ///< when a viewer last had it
+    };
+
+    /// Asio lets two threads send at once.
+    Send wire_to(const udp::endpoint& to) {
+        return [this, to](ByteSpan datagram) {
+            std::error_code lost; // like any other loss
+            socket_.send_to(asio::buffer(datagram.data(), datagram.size()), to, 0, lost);
+        };
+    }
+
+    void await_datagrams() {
+        socket_.async_receive_from(asio::buffer(buffer_), sender_,
+                                   [this](std::error_code error, std::size_t size) {
+                                       if (error == asio::error::operation_aborted) {
+                                           return;
+                                       }
+                                       if (!error) {
+                                           route(ByteSpan(buffer_).first(size), sender_, Clock::now());
+                                       }
+                                       read();
+                                       await_datagrams();
+                                   });
+    }
+
+    /// Takes what is waiting, and returns the time.
+    Instant read() {
+        const Instant now = Clock::now();
+        Buffer buffer;
+        udp::endpoint sender;
+        std::error_code error;
+        for (int count = 0; count < read_slice && error != asio::error::would_block; ++count) {
+            if (const std::size_t size = socket_.receive_from(asio::buffer(buffer), sender, 0, error);
+                !error) {
+                route(ByteSpan(buffer).first(size), sender, now);
+            }
+        }
+        return Clock::now();
+    }
+
+    void route(ByteSpan datagram, const udp::endpoint& from, Instant now) {
+        ++counters_.datagrams_received;
+        const DtlsKind kind = dtls_kind(datagram);
+        const auto found = sessions_.find(from);
+        bool is_good = kind == DtlsKind::client_hello || kind == DtlsKind::handshake;
+        if (is_good) {
+            queue_for_doorman(datagram, from);
+        }
+        // An open session is sent the end of its handshake again if our answer to that was lost.
+        if (found != sessions_.end() && (kind == DtlsKind::sealed || kind == DtlsKind::handshake)) {
+            const std::shared_ptr<Peer> peer = found->second;
+            is_good |= found->second->dtls->receive(datagram, found->second->wire, [&](ByteSpan content) {
+                distributor_.receive(content, peer, now);
+            });
+        }
+        if (!is_good) {
+            ++counters_.bad_datagrams;
+            last_offender_ = from;
+        }
+    }
+
+    void queue_for_doorman(ByteSpan datagram, const udp::endpoint& from) {
+        if (queued_ >= longest_handshake_queue) {
+            ++put_off_;
+            return;
+        }
+        ++queued_;
+        asio::post(door_, [this, from, bytes = Bytes(datagram.begin(), datagram.end())] {
+            const auto let_in = [this, from](DtlsSession dtls) {
+                asio::post(io_,
+                           [this, from, open = std::move(dtls)]() mutable { adopt(from, std::move(open)); });
+            };
+            const Stranger stranger{address_of(from).url(udp_scheme), network_of(from), wire_to(from),
+                                    let_in};
+            put_off_ += doorman_.receive(bytes, stranger, Clock::now()) ? 0 : 1;
+            --queued_;
+        });
+    }
+
+    /// Whoever had the address before is another peer, and what is meant for it must not go to this one.
+    void adopt(const udp::endpoint& from, DtlsSession dtls) {
+        ++counters_.handshakes;
+        const auto session = std::make_shared<Session>();
+        session->name = address_of(from).url(udp_scheme);
+        session->network = network_of(from);
+        session->dtls = std::move(dtls);
+        session->wire = wire_to(from);
+        session->needed = Clock::now();
+        session->send = [this, &own = *session](ByteSpan content) {
+            if (own.dtls) {
+                ++counters_.datagrams_sent;
+                own.dtls->send(content, own.wire);
+            }
+        };
+        if (const std::shared_ptr<Session> former = std::exchange(sessions_[from], session)) {
+            former->dtls.reset();
+        }
+    }
+
+    /// Forgets sessions that no viewer has had for a while, and reports bad datagrams in one line.
+    void sweep() {
+        const Instant now = Clock::now();
+        std::erase_if(sessions_, [&](const auto& entry) {
+            Session& session = *entry.second;
+            session.needed = entry.second.use_count() > 1 ? now : session.needed;
+            return now - session.needed > longest_wait;
+        });
+        if (const std::optional<udp::endpoint> offender = std::exchange(last_offender_, std::nullopt)) {
+            const std::string name = address_of(*offender).url(udp_scheme);
+            journal(spdlog::level::warn, "bad_datagram",
+                    fmt::format("ignored a datagram from {}: it is not of a DTLS session ({} so far)", name,
+                                counters_.bad_datagrams),
+                    {{"address", name}});
+        }
+        sweep_timer_.expires_after(sweep_interval);
+        sweep_timer_.async_wait([this](std::error_code /*never_cancelled*/) { sweep(); });
+    }
+
+    void poll_handshakes() {
+        doorman_.poll(Clock::now());
+        door_timer_.expires_after(handshake_poll_interval);
+        door_timer_.async_wait([this](std::error_code /*never_cancelled*/) { poll_handshakes(); });
+    }
+
+    /// One byte over the limit, since the system cuts a longer datagram without saying so.
+    using Buffer = std::array<std::uint8_t, limits::datagram_bytes + 1>;
+
+    asio::io_context& io_;
+    Distributor& distributor_;
+    udp::socket socket_;
+    Buffer buffer_{};
+    udp::endpoint sender_;
+    std::unordered_map<udp::endpoint, std::shared_ptr<Session>> sessions_;
+    asio::steady_timer sweep_timer_{io_};
+    PortCounters counters_;
+    std::optional<udp::endpoint> last_offender_;
+
+    // The handshakes' thread has these.
+    asio::io_context door_;
+    asio::steady_timer door_timer_{door_};
+    Doorman doorman_;
+    std::atomic<std::size_t> queued_ = 0;
+    std::atomic<std::uint64_t> put_off_ = 0;
+    std::thread door_thread_;
+
+public:
+    const udp::endpoint local;
+    const Address address;
+    const Address invitation;
+};
+
+ViewerPort::ViewerPort(asio::io_context& io, const Address& address, const AdmissionSettings& admission,
+                       Distributor& distributor)
+    : socket_(std::make_unique<Socket>(io, address, admission, certificate_for(admission), distributor)) {}
+
+ViewerPort::~ViewerPort() = default;
+
+const Address& ViewerPort::address() const {
+    return socket_->address;
 }
 
-void ViewerPort::await_datagram() {
-    socket_.async_receive_from(
-        asio::buffer(buffer_), sender_, [this](std::error_code error, std::size_t size) {
-            if (error == asio::error::operation_aborted) {
-                return;
-            }
-            if (!error) {
-                const auto send = [this, to = sender_](ByteSpan datagram) {
-                    std::error_code lost; // like any other loss
-                    socket_.send_to(asio::buffer(datagram.data(), datagram.size()), to, 0, lost);
-                };
-                receive_(ByteSpan(buffer_).first(size), {url_of(sender_), send});
-            }
-            await_datagram();
-        });
+const Address& ViewerPort::invitation() const {
+    return socket_->invitation;
+}
+
+bool ViewerPort::is_loopback() const {
+    return socket_->local.address().is_loopback();
+}
+
+PortCounters ViewerPort::counters() const {
+    return socket_->counters();
 }
 
 } // namespace sparkwire

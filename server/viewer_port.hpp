@@ -1,33 +1,44 @@
-// The UDP socket in front of a distributor.
+// The UDP socket in front of a distributor, and a DTLS session for each address that it hears from.
+//
+// Handshakes cost a millisecond or two each, so they have a thread of their own, and no tick waits for them.
 #pragma once
 
 #include "server/distributor.hpp"
-#include "shared/text/limits.hpp"
 #include "shared/transport/address.hpp"
 
 #include <asio/io_context.hpp>
-#include <asio/ip/udp.hpp>
 
 namespace sparkwire {
 
+struct PortCounters {
+    std::uint64_t datagrams_received = 0;
+    std::uint64_t datagrams_sent = 0; ///< in open sessions
+    std::uint64_t bad_datagrams = 0;  ///< malformed, forged, replayed, or of no session
+    std::uint64_t handshakes = 0;     ///< completed
+    std::uint64_t put_off = 0;        ///< datagrams of handshakes that a limit had no room for
+    std::size_t sessions = 0;
+};
+
 class ViewerPort {
 public:
-    using Receive = std::function<void(ByteSpan datagram, const Peer& from)>;
+    /// `distributor` must outlive this. Throws an Error if the port cannot be opened, or would be open to
+    /// other machines with nothing in `admission` to say who may come in.
+    ViewerPort(asio::io_context& io, const Address& address, const AdmissionSettings& admission,
+               Distributor& distributor);
+    ~ViewerPort();
 
-    /// Throws an Error if the port cannot be opened.
-    ViewerPort(asio::io_context& io, const Address& address, Receive receive);
+    /// Where it listens.
+    [[nodiscard]] const Address& address() const;
 
-    [[nodiscard]] const std::string& url() const { return url_; }
+    /// What to hand out: where viewers reach it, with its fingerprint.
+    [[nodiscard]] const Address& invitation() const;
+
+    [[nodiscard]] bool is_loopback() const;
+    [[nodiscard]] PortCounters counters() const;
 
 private:
-    void await_datagram();
-
-    asio::ip::udp::socket socket_;
-    Receive receive_;
-    std::string url_;
-    asio::ip::udp::endpoint sender_;
-    /// One byte over the limit, since the system cuts a longer datagram without saying so.
-    std::array<std::uint8_t, limits::datagram_bytes + 1> buffer_{};
+    class Socket;
+    std::unique_ptr<Socket> socket_;
 };
 
 } // namespace sparkwire

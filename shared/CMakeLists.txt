@@ -1,5 +1,5 @@
 find_package(nlohmann_json REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto SSL)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
@@ -25,10 +25,10 @@ add_custom_command(
     DEPENDS ${builtin_paths} catalogue/embed.cmake
     VERBATIM)
 
-sources_in(shared asset json expression effect import export catalogue authority builder transport log)
+sources_in(shared asset json expression effect import export catalogue authority builder transport secure log)
 add_library(sparkwire_shared ${shared} builtin_files.cpp)
 target_link_libraries(sparkwire_shared PUBLIC sparkwire_simulation spdlog::spdlog
-    PRIVATE sparkwire_proto nlohmann_json::nlohmann_json OpenSSL::Crypto PNG::PNG ZLIB::ZLIB PkgConfig::zstd
+    PRIVATE sparkwire_proto nlohmann_json::nlohmann_json OpenSSL::SSL PNG::PNG ZLIB::ZLIB PkgConfig::zstd
             PkgConfig::zip)
 set_target_properties(sparkwire_simulation sparkwire_shared PROPERTIES UNITY_BUILD_MODE GROUP)
 

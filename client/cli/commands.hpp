@@ -19,6 +19,7 @@ struct ViewerOptions {
     std::optional<Position> at; ///< the viewer's place, which the camera looks at
     std::string world;
     std::string viewer;
+    std::optional<std::filesystem::path> token_file;
     bool everyone = false;
     std::optional<std::filesystem::path> record;
     bool overwrite = false;

@@ -1,5 +1,6 @@
 // sparkwire: the options of each command.
 #include "client/cli/commands.hpp"
+#include "client/cli/load.hpp"
 #include "client/cli/render.hpp"
 #include "shared/cli/command_line.hpp"
 #include "shared/text/limits.hpp"
@@ -57,6 +58,11 @@ CLI::Option* add_ticks(CLI::App& app, Tick& first, Tick& last, const std::string
     return add_parts(app, "--ticks", "A[:B]", ':', 1, 2, set, help);
 }
 
+void add_authorities(CLI::App& app, std::optional<std::filesystem::path>& path) {
+    add_path(app, "--ca", path, "Certificates of the authorities that may vouch for a server (the system's)")
+        ->type_name("FILE");
+}
+
 void add_viewer_options(CLI::App& app, ViewerOptions& options) {
     SourceSettings& source = options.source;
     app.add_option("SOURCE", source.source, "An effect, a model, a script, a log, or udp://HOST:PORT")
@@ -81,6 +87,10 @@ void add_viewer_options(CLI::App& app, ViewerOptions& options) {
         add_name(app, "--viewer", options.viewer, "The name that audiences and terms know this viewer by");
     app.add_flag("--everyone", options.everyone, "Show a log or a script whatever its audiences and terms")
         ->excludes(name);
+    add_path(app, "--token-file", options.token_file, "Holds the token for a server (or set SPARKWIRE_TOKEN)")
+        ->type_name("FILE")
+        ->excludes(name);
+    add_authorities(app, source.join.authorities);
     app.add_flag("--follow", source.follow, "Wait at the end of a log that is still being written");
     CLI::Option* record =
         add_path(app, "--record", options.record, "Write what is received to a log")->type_name("FILE");
@@ -271,6 +281,31 @@ void add_options(CLI::App& app, BenchOptions& options) {
                             "How many to keep alive (100000)");
 }
 
+void add_options(CLI::App& app, LoadOptions& options) {
+    app.add_option("ADDRESS", options.crowd.address, "udp://HOST:PORT, with its fingerprint if it needs one")
+        ->type_name("")
+        ->required();
+    add_number<std::size_t>(app, "--viewers", options.crowd.viewers, 1, 4 * limits::viewers,
+                            "How many (100)");
+    add_number<double>(app, "--seconds", options.seconds, 0.1, 1e6,
+                       "How long to measure once all have joined (10)");
+    add_number<double>(app, "--spread", options.crowd.spread, 0, limits::coordinate,
+                       "Stand them evenly over a square this many blocks wide, around the origin (0)")
+        ->type_name("BLOCKS");
+    add_name(app, "--world", options.crowd.world, "The world to view");
+    add_number<double>(app, "--loss", options.crowd.loss, 0, 1, "The share of datagrams to lose each way (0)")
+        ->type_name("SHARE");
+    add_number<double>(app, "--churn", options.crowd.churn, 0, 1000,
+                       "Viewers that leave and join anew each second (0)");
+    add_number<double>(app, "--stalls", options.crowd.stalls, 0, 1000,
+                       "Viewers that freeze each second, for up to 8 seconds (0)");
+    CLI::Option* key =
+        add_path(app, "--token-key", options.token_key, "The server's, to mint a token for each")
+            ->type_name("FILE");
+    add_name(app, "--audience", options.audience, "Of those tokens (sparkwire)")->needs(key);
+    add_authorities(app, options.crowd.authorities);
+}
+
 /// Has `chosen` run the command if it is the one given.
 template <class Options>
 void add_command(CLI::App& app, const std::string& name, const std::string& help, int (*run)(const Options&),
@@ -303,6 +338,7 @@ int main(int argc, char** argv) try {
     add_command(log, "cut", "Copy some of a log's ticks, or what is public in it", run_log_cut, chosen);
     add_command(log, "join", "Make one log of several parts", run_log_join, chosen);
     add_command(app, "eval", "Print the value of an EXPRESSION", run_eval, chosen);
+    add_command(app, "load", "Join a server as many viewers, and report what they get", run_load, chosen);
     add_command(app, "bench", "Measure the engine", run_bench, chosen);
     return run_program(app, argc, argv, [&] { return chosen(); });
 } catch (const std::exception& error) {

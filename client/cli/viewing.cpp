@@ -1,8 +1,27 @@
 // What view, trace and render do alike.
 #include "client/cli/commands.hpp"
 #include "shared/asset/file.hpp"
+#include "shared/secure/secret.hpp"
+
+#include <cstdlib>
 
 namespace sparkwire {
+namespace {
+
+/// A file is read at each joining, so that a game can renew it.
+std::function<std::string()> token_for(const ViewerOptions& options) {
+    if (options.token_file) {
+        read_secret(*options.token_file);
+        return [path = *options.token_file] { return read_secret(path); };
+    }
+    const char* given = std::getenv("SPARKWIRE_TOKEN");
+    if (const std::string token = trimmed_secret(given != nullptr ? given : ""); !token.empty()) {
+        return [token]() -> const std::string& { return token; };
+    }
+    return nullptr;
+}
+
+} // namespace
 
 Viewpoint viewpoint_for(const ViewerOptions& options, const Usage& use) {
     Terms caps = options.caps;
@@ -26,7 +45,10 @@ std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& u
         settings.record = {*options.record, options.overwrite};
     }
     SourceSettings source = options.source;
-    source.join = {settings.viewpoint, use.draws || options.record, use.in_window};
+    source.join.viewpoint = settings.viewpoint;
+    source.join.needs_textures = use.draws || options.record;
+    source.join.persistent = use.in_window;
+    source.join.token = token_for(options);
     return std::make_unique<Viewer>(open_source(source), settings);
 }
 

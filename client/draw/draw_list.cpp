@@ -25,7 +25,7 @@ std::uint16_t sprite_light(float light) {
 } // namespace
 
 DrawSettings draw_settings_for(const Viewer& viewer) {
-    const std::optional<Vantage>& vantage = viewer.viewpoint().vantage;
+    const std::optional<Vantage>& vantage = viewer.vantage();
     return {.fraction = viewer.simulation().settings().interpolate ? viewer.fraction() : 1,
             .world = vantage ? std::string_view(vantage->world) : ""};
 }

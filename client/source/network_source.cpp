@@ -1,13 +1,10 @@
 // The connection has a thread of its own, so that it keeps answering while the viewer is busy or blocked.
 #include "client/source/network_source.hpp"
 
+#include "client/source/calling.hpp"
 #include "client/source/disk_cache.hpp"
 #include "shared/text/error.hpp"
-#include "shared/text/limits.hpp"
-#include "shared/transport/address.hpp"
 
-#include <asio/io_context.hpp>
-#include <asio/ip/udp.hpp>
 #include <asio/steady_timer.hpp>
 
 #include <condition_variable>
@@ -22,41 +19,16 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds poll_interval{20};
 
-/// Room for both streams' windows. The system may grant less.
-constexpr int socket_buffer_bytes = 1 << 20;
-
-udp::socket socket_to(asio::io_context& io, const Address& address) try {
-    const auto results =
-        udp::resolver(io).resolve(address.host, std::to_string(address.port), udp::resolver::numeric_service);
-    // The server makes the same choice for a name that has both kinds of address.
-    const auto v4 = std::find_if(results.begin(), results.end(),
-                                 [](const auto& result) { return result.endpoint().address().is_v4(); });
-    udp::socket socket(io);
-    socket.connect(*(v4 != results.end() ? v4 : results.begin()));
-    socket.non_blocking(true);
-    std::error_code capped;
-    socket.set_option(udp::socket::receive_buffer_size(socket_buffer_bytes), capped);
-    return socket;
-} catch (const std::system_error& error) {
-    throw Error(address.url(udp_scheme) + ": cannot reach it: " + error.code().message());
-}
-
 std::optional<DiskCache> default_cache() {
     const std::optional<std::filesystem::path> folder = DiskCache::default_folder();
     return folder ? std::optional(DiskCache(*folder, limits::cache_bytes)) : std::nullopt;
 }
 
-ConnectionId random_connection() {
-    std::random_device entropy;
-    return std::uniform_int_distribution<ConnectionId>()(entropy);
-}
-
 class NetworkSource : public Source {
 public:
     NetworkSource(const Address& address, const JoinSettings& settings)
-        : url_(address.url(udp_scheme)),
-          end_(settings, random_connection(), assets_, cache_ ? &*cache_ : nullptr, Clock::now()),
-          loses_(settings.simulated_loss), socket_(socket_to(io_, address)) {
+        : end_(settings, random_connection(), assets_, cache_ ? &*cache_ : nullptr, Clock::now()),
+          loses_(settings.simulated_loss), callee_(io_, address, settings), socket_(callee_.connect(io_)) {
         await_datagram();
         poll();
         thread_ = std::thread([this] { io_.run(); });
@@ -65,7 +37,7 @@ public:
     ~NetworkSource() override {
         io_.stop();
         thread_.join();
-        end_.leave(send_);
+        dialer_.leave();
     }
 
     void await_opening() {
@@ -127,7 +99,7 @@ public:
     }
 
 private:
-    [[noreturn]] void throw_fault() const { throw Error(url_ + ": " + *end_.fault()); }
+    [[noreturn]] void throw_fault() const { throw Error(callee_.url() + ": " + *end_.fault()); }
 
     void await_datagram() {
         socket_.async_receive(asio::buffer(buffer_), [this](std::error_code error, std::size_t size) {
@@ -146,13 +118,11 @@ private:
     void update(ByteSpan datagram) {
         const std::lock_guard lock(mutex_);
         if (!datagram.empty() && !loses_(luck_)) {
-            end_.receive(datagram, Clock::now());
+            dialer_.receive(datagram, Clock::now());
         }
-        end_.poll(Clock::now(), send_);
+        dialer_.poll(Clock::now());
         changed_.notify_all();
     }
-
-    std::string url_;
 
     Assets assets_;
     std::optional<DiskCache> cache_ = default_cache();
@@ -163,16 +133,16 @@ private:
     std::minstd_rand luck_;
 
     asio::io_context io_{1};
+    Callee callee_;
     udp::socket socket_;
     asio::steady_timer timer_{io_};
-    /// One byte over the limit, since the system cuts a longer datagram without saying so.
-    std::array<std::uint8_t, limits::datagram_bytes + 1> buffer_{};
-    Send send_ = [this](ByteSpan datagram) {
-        if (!loses_(luck_)) {
-            std::error_code lost; // like any other loss
-            socket_.send(asio::buffer(datagram.data(), datagram.size()), 0, lost);
-        }
-    };
+    DatagramBuffer buffer_{};
+    Dialer dialer_{callee_.caller(), end_, [this](ByteSpan datagram) {
+                       if (!loses_(luck_)) {
+                           std::error_code lost; // like any other loss
+                           socket_.send(asio::buffer(datagram.data(), datagram.size()), 0, lost);
+                       }
+                   }};
     std::thread thread_;
 };
 

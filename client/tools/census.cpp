@@ -8,7 +8,7 @@ namespace {
 std::uint64_t open_attractors(const Viewer& viewer) {
     std::vector<const Attractor*> open;
     viewer.history().environment().attractors.list_open(viewer.tick().value_or(0), open);
-    return std::ranges::count(open, viewer.viewpoint().vantage.value_or(Vantage()).world, &Attractor::world);
+    return std::ranges::count(open, viewer.vantage().value_or(Vantage()).world, &Attractor::world);
 }
 
 } // namespace

@@ -57,7 +57,7 @@ Position pick_place(const Viewer& viewer, const Ray& ray, const Position& target
     }
     BlockReader blocks(viewer.history().environment().terrain);
     blocks.go_to(limits::last_tick);
-    const NameKey world = key_of(viewer.viewpoint().vantage.value_or(Vantage()).world);
+    const NameKey world = key_of(viewer.vantage().value_or(Vantage()).world);
     const double from = std::max(to_target - probe_reach, 0.0);
     for (int step = 0; step < 2 * probe_reach / probe_step; ++step) {
         const double depth = from + step * probe_step;

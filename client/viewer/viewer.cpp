@@ -317,7 +317,7 @@ void Viewer::mark_if_sensing(const Start& start, const Senses& changed) {
 }
 
 const Ambience::Changes& Viewer::follow_ambience() {
-    return ambience_.follow(interest_.caps().off ? std::nullopt : interest_.viewpoint().vantage);
+    return ambience_.follow(interest_.caps().off ? std::nullopt : interest_.vantage());
 }
 
 void Viewer::start_over(Tick tick) {

@@ -79,6 +79,9 @@ public:
     [[nodiscard]] ViewerCounters counters() const;
     [[nodiscard]] const Simulation& simulation() const { return simulation_; }
     [[nodiscard]] const Viewpoint& viewpoint() const { return interest_.viewpoint(); }
+
+    /// Where it counts as being, which is not where it asked to be if the game has pinned it.
+    [[nodiscard]] const std::optional<Vantage>& vantage() const { return interest_.vantage(); }
     [[nodiscard]] const History& history() const { return history_; }
     [[nodiscard]] const Source& source() const { return *source_; }
 

@@ -324,6 +324,17 @@ void Authority::run(const Terms& command, Warnings& /*warnings*/) {
     frame_.entries.emplace_back(command);
 }
 
+void Authority::run(const PinCommand& command, Warnings& /*warnings*/) {
+    const Anchor* anchor = command.anchor ? &anchor_named(*command.anchor) : nullptr;
+    const Vantage vantage = anchor != nullptr ? Vantage{anchor->world, anchor->place}
+                                              : Vantage{command.world, place_of(command.at)};
+    frame_.entries.emplace_back(pins_.pin(command.viewer, vantage, command.anchor));
+}
+
+void Authority::run(const UnpinCommand& command, Warnings& /*warnings*/) {
+    frame_.entries.emplace_back(pins_.unpin(command.viewer));
+}
+
 void Authority::run(const MoveCommand& command, Warnings& /*warnings*/) {
     const Place place = place_of(command.at);
     if (!anchors_.contains(command.id)) {
@@ -342,6 +353,7 @@ void Authority::run(const MoveCommand& command, Warnings& /*warnings*/) {
     anchor.place = place;
     frame_.entries.emplace_back(Move{anchor.id, place, command.jumps, anchor.attitude});
     landscape_->follow(command.id, Whereabouts{anchor.world, place});
+    pins_.follow(command.id, {anchor.world, place}, frame_);
 }
 
 // An emitter belongs to one world for life, so each follower stops, and one that would have gone on for ever
@@ -454,6 +466,7 @@ void Authority::run(const GapCommand& command, Warnings& /*warnings*/) {
     lingering_.clear();
     retold_.clear();
     viewers_with_terms_.clear();
+    pins_ = {};
 }
 
 } // namespace sparkwire

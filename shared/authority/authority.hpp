@@ -3,6 +3,7 @@
 #pragma once
 
 #include "shared/authority/landscape.hpp"
+#include "shared/authority/pins.hpp"
 
 #include <set>
 #include <unordered_map>
@@ -71,6 +72,8 @@ private:
     void run(const AudienceCommand& command, Warnings& warnings);
     void run(const DefineCommand& command, Warnings& warnings) { warnings = repertoire_.define(command); }
     void run(const Terms& command, Warnings& warnings);
+    void run(const PinCommand& command, Warnings& warnings);
+    void run(const UnpinCommand& command, Warnings& warnings);
     void run(const Marker& command, Warnings& /*warnings*/) { frame_.entries.emplace_back(command); }
     void run(const BlockCommand& command, Warnings& warnings) { landscape_->define(command, warnings); }
     void run(const EditCommand& command, Warnings& warnings) { landscape_->edit(command, warnings); }
@@ -111,6 +114,7 @@ private:
     std::multimap<Tick, Lingerers::iterator> lingering_until_;
     std::set<Id> retold_; ///< in the open tick
     std::set<std::string> viewers_with_terms_;
+    Pins pins_;
     std::multimap<Tick, Command> scheduled_;
     Warnings failures_;
 };

@@ -1,9 +1,9 @@
 #include "shared/asset/content.hpp"
 #include "shared/authority/command_fields.hpp"
+#include "shared/authority/terms_json.hpp"
 #include "shared/expression/parser.hpp"
 #include "shared/import/native_values.hpp"
 #include "shared/text/limits.hpp"
-#include "shared/text/number.hpp"
 #include "shared/timeline/record.hpp"
 
 #include <fmt/core.h>
@@ -12,19 +12,6 @@
 
 namespace sparkwire {
 namespace {
-
-/// A list of names, or one by itself.
-Names read_names(const Json& json) {
-    Names names;
-    for (const Json& name :
-         json.is(Json::Kind::list) ? json.items(0, limits::audience_names) : std::span(&json, 1)) {
-        if (names.emplace_back(read_name(name)).empty()) {
-            name.expected("a name that is not empty");
-        }
-    }
-    std::ranges::sort(names);
-    return names;
-}
 
 Audience read_audience(const Json& json) {
     if (!json.is(Json::Kind::object)) {
@@ -208,52 +195,39 @@ Command read_define(Fields& fields) {
     return define;
 }
 
-std::uint32_t read_cap(const Json& json, std::uint32_t least) {
-    return json.is(Json::Kind::text) && json.text() == "none" ? no_cap : json.whole(least, no_cap);
+/// Empty for every viewer.
+std::string read_viewer(Fields& fields) {
+    const Json* id = fields.find_even_null("id");
+    std::string viewer = id != nullptr ? read_name(*id) : "";
+    if (id != nullptr && viewer.empty()) {
+        id->expected("a viewer's name, or left out for every viewer");
+    }
+    return viewer;
+}
+
+Command read_pin(Fields& fields) {
+    PinCommand pin{read_viewer(fields)};
+    fields.read("anchor", pin.anchor, read_name);
+    if (!pin.anchor) {
+        pin.at = read_position(fields.need("at"));
+        fields.read("world", pin.world, read_name);
+    }
+    return pin;
+}
+
+Command read_unpin(Fields& fields) {
+    return UnpinCommand{read_viewer(fields)};
 }
 
 Command read_terms(Fields& fields) {
-    Terms terms;
-    if (const Json* id = fields.find_even_null("id")) {
-        terms.viewer = read_name(*id);
-        if (terms.viewer.empty()) {
-            id->expected("a viewer's name, or left out for every viewer");
-        }
+    Terms terms{read_viewer(fields)};
+    if (!terms.viewer.empty()) {
         fields.read("groups", terms.groups, read_names);
     } else if (const Json* groups = fields.find("groups")) {
         groups->fail(R"("groups" needs the "id" of a viewer)");
     }
     fields.read("reset", terms.reset, &Json::boolean);
-    const auto read = [&](std::string_view key, Setting setting, auto convert) {
-        if (const Json* json = fields.find(key)) {
-            terms.settings[setting] = static_cast<std::uint32_t>(std::invoke(convert, *json));
-        }
-    };
-    const auto count = [](const Json& json) { return read_cap(json, 0); };
-    read("budget", Setting::budget, count);
-    read("emitter_budget", Setting::emitter_budget, count);
-    read("collision_budget", Setting::collision_budget, count);
-    read("attractor_budget", Setting::attractor_budget, count);
-    read("byte_rate", Setting::byte_rate,
-         [](const Json& json) { return read_cap(json, limits::least_byte_rate); });
-    read("off", Setting::off, &Json::boolean);
-    read("film", Setting::film, &Json::boolean);
-    read("policy", Setting::policy, [](const Json& json) {
-        return choose<int>(json, {{policy_names[0], 0}, {policy_names[1], 1}, {policy_names[2], 2}});
-    });
-    for (std::size_t layer = 0; layer < layer_count; ++layer) {
-        read("layer_budget", layer_setting(layer), count);
-    }
-    if (const Json* budgets = fields.find("layer_budgets")) {
-        for (const Json& budget : budgets->members()) {
-            const std::size_t layer = parse_number<std::size_t>(budget.key()).value_or(layer_count);
-            if (layer >= layer_count) {
-                throw Error(budget.key_where(),
-                            fmt::format("a layer is a number from 0 to {}", layer_count - 1));
-            }
-            terms.settings[layer_setting(layer)] = count(budget);
-        }
-    }
+    terms.settings = read_settings(fields);
     return terms;
 }
 
@@ -340,19 +314,32 @@ Json parse_command_line(std::string_view line, std::size_t limit, const Location
 Command read_command(const Json& json) {
     Fields fields(json, "this command");
     fields.find("tick");
-    const auto read = choose<Command (*)(Fields&)>(
-        fields.need("op"), {{"emit", read_emit},           {"start", read_start},
-                            {"play", read_play},           {"stop", read_stop},
-                            {"move", read_move},           {"release", read_release},
-                            {"remove", read_remove},       {"audience", read_audience_change},
-                            {"define", read_define},       {"viewer", read_terms},
-                            {"marker", read_marker},       {"burst", read_burst},
-                            {"block", read_block},         {"item", read_item},
-                            {"blocks", read_blocks},       {"chunk", read_chunk},
-                            {"unload", read_unload},       {"place", read_place},
-                            {"carve", read_carve},         {"break", read_break},
-                            {"attractor", read_attractor}, {"close", read_close},
-                            {"restore", read_restore},     {"gap", read_gap}});
+    const auto read = choose<Command (*)(Fields&)>(fields.need("op"), {{"emit", read_emit},
+                                                                       {"start", read_start},
+                                                                       {"play", read_play},
+                                                                       {"stop", read_stop},
+                                                                       {"move", read_move},
+                                                                       {"release", read_release},
+                                                                       {"remove", read_remove},
+                                                                       {"audience", read_audience_change},
+                                                                       {"define", read_define},
+                                                                       {"viewer", read_terms},
+                                                                       {"marker", read_marker},
+                                                                       {"burst", read_burst},
+                                                                       {"block", read_block},
+                                                                       {"item", read_item},
+                                                                       {"blocks", read_blocks},
+                                                                       {"chunk", read_chunk},
+                                                                       {"unload", read_unload},
+                                                                       {"place", read_place},
+                                                                       {"carve", read_carve},
+                                                                       {"break", read_break},
+                                                                       {"attractor", read_attractor},
+                                                                       {"close", read_close},
+                                                                       {"restore", read_restore},
+                                                                       {"gap", read_gap},
+                                                                       {"pin", read_pin},
+                                                                       {"unpin", read_unpin}});
     Command command = read(fields);
     fields.refuse_unknown();
     return command;

@@ -87,6 +87,18 @@ struct AudienceCommand {
     Audience audience;
 };
 
+/// Says where a viewer is, so that it cannot claim another place: on an anchor, or else at a fixed one.
+struct PinCommand {
+    std::string viewer; ///< empty for every viewer that has no pin of its own
+    std::optional<std::string> anchor;
+    Position at{};
+    std::string world;
+};
+
+struct UnpinCommand {
+    std::string viewer;
+};
+
 /// Changes what a name means, for emitters that begin from now on.
 struct DefineCommand {
     std::string effect;
@@ -164,10 +176,11 @@ struct GapCommand {
     Tick until = 0;
 };
 
-using Command = std::variant<EmitCommand, StartCommand, StopCommand, BurstCommand, MoveCommand,
-                             ReleaseCommand, RemoveCommand, AudienceCommand, DefineCommand, Terms, Marker,
-                             BlockCommand, EditCommand, PlaceCommand, CarveCommand, BreakCommand,
-                             AttractorCommand, CloseCommand, RestoreCommand, GapCommand>;
+using Command =
+    std::variant<EmitCommand, StartCommand, StopCommand, BurstCommand, MoveCommand, ReleaseCommand,
+                 RemoveCommand, AudienceCommand, DefineCommand, Terms, Marker, BlockCommand, EditCommand,
+                 PlaceCommand, CarveCommand, BreakCommand, AttractorCommand, CloseCommand, RestoreCommand,
+                 GapCommand, PinCommand, UnpinCommand>;
 
 /// Parses one line of at most `limit` bytes. Throws an Error that names the place and the cause. `where`
 /// gives the file and the line.

@@ -12,6 +12,12 @@ Frame Feed::next(const History& history, Ration* ration) {
     if (frame.fresh) {
         defined_.clear();
         settings_.clear();
+        pin_.reset();
+    }
+    frame.entries.reserve(update.begun.size() + update.entered.size() + update.moved.size());
+    if (pin_ != interest_.pin()) {
+        pin_ = interest_.pin();
+        frame.entries.emplace_back(Pin{"", pin_});
     }
     if (settings_ != interest_.terms().settings) {
         settings_ = interest_.terms().settings;

@@ -8,7 +8,8 @@ namespace sparkwire {
 
 class Feed {
 public:
-    Feed(Viewpoint viewpoint, double margin) : interest_(std::move(viewpoint), margin), vicinity_(margin) {}
+    Feed(Viewpoint viewpoint, double margin, Grant grant = {})
+        : interest_(std::move(viewpoint), margin, std::move(grant)), vicinity_(margin) {}
 
     [[nodiscard]] const Interest& interest() const { return interest_; }
     void set_viewpoint(const Viewpoint& viewpoint) { interest_.set_viewpoint(viewpoint); }
@@ -25,6 +26,7 @@ private:
     bool begun_ = false;
     std::set<EffectNumber> defined_;
     std::map<Setting, std::uint32_t> settings_;
+    std::optional<Vantage> pin_;
 };
 
 } // namespace sparkwire

@@ -27,6 +27,17 @@ public:
 
     static Cell cell_of(const std::string& world, const Place& place, double range);
 
+    /// Calls `visit` with the first cell and the end of each row of those that can be seen from `vantage`.
+    template <class Visit>
+    static void for_each_row(const Vantage& vantage, const std::set<int>& levels, Visit visit) {
+        for (const int level : levels) {
+            const Cell own = cell_at(vantage.world, vantage.place, level);
+            for (std::int64_t x = own.x - 1; x <= own.x + 1; ++x) {
+                visit(Cell{own.world, level, x, own.z - 1}, Cell{own.world, level, x, own.z + 2});
+            }
+        }
+    }
+
     void insert(const Cell& cell, Id id);
     void erase(const Cell& cell, Id id) { members_.erase({cell, id}); }
 
@@ -34,6 +45,7 @@ public:
     void find(const std::optional<Vantage>& vantage, std::vector<Id>& ids) const;
 
 private:
+    static Cell cell_at(const std::string& world, const Place& place, int level);
     std::set<std::pair<Cell, Id>> members_;
     std::set<int> levels_;
 };

@@ -50,7 +50,7 @@ void History::record(const Frame& frame) try {
             found->second.news = {};
         }
     }
-    changed_ = {};
+    changed_.clear();
     dropped_.clear();
     was_fresh_ = frame.fresh;
     if (frame.fresh) {
@@ -59,7 +59,9 @@ void History::record(const Frame& frame) try {
         throw Error("the frame is out of order");
     }
     tick_ = frame.tick;
+    ++frames_;
     apply(frame);
+    changed_.sort();
 } catch (const Error& error) {
     throw Error("tick " + std::to_string(frame.tick) + ": " + error.what());
 }
@@ -73,6 +75,7 @@ void History::forget_everything(Tick tick) {
     reviews_ = {};
     all_ = {};
     terms_.clear();
+    pins_.clear();
     ++terms_version_;
 }
 
@@ -93,6 +96,7 @@ void History::apply(const Frame& frame) {
                          [this](const Readdress& change) { readdress(change); },
                          [&](const Story& story) { stories.push_back(story); },
                          [this](const Terms& change) { amend(change); },
+                         [this](const Pin& pin) { repin(pin); },
                          [&](const auto& /*other*/) { environment_.apply(entry, frame.tick); }},
                    entry);
     }
@@ -203,6 +207,14 @@ void History::amend(const Terms& change) {
     ++terms_version_;
 }
 
+void History::repin(const Pin& pin) {
+    if (pin.vantage) {
+        pins_[pin.viewer] = *pin.vantage;
+    } else {
+        pins_.erase(pin.viewer);
+    }
+}
+
 void History::retell(std::vector<Story> stories) {
     const Tick now = *tick_;
     std::multimap<Tick, Kept*> by_window;
@@ -259,10 +271,12 @@ Kept& History::keep(Story story) {
     for (const Sample& sample : kept.story.path) {
         enter_cell(kept, sample.place, sample.tick);
     }
-    for (const auto& [cell, left] : kept.cells) {
-        changed_.insert(cell, id);
+    if (!kept.story.path.empty()) {
+        for (const auto& [cell, left] : kept.cells) {
+            changed_.add(cell, id);
+        }
     }
-    noted_.push_back(id);
+    note(kept);
     return kept;
 }
 
@@ -277,7 +291,8 @@ void History::forget(Id id) {
 }
 
 void History::note(Kept& kept) {
-    changed_.insert(grid_cell(kept, kept.story.place()), kept.story.start.id);
+    const Place& place = kept.story.place();
+    changed_.add(grid_cell(kept, place), place, kept.definition->range(), kept.story.start.id);
     noted_.push_back(kept.story.start.id);
 }
 
@@ -343,10 +358,19 @@ Terms History::terms_for(const std::string& viewer) const {
     return terms;
 }
 
+const Vantage* History::pin_for(const std::string& viewer) const {
+    auto found = pins_.find(viewer);
+    found = found != pins_.end() ? found : pins_.find("");
+    return found != pins_.end() ? &found->second : nullptr;
+}
+
 Frame History::snapshot() const {
     Frame frame{.tick = tick_.value(), .fresh = true};
     for (const auto& [viewer, terms] : terms_) {
         frame.entries.emplace_back(terms);
+    }
+    for (const auto& [viewer, vantage] : pins_) {
+        frame.entries.emplace_back(Pin{viewer, vantage});
     }
     environment_.tell(frame);
     std::map<Id, const Kept*> in_order;

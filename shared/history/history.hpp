@@ -6,7 +6,7 @@
 // therefore follow particle lifetime, not the age of the emitter or of the timeline.
 #pragma once
 
-#include "shared/history/grid.hpp"
+#include "shared/history/bulletin.hpp"
 #include "shared/simulation/simulation.hpp"
 
 #include <queue>
@@ -52,6 +52,7 @@ public:
 
     /// Of the last frame; nothing before the first.
     [[nodiscard]] std::optional<Tick> tick() const { return tick_; }
+    [[nodiscard]] std::uint64_t frames() const { return frames_; }
     [[nodiscard]] bool was_fresh() const { return was_fresh_; }
 
     /// A fresh frame that brings another history to this state. It leaves out the effects' definitions.
@@ -68,13 +69,16 @@ public:
     [[nodiscard]] const Grid& all() const { return all_; }
 
     /// The emitters that the last frame changed or ended, where they were and where they are.
-    [[nodiscard]] const Grid& changed() const { return changed_; }
+    [[nodiscard]] const Bulletin& changed() const { return changed_; }
 
     /// The last frame dropped it, as opposed to its having ended.
     [[nodiscard]] bool was_dropped(Id id) const { return dropped_.contains(id); }
 
     /// Everyone's terms, overridden by this viewer's own.
     [[nodiscard]] Terms terms_for(const std::string& viewer) const;
+
+    /// Where this viewer is pinned, or else everyone; null if neither is.
+    [[nodiscard]] const Vantage* pin_for(const std::string& viewer) const;
 
     /// Changes whenever any terms may have.
     [[nodiscard]] std::uint64_t terms_version() const { return terms_version_; }
@@ -89,6 +93,7 @@ private:
     void move(const Move& move);
     void move(Kept& kept, const Sample& sample);
     void amend(const Terms& change);
+    void repin(const Pin& pin);
     void retell(std::vector<Story> stories);
     void run_tick();
 
@@ -105,16 +110,18 @@ private:
     Environment environment_;
     Simulation emitters_{definitions_, {.particles = false}};
     std::optional<Tick> tick_;
+    std::uint64_t frames_ = 0;
     bool was_fresh_ = false;
     std::unordered_map<Id, Kept> kept_;
     std::set<std::pair<Id, Id>> followers_; ///< anchor, emitter
     std::priority_queue<std::pair<Tick, Id>, std::vector<std::pair<Tick, Id>>, std::greater<>> reviews_;
     Grid all_;
-    Grid changed_;
+    Bulletin changed_;
     std::vector<Id> noted_;
     std::set<Id> dropped_;
     std::map<std::string, Terms> terms_; ///< by viewer
     std::uint64_t terms_version_ = 0;
+    std::map<std::string, Vantage> pins_; ///< by viewer
 };
 
 } // namespace sparkwire

@@ -24,6 +24,19 @@ constexpr std::size_t move_cost = 9;
 
 } // namespace
 
+Terms Grant::applied_to(Terms terms) const {
+    for (const auto& [setting, value] : settings) {
+        std::uint32_t& held = terms.settings.try_emplace(setting, value).first->second;
+        if (setting != Setting::policy) {
+            held = setting == Setting::off ? std::max(held, value) : std::min(held, value);
+        }
+    }
+    if (!terms.groups && !groups.empty()) {
+        terms.groups = groups;
+    }
+    return terms;
+}
+
 void Interest::set_viewpoint(const Viewpoint& viewpoint) {
     if (viewpoint != viewpoint_) {
         regrouped_ =
@@ -46,13 +59,27 @@ const Update& Interest::refresh(const History& history) {
     return update(history, nullptr, false, false);
 }
 
+void Interest::read_pin(const History& history) {
+    const Vantage* pin =
+        viewpoint_.access == Viewpoint::Access::everything ? nullptr : history.pin_for(viewpoint_.viewer);
+    if (pin != nullptr ? pin_ != *pin : pin_.has_value()) {
+        pin_ = pin != nullptr ? std::optional(*pin) : std::nullopt;
+        terms_version_.reset();
+        unsure_ = true;
+    }
+}
+
 void Interest::read_terms(const History& history) {
     if (std::exchange(terms_version_, history.terms_version()) == history.terms_version()) {
         return;
     }
     const Terms before = terms_;
-    terms_ =
-        viewpoint_.access == Viewpoint::Access::everything ? Terms() : history.terms_for(viewpoint_.viewer);
+    terms_ = viewpoint_.access == Viewpoint::Access::everything
+                 ? Terms()
+                 : grant_.applied_to(history.terms_for(viewpoint_.viewer));
+    if (vantage() && !grant_.allows(vantage()->world)) {
+        terms_.settings[Setting::off] = 1;
+    }
     caps_ = viewpoint_.caps.within(terms_);
     unsure_ = unsure_ || terms_ != before;
     regrouped_ = regrouped_ || terms_.groups != before.groups;
@@ -61,26 +88,27 @@ void Interest::read_terms(const History& history) {
 const Update& Interest::update(const History& history, Ration* ration, bool fresh, bool has_news) {
     update_ = {.fresh = fresh};
     if (fresh) {
-        members_.clear();
+        members_ = {};
         watched_.clear();
     }
+    read_pin(history);
     read_terms(history);
 
-    const std::optional<Vantage> around = caps_.film ? std::nullopt : viewpoint_.vantage;
+    static const std::optional<Vantage> everywhere;
+    const std::optional<Vantage>& around = caps_.film ? everywhere : vantage();
     candidates_.assign(watched_.begin(), watched_.end());
     if (std::exchange(unsure_, false) || fresh) {
         history.all().find(around, candidates_);
-        for (const auto& [id, state] : members_) {
-            candidates_.push_back(id);
-        }
+        members_.list(candidates_);
     } else if (has_news) {
-        history.changed().find(around, candidates_);
+        history.changed().find(around, 2 * margin_, candidates_);
     }
     std::ranges::sort(candidates_);
     candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
     for (const Id id : candidates_) {
         examine(history, id, has_news);
     }
+    members_.settle();
     regrouped_ = false;
     if (ration != nullptr) {
         ration->set_rate(caps_.byte_rate);
@@ -105,14 +133,14 @@ void Interest::examine(const History& history, Id id, bool has_news) {
         return;
     }
     const Story& story = kept->story;
-    const std::optional<Vantage>& vantage = viewpoint_.vantage;
+    const std::optional<Vantage>& vantage = this->vantage();
     const std::optional<const Turn*> turn = entrance(*kept);
     if (!turn || caps_.off || (vantage && vantage->world != story.start.world)) {
         leave(id, true);
         return;
     }
-    const auto member = members_.find(id);
-    const double range = kept->definition->range() + (member != members_.end() ? 2 : 1) * margin_;
+    const State state = members_[id];
+    const double range = kept->definition->range() + (state != State::absent ? 2 : 1) * margin_;
     if (!vantage || caps_.film || story.place().is_within(range, vantage->place)) {
         watched_.erase(id);
     } else if (has_been_near(story,
@@ -125,10 +153,10 @@ void Interest::examine(const History& history, Id id, bool has_news) {
     }
 
     const Kept::News news = has_news ? kept->news : Kept::News();
-    if (member == members_.end()) {
-        members_.emplace(id, State::arriving);
+    if (state == State::absent) {
+        members_.set(id, caps_.byte_rate == no_cap ? State::had : State::arriving);
         (news.begun ? update_.begun : update_.entered).push_back(kept);
-    } else if (member->second == State::withheld) {
+    } else if (state == State::withheld) {
         if (!story.start.once) { // an event is lost, but a running emitter only waits
             update_.entered.push_back(kept);
         }
@@ -145,13 +173,20 @@ void Interest::examine(const History& history, Id id, bool has_news) {
 }
 
 void Interest::leave(Id id, bool tell) {
-    if (const auto member = members_.extract(id); member && member.mapped() != State::withheld && tell) {
+    if (tell && members_[id] != State::absent && members_[id] != State::withheld) {
         update_.dropped.push_back(id);
     }
+    members_.set(id, State::absent);
     watched_.erase(id);
 }
 
 void Interest::ration_out(Ration& ration) {
+    if (ration.rate() == no_cap) {
+        for (const Kept* kept : update_.entered) { // which an earlier rate may have withheld
+            members_.set(kept->story.start.id, State::had);
+        }
+        return;
+    }
     struct Purchase {
         const Kept* kept;
         std::size_t bytes;
@@ -166,25 +201,23 @@ void Interest::ration_out(Ration& ration) {
             purchases.push_back({kept, cost_of(*kept, list == &update_.entered), false});
         }
     }
-    const Place eye = viewpoint_.vantage.value_or(Vantage()).place;
-    if (ration.rate() != no_cap) {
-        std::ranges::stable_sort(purchases, {}, [&](const Purchase& p) {
-            return std::tuple(-p.kept->definition->define.standing.priority, !p.is_upkeep,
-                              p.kept->story.place().squared_distance(eye));
-        });
-    }
+    const Place eye = vantage().value_or(Vantage()).place;
+    std::ranges::stable_sort(purchases, {}, [&](const Purchase& p) {
+        return std::tuple(-p.kept->definition->define.standing.priority, !p.is_upkeep,
+                          p.kept->story.place().squared_distance(eye));
+    });
 
     bool refused = false;
     for (const auto& [kept, bytes, is_upkeep] : purchases) {
         const Id id = kept->story.start.id;
-        State& state = members_.at(id);
+        const State state = members_[id];
         const std::uint8_t priority = kept->definition->define.standing.priority;
         if (is_upkeep && kept->story.start.once) { // an event is had whole or not at all
             ration.owe(bytes);
             continue;
         }
         if (is_upkeep ? ration.afford_upkeep(priority, bytes) : ration.afford(priority, bytes)) {
-            state = State::had;
+            members_.set(id, State::had);
             continue;
         }
         refused = true;
@@ -195,33 +228,34 @@ void Interest::ration_out(Ration& ration) {
             update_.dropped.push_back(id);
         }
         update_.withheld += state != State::withheld ? 1 : 0;
-        state = State::withheld;
+        members_.set(id, State::withheld);
     }
     for (auto* list : {&update_.begun, &update_.entered, &update_.stopped, &update_.moved}) {
         if (refused) {
             std::erase_if(*list, [this](const Kept* kept) {
-                return members_.at(kept->story.start.id) == State::withheld;
+                return members_[kept->story.start.id] == State::withheld;
             });
         }
     }
 }
 
 std::vector<const Kept*> Interest::sensing(const History& history) const {
+    std::vector<Id> ids;
+    members_.list(ids);
     std::vector<const Kept*> found;
-    for (const auto& [id, state] : members_) {
+    for (const Id id : ids) {
         if (const Kept* kept = history.find(id);
-            kept != nullptr && state != State::withheld && kept->definition->senses.any()) {
+            kept != nullptr && kept->definition->senses.any() && members_[id] != State::withheld) {
             found.push_back(kept);
         }
     }
-    std::ranges::sort(found, {}, [](const Kept* kept) { return kept->story.start.id; });
     return found;
 }
 
 std::optional<Story> Interest::story(const History& history, Id id) const {
     const Kept* kept = history.find(id);
     const std::optional<const Turn*> turn =
-        kept != nullptr && members_.contains(id) ? entrance(*kept) : std::nullopt;
+        kept != nullptr && members_[id] != State::absent ? entrance(*kept) : std::nullopt;
     if (!turn) {
         return std::nullopt;
     }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "shared/history/history.hpp"
+#include "shared/history/membership.hpp"
 #include "shared/history/ration.hpp"
 
 namespace sparkwire {
@@ -26,6 +27,20 @@ struct Viewpoint {
     bool operator==(const Viewpoint&) const = default;
 };
 
+/// What a server allows a viewer on admitting it, besides the timeline's terms.
+struct Grant {
+    std::optional<Names> worlds;               ///< none is every world
+    Names groups;                              ///< unless the timeline gives it others
+    std::map<Setting, std::uint32_t> settings; ///< of two caps, the lower counts
+
+    [[nodiscard]] bool allows(const std::string& world) const {
+        return !worlds || std::ranges::count(*worlds, world) != 0;
+    }
+
+    [[nodiscard]] Terms applied_to(Terms terms) const;
+    bool operator==(const Grant&) const = default;
+};
+
 /// What a viewer must do to keep up. Emitters are listed in order of id.
 struct Update {
     bool fresh = false; ///< it has nothing from before
@@ -40,9 +55,19 @@ struct Update {
 class Interest {
 public:
     /// `margin` is in blocks, at most half of `Grid::slack`.
-    Interest(Viewpoint viewpoint, double margin) : viewpoint_(std::move(viewpoint)), margin_(margin) {}
+    Interest(Viewpoint viewpoint, double margin, Grant grant = {})
+        : viewpoint_(std::move(viewpoint)), margin_(margin), grant_(std::move(grant)) {}
 
     [[nodiscard]] const Viewpoint& viewpoint() const { return viewpoint_; }
+    [[nodiscard]] const Grant& grant() const { return grant_; }
+
+    /// Where the timeline has pinned the viewer, as of the last update.
+    [[nodiscard]] const std::optional<Vantage>& pin() const { return pin_; }
+
+    /// Where the viewer counts as being.
+    [[nodiscard]] const std::optional<Vantage>& vantage() const {
+        return pin_ && viewpoint_.vantage ? pin_ : viewpoint_.vantage;
+    }
 
     /// Takes effect at the next update.
     void set_viewpoint(const Viewpoint& viewpoint);
@@ -69,10 +94,10 @@ public:
     [[nodiscard]] std::size_t size() const { return members_.size(); }
 
 private:
-    /// Without a ration, nothing is withheld and the other two are alike.
-    enum class State : std::uint8_t { arriving, had, withheld };
+    using State = Membership::State;
 
     const Update& update(const History& history, Ration* ration, bool fresh, bool has_news);
+    void read_pin(const History& history);
     void read_terms(const History& history);
     void examine(const History& history, Id id, bool has_news);
     void leave(Id id, bool tell);
@@ -81,12 +106,14 @@ private:
 
     Viewpoint viewpoint_;
     double margin_;
+    Grant grant_;
+    std::optional<Vantage> pin_;
     Terms terms_;
     Caps caps_;
     std::optional<std::uint64_t> terms_version_;
     bool unsure_ = true;     ///< anything may have come into view or left it
     bool regrouped_ = false; ///< so has any part of a story
-    std::unordered_map<Id, State> members_;
+    Membership members_;
     /// Members that can change with no news nearby: those that have moved away, and those that wait for
     /// bytes.
     std::set<Id> watched_;

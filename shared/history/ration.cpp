@@ -9,7 +9,7 @@ namespace {
 constexpr double step = 0.08;
 
 /// What a frame and its datagram cost with nothing in them.
-constexpr std::size_t frame_overhead = 130;
+constexpr std::size_t frame_overhead = 110;
 
 } // namespace
 

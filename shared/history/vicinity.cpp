@@ -53,7 +53,7 @@ std::vector<Entry> Vicinity::follow(const History& history, const Interest& inte
         return std::exchange(entries_, {});
     }
 
-    const std::optional<Vantage>& vantage = interest.viewpoint().vantage;
+    const std::optional<Vantage>& vantage = interest.vantage();
     if (!vantage) {
         if (!std::exchange(needs_all_, true)) {
             std::ranges::for_each(terrain.chunks(), [this](const auto& chunk) { send_chunk(chunk.first); });

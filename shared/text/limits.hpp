@@ -116,7 +116,7 @@ inline constexpr std::size_t viewer_backlog_bytes = 256 * mebibyte;
 inline constexpr std::size_t cache_bytes = 512 * mebibyte;
 
 // Admission
-inline constexpr std::size_t token_bytes = 800;
+inline constexpr std::size_t token_bytes = 768;
 inline constexpr std::size_t least_secret_bytes = 32;
 inline constexpr std::size_t secret_file_bytes = 65'536;
 inline constexpr std::uint32_t handshakes_per_second = 400;

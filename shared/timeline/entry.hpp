@@ -74,6 +74,20 @@ struct Readdress {
     bool operator==(const Readdress&) const = default;
 };
 
+/// Where a viewer is.
+struct Vantage {
+    std::string world;
+    Place place;
+    bool operator==(const Vantage&) const = default;
+};
+
+/// Says where a viewer is, whatever it says itself.
+struct Pin {
+    std::string viewer;             ///< empty for every viewer that has no pin of its own
+    std::optional<Vantage> vantage; ///< none lets it go
+    bool operator==(const Pin&) const = default;
+};
+
 /// A moment that the game has named, for finding it in a log. Viewers are not sent these.
 struct Marker {
     std::string name;
@@ -137,17 +151,10 @@ struct Story {
 };
 
 using Entry = std::variant<Define, Start, Stop, Drop, Move, Readdress, Story, Terms, Marker, BlockType, Edit,
-                           ChunkStory, Attractor, AttractorStory>;
+                           ChunkStory, Attractor, AttractorStory, Pin>;
 
 /// The effects and textures that an entry names, the effect first.
 std::vector<ContentHash> assets_named(const Entry& entry);
-
-/// Where a viewer is.
-struct Vantage {
-    std::string world;
-    Place place;
-    bool operator==(const Vantage&) const = default;
-};
 
 /// A tick's entries, in the order in which they apply. Readers give a frame for every tick.
 struct Frame {

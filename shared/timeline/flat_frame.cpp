@@ -97,6 +97,19 @@ Offset<proto::Marker> pack(Builder& builder, const Marker& marker) {
     return proto::CreateMarkerDirect(builder, marker.name.c_str());
 }
 
+Offset<proto::Pin> pack(Builder& builder, const Pin& pin) {
+    const Vantage vantage = pin.vantage.value_or(Vantage());
+    const proto::Place place = pack_place(vantage.place);
+    return proto::CreatePinDirect(builder, unless_empty(pin.viewer), unless_empty(vantage.world),
+                                  pin.vantage ? &place : nullptr);
+}
+
+Pin unpack(const proto::Pin& pin) {
+    return {name(pin.viewer()), pin.place() != nullptr
+                                    ? std::optional(Vantage{name(pin.world()), unpack_place(pin.place())})
+                                    : std::nullopt};
+}
+
 Names unpack(const Strings* packed) {
     Names names = map(packed, limits::audience_names, "names in a list", name);
     std::ranges::sort(names);
@@ -217,6 +230,8 @@ Entry unpack(proto::Entry type, const void* entry) {
     }
     case proto::Entry::Terms:
         return unpack(*static_cast<const proto::Terms*>(entry));
+    case proto::Entry::Pin:
+        return unpack(*static_cast<const proto::Pin*>(entry));
     case proto::Entry::Marker:
         return Marker{name(static_cast<const proto::Marker*>(entry)->name())};
     case proto::Entry::BlockType:

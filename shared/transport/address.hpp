@@ -1,6 +1,8 @@
 #pragma once
 
-#include <cstdint>
+#include "shared/timeline/assets.hpp"
+
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,8 +11,10 @@ namespace sparkwire {
 struct Address {
     std::string host;
     std::uint16_t port = 0;
+    std::optional<ContentHash> fingerprint; ///< of the server's certificate
 
-    /// Reads HOST:PORT or [IPv6]:PORT, with or without `scheme` ("udp://") in front. Throws an Error.
+    /// Reads HOST:PORT or [IPv6]:PORT, with or without `scheme` ("udp://") in front and /FINGERPRINT behind.
+    /// Throws an Error.
     static Address parse(std::string_view text, std::string_view scheme);
 
     [[nodiscard]] std::string url(std::string_view scheme) const;

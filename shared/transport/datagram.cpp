@@ -1,7 +1,7 @@
 #include "shared/transport/datagram.hpp"
 
-#include "shared/asset/content.hpp"
 #include "shared/timeline/flat_frame.hpp"
+#include "shared/timeline/record.hpp"
 
 #include "proto/wire_generated.h"
 
@@ -10,7 +10,11 @@ namespace {
 
 using Builder = flatbuffers::FlatBufferBuilder;
 
-constexpr std::size_t checksum_bytes = 4;
+// Every viewer is sent a segment at every tick, and a table would add 50 bytes to each. So a datagram's first
+// byte is 0 for a table, or else begins a segment's fixed header.
+constexpr std::uint8_t table_mark = 0;
+constexpr std::uint8_t repeat_mark = 0x80;
+constexpr std::size_t segment_header_bytes = 15;
 
 proto::Wide split(std::uint64_t bits) {
     return {static_cast<std::uint32_t>(bits), static_cast<std::uint32_t>(bits >> 32)};
@@ -45,13 +49,8 @@ Request unpack(const proto::Request* request) {
 }
 
 auto pack(Builder& builder, const Hello& hello) {
-    return proto::CreateHelloDirect(builder, hello.version, hello.viewer.c_str(),
-                                    pack(builder, hello.request));
-}
-
-auto pack(Builder& builder, const Segment& segment) {
-    return proto::CreateSegmentDirect(builder, static_cast<std::uint8_t>(segment.stream), segment.number,
-                                      &segment.bytes, segment.repeat, segment.round_trip.count());
+    return proto::CreateHelloDirect(builder, hello.version, flat::unless_empty(hello.viewer),
+                                    pack(builder, hello.request), flat::unless_empty(hello.token));
 }
 
 auto pack(Builder& builder, const Ack& ack) {
@@ -71,16 +70,19 @@ auto pack(Builder& builder, const Ping& /*ping*/) {
 
 auto pack(Builder& builder, const Bye& bye) {
     return proto::CreateBye(builder, builder.CreateString(bye.reason.substr(0, limits::name_bytes)),
-                            bye.rejoin);
+                            static_cast<proto::Welcome>(bye.welcome));
 }
 
-Segment unpack(const proto::Segment& segment) {
-    const auto* bytes = segment.bytes();
-    return {stream_numbered(segment.stream()),
-            segment.number(),
-            {bytes->data(), bytes->data() + bytes->size()},
-            segment.repeat(),
-            RoundTripReport(segment.round_trip())};
+Datagram decode_segment(ByteSpan bytes) {
+    if (bytes.size() < segment_header_bytes) {
+        throw Error("it is too short");
+    }
+    return {joined({read_u32(bytes.subspan(1)), read_u32(bytes.subspan(5))}),
+            Segment{stream_numbered((bytes[0] & ~repeat_mark) - 1),
+                    read_u32(bytes.subspan(9)),
+                    {bytes.begin() + segment_header_bytes, bytes.end()},
+                    (bytes[0] & repeat_mark) != 0,
+                    RoundTripReport(bytes[13] | bytes[14] << 8)}};
 }
 
 Ack unpack(const proto::Ack& packed) {
@@ -103,16 +105,17 @@ Message unpack(const flat::Verified<proto::Datagram>& datagram) {
     switch (datagram->message_type()) {
     case proto::Message::Hello: {
         const proto::Hello& hello = *datagram->message_as_Hello();
-        return Hello{hello.protocol_version(), flat::name(hello.viewer()), unpack(hello.request())};
+        return Hello{hello.protocol_version(), flat::name(hello.viewer()), unpack(hello.request()),
+                     flatbuffers::GetString(hello.token())};
     }
-    case proto::Message::Segment:
-        return unpack(*datagram->message_as_Segment());
     case proto::Message::Ack:
         return unpack(*datagram->message_as_Ack());
     case proto::Message::Ping:
         return Ping{};
-    case proto::Message::Bye:
-        return Bye{flat::name(datagram->message_as_Bye()->reason()), datagram->message_as_Bye()->rejoin()};
+    case proto::Message::Bye: {
+        const proto::Bye& bye = *datagram->message_as_Bye();
+        return Bye{flat::name(bye.reason()), std::min(static_cast<Welcome>(bye.welcome()), Welcome::now)};
+    }
     default:
         throw Error("its message is of a kind that this version does not know");
     }
@@ -120,27 +123,45 @@ Message unpack(const flat::Verified<proto::Datagram>& datagram) {
 
 } // namespace
 
-Bytes encode(const Datagram& datagram) {
-    Builder builder(limits::datagram_bytes);
-    const proto::Wide connection = split(datagram.connection);
-    const auto finish = [&]<class Packed>(flatbuffers::Offset<Packed> packed) {
-        builder.Finish(proto::CreateDatagram(builder, &connection, proto::MessageTraits<Packed>::enum_value,
-                                             packed.Union()));
-    };
-    std::visit([&](const auto& message) { finish(pack(builder, message)); }, datagram.message);
-    Bytes bytes = flat::finished_bytes(builder);
-    seal(bytes);
+Bytes encode(ConnectionId connection, const Segment& segment) {
+    Bytes bytes;
+    bytes.reserve(segment_header_bytes + segment.bytes.size());
+    bytes.push_back((static_cast<std::uint8_t>(segment.stream) + 1) | (segment.repeat ? repeat_mark : 0));
+    append_u32(bytes, split(connection).low());
+    append_u32(bytes, split(connection).high());
+    append_u32(bytes, segment.number);
+    bytes.push_back(segment.round_trip.count() & 0xff);
+    bytes.push_back(segment.round_trip.count() >> 8);
+    bytes.insert(bytes.end(), segment.bytes.begin(), segment.bytes.end());
     return bytes;
+}
+
+Bytes encode(const Datagram& datagram) {
+    const auto as_table = [&](const auto& message) {
+        Builder builder;
+        const proto::Wide connection = split(datagram.connection);
+        const auto finish = [&]<class Packed>(flatbuffers::Offset<Packed> packed) {
+            builder.Finish(proto::CreateDatagram(builder, &connection,
+                                                 proto::MessageTraits<Packed>::enum_value, packed.Union()));
+        };
+        finish(pack(builder, message));
+        Bytes bytes(1 + builder.GetSize(), table_mark);
+        std::copy_n(builder.GetBufferPointer(), builder.GetSize(), bytes.begin() + 1);
+        return bytes;
+    };
+    return std::visit(
+        Cases{[&](const Segment& segment) { return encode(datagram.connection, segment); }, as_table},
+        datagram.message);
 }
 
 Datagram decode_datagram(ByteSpan bytes) {
     if (bytes.size() > limits::datagram_bytes) {
         throw Error("it is over " + std::to_string(limits::datagram_bytes) + " bytes long");
     }
-    if (!is_sealed(bytes)) {
-        throw Error("its checksum is wrong, so it is damaged or is not Sparkwire's");
+    if (bytes.empty() || bytes[0] != table_mark) {
+        return decode_segment(bytes);
     }
-    const flat::Verified<proto::Datagram> datagram(bytes.first(bytes.size() - checksum_bytes), "its content");
+    const flat::Verified<proto::Datagram> datagram(bytes.subspan(1), "its content");
     return {joined(*datagram->connection()), unpack(datagram)};
 }
 

@@ -1,4 +1,4 @@
-// What one UDP datagram can say. docs/protocol.md describes the exchange.
+// What one datagram can say, inside its encryption. docs/protocol.md describes the exchange.
 #pragma once
 
 #include "shared/timeline/entry.hpp"
@@ -11,9 +11,11 @@ namespace sparkwire {
 
 inline constexpr std::uint32_t protocol_version = 1;
 
-/// The most that a segment carries. With its header, and 29 bytes for encryption, it fits
-/// `limits::datagram_bytes`.
-inline constexpr std::size_t segment_bytes = 1088;
+/// What encryption adds to a datagram: a DTLS record's header, and Poly1305's tag.
+inline constexpr std::size_t sealing_bytes = 29;
+
+/// The most that a segment carries. With its header and `sealing_bytes` it fits `limits::datagram_bytes`.
+inline constexpr std::size_t segment_bytes = 1152;
 
 /// The most assets that one `Ack` asks for.
 inline constexpr std::size_t wanted_per_ack = 16;
@@ -52,10 +54,11 @@ struct Hello {
     std::uint32_t version = protocol_version;
     std::string viewer;
     Request request;
+    std::string token;
     bool operator==(const Hello&) const = default;
 };
 
-/// Only the server can time a round trip, so now and then it tells the viewer.
+/// Only the server can time a round trip, so it tells the viewer.
 using RoundTripReport = std::chrono::duration<std::uint16_t, std::ratio<1, 10'000>>;
 
 struct Segment {
@@ -63,7 +66,7 @@ struct Segment {
     std::uint32_t number = 0;
     Bytes bytes;
     bool repeat = false;          ///< it has been sent before
-    RoundTripReport round_trip{}; ///< 0 in most
+    RoundTripReport round_trip{}; ///< 0 if it is not known yet
     bool operator==(const Segment&) const = default;
 };
 
@@ -93,9 +96,12 @@ struct Ping {
     bool operator==(const Ping&) const = default;
 };
 
+/// When the server would have a viewer join again.
+enum class Welcome : std::uint8_t { never, later, now };
+
 struct Bye {
     std::string reason;
-    bool rejoin = false; ///< the server invites the viewer to join afresh
+    Welcome welcome = Welcome::never;
     bool operator==(const Bye&) const = default;
 };
 
@@ -108,6 +114,9 @@ struct Datagram {
 };
 
 Bytes encode(const Datagram& datagram);
+
+/// The same, without a copy of the segment.
+Bytes encode(ConnectionId connection, const Segment& segment);
 
 /// Throws an Error that says what is wrong with it.
 Datagram decode_datagram(ByteSpan bytes);

@@ -17,18 +17,6 @@ constexpr double least_asset_window = 2;
 /// Under a byte rate, assets get whatever events leave, and this much of it in any case.
 constexpr double asset_share = 0.25;
 
-/// One segment in this many reports the round trip.
-constexpr std::uint32_t segments_per_report = 16;
-
-Message with_report(Message message, RoundTrip::Duration round_trip) {
-    if (auto* segment = std::get_if<Segment>(&message);
-        segment != nullptr && segment->number % segments_per_report == 0) {
-        segment->round_trip = std::chrono::ceil<RoundTripReport>(
-            std::min<RoundTrip::Duration>(round_trip, RoundTripReport::max()));
-    }
-    return message;
-}
-
 } // namespace
 
 ServerEnd::ServerEnd(ConnectionId connection, const AssetRecords& assets, Instant now)
@@ -128,19 +116,24 @@ bool ServerEnd::may_send_asset(Stream which) const {
            (ration_.has_surplus() || asset_credit_ >= limits::datagram_bytes);
 }
 
+void ServerEnd::transmit(ByteSpan datagram, bool is_asset, Instant now, const Send& send) {
+    const std::size_t bytes = datagram.size() + sealing_bytes;
+    spoke_ = now;
+    ration_.spend(bytes);
+    traffic_.bytes += bytes;
+    if (is_asset) {
+        traffic_.asset_bytes += bytes;
+        asset_credit_ = std::max(asset_credit_ - static_cast<double>(bytes), 0.0);
+    }
+    send(datagram);
+}
+
 void ServerEnd::poll(Instant now, const Send& send) {
     refill(now);
-    const auto say = [&](const Message& message) {
-        const Bytes datagram = encode(Datagram{connection_, with_report(message, round_trip_.typical())});
-        spoke_ = now;
-        ration_.spend(datagram.size());
-        traffic_.bytes += datagram.size();
-        if (const auto* segment = std::get_if<Segment>(&message);
-            segment != nullptr && segment->stream != Stream::timeline) {
-            traffic_.asset_bytes += datagram.size();
-            asset_credit_ = std::max(asset_credit_ - static_cast<double>(datagram.size()), 0.0);
-        }
-        send(datagram);
+    const StreamSender::SendSegment say = [this, &now, &send](Segment& segment) {
+        segment.round_trip = std::chrono::ceil<RoundTripReport>(
+            std::min<RoundTrip::Duration>(round_trip_.typical(), RoundTripReport::max()));
+        transmit(encode(connection_, segment), segment.stream != Stream::timeline, now, send);
     };
     // Whatever is sent into an outage is wasted, so once nothing gets through, only the oldest segment tries.
     const Instant stuck_since = std::max(progressed_, timeline().oldest_in_flight().value_or(now));
@@ -166,8 +159,15 @@ void ServerEnd::poll(Instant now, const Send& send) {
         }
     }
     if (now - spoke_ >= keepalive) {
-        say(Ping{});
+        transmit(encode(Datagram{connection_, Ping{}}), false, now, send);
     }
+}
+
+Instant ServerEnd::due() const {
+    if (timeline().backlog() != 0 || !streams_[1].idle() || !streams_[2].idle()) {
+        return {};
+    }
+    return std::min({spoke_ + keepalive, heard_ + longest_wait, timeline().first_overdue(round_trip_)});
 }
 
 std::optional<std::string> ServerEnd::gap(Instant now) const {

@@ -14,7 +14,7 @@ struct AssetRecord {
 using AssetRecords = std::map<ContentHash, AssetRecord>;
 
 struct Traffic {
-    std::uint64_t bytes = 0; ///< UDP payload
+    std::uint64_t bytes = 0; ///< UDP payload, with what encryption adds
     std::uint64_t asset_bytes = 0;
     std::uint64_t resent = 0; ///< segments
     std::size_t queued = 0;   ///< bytes that have yet to be sent for the first time
@@ -38,6 +38,9 @@ public:
     /// Sends whatever is due.
     void poll(Instant now, const Send& send);
 
+    /// Unless something is written or received, neither `poll` nor `gap` has anything new before this.
+    [[nodiscard]] Instant due() const;
+
     /// The viewer has answered, so it can hear us.
     [[nodiscard]] bool joined() const { return joined_; }
 
@@ -55,6 +58,7 @@ private:
     [[nodiscard]] const StreamSender& timeline() const { return streams_.front(); }
     void write_record(Bytes record, Instant now);
     void refill(Instant now);
+    void transmit(ByteSpan datagram, bool is_asset, Instant now, const Send& send);
     [[nodiscard]] bool may_send_asset(Stream which) const;
 
     ConnectionId connection_;

@@ -58,6 +58,14 @@ std::optional<Instant> StreamSender::first_sent(std::uint32_t number) const {
                                                                : std::nullopt;
 }
 
+Instant StreamSender::first_overdue(const RoundTrip& round_trip) const {
+    Instant first = Instant::max();
+    for (const Flight& flight : flights_) {
+        first = std::min(first, flight.segment.repeat ? flight.sent : flight.sent + round_trip.timeout());
+    }
+    return first;
+}
+
 std::size_t StreamSender::in_flight() const {
     return static_cast<std::size_t>(std::ranges::count(flights_, false, &Flight::arrived));
 }

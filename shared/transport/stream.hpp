@@ -17,7 +17,7 @@ public:
     explicit StreamSender(Stream stream, std::uint32_t first_number = 0)
         : stream_(stream), oldest_(first_number) {}
 
-    using SendSegment = std::function<void(const Segment&)>;
+    using SendSegment = std::function<void(Segment&)>;
 
     /// `bytes` may be shared with other viewers' streams, and are copied only as they go into flight.
     void write(SharedBytes bytes, Instant now);
@@ -43,6 +43,9 @@ public:
 
     /// When the oldest of those was first sent.
     [[nodiscard]] std::optional<Instant> oldest_in_flight() const { return first_sent(oldest_); }
+
+    /// Nothing will be overdue before this.
+    [[nodiscard]] Instant first_overdue(const RoundTrip& round_trip) const;
 
     /// When the oldest of the backlog was written.
     [[nodiscard]] std::optional<Instant> oldest_queued() const {

@@ -33,7 +33,7 @@ bool serves(const Request& request, const Request& wanted, double blocks) {
 ViewerEnd::ViewerEnd(JoinSettings settings, ConnectionId connection, Assets& assets, AssetCache* cache,
                      Instant now)
     : settings_(std::move(settings)), connection_(connection), assets_(assets),
-      cache_(cache), requests_{request_for(settings_.viewpoint, 1)}, heard_(now) {}
+      cache_(cache), requests_{request_for(settings_.viewpoint, 1)}, began_(now), heard_(now) {}
 
 void ViewerEnd::look(const Viewpoint& viewpoint) {
     settings_.viewpoint = viewpoint;
@@ -64,9 +64,10 @@ void ViewerEnd::receive(ByteSpan bytes, Instant now) {
     if (datagram.connection != connection_ || left_ || fault_ || joining_.broken) {
         return;
     }
-    link_.bytes_received += bytes.size();
+    link_.bytes_received += bytes.size() + sealing_bytes;
     if (const auto* bye = std::get_if<Bye>(&datagram.message)) {
-        if (bye->rejoin || (settings_.persistent && opening_)) {
+        if (bye->welcome == Welcome::now ||
+            (bye->welcome == Welcome::later && settings_.persistent && opening_)) {
             joining_.broken = true;
         } else {
             fault_ = "the server refused: " + printable(bye->reason);
@@ -77,7 +78,7 @@ void ViewerEnd::receive(ByteSpan bytes, Instant now) {
     joining_.answered = true;
     rejoining_since_.reset();
     if (auto* segment = std::get_if<Segment>(&datagram.message)) {
-        link_.asset_bytes += segment->stream != Stream::timeline ? bytes.size() : 0;
+        link_.asset_bytes += segment->stream != Stream::timeline ? bytes.size() + sealing_bytes : 0;
         try {
             receive(std::move(*segment), now);
         } catch (const Error& error) {
@@ -229,6 +230,9 @@ void ViewerEnd::rejoin(Instant now, const Send& send) {
 void ViewerEnd::notice_trouble(Instant now) {
     if (!opening_ && now - heard_ > longest_wait) {
         fault_ = fmt::format("no server answered within {} seconds", longest_wait.count());
+    } else if (!opening_ && now - began_ > longest_wait_to_rejoin) {
+        fault_ = fmt::format("the server answers, but did not let this viewer in within {} seconds",
+                             longest_wait_to_rejoin.count());
     } else if (!settings_.persistent && now - rejoining_since_.value_or(now) > longest_wait_to_rejoin) {
         fault_ = fmt::format("the server was lost, and none answered within {} seconds",
                              longest_wait_to_rejoin.count());
@@ -259,15 +263,27 @@ void ViewerEnd::poll(Instant now, const Send& send) {
         now - *joining_.spoke >= (joining_.answered ? keepalive : hello_interval)) {
         joining_.spoke = now;
         joining_.owes_ack = false;
-        send(encode(Datagram{connection_, next_message()}));
+        try {
+            send(encode(Datagram{connection_, joining_.answered ? Message(ack()) : Message(hello())}));
+        } catch (const Error& error) {
+            fail(error.what());
+        }
         joining_.prompt.reset();
     }
 }
 
-Message ViewerEnd::next_message() const {
-    if (!joining_.answered) {
-        return Hello{protocol_version, settings_.viewpoint.viewer, requests_.back()};
+Hello ViewerEnd::hello() const {
+    if (!settings_.token) {
+        return {protocol_version, settings_.viewpoint.viewer, requests_.back()};
     }
+    std::string token = settings_.token();
+    if (token.size() > limits::token_bytes) {
+        throw Error(fmt::format("the token is over {} bytes long", limits::token_bytes));
+    }
+    return {protocol_version, "", requests_.back(), std::move(token)};
+}
+
+Ack ViewerEnd::ack() const {
     Ack ack{.request = requests_.back(), .prompt = joining_.prompt};
     std::ranges::transform(joining_.inlets, ack.receipts.begin(),
                            [](const Inlet& inlet) { return inlet.stream.receipt(); });

@@ -6,6 +6,8 @@
 #include "shared/transport/playout.hpp"
 #include "shared/transport/stream.hpp"
 
+#include <filesystem>
+
 namespace sparkwire {
 
 /// Somewhere that assets last from one run to the next.
@@ -40,6 +42,10 @@ struct JoinSettings {
     bool persistent = false;
     /// The share of datagrams, from 0 to 1, that the socket throws away in each direction to try a bad link.
     double simulated_loss = 0;
+    /// Gives the token. It is asked at each joining, so that it can give a newer one, and may throw an Error.
+    std::function<std::string()> token;
+    /// PEM certificates of the authorities that may vouch for a server; none is the system's.
+    std::optional<std::filesystem::path> authorities;
 };
 
 class ViewerEnd {
@@ -55,6 +61,18 @@ public:
 
     /// Tells the server that this viewer has gone.
     void leave(const Send& send) const;
+
+    /// A server is there, though it cannot be spoken to yet.
+    void hear_handshake(Instant now) { heard_ = opening_ ? heard_ : now; }
+
+    /// There is a new way to the server, so the next `poll` has something to say.
+    void speak_at_once() { joining_.spoke.reset(); }
+
+    /// Gives the connection up for good.
+    void fail(std::string cause) { fault_ = fault_.value_or(std::move(cause)); }
+
+    /// It will say nothing more.
+    [[nodiscard]] bool has_left() const { return left_; }
 
     /// The viewer has moved, or wants more or less.
     void look(const Viewpoint& viewpoint);
@@ -110,7 +128,8 @@ private:
     void rejoin(Instant now, const Send& send);
     [[nodiscard]] bool is_whole(const Frame& frame) const;
     void notice_trouble(Instant now);
-    [[nodiscard]] Message next_message() const;
+    [[nodiscard]] Hello hello() const;
+    [[nodiscard]] Ack ack() const;
 
     JoinSettings settings_;
     ConnectionId connection_;
@@ -125,6 +144,7 @@ private:
     Tick next_tick_ = 0;
     Playout playout_;
     Link link_;
+    Instant began_;
     Instant heard_;
     std::optional<Instant> rejoining_since_;
     std::uint32_t answered_request_ = 0;

@@ -5,6 +5,7 @@ namespace sparkwire::test {
 Oracle::Oracle(const Timeline& timeline) {
     for (const Frame& frame : timeline.frames) {
         terms_.push_back(terms_.empty() ? std::map<std::string, Terms>() : terms_.back());
+        pins_.push_back(pins_.empty() ? Pinned() : pins_.back());
         for (auto& [id, life] : lives_) {
             life.moments.push_back(life.moments.back());
         }
@@ -64,6 +65,7 @@ void Oracle::apply(const Frame& frame, const Assets& assets) {
         },
         [this](const Readdress& change) { lives_.at(change.id).moments.back().audience = change.audience; },
         [this](const Terms& change) { terms_.back()[change.viewer].amend(change); },
+        [this](const Pin& pin) { pins_.back()[pin.viewer] = pin.vantage; },
         [&](const Edit& edit) {
             environment_.apply(edit, frame.tick);
             const auto is_ambient = [this](BlockNumber block) {
@@ -137,7 +139,8 @@ bool Oracle::shows_anchor(Id anchor, Tick tick, const Viewpoint& viewpoint) cons
 
 std::optional<Tick> Oracle::seen_since(Id id, Tick tick, const Viewpoint& viewpoint) const {
     const Caps allowed = caps(tick, viewpoint);
-    const Vantage& vantage = *viewpoint.vantage;
+    Pinned pins = pins_.at(tick);
+    const Vantage vantage = pins[viewpoint.viewer].value_or(pins[""].value_or(*viewpoint.vantage));
     if (const auto block = ambient_events_.find(id); block != ambient_events_.end()) {
         const bool is_near =
             block->second.world == vantage.world && block->second.place.is_within(32, vantage.place);

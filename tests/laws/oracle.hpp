@@ -57,6 +57,8 @@ private:
     std::map<Id, Life> lives_;
     std::vector<std::vector<Born>> particles_;        ///< by tick
     std::vector<std::map<std::string, Terms>> terms_; ///< by tick
+    using Pinned = std::map<std::string, std::optional<Vantage>>;
+    std::vector<Pinned> pins_; ///< by tick
 };
 
 } // namespace sparkwire::test

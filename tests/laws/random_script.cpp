@@ -80,6 +80,8 @@ private:
             std::erase_if(running_, [&](const auto& emitter) { return emitter.second == anchor; });
             std::erase_if(attractors_, [&](const auto& attractor) { return attractor.second == anchor; });
             say("release", id(anchor));
+        } else if (kind < 72 && dice_.chance(0.25)) {
+            pin(anchor);
         } else if (kind < 72) {
             say("viewer", terms());
         } else if (kind < 74) {
@@ -90,6 +92,15 @@ private:
             say("audience", id(anchor) + audience());
         } else if (running_.contains(name)) {
             change(name, kind);
+        }
+    }
+
+    void pin(const Text& anchor) {
+        const Text viewer = maybe(0.8, R"(,"id":"ana")");
+        if (dice_.chance(0.4)) {
+            say("unpin", viewer);
+        } else {
+            say("pin", viewer + (anchors_.contains(anchor) ? R"(,"anchor":")" + anchor + "\"" : at()));
         }
     }
 

@@ -125,7 +125,6 @@ void Trial::check_convergence_over_link() {
     Network network(timeline_, dice_.below(1U << 30));
     const Conditions link{.loss = dice_.one_of({0.0, 0.05, 0.3}),
                           .duplication = 0.05,
-                          .corruption = 0.01,
                           .burst = dice_.one_of({0.0, 0.5}),
                           .delay = Seconds(dice_.between(0.05, 0.15)),
                           .jitter = Seconds(dice_.one_of({0.0, 0.05}))};
@@ -167,7 +166,7 @@ void Trial::check_convergence_over_link() {
         }
     } catch (const Error&) {
         // A viewer that is let go as the timeline ends has nothing to rejoin.
-        if (!seat.end.fault() || network.server().gaps() + seat.end.link({}).rejoins == 0 ||
+        if (!seat.end.fault() || network.server().counters().gaps + seat.end.link({}).rejoins == 0 ||
             !network.server().finished()) {
             throw;
         }
@@ -194,6 +193,7 @@ void Trial::check_privacy(const std::vector<Frame>& frames, const Viewpoint& vie
             [&](const Story& story) { on_start(story.start, story.since); },
             [&](const Move& move) { require(oracle_.shows_anchor(move.anchor, frame.tick, viewpoint)); },
             [&](const Terms& terms) { require(terms.viewer.empty() && !terms.groups); },
+            [&](const Pin& pin) { require(pin.viewer.empty()); },
             [&](const Readdress&) { require(false); },
             [&](const Marker&) { require(false); },
             [](const auto& /*other*/) {}};

@@ -101,6 +101,7 @@ TEST_CASE("The control port answers every line, and bad lines and datagrams stop
     for (const std::size_t size : {0, 3, 40, 1200, 9000}) {
         stray.send(std::string(size, 'x'));
     }
+    server.await_log("ignored a datagram from udp://127.0.0.1:");
     const Socket control(server.await_line("control on "));
     CHECK_THAT(control.ask("\xff{"), StartsWith(R"({"ok": false, "error": "control:1:1: not valid JSON)"));
     CHECK_THAT(control.ask(std::string(200'000, '[')), Contains("bytes long"));
@@ -114,7 +115,6 @@ TEST_CASE("The control port answers every line, and bad lines and datagrams stop
            run({"sparkwire", "trace", script.script(), "--ticks", "0:5"}).out));
     const Outcome outcome = server.finish();
     CHECK(outcome.status == 0);
-    CHECK_THAT(outcome.err, Contains("ignored a datagram from udp://127.0.0.1:"));
 }
 
 TEST_CASE("A web page's request cannot drive the control port", "[programs]") {
@@ -148,7 +148,7 @@ TEST_CASE("A server that cannot start says why, and harms no file", "[programs]"
     };
     const std::string any = "--listen=127.0.0.1:0";
     CHECK_THAT(refusal({"--listen", taken}), Contains(taken + ": the port is in use"));
-    CHECK_THAT(refusal({"--listen", "0.0.0.0:0"}), Contains("only loopback"));
+    CHECK_THAT(refusal({"--listen", "0.0.0.0:0"}), Contains("needs --token-key"));
     CHECK_THAT(refusal({any, "--control", "0.0.0.0:0"}), Contains("only loopback"));
     CHECK_THAT(refusal({"--listen", "7777"}), Contains("is not an address"));
     CHECK_THAT(refusal({any, "--script", "absent.jsonl"}), Contains("absent.jsonl: cannot read it"));

@@ -1,6 +1,7 @@
 // What a game that takes the renderer relies on.
 #include "client/render/painter.hpp"
 #include "tests/render/studio.hpp"
+#include "tests/support/allocations.hpp"
 
 #include <epoxy/gl.h>
 #include <fmt/core.h>
@@ -11,8 +12,6 @@ using namespace sparkwire;
 using namespace sparkwire::test;
 
 namespace {
-
-thread_local std::size_t allocations = 0;
 
 /// A sample of a game's state, each part of which the renderer needs otherwise.
 std::vector<GLint> host_state() {
@@ -57,30 +56,6 @@ std::vector<GLint> host_state() {
 }
 
 } // namespace
-
-// The linker sends our own code's calls of operator new here.
-void* real_new(std::size_t size) __asm__("__real__Znwm");
-void* real_array_new(std::size_t size) __asm__("__real__Znam");
-void* real_aligned_new(std::size_t size, std::align_val_t alignment) __asm__("__real__ZnwmSt11align_val_t");
-void* counted_new(std::size_t size) __asm__("__wrap__Znwm");
-void* counted_array_new(std::size_t size) __asm__("__wrap__Znam");
-void* counted_aligned_new(std::size_t size,
-                          std::align_val_t alignment) __asm__("__wrap__ZnwmSt11align_val_t");
-
-void* counted_new(std::size_t size) {
-    ++allocations;
-    return real_new(size);
-}
-
-void* counted_array_new(std::size_t size) {
-    ++allocations;
-    return real_array_new(size);
-}
-
-void* counted_aligned_new(std::size_t size, std::align_val_t alignment) {
-    ++allocations;
-    return real_aligned_new(size, alignment);
-}
 
 TEST_CASE_METHOD(Studio, "the renderer draws into a game's framebuffer whatever its state, and restores that",
                  "[render]") {
@@ -181,9 +156,9 @@ TEST_CASE("A steady frame allocates nothing in our code", "[render]") {
         for (int frame = 0; first + frame * 0.375 < last; ++frame) {
             viewer.show(first + frame * 0.375);
             camera.orbit(3, 0);
-            const std::size_t before = allocations;
+            const std::size_t before = allocations();
             painter.draw(viewer, camera.view(), offscreen.viewport());
-            total += allocations - before;
+            total += allocations() - before;
         }
         return total;
     };

@@ -11,8 +11,8 @@ using Seconds = std::chrono::duration<double>;
 struct Conditions {
     double loss = 0;
     double duplication = 0;
-    double corruption = 0;
-    double burst = 0; ///< the chance that a loss is followed by another
+    double corruption = 0; ///< only for a link that carries DTLS, which is what finds it
+    double burst = 0;      ///< the chance that a loss is followed by another
     Seconds delay{0.01};
     Seconds jitter{0};           ///< either way
     double bytes_per_second = 0; ///< with a queue of no limit; 0 for any rate

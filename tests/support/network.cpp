@@ -41,7 +41,8 @@ private:
 
 } // namespace
 
-Network::Network(const Timeline& timeline, std::uint64_t seed) : seed_(seed) {
+Network::Network(const Timeline& timeline, std::uint64_t seed, AdmissionSettings admission)
+    : seed_(seed), admission_(std::move(admission)) {
     restart(timeline);
 }
 
@@ -49,13 +50,23 @@ void Network::restart(const Timeline& timeline) {
     timeline_ = &timeline;
     Opening opening = timeline.source->opening();
     opening.timeline = ++seed_;
-    distributor_.emplace(timeline.source->assets(), opening);
+    distributor_.emplace(timeline.source->assets(), opening, admission_);
     published_ = 0;
     next_due_.reset();
 }
 
 Network::Seat& Network::join(const Conditions& link, const Viewpoint& viewpoint, bool needs_textures) {
-    Seat& seat = seats_.emplace_back(link, JoinSettings{viewpoint, needs_textures}, seed_ += 2, now_);
+    return join({viewpoint, needs_textures}, link);
+}
+
+Network::Seat& Network::join(const JoinSettings& settings, const Conditions& link) {
+    Seat& seat = seats_.emplace_back(link, settings, seed_ += 2, now_);
+    seat.peer = std::make_shared<Peer>(Peer{"seat", "one network", [this, &seat](ByteSpan datagram) {
+                                                seat.sent_bytes += datagram.size() + sealing_bytes;
+                                                seat.largest_datagram =
+                                                    std::max(seat.largest_datagram, datagram.size());
+                                                seat.down.send(datagram, seat.conditions, now_);
+                                            }});
     while (!seat.end.opening()) {
         if (seat.end.fault()) {
             throw Error(*seat.end.fault());
@@ -63,15 +74,13 @@ Network::Seat& Network::join(const Conditions& link, const Viewpoint& viewpoint,
         run_slice();
     }
     seat.viewer = std::make_unique<Viewer>(std::make_unique<SeatSource>(*this, seat, now_),
-                                           ViewerSettings{viewpoint, true});
+                                           ViewerSettings{settings.viewpoint, true});
     return seat;
 }
 
 void Network::dismiss_all() {
     for (const Seat& seat : seats_) {
-        seat.end.leave([this](ByteSpan datagram) {
-            distributor_->receive(datagram, {"seat", [](ByteSpan) {}}, now_);
-        });
+        seat.end.leave([&](ByteSpan datagram) { distributor_->receive(datagram, seat.peer, now_); });
     }
     seats_.clear();
 }
@@ -102,12 +111,7 @@ void Network::run_slice() {
     }
     distributor_->poll(now_);
     for (Seat& seat : seats_) {
-        const Peer peer{"seat", [this, &seat](ByteSpan datagram) {
-                            seat.sent_bytes += datagram.size();
-                            seat.largest_datagram = std::max(seat.largest_datagram, datagram.size());
-                            seat.down.send(datagram, seat.conditions, now_);
-                        }};
-        seat.up.deliver(now_, [&](ByteSpan datagram) { distributor_->receive(datagram, peer, now_); });
+        seat.up.deliver(now_, [&](ByteSpan datagram) { distributor_->receive(datagram, seat.peer, now_); });
         seat.down.deliver(now_, [&](ByteSpan datagram) { seat.end.receive(datagram, now_); });
         seat.end.poll(now_, [&](ByteSpan datagram) { seat.up.send(datagram, seat.conditions, now_); });
     }

@@ -21,6 +21,7 @@ public:
         Channel down;
         Assets assets;
         ViewerEnd end;
+        std::shared_ptr<Peer> peer; ///< as the server knows it
         std::unique_ptr<Viewer> viewer;
         std::vector<Frame> frames;  ///< that the viewer has taken
         std::size_t sent_bytes = 0; ///< by the server
@@ -29,10 +30,11 @@ public:
 
     /// Plays `timeline`, which must outlive this, and closes it after its last frame. Time passes only in
     /// `wait`, and while a viewer waits for a frame.
-    explicit Network(const Timeline& timeline, std::uint64_t seed = 1);
+    explicit Network(const Timeline& timeline, std::uint64_t seed = 1, AdmissionSettings admission = {});
 
     /// Returns once the server has answered.
     Seat& join(const Conditions& link = {}, const Viewpoint& viewpoint = {}, bool needs_textures = true);
+    Seat& join(const JoinSettings& settings, const Conditions& link);
 
     /// Every viewer says goodbye, and is destroyed.
     void dismiss_all();
@@ -54,13 +56,14 @@ public:
     /// How fast the server's clock runs against the viewers'.
     double clock_rate = 1;
 
-    [[nodiscard]] const Distributor& server() const { return *distributor_; }
+    [[nodiscard]] Distributor& server() { return *distributor_; }
 
 private:
     void run_slice();
 
     const Timeline* timeline_ = nullptr;
     std::uint64_t seed_;
+    AdmissionSettings admission_;
     std::optional<Distributor> distributor_;
     std::size_t published_ = 0;
     Instant now_ = Instant() + std::chrono::hours(1);

@@ -40,6 +40,8 @@ public:
 
     void signal(int number) const;
 
+    [[nodiscard]] pid_t id() const { return id_; }
+
     /// Waits for it to exit.
     Outcome finish();
 

@@ -102,7 +102,7 @@ TEST_CASE("A frame or an effect with any byte changed is refused or is safe to p
     CHECK(refused > (frame.size() + effect.size()) / 10);
 }
 
-TEST_CASE("The largest datagrams leave room for encryption, and damaged ones are refused", "[record]") {
+TEST_CASE("The largest datagrams leave room for encryption", "[record]") {
     const std::string name(256, 'x');
     const Request request{9, {name, Place::nearest({1, 2, 3})}, true, 5000};
     const Ack ack{{{{1, 2}, {3, ~0ULL}, {5, 6}}},
@@ -110,20 +110,12 @@ TEST_CASE("The largest datagrams leave room for encryption, and damaged ones are
                   request,
                   Prompt{Stream::effects, 7}};
     for (const Message& message : std::vector<Message>{
-             Hello{1, name, request},
+             Hello{1, name, request}, Hello{1, "", request, std::string(limits::token_bytes, 't')},
              Segment{Stream::textures, ~0U, Bytes(segment_bytes), true, RoundTripReport(321)}, ack, Ping{},
-             Bye{name, true}}) {
+             Bye{name, Welcome::later}}) {
         const Datagram datagram{~0ULL, message};
-        Bytes bytes = encode(datagram);
+        const Bytes bytes = encode(datagram);
         CHECK(bytes.size() + 29 <= 1200);
         CHECK((decode_datagram(bytes) == datagram));
-        for (std::size_t at = 0; at + 4 < bytes.size() && at < 150; ++at) {
-            Bytes damaged = bytes;
-            damaged[at] ^= 0x41;
-            CHECK_THROWS_WITH(decode_datagram(damaged), Catch::Contains("checksum"));
-            damaged.resize(bytes.size() - 4);
-            seal(damaged);
-            error_of([&] { decode_datagram(damaged); }); // anything but a crash
-        }
     }
 }

@@ -183,7 +183,7 @@ TEST_CASE("After five seconds the server declares a gap and forgets the viewer, 
     CHECK(network.server().viewers().size() == 2);
     network.wait(5.2s);
     CHECK(network.server().viewers().size() == 1);
-    CHECK(network.server().gaps() == 1);
+    CHECK(network.server().counters().gaps == 1);
     unlucky.conditions.down = false;
     REQUIRE(unlucky.viewer->step());
     CHECK(unlucky.viewer->tick() > 215U);

@@ -1,4 +1,4 @@
-// Neither port has encryption or admission, so neither may be reached from another machine.
+// What every port of the server needs in order to open.
 #pragma once
 
 #include "shared/transport/address.hpp"
@@ -8,7 +8,10 @@
 
 namespace sparkwire {
 
-/// The loopback address that `address` names. Throws an Error if it names any other.
+/// Throws an Error if `address` names none.
+asio::ip::address listening_address(asio::io_context& io, const Address& address, std::string_view scheme);
+
+/// The same for a port that is not encrypted, and so must not be reached from another machine.
 asio::ip::address loopback_address(asio::io_context& io, const Address& address, std::string_view scheme);
 
 /// Throws an Error that says why a port could not be opened.

@@ -1,4 +1,4 @@
-#include "server/loopback.hpp"
+#include "server/listening.hpp"
 
 #include "shared/text/error.hpp"
 
@@ -8,7 +8,7 @@
 
 namespace sparkwire {
 
-asio::ip::address loopback_address(asio::io_context& io, const Address& address, std::string_view scheme) {
+asio::ip::address listening_address(asio::io_context& io, const Address& address, std::string_view scheme) {
     std::error_code error;
     const auto results = asio::ip::udp::resolver(io).resolve(address.host, "0",
                                                              asio::ip::udp::resolver::numeric_service, error);
@@ -18,11 +18,14 @@ asio::ip::address loopback_address(asio::io_context& io, const Address& address,
     // "localhost" is both kinds, and more programs reach 127.0.0.1.
     const auto v4 = std::find_if(results.begin(), results.end(),
                                  [](const auto& result) { return result.endpoint().address().is_v4(); });
-    asio::ip::address chosen = (v4 != results.end() ? v4 : results.begin())->endpoint().address();
+    return (v4 != results.end() ? v4 : results.begin())->endpoint().address();
+}
+
+asio::ip::address loopback_address(asio::io_context& io, const Address& address, std::string_view scheme) {
+    asio::ip::address chosen = listening_address(io, address, scheme);
     if (!chosen.is_loopback()) {
         throw Error("cannot listen on " + address.url(scheme) +
-                    ": connections are not encrypted or authenticated, so only loopback (127.0.0.1 or [::1]) "
-                    "is allowed");
+                    ": this port is not encrypted, so only loopback (127.0.0.1 or [::1]) is allowed");
     }
     return chosen;
 }

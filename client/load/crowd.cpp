@@ -1,0 +1,233 @@
+#include "client/load/crowd.hpp"
+
+#include "client/source/calling.hpp"
+
+#include <asio/steady_timer.hpp>
+
+#include <sys/resource.h>
+
+#include <cmath>
+#include <random>
+
+namespace sparkwire {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+constexpr std::chrono::milliseconds crowd_poll_interval{20};
+constexpr Seconds longest_stall{8};
+
+/// Each viewer has a socket, and the usual allowance is 1,024.
+void raise_descriptor_limit() {
+    if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+double milliseconds_late(const Opening& opening, Tick tick) {
+    const std::chrono::duration<double, std::milli> now = std::chrono::system_clock::now().time_since_epoch();
+    return now.count() - static_cast<double>(opening.started) -
+           1000.0 * tick / (opening.tick_rate * opening.speed);
+}
+
+} // namespace
+
+std::int64_t CrowdReport::delay(double share) const {
+    double rest = 0;
+    for (const auto& [milliseconds, count] : delays) {
+        rest += static_cast<double>(count);
+    }
+    rest *= share;
+    for (const auto& [milliseconds, count] : delays) {
+        if (rest -= static_cast<double>(count); rest <= 0) {
+            return milliseconds;
+        }
+    }
+    return 0;
+}
+
+class Crowd::Loop {
+public:
+    explicit Loop(CrowdSettings settings)
+        : settings_(std::move(settings)),
+          callee_(io_, Address::parse(settings_.address, udp_scheme), join_settings(0)),
+          loses_(settings_.loss) {
+        raise_descriptor_limit();
+        for (std::size_t number = 0; number < settings_.viewers; ++number) {
+            members_.push_back(new_member(number));
+        }
+        poll();
+    }
+
+    ~Loop() {
+        for (const auto& member : members_) {
+            member->dialer.leave();
+        }
+    }
+
+    [[nodiscard]] Place place_of(std::size_t viewer) const {
+        const auto side = static_cast<std::size_t>(std::ceil(std::sqrt(settings_.viewers)));
+        const auto along = [&](std::size_t step) {
+            return ((static_cast<double>(step) + 0.5) / static_cast<double>(side) - 0.5) * settings_.spread;
+        };
+        return Place::nearest({along(viewer % side), 0, along(viewer / side)});
+    }
+
+    /// Until `seconds` have passed, or every viewer has left or is `done`.
+    CrowdReport run(double seconds, bool (*done)(const ViewerEnd&)) {
+        report_ = {};
+        const Instant began = Clock::now();
+        const auto is_over = [&](const auto& member) { return member->end.has_left() || done(member->end); };
+        while (report_.seconds < seconds && !std::ranges::all_of(members_, is_over)) {
+            io_.run_for(crowd_poll_interval);
+            const double before = std::exchange(report_.seconds, Seconds(Clock::now() - began).count());
+            if (std::isfinite(seconds)) {
+                disturb(report_.seconds - before);
+            }
+        }
+        for (const auto& member : members_) {
+            report_.connected += member->end.link(began).connected ? 1 : 0;
+            if (const std::optional<std::string>& fault = member->end.fault()) {
+                ++report_.faults[*fault];
+            }
+        }
+        return report_;
+    }
+
+private:
+    struct Member {
+        Member(Loop& loop, std::size_t its_number)
+            : number(its_number), socket(loop.callee_.connect(loop.io_)),
+              end(loop.join_settings(number), random_connection(), loop.assets_, nullptr, Clock::now()),
+              dialer(loop.callee_.caller(), end, [this, &loop](ByteSpan datagram) {
+                  if (!loop.loses_(loop.luck_)) {
+                      std::error_code lost; // like any other loss
+                      socket.send(asio::buffer(datagram.data(), datagram.size()), 0, lost);
+                  }
+              }) {}
+
+        std::size_t number;
+        asio::ip::udp::socket socket;
+        ViewerEnd end;
+        Dialer dialer;
+        DatagramBuffer buffer{};
+        std::optional<Tick> tick; ///< of its last frame
+        Instant thaws;
+    };
+
+    [[nodiscard]] JoinSettings join_settings(std::size_t number) const {
+        const std::string name = "load-" + std::to_string(number);
+        JoinSettings settings{.viewpoint = {Vantage{settings_.world, place_of(number)}, name},
+                              .authorities = settings_.authorities};
+        if (settings_.token) {
+            settings.token = [this, name] { return settings_.token(name); };
+        }
+        return settings;
+    }
+
+    std::shared_ptr<Member> new_member(std::size_t number) {
+        auto member = std::make_shared<Member>(*this, number);
+        await_datagram(member);
+        return member;
+    }
+
+    void await_datagram(const std::shared_ptr<Member>& member) {
+        member->socket.async_receive(
+            asio::buffer(member->buffer), [this, member](std::error_code error, std::size_t size) {
+                if (!member->socket.is_open()) {
+                    return;
+                }
+                if (const Instant now = Clock::now(); !error && now >= member->thaws && !loses_(luck_)) {
+                    report_.bytes += size;
+                    ++report_.datagrams;
+                    member->dialer.receive(ByteSpan(member->buffer).first(size), now);
+                    member->dialer.poll(now);
+                    take_frames(*member);
+                }
+                await_datagram(member);
+            });
+    }
+
+    void take_frames(Member& member) {
+        while (const std::optional<Frame> frame = member.end.take_frame(false)) {
+            const Tick last = std::exchange(member.tick, frame->tick).value_or(frame->tick);
+            ++report_.ticks;
+            report_.missed_ticks += frame->tick > last ? frame->tick - last - 1 : 0;
+            report_.withheld += frame->withheld;
+            for (const Entry& entry : frame->entries) {
+                report_.events += std::holds_alternative<Start>(entry) ? 1 : 0;
+            }
+            if (!frame->fresh && !frame->entries.empty()) {
+                ++report_.delays[std::llround(milliseconds_late(*member.end.opening(), frame->tick))];
+            }
+            if (settings_.on_frame) {
+                settings_.on_frame(member.number, *frame);
+            }
+        }
+    }
+
+    void poll() {
+        const Instant now = Clock::now();
+        for (const auto& member : members_) {
+            if (now >= member->thaws) {
+                member->dialer.poll(now);
+            }
+        }
+        timer_.expires_after(crowd_poll_interval);
+        timer_.async_wait([this](std::error_code /*never_cancelled*/) { poll(); });
+    }
+
+    void disturb(double seconds) {
+        const auto anyone = [this]() -> std::shared_ptr<Member>& {
+            return members_[luck_() % members_.size()];
+        };
+        for (owed_churn_ += settings_.churn * seconds; owed_churn_ >= 1; --owed_churn_) {
+            if (std::shared_ptr<Member>& member = anyone(); !member->end.has_left()) {
+                if (luck_() % 2 == 0) {
+                    member->dialer.leave();
+                }
+                member->socket.close();
+                member = new_member(member->number);
+            }
+        }
+        for (owed_stalls_ += settings_.stalls * seconds; owed_stalls_ >= 1; --owed_stalls_) {
+            const Seconds stall = longest_stall * std::uniform_real_distribution()(luck_);
+            // One that froze before it was let in would take that for the server's silence.
+            if (Member& member = *anyone(); member.end.opening() && member.thaws < Clock::now()) {
+                member.thaws = Clock::now() + std::chrono::round<Clock::duration>(stall);
+            }
+        }
+    }
+
+    CrowdSettings settings_;
+    Assets assets_;
+    asio::io_context io_{1};
+    Callee callee_;
+    std::bernoulli_distribution loses_;
+    std::mt19937 luck_;
+    std::vector<std::shared_ptr<Member>> members_;
+    asio::steady_timer timer_{io_};
+    double owed_churn_ = 0;
+    double owed_stalls_ = 0;
+    CrowdReport report_;
+};
+
+Crowd::Crowd(CrowdSettings settings) : loop_(std::make_unique<Loop>(std::move(settings))) {}
+
+Crowd::~Crowd() = default;
+
+Place Crowd::place_of(std::size_t viewer) const {
+    return loop_->place_of(viewer);
+}
+
+CrowdReport Crowd::join() {
+    return loop_->run(INFINITY, [](const ViewerEnd& end) { return end.opening().has_value(); });
+}
+
+CrowdReport Crowd::run(double seconds) {
+    return loop_->run(seconds, [](const ViewerEnd& /*end*/) { return false; });
+}
+
+} // namespace sparkwire

@@ -1,0 +1,57 @@
+#include "client/source/calling.hpp"
+
+#include "shared/secure/secret.hpp"
+#include "shared/text/error.hpp"
+
+namespace sparkwire {
+namespace {
+
+using asio::ip::udp;
+
+/// Room for every stream's window. The system may grant less.
+constexpr int socket_buffer_bytes = 1 << 20;
+
+udp::endpoint endpoint_of(asio::io_context& io, const Address& address, const std::string& url) try {
+    const auto results =
+        udp::resolver(io).resolve(address.host, std::to_string(address.port), udp::resolver::numeric_service);
+    // The server makes the same choice for a name that has both kinds of address.
+    const auto v4 = std::find_if(results.begin(), results.end(),
+                                 [](const auto& result) { return result.endpoint().address().is_v4(); });
+    return *(v4 != results.end() ? v4 : results.begin());
+} catch (const std::system_error& error) {
+    throw Error(url + ": cannot reach it: " + error.code().message());
+}
+
+/// Any local user could be the one who listens on loopback, so a token needs proof there too. And only an
+/// address that says loopback counts, since whoever answers for another name could choose what it means.
+Trust trust_in(const Address& address, const JoinSettings& settings) {
+    std::error_code is_a_name;
+    const bool is_local =
+        address.host == "localhost" || asio::ip::make_address(address.host, is_a_name).is_loopback();
+    const bool takes_any = is_local && !settings.token && !settings.authorities;
+    return {address.fingerprint, takes_any ? std::nullopt : std::optional(address.host),
+            settings.authorities};
+}
+
+} // namespace
+
+Callee::Callee(asio::io_context& io, const Address& address, const JoinSettings& settings)
+    : url_(Address{address.host, address.port}.url(udp_scheme)), endpoint_(endpoint_of(io, address, url_)),
+      caller_(trust_in(address, settings)) {}
+
+udp::socket Callee::connect(asio::io_context& io) const try {
+    udp::socket socket(io);
+    socket.connect(endpoint_);
+    socket.non_blocking(true);
+    std::error_code capped;
+    socket.set_option(udp::socket::receive_buffer_size(socket_buffer_bytes), capped);
+    return socket;
+} catch (const std::system_error& error) {
+    throw Error(url_ + ": cannot reach it: " + error.code().message());
+}
+
+ConnectionId random_connection() {
+    return std::stoull(new_secret().substr(0, 2 * sizeof(ConnectionId)), nullptr, 16);
+}
+
+} // namespace sparkwire

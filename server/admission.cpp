@@ -1,0 +1,53 @@
+#include "server/admission.hpp"
+
+#include "shared/text/error.hpp"
+
+#include <fmt/core.h>
+
+namespace sparkwire {
+
+Admission::Admission(AdmissionSettings settings) : settings_(std::move(settings)) {
+    if (settings_.token_key) {
+        require_strong_key(*settings_.token_key);
+    }
+    if (!(settings_.spectator_delay >= 0 && settings_.spectator_delay <= limits::public_delay_seconds)) {
+        throw Error(
+            fmt::format("spectators can be delayed by {} seconds at most", limits::public_delay_seconds));
+    }
+    if (settings_.spectator_worlds.empty()) {
+        settings_.spectator_worlds = {""};
+    }
+}
+
+Rights Admission::admit(const Hello& hello, CalendarTime now) const {
+    if (!hello.token.empty() && settings_.token_key) {
+        Claims claims = verify_token(hello.token, *settings_.token_key, settings_.audience, now);
+        if (const auto found = revoked_.find(claims.viewer);
+            found != revoked_.end() && claims.issued <= found->second) {
+            throw Error("this viewer was kicked, and needs a token that was issued after that");
+        }
+        return {Rights::Kind::token_holder, std::move(claims.viewer), std::move(claims.grant)};
+    }
+    if (!hello.token.empty()) {
+        throw Error("it has no token key, so join it without a token");
+    }
+    if (settings_.spectators) {
+        return {Rights::Kind::spectator, "", {.worlds = settings_.spectator_worlds}};
+    }
+    if (settings_.token_key) {
+        throw Error("it needs a token; give one with --token-file or SPARKWIRE_TOKEN");
+    }
+    return {Rights::Kind::self_named, hello.viewer};
+}
+
+void Admission::revoke(const std::string& viewer, CalendarTime now) {
+    CalendarTime& when = revoked_[viewer];
+    revoked_in_order_.erase({when, viewer});
+    when = now;
+    revoked_in_order_.emplace(when, viewer);
+    if (revoked_.size() > limits::kicks) {
+        revoked_.erase(revoked_in_order_.extract(revoked_in_order_.begin()).value().second);
+    }
+}
+
+} // namespace sparkwire

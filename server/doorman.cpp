@@ -1,0 +1,89 @@
+#include "server/doorman.hpp"
+
+#include "shared/secure/dtls_record.hpp"
+#include "shared/text/limits.hpp"
+
+namespace sparkwire {
+
+Doorman::Doorman(const Certificate& certificate, std::uint32_t per_network)
+    : listener_(certificate), per_network_(per_network),
+      everyone_(limits::handshakes_per_second, limits::handshakes_per_second / 4.0) {}
+
+bool Doorman::receive(ByteSpan datagram, const Stranger& from, Instant now) {
+    const DtlsKind kind = dtls_kind(datagram);
+    const auto found = handshakes_.find(from.address);
+    if (kind != DtlsKind::client_hello) {
+        if (kind == DtlsKind::handshake && found != handshakes_.end()) {
+            advance(found, datagram);
+        }
+        return true;
+    }
+    if (found != handshakes_.end()) {
+        if (found->second.random == client_random(datagram)) {
+            return true;
+        }
+        handshakes_.erase(found); // its caller has begun again, and would be confused by more of it
+    }
+    std::optional<DtlsSession> session = listener_.listen(datagram, from.address, now, from.wire);
+    if (!session) {
+        return true;
+    }
+    if (!has_room(from.network, now)) {
+        return false;
+    }
+    Handshake handshake{from, std::move(*session), client_random(datagram), now};
+    handshake.session.shake(from.wire);
+    if (handshake.session.state() == DtlsSession::State::shaking) {
+        handshakes_.emplace(from.address, std::move(handshake));
+    }
+    return true;
+}
+
+bool Doorman::has_room(const std::string& network, Instant now) {
+    Bucket* own =
+        network.empty() ? nullptr : &networks_.try_emplace(network, per_network_, per_network_).first->second;
+    if (own != nullptr && !own->take(now)) {
+        return false;
+    }
+    if (!everyone_.take(now)) {
+        if (own != nullptr) {
+            own->give();
+        }
+        return false;
+    }
+    if (handshakes_.size() == limits::open_handshakes) {
+        handshakes_.erase(
+            std::ranges::min_element(handshakes_, {}, [](const auto& open) { return open.second.began; }));
+    }
+    return true;
+}
+
+void Doorman::advance(Handshakes::iterator handshake, ByteSpan datagram) {
+    Stranger& stranger = handshake->second.stranger;
+    DtlsSession& session = handshake->second.session;
+    std::vector<Bytes> answers;
+    session.receive(
+        datagram, [&](ByteSpan answer) { answers.emplace_back(answer.begin(), answer.end()); },
+        [](ByteSpan) {});
+    const DtlsSession::State state = session.state();
+    if (state == DtlsSession::State::open) {
+        stranger.let_in(std::move(session));
+    }
+    std::ranges::for_each(answers, stranger.wire);
+    if (state != DtlsSession::State::shaking) {
+        handshakes_.erase(handshake);
+    }
+}
+
+void Doorman::poll(Instant now) {
+    std::erase_if(handshakes_, [&](const auto& open) {
+        return now - open.second.began > longest_wait ||
+               open.second.session.state() == DtlsSession::State::closed;
+    });
+    for (auto& [address, handshake] : handshakes_) {
+        handshake.session.shake(handshake.stranger.wire);
+    }
+    std::erase_if(networks_, [&](const auto& network) { return network.second.is_full(now); });
+}
+
+} // namespace sparkwire

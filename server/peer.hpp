@@ -1,0 +1,25 @@
+// The other end of a session that has been authenticated, as a distributor sees it.
+#pragma once
+
+#include "shared/text/limits.hpp"
+#include "shared/transport/bucket.hpp"
+#include "shared/transport/stream.hpp"
+
+namespace sparkwire {
+
+struct Peer {
+    std::string name; ///< its address, for people
+    /// What limits on one address count by. Empty for a peer that is exempt.
+    std::string network;
+    Send send;
+
+    // The rest is the distributor's.
+    std::optional<ConnectionId> connection; ///< the latest that it has named; it can have only one
+    /// Why one was ended. It is said again if it was lost, or else a replaced viewer would come back.
+    std::optional<std::pair<ConnectionId, Bye>> farewell;
+    /// Each datagram that it is sent earns it one more.
+    Bucket datagrams{limits::unprompted_datagrams_per_second, 2 * stream_count* stream_window};
+    Bucket joins{limits::joins_per_session_per_second, 4 * limits::joins_per_session_per_second};
+};
+
+} // namespace sparkwire

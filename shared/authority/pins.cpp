@@ -1,0 +1,46 @@
+#include "shared/authority/pins.hpp"
+
+#include "shared/text/error.hpp"
+#include "shared/text/limits.hpp"
+
+#include <fmt/core.h>
+
+namespace sparkwire {
+namespace {
+
+/// A viewer looks at everything near it again whenever its pin moves, so it lags by up to this many blocks.
+constexpr double pin_slack = 8;
+
+} // namespace
+
+Pin Pins::pin(const std::string& viewer, const Vantage& vantage, const std::optional<std::string>& anchor) {
+    unpin(viewer);
+    if (pinned_.size() == limits::viewers_with_terms) {
+        throw Error(fmt::format(R"({} viewers are pinned; "unpin" those who have left)", pinned_.size()));
+    }
+    pinned_[viewer] = {vantage, anchor};
+    if (anchor) {
+        followers_.emplace(*anchor, viewer);
+    }
+    return {viewer, vantage};
+}
+
+Pin Pins::unpin(const std::string& viewer) {
+    if (const auto found = pinned_.extract(viewer); found && found.mapped().anchor) {
+        followers_.erase({*found.mapped().anchor, viewer});
+    }
+    return {viewer};
+}
+
+void Pins::follow(const std::string& anchor, const Vantage& vantage, Frame& frame) {
+    for (auto follower = followers_.lower_bound({anchor, ""});
+         follower != followers_.end() && follower->first == anchor; ++follower) {
+        Vantage& pinned = pinned_.at(follower->second).vantage;
+        if (pinned.world != vantage.world || !pinned.place.is_within(pin_slack, vantage.place)) {
+            pinned = vantage;
+            frame.entries.emplace_back(Pin{follower->second, vantage});
+        }
+    }
+}
+
+} // namespace sparkwire

@@ -1,0 +1,44 @@
+#include "shared/history/bulletin.hpp"
+
+#include <limits>
+
+namespace sparkwire {
+
+void Bulletin::clear() {
+    notices_.clear();
+    levels_.clear();
+}
+
+void Bulletin::add(const Grid::Cell& cell, const Place& place, double range, Id id) {
+    notices_.push_back({cell, place.position(), range, id});
+    levels_.insert(cell.level);
+}
+
+void Bulletin::add(const Grid::Cell& cell, Id id) {
+    add(cell, {}, std::numeric_limits<double>::infinity(), id);
+}
+
+void Bulletin::sort() {
+    std::ranges::sort(notices_, {}, &Notice::cell);
+}
+
+void Bulletin::find(const std::optional<Vantage>& vantage, double margin, std::vector<Id>& ids) const {
+    if (!vantage) {
+        std::ranges::transform(notices_, std::back_inserter(ids), &Notice::id);
+        return;
+    }
+    const Position eye = vantage->place.position();
+    Grid::for_each_row(*vantage, levels_, [&](const Grid::Cell& first, const Grid::Cell& end) {
+        const auto begin = std::ranges::lower_bound(notices_, first, {}, &Notice::cell);
+        for (auto notice = begin; notice != notices_.end() && notice->cell < end; ++notice) {
+            const Position& at = notice->position;
+            const std::array apart{at[0] - eye[0], at[1] - eye[1], at[2] - eye[2]};
+            const double range = notice->range + margin + 1; // with room for rounding
+            if (apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2] <= range * range) {
+                ids.push_back(notice->id);
+            }
+        }
+    });
+}
+
+} // namespace sparkwire

@@ -1,0 +1,49 @@
+#include "shared/history/membership.hpp"
+
+namespace sparkwire {
+
+std::size_t Membership::find(Id id) const {
+    if (settled_ == 0 || id > members_[settled_ - 1].id) {
+        return settled_;
+    }
+    const std::span settled(members_.data(), settled_);
+    const auto found = std::ranges::lower_bound(settled, id, {}, &Member::id);
+    return found->id == id ? static_cast<std::size_t>(found - settled.begin()) : settled_;
+}
+
+Membership::State Membership::operator[](Id id) const {
+    const std::size_t place = find(id);
+    return place != settled_ ? members_[place].state : State::absent;
+}
+
+void Membership::set(Id id, State state) {
+    if (const std::size_t place = find(id); place != settled_) {
+        absent_ -= members_[place].state == State::absent ? 1 : 0;
+        absent_ += state == State::absent ? 1 : 0;
+        members_[place].state = state;
+    } else if (state != State::absent) {
+        members_.push_back({id, state});
+    }
+}
+
+void Membership::settle() {
+    const auto newest = members_.begin() + static_cast<std::ptrdiff_t>(settled_);
+    if (settled_ != 0 && newest != members_.end() && newest->id < std::prev(newest)->id) {
+        std::ranges::inplace_merge(members_, newest, {}, &Member::id);
+    }
+    if (absent_ > members_.size() / 3) {
+        std::erase_if(members_, [](const Member& member) { return member.state == State::absent; });
+        absent_ = 0;
+    }
+    settled_ = members_.size();
+}
+
+void Membership::list(std::vector<Id>& ids) const {
+    for (const Member& member : members_) {
+        if (member.state != State::absent) {
+            ids.push_back(member.id);
+        }
+    }
+}
+
+} // namespace sparkwire

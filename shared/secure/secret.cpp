@@ -1,0 +1,56 @@
+#include "shared/secure/secret.hpp"
+
+#include "shared/asset/file.hpp"
+#include "shared/secure/openssl.hpp"
+#include "shared/text/limits.hpp"
+
+#include <openssl/crypto.h>
+#include <openssl/rand.h>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace sparkwire {
+
+std::string new_secret() {
+    std::array<std::uint8_t, 32> bits{};
+    openssl::require(RAND_bytes(bits.data(), bits.size()) == 1, "cannot make a secret");
+    return to_hex(bits);
+}
+
+std::string trimmed_secret(std::string_view text) {
+    constexpr std::string_view mark = "\xef\xbb\xbf";
+    constexpr std::string_view space = " \t\r\n";
+    text.remove_prefix(text.starts_with(mark) ? mark.size() : 0);
+    text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
+    return std::string(text.substr(0, text.find_last_not_of(space) + 1));
+}
+
+std::string read_secret(const std::filesystem::path& path) {
+    std::string secret = trimmed_secret(as_text(read_file(path, limits::secret_file_bytes)));
+    if (secret.empty()) {
+        throw Error(Location::of_file(path.string()), "it is empty");
+    }
+    if (secret.find('\0') != std::string::npos) {
+        throw Error(Location::of_file(path.string()), "it is binary or UTF-16; save it as UTF-8 text");
+    }
+    return secret;
+}
+
+void write_secret(const std::filesystem::path& path, std::string_view text) {
+    const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0) {
+        throw_file_error(path, "create it");
+    }
+    const std::string line = std::string(text) + "\n";
+    const bool is_whole = write(file, line.data(), line.size()) == static_cast<ssize_t>(line.size());
+    if (close(file) != 0 || !is_whole) {
+        throw_file_error(path, "write it");
+    }
+}
+
+bool same_secret(std::string_view one, std::string_view other) {
+    return one.size() == other.size() && CRYPTO_memcmp(one.data(), other.data(), one.size()) == 0;
+}
+
+} // namespace sparkwire
