@@ -4,62 +4,78 @@
 #include "shared/transport/address.hpp"
 
 #include <netinet/in.h>
-#include <poll.h>
 #include <unistd.h>
 
 namespace sparkwire::test {
-namespace {
 
-void forward(int descriptor, std::uint16_t server_port, const Conditions& conditions, std::uint64_t seed,
-             const std::stop_token& stop) {
-    Channel up(seed);
-    Channel down(seed + 1);
-    std::uint16_t viewer_port = 0;
-    const auto to = [descriptor](std::uint16_t port) {
-        return
-            [descriptor, address = sockaddr_in{AF_INET, port, {htonl(INADDR_LOOPBACK)}}](ByteSpan datagram) {
-                sendto(descriptor, datagram.data(), datagram.size(), 0,
-                       reinterpret_cast<const sockaddr*>(&address), sizeof address);
-            };
-    };
-    while (!stop.stop_requested()) {
-        pollfd waiting{descriptor, POLLIN};
-        if (poll(&waiting, 1, 1) == 1) {
-            std::array<std::uint8_t, 2048> buffer{};
-            sockaddr_in from{};
-            socklen_t length = sizeof from;
-            const ssize_t size = recvfrom(descriptor, buffer.data(), buffer.size(), 0,
-                                          reinterpret_cast<sockaddr*>(&from), &length);
-            viewer_port = from.sin_port == server_port ? viewer_port : from.sin_port;
-            (from.sin_port == server_port ? down : up)
-                .send(ByteSpan(buffer).first(static_cast<std::size_t>(std::max<ssize_t>(size, 0))),
-                      conditions, std::chrono::steady_clock::now());
-        }
-        up.deliver(std::chrono::steady_clock::now(), to(server_port));
-        down.deliver(std::chrono::steady_clock::now(), to(viewer_port));
-    }
-}
-
-} // namespace
-
-Relay::Relay(const std::string& server, const Conditions& conditions, std::uint64_t seed)
-    : descriptor_(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)) {
+LoopbackSocket::LoopbackSocket()
+    : descriptor_(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
     sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
     socklen_t length = sizeof address;
     if (bind(descriptor_, reinterpret_cast<const sockaddr*>(&address), length) != 0 ||
         getsockname(descriptor_, reinterpret_cast<sockaddr*>(&address), &length) != 0) {
-        throw Error("cannot open a relay");
+        throw Error("cannot open a socket");
     }
-    url_ = Address{"127.0.0.1", ntohs(address.sin_port)}.url(udp_scheme);
-    const std::uint16_t server_port = htons(Address::parse(server, udp_scheme).port);
-    thread_ = std::jthread([=, this](const std::stop_token& stop) {
-        forward(descriptor_, server_port, conditions, seed, stop);
-    });
+    port_ = ntohs(address.sin_port);
 }
 
-Relay::~Relay() {
-    thread_ = {};
+LoopbackSocket::~LoopbackSocket() {
     close(descriptor_);
+}
+
+void LoopbackSocket::send(ByteSpan datagram, std::uint16_t port) const {
+    const sockaddr_in to{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    sendto(descriptor_, datagram.data(), datagram.size(), 0, reinterpret_cast<const sockaddr*>(&to),
+           sizeof to);
+}
+
+std::optional<std::pair<Bytes, std::uint16_t>> LoopbackSocket::receive() const {
+    std::array<std::uint8_t, 2048> buffer{};
+    sockaddr_in from{};
+    socklen_t length = sizeof from;
+    const ssize_t size =
+        recvfrom(descriptor_, buffer.data(), buffer.size(), 0, reinterpret_cast<sockaddr*>(&from), &length);
+    if (size < 0) {
+        return std::nullopt;
+    }
+    return std::pair(Bytes(buffer.begin(), buffer.begin() + size), ntohs(from.sin_port));
+}
+
+Relay::Relay(const std::string& server, const Conditions& conditions, std::uint64_t seed, Tap tap)
+    : tap_(std::move(tap)) {
+    Address address = Address::parse(server, udp_scheme);
+    const std::uint16_t server_port = std::exchange(address.port, near_.port());
+    url_ = address.url(udp_scheme);
+    thread_ = std::jthread(
+        [=, this](const std::stop_token& stop) { forward(server_port, conditions, seed, stop); });
+}
+
+void Relay::forward(std::uint16_t server_port, const Conditions& conditions, std::uint64_t seed,
+                    const std::stop_token& stop) const {
+    Channel up(seed);
+    Channel down(seed + 1);
+    std::uint16_t viewer_port = 0;
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+        const Instant now = std::chrono::steady_clock::now();
+        const LoopbackSocket& far = far_[moved_ ? 1 : 0];
+        while (const auto arrived = near_.receive()) {
+            viewer_port = arrived->second;
+            up.send(arrived->first, conditions, now);
+        }
+        while (const auto arrived = far.receive()) {
+            down.send(arrived->first, conditions, now);
+        }
+        const auto deliver = [&](Channel& channel, const Send& onward) {
+            channel.deliver(now, [&](ByteSpan datagram) {
+                if (tap_) {
+                    tap_(datagram, onward);
+                }
+                onward(datagram);
+            });
+        };
+        deliver(up, [&](ByteSpan datagram) { far.send(datagram, server_port); });
+        deliver(down, [&](ByteSpan datagram) { near_.send(datagram, viewer_port); });
+    }
 }
 
 } // namespace sparkwire::test

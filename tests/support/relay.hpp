@@ -3,20 +3,51 @@
 
 #include "tests/support/channel.hpp"
 
+#include <atomic>
 #include <thread>
 
 namespace sparkwire::test {
 
-class Relay {
+/// A UDP socket at a free port of 127.0.0.1.
+class LoopbackSocket {
 public:
-    /// `server` is udp://127.0.0.1:PORT.
-    Relay(const std::string& server, const Conditions& conditions, std::uint64_t seed);
-    ~Relay();
+    LoopbackSocket();
+    LoopbackSocket(const LoopbackSocket&) = delete;
+    LoopbackSocket& operator=(const LoopbackSocket&) = delete;
+    ~LoopbackSocket();
 
-    [[nodiscard]] const std::string& url() const { return url_; }
+    [[nodiscard]] std::uint16_t port() const { return port_; }
+    void send(ByteSpan datagram, std::uint16_t port) const;
+
+    /// What is waiting, if anything, and the port that it is from.
+    [[nodiscard]] std::optional<std::pair<Bytes, std::uint16_t>> receive() const;
 
 private:
     int descriptor_;
+    std::uint16_t port_ = 0;
+};
+
+class Relay {
+public:
+    /// Sees each datagram, in either direction, on the relay's thread. It may send others the same way first.
+    using Tap = std::function<void(ByteSpan datagram, const Send& onward)>;
+
+    /// `server` is udp://127.0.0.1:PORT, perhaps with a fingerprint.
+    Relay(const std::string& server, const Conditions& conditions, std::uint64_t seed, Tap tap = {});
+
+    [[nodiscard]] const std::string& url() const { return url_; }
+
+    /// Speaks to the server from another port from now on, as a NAT may.
+    void change_port() { moved_ = true; }
+
+private:
+    void forward(std::uint16_t server_port, const Conditions& conditions, std::uint64_t seed,
+                 const std::stop_token& stop) const;
+
+    LoopbackSocket near_;
+    std::array<LoopbackSocket, 2> far_;
+    std::atomic<bool> moved_ = false;
+    Tap tap_;
     std::string url_;
     std::jthread thread_;
 };
