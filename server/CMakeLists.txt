@@ -1,14 +1,22 @@
 find_package(cpp-jwt REQUIRED)
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 
-# Two groups, so that they compile side by side and a change to one leaves the other.
+# Three groups, so that they compile side by side and a change to one leaves the others.
 set(viewers admission.cpp distributor.cpp doorman.cpp guest.cpp token.cpp viewer_port.cpp)
-set(service control_port.cpp journal.cpp listening.cpp producer.cpp server.cpp watcher.cpp)
-set_source_files_properties(${viewers} PROPERTIES UNITY_GROUP viewers)
-set_source_files_properties(${service} PROPERTIES UNITY_GROUP service)
-add_library(sparkwire_server ${viewers} ${service})
+set(service config.cpp control/conversation.cpp control/games.cpp control/ledger.cpp control/reply.cpp
+            control/requests.cpp control/secret_file.cpp control/switchboard.cpp inbox.cpp journal.cpp
+            monitor/monitor.cpp overload.cpp producer.cpp service.cpp stats.cpp watcher.cpp)
+set(sockets control/port.cpp control/sender.cpp listening.cpp listening_socket.cpp monitor/port.cpp server.cpp)
+foreach(group viewers service sockets)
+    set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+add_library(sparkwire_server ${viewers} ${service} ${sockets})
 set_target_properties(sparkwire_server PROPERTIES UNITY_BUILD_MODE GROUP)
 target_include_directories(sparkwire_server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
-target_link_libraries(sparkwire_server PUBLIC sparkwire_shared Threads::Threads PRIVATE cpp-jwt::cpp-jwt)
+target_link_libraries(sparkwire_server PUBLIC sparkwire_shared Threads::Threads
+    PRIVATE cpp-jwt::cpp-jwt PkgConfig::prometheus PkgConfig::toml)
 
-add_executable(sparkwire-server main.cpp)
+sources_in(program cli)
+add_executable(sparkwire-server ${program})
 target_link_libraries(sparkwire-server PRIVATE sparkwire_server sparkwire_cli)

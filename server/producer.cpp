@@ -1,5 +1,6 @@
 #include "server/producer.hpp"
 
+#include "server/journal.hpp"
 #include "server/watcher.hpp"
 #include "shared/asset/file.hpp"
 #include "shared/authority/script.hpp"
@@ -33,7 +34,7 @@ public:
             watcher_.emplace(catalogue_, [this, post](Catalogue changed) {
                 post([this, reloaded = std::move(changed)]() mutable {
                     catalogue_ = std::move(reloaded);
-                    spdlog::info("reloaded the effects");
+                    journal(spdlog::level::info, "reloaded", "reloaded the effects");
                 });
             });
         }
@@ -42,30 +43,13 @@ public:
 
     [[nodiscard]] Opening opening() const override { return opening_; }
     [[nodiscard]] const Assets& assets() const override { return assets_; }
-    [[nodiscard]] bool owes_frame() const override { return authority_.has_commands(); }
-    [[nodiscard]] std::size_t scheduled() const override { return authority_.scheduled(); }
+    Authority* authority() override { return &authority_; }
 
     std::optional<Frame> next() override {
-        report(script_.play(authority_));
-        Frame frame = authority_.close_tick();
-        report(authority_.take_failures());
-        return frame;
-    }
-
-    Accepted submit(Command command, Tick tick) override {
-        if (std::holds_alternative<GapCommand>(command)) {
-            throw Error(R"("gap" is for dumped scripts only)");
+        for (const std::string& failure : script_.play(authority_)) {
+            journal(spdlog::level::warn, "script_failed", failure);
         }
-        const Tick open = authority_.open_tick();
-        if (tick <= open) {
-            return {open, authority_.apply(command)};
-        }
-        if (tick - open > limits::seconds_ahead * opening_.tick_rate) {
-            throw Error(fmt::format("tick {} is more than {} seconds ahead of the next, which is {}", tick,
-                                    limits::seconds_ahead, open));
-        }
-        authority_.schedule(tick, std::move(command));
-        return {tick};
+        return authority_.close_tick();
     }
 
 private:
@@ -96,10 +80,6 @@ public:
         report(damage);
         damaged_ = damaged_ || !damage.empty();
         return frame;
-    }
-
-    Accepted submit(Command /*command*/, Tick /*tick*/) override {
-        throw Error("the server is broadcasting a log, so it takes no commands");
     }
 
 private:

@@ -1,152 +1,120 @@
 #include "server/server.hpp"
 
-#include "server/control_port.hpp"
-#include "server/producer.hpp"
+#include "server/control/port.hpp"
+#include "server/inbox.hpp"
+#include "server/journal.hpp"
+#include "server/monitor/port.hpp"
+#include "server/service.hpp"
+#include "server/time_share.hpp"
 #include "server/viewer_port.hpp"
 
-#include "shared/log/writer.hpp"
-
-#include <asio/post.hpp>
 #include <asio/signal_set.hpp>
-#include <spdlog/spdlog.h>
+#include <fmt/core.h>
 
 #include <csignal>
 
 namespace sparkwire {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
-
 constexpr std::chrono::milliseconds poll_interval{10};
 
 /// After a longer hold-up, such as a suspended process, the clock restarts instead of racing to catch up.
 constexpr std::chrono::seconds longest_catch_up{2};
 
-Opening opening_for(const Producer& producer, const ServerSettings& settings) {
-    Opening opening = producer.opening();
-    opening.speed = settings.speed;
-    for (const auto& [key, value] : settings.labels) {
-        opening.labels[key] = value;
-    }
-    if (opening.labels.size() > limits::labels) {
-        throw Error(fmt::format("a log can have {} labels at most", limits::labels));
-    }
-    return opening;
-}
+constexpr std::size_t most_submitted_commands = limits::commands_per_tick;
 
-std::string describe(const Accepted& accepted) {
-    std::vector<std::string> warnings;
-    std::ranges::transform(accepted.warnings, std::back_inserter(warnings), json_string);
-    return fmt::format(R"("tick": {})", accepted.tick) +
-           (warnings.empty() ? "" : fmt::format(R"(, "warnings": [{}])", fmt::join(warnings, ", ")));
-}
-
-std::string describe(const Distributor& distributor, const Producer& producer) {
-    std::vector<std::string> viewers;
-    for (const ViewerReport& viewer : distributor.viewers()) {
-        const Traffic& traffic = viewer.traffic;
-        viewers.push_back(fmt::format(
-            R"({{"name": {}, "address": {}, "emitters": {}, "withheld": {}, "bytes": {}, "asset_bytes": {}, "queued_bytes": {}, "resent": {}, "round_trip_ms": {:.1f}}})",
-            json_string(viewer.name), json_string(viewer.address), viewer.emitters, viewer.withheld,
-            traffic.bytes, traffic.asset_bytes, traffic.queued, traffic.resent,
-            traffic.round_trip.count() * 1000));
+template <class T, class Work>
+void fulfil(std::promise<T>& promise, const Work& work) {
+    try {
+        promise.set_value(work());
+    } catch (const Error&) {
+        promise.set_exception(std::current_exception());
     }
-    const std::optional<Tick> last = distributor.history().tick();
-    return fmt::format(
-        R"("tick": {}, "emitters": {}, "scheduled": {}, "gaps": {}, "bad_datagrams": {}, "viewers": [{}])",
-        last ? *last + 1 : 0, distributor.history().size(), producer.scheduled(), distributor.counters().gaps,
-        distributor.counters().bad_datagrams, fmt::join(viewers, ", "));
 }
 
 } // namespace
 
-/// Everything runs on the one thread that calls `run`.
+/// The service with its sockets and timers. All but the metrics runs on the one thread that calls `run`.
 class Server::Loop {
 public:
-    explicit Loop(ServerSettings given) : settings_(std::move(given)) {
-        if (settings_.control) {
-            control_.emplace(io_, Address::parse(*settings_.control, tcp_scheme),
-                             [this](const Json& line) { return answer(line); });
+    explicit Loop(const ServerSettings& settings)
+        : service(
+              settings, [this](std::function<void()> work) { asio::post(io_, std::move(work)); },
+              std::chrono::steady_clock::now) {
+        service.count_port = [this](ServerStats& stats) {
+            const PortCounters counters = port.counters();
+            stats.sessions = counters.sessions;
+            stats.handshakes = counters.handshakes;
+            stats.handshakes_put_off = counters.put_off;
+            stats.datagrams_received = counters.datagrams_received;
+            stats.datagrams_sent = counters.datagrams_sent;
+            stats.stray_datagrams = counters.bad_datagrams;
+        };
+        service.on_failure = [this](const std::string& cause) {
+            announce("failed", R"("error": )" + json_string(cause));
+        };
+        service.distributor().on_presence = [this](const Presence& presence) { announce(presence); };
+        if (settings.control) {
+            control.emplace(io_, Address::parse(*settings.control, tcp_scheme), service,
+                            [this] { commands_.wake(); });
         }
-        if (settings_.stop_on_signal) {
+        if (settings.metrics) {
+            metrics.emplace(Address::parse(*settings.metrics, http_scheme), monitor);
+        }
+        if (settings.stop_on_signal) {
             signals_.add(SIGINT);
             signals_.add(SIGTERM);
         }
-        // Last, so that a server which cannot start leaves no file behind.
-        if (settings_.record) {
-            log_.emplace(Recording{*settings_.record, settings_.overwrite});
-        }
-    }
-
-    [[nodiscard]] std::string address() const { return port_.address().url(udp_scheme); }
-    [[nodiscard]] std::string invitation() const { return port_.invitation().url(udp_scheme); }
-    [[nodiscard]] std::optional<std::string> control_address() const {
-        return control_ ? std::optional(control_->url()) : std::nullopt;
+        service.open_log(); // last, so that a server which cannot start leaves no file behind
     }
 
     void run() {
-        if (settings_.wait_for_viewers != 0) {
-            spdlog::info("waiting for {} viewer{}", settings_.wait_for_viewers,
-                         settings_.wait_for_viewers == 1 ? "" : "s");
+        if (const std::size_t wanted = service.settings().wait_for_viewers; wanted != 0) {
+            journal(spdlog::level::info, "waiting",
+                    fmt::format("waiting for {} viewer{}", wanted, wanted == 1 ? "" : "s"));
         }
-        await_signal();
-        poll();
-        io_.run();
-        if (recording_failed_) {
-            throw Error(Location::of_file(settings_.record->string()), "the recording is incomplete");
+        inbox.open();
+        try {
+            await_signal();
+            poll();
+            io_.run();
+        } catch (...) {
+            inbox.close();
+            throw;
         }
-        if (producer_->damaged()) {
-            throw Error(Location::of_file(settings_.replay->string()), "the log is damaged");
+        inbox.close();
+        if (control) {
+            control->close();
         }
+        service.check_logs();
     }
 
-    std::future<Tick> submit(Command command) {
-        std::packaged_task<Tick()> task([this, given = std::move(command)] { return accept(given, 0).tick; });
-        std::future<Tick> result = task.get_future();
-        asio::post(io_, [work = std::make_shared<decltype(task)>(std::move(task))] { (*work)(); });
+    /// Has the server's thread do `work`.
+    template <class Work>
+    auto ask(Work work, bool essential = true) {
+        const auto promise = std::make_shared<std::promise<decltype(work())>>();
+        auto result = promise->get_future();
+        inbox.push({[promise, task = std::move(work)] { fulfil(*promise, task); },
+                    [promise](const std::exception_ptr& cause) { promise->set_exception(cause); }, 1,
+                    essential});
         return result;
     }
 
-    void stop() {
-        asio::post(io_, [this] { close(); });
-    }
-
 private:
-    enum class Phase : std::uint8_t { waiting, running, closed };
-
-    std::string answer(const Json& line) {
-        if (const Json* op = line.find("op");
-            op != nullptr && op->is(Json::Kind::text) && op->text() == "stats") {
-            return describe(distributor_, *producer_);
-        }
-        Command command = read_command(line);
-        Tick tick = 0;
-        Fields(line, "a command").read("tick", tick, [](const Json& json) {
-            return json.whole(0, limits::last_tick);
-        });
-        return describe(accept(std::move(command), tick));
-    }
-
-    Accepted accept(Command command, Tick tick) {
-        if (phase_ == Phase::closed) {
-            throw Error("the timeline has ended");
-        }
-        if (tick > settings_.last_tick.value_or(limits::last_tick)) {
-            throw Error(fmt::format("the timeline will end at tick {}", *settings_.last_tick));
-        }
-        return producer_->submit(std::move(command), tick);
-    }
-
     void poll() {
-        const Instant now = Clock::now();
-        distributor_.poll(now);
-        if (phase_ == Phase::waiting && distributor_.joined() >= settings_.wait_for_viewers) {
-            phase_ = Phase::running;
-            due_ = now;
+        service.poll();
+        if (!due_ && service.on_the_clock()) {
+            due_ = service.now();
             tick();
         }
-        if (distributor_.finished()) {
+        if (control) {
+            control->poll();
+        }
+        if (metrics) {
+            monitor.update(service.stats(), service.now());
+        }
+        poll_journal();
+        if (service.finished()) {
             io_.stop();
         }
         poll_timer_.expires_after(poll_interval);
@@ -154,105 +122,68 @@ private:
     }
 
     void tick() {
-        if (phase_ != Phase::running) {
+        if (!due_ || !service.on_the_clock()) {
             return;
         }
-        const Instant now = Clock::now();
-        if (!publish(now) ||
-            distributor_.history().tick() >= settings_.last_tick.value_or(limits::last_tick)) {
-            end_timeline();
-            return;
+        if (const Instant now = service.now(); now - *due_ > longest_catch_up) {
+            journal(service.settings().speed > 1 ? spdlog::level::debug : spdlog::level::warn, "fell_behind",
+                    "ticks were over 2 seconds late, so the clock goes on from here");
+            due_ = now;
         }
-        due_ = now - due_ > longest_catch_up ? now : due_;
-        due_ += std::chrono::round<Clock::duration>(Seconds(1 / (opening_.tick_rate * opening_.speed)));
-        tick_timer_.expires_at(due_);
+        service.tick();
+        *due_ += std::chrono::round<Instant::duration>(service.period());
+        tick_timer_.expires_at(*due_);
         tick_timer_.async_wait([this](std::error_code /*never_cancelled*/) { tick(); });
     }
 
-    /// False if there are no more frames.
-    bool publish(Instant now) {
-        std::optional<Frame> frame = producer_->next();
-        if (!frame) {
-            return false;
-        }
-        const bool has_terms = std::ranges::any_of(
-            frame->entries, [](const Entry& entry) { return std::holds_alternative<Terms>(entry); });
-        if ((frame->fresh || (settings_.replay && has_terms)) && !settings_.terms.settings.empty()) {
-            // Commands can override the server's own terms, but those override a log's.
-            frame->entries.insert(settings_.replay ? frame->entries.end() : frame->entries.begin(),
-                                  settings_.terms);
-        }
-        if (opening_.started == 0) {
-            opening_.started =
-                std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
-            distributor_.set_started(opening_.started, now);
-        }
-        distributor_.publish(*frame, now);
-        record([&](LogWriter& log) {
-            log.write(*frame, distributor_.history(), opening_, producer_->assets());
-        });
-        return true;
+    bool follow_commands() {
+        const bool had_errand = inbox.run_one();
+        return (control && control->answer_one()) || had_errand;
     }
 
-    void close() {
-        // A command that was answered with "ok" belongs to the open tick, and must not be lost with it.
-        if (phase_ != Phase::closed && producer_->owes_frame()) {
-            publish(Clock::now());
+    void announce(const Presence& presence) const {
+        announce(presence.joined ? "joined" : "left",
+                 fmt::format(R"("id": {}, "address": {}, "spectator": {}{})", json_string(presence.viewer),
+                             json_string(presence.address), presence.spectator,
+                             presence.joined ? "" : R"(, "reason": )" + json_string(presence.reason)));
+        if (service.settings().on_presence) {
+            service.settings().on_presence(presence);
         }
-        end_timeline();
     }
 
-    void end_timeline() {
-        if (std::exchange(phase_, Phase::closed) == Phase::closed) {
-            return;
+    void announce(std::string_view kind, const std::string& members) const {
+        if (control) {
+            control->switchboard().announce(kind, members);
         }
-        if (producer_->scheduled() != 0) {
-            spdlog::warn("the timeline ends before the ticks of {} commands", producer_->scheduled());
-        }
-        distributor_.close(Clock::now());
-        record([](LogWriter& log) { log.close(); });
     }
 
     /// The first signal ends the timeline, and a second stops waiting for viewers.
     void await_signal() {
         signals_.async_wait([this](std::error_code /*never_cancelled*/, int /*signal*/) {
-            if (phase_ == Phase::closed) {
+            if (service.ended()) {
                 io_.stop();
             }
-            close();
+            journal(spdlog::level::info, "stopping", "stopping on a signal");
+            service.stop();
             await_signal();
         });
     }
 
-    /// A failed recording does not stop the live service.
-    void record(const std::function<void(LogWriter&)>& action) {
-        try {
-            if (log_) {
-                action(*log_);
-            }
-        } catch (const Error& error) {
-            spdlog::error("{}; carrying on without recording", error.what());
-            recording_failed_ = true;
-            log_.reset();
-        }
-    }
-
-    ServerSettings settings_;
     asio::io_context io_{1};
-    std::unique_ptr<Producer> producer_ =
-        make_producer(settings_, [this](std::function<void()> work) { asio::post(io_, std::move(work)); });
-    Opening opening_ = opening_for(*producer_, settings_);
-    Distributor distributor_{producer_->assets(), opening_, settings_.admission};
-    std::optional<LogWriter> log_;
-    bool recording_failed_ = false;
-    Phase phase_ = Phase::waiting;
-    Instant due_;
-
     asio::steady_timer tick_timer_{io_};
     asio::steady_timer poll_timer_{io_};
     asio::signal_set signals_{io_};
-    ViewerPort port_{io_, Address::parse(settings_.listen, udp_scheme), settings_.admission, distributor_};
-    std::optional<ControlPort> control_;
+    TimeShare commands_{io_, [this] { return follow_commands(); }};
+    std::optional<Instant> due_;
+
+public:
+    Inbox inbox{most_submitted_commands, [this] { asio::post(io_, [this] { commands_.wake(); }); }};
+    Service service;
+    ViewerPort port{io_, Address::parse(service.settings().listen, udp_scheme), service.settings().admission,
+                    service.distributor()};
+    std::optional<ControlPort> control;
+    Monitor monitor{service.period()};
+    std::optional<MonitorPort> metrics;
 };
 
 Server::Server(const ServerSettings& settings) : loop_(std::make_unique<Loop>(settings)) {}
@@ -260,27 +191,88 @@ Server::Server(const ServerSettings& settings) : loop_(std::make_unique<Loop>(se
 Server::~Server() = default;
 
 std::string Server::address() const {
-    return loop_->address();
+    return loop_->port.address().url(udp_scheme);
 }
 
 std::string Server::invitation() const {
-    return loop_->invitation();
+    return loop_->port.invitation().url(udp_scheme);
+}
+
+bool Server::is_loopback() const {
+    return loop_->port.is_loopback();
 }
 
 std::optional<std::string> Server::control_address() const {
-    return loop_->control_address();
+    return loop_->control ? std::optional(loop_->control->url()) : std::nullopt;
+}
+
+std::optional<std::filesystem::path> Server::control_secret_file() const {
+    return loop_->control ? loop_->control->secret_file() : std::nullopt;
+}
+
+std::optional<std::string> Server::metrics_address() const {
+    return loop_->metrics ? std::optional(loop_->metrics->url()) : std::nullopt;
 }
 
 void Server::run() {
     loop_->run();
 }
 
-std::future<Tick> Server::submit(Command command) {
-    return loop_->submit(std::move(command));
+std::future<Tick> Server::submit(Command command, Tick tick) {
+    std::vector<Command> one;
+    one.push_back(std::move(command));
+    return std::move(submit_batch(std::move(one), tick).front());
+}
+
+std::vector<std::future<Tick>> Server::submit_batch(std::vector<Command> commands, Tick tick) {
+    const std::size_t count = commands.size();
+    const bool essential = std::ranges::any_of(commands, ends_something);
+    const auto promises = std::make_shared<std::vector<std::promise<Tick>>>(count);
+    std::vector<std::future<Tick>> results(count);
+    std::ranges::transform(*promises, results.begin(), &std::promise<Tick>::get_future);
+    auto run = [this, promises, tick, batch = std::move(commands)]() mutable {
+        for (std::size_t i = 0; i < batch.size(); ++i) {
+            fulfil((*promises)[i],
+                   [&] { return loop_->service.submit(std::move(batch[i]), tick, no_owner).tick; });
+        }
+    };
+    const auto refuse = [promises](const std::exception_ptr& cause) {
+        for (std::promise<Tick>& promise : *promises) {
+            promise.set_exception(cause);
+        }
+    };
+    loop_->inbox.push({std::move(run), refuse, std::max<std::size_t>(count, 1), essential});
+    return results;
+}
+
+std::future<Tick> Server::advance() {
+    return loop_->ask([this] { return loop_->service.advance(); });
+}
+
+std::future<bool> Server::kick(std::string viewer, std::string reason) {
+    return loop_->ask(
+        [this, name = std::move(viewer), why = std::move(reason)] { return loop_->service.kick(name, why); });
+}
+
+std::string Server::mint(const std::string& viewer, const Grant& grant, std::chrono::seconds lifetime) const {
+    return loop_->service.mint({viewer, loop_->service.settings().admission.audience, grant}, lifetime);
+}
+
+std::future<Handles> Server::handles() {
+    return loop_->ask([this] { return loop_->service.handles(no_owner); });
+}
+
+std::future<ServerStats> Server::stats() {
+    return loop_->ask([this] { return loop_->service.stats(); });
+}
+
+std::future<std::vector<ViewerReport>> Server::viewers() {
+    return loop_->ask([this] { return loop_->service.distributor().viewers(); });
 }
 
 void Server::stop() {
-    loop_->stop();
+    loop_->inbox.push(
+        {[this] { loop_->service.stop(); }, [](const std::exception_ptr& /*stopped*/) {}, 1, true});
 }
 
 } // namespace sparkwire

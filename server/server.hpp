@@ -1,55 +1,18 @@
 // The server: an authority and a distributor on a fixed tick, behind a UDP port and a control port.
 #pragma once
 
-#include "server/admission.hpp"
+#include "server/settings.hpp"
+#include "server/stats.hpp"
 #include "shared/authority/command.hpp"
+#include "shared/authority/handles.hpp"
+#include "shared/authority/overloaded.hpp"
 
-#include <filesystem>
 #include <future>
-#include <memory>
-#include <optional>
-#include <string>
-#include <vector>
 
 namespace sparkwire {
 
-struct ServerSettings {
-    /// HOST:PORT for viewers. Port 0 picks a free port.
-    std::string listen = "127.0.0.1:7777";
-    /// Who may view. Beyond loopback it must have a token key or let spectators in.
-    AdmissionSettings admission;
-    /// HOST:PORT for commands over TCP, on loopback.
-    std::optional<std::string> control;
-    /// Files and folders of effects, besides the built-in ones.
-    std::vector<std::filesystem::path> effects;
-    /// A scene script: a file, or the name of a built-in scene such as "demo".
-    std::optional<std::string> script;
-    /// Reload the files of `effects` when they change.
-    bool watch = false;
-    /// A log to broadcast, in place of effects and commands.
-    std::optional<std::filesystem::path> replay;
-    /// What every viewer is allowed from the first tick, until a command says otherwise.
-    Terms terms;
-    /// Where to write a log.
-    std::optional<std::filesystem::path> record;
-    /// Replace `record` if it exists.
-    bool overwrite = false;
-    /// Stored in the log, to line it up with the game's own records.
-    std::map<std::string, std::string> labels;
-    /// The last tick to run; without one the server runs until stopped.
-    std::optional<Tick> last_tick;
-    /// Ticks in a second of simulated time.
-    std::uint32_t tick_rate = default_tick_rate;
-    /// Simulated seconds in a second of real time.
-    double speed = 1;
-    /// Hold tick 0 until this many viewers have joined.
-    std::size_t wait_for_viewers = 0;
-    /// What seeds are derived from, for commands that give none.
-    std::uint64_t seed = 0;
-    /// Treat SIGINT and SIGTERM as `stop`.
-    bool stop_on_signal = false;
-};
-
+/// Everything but `run` is safe from any thread, and one thread's calls take effect in their order. A future
+/// gives its result, or throws an Error, once `run` has got to the call.
 class Server {
 public:
     /// Loads the effects and the script and opens the ports. Throws an Error if any of that fails.
@@ -60,18 +23,45 @@ public:
     [[nodiscard]] std::string address() const;
     /// The address to hand out, with the fingerprint by which viewers verify the server.
     [[nodiscard]] std::string invitation() const;
+    /// No other machine can reach `address`.
+    [[nodiscard]] bool is_loopback() const;
     /// tcp://HOST:PORT, if there is a control port.
     [[nodiscard]] std::optional<std::string> control_address() const;
+    /// Where the control port's secret is, if the server made it.
+    [[nodiscard]] std::optional<std::filesystem::path> control_secret_file() const;
+    /// http://HOST:PORT, if there are metrics.
+    [[nodiscard]] std::optional<std::string> metrics_address() const;
 
     /// Serves on this thread until the last tick or `stop`, and then until viewers have all of it.
     /// Throws an Error at the end if the recording failed.
     void run();
 
-    /// Applies a command at the next tick, as the control port would. Safe from any thread. The result is
-    /// that tick, or an Error, once `run` has got to it.
-    std::future<Tick> submit(Command command);
+    /// Applies a command at the next tick, or at `tick` if that is later. The result is that tick. A busy
+    /// server refuses with `Overloaded`, but never a command that ends something: the caller waits for room
+    /// instead.
+    std::future<Tick> submit(Command command, Tick tick = 0);
 
-    /// Ends the timeline. Safe from any thread.
+    /// The same for several, with no tick between them.
+    std::vector<std::future<Tick>> submit_batch(std::vector<Command> commands, Tick tick = 0);
+
+    /// Closes the open tick of a `driven` server. The result is its number.
+    std::future<Tick> advance();
+
+    /// Ends a viewer's connection and refuses its present tokens. The result is whether it was connected.
+    std::future<bool> kick(std::string viewer, std::string reason = "");
+
+    /// A token for this server. Throws an Error if it has no token key.
+    [[nodiscard]] std::string
+    mint(const std::string& viewer, const Grant& grant = {},
+         std::chrono::seconds lifetime = std::chrono::seconds(default_token_seconds)) const;
+
+    /// Those that no named game on the control port owns.
+    std::future<Handles> handles();
+
+    std::future<ServerStats> stats();
+    std::future<std::vector<ViewerReport>> viewers();
+
+    /// Ends the timeline, after the commands that have been submitted.
     void stop();
 
 private:

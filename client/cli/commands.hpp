@@ -133,6 +133,14 @@ struct LogJoinOptions {
 };
 int run_log_join(const LogJoinOptions& options);
 
+struct SendOptions {
+    std::vector<std::string> words; ///< commands, perhaps after an address
+    std::optional<std::filesystem::path> secret_file;
+    std::optional<std::string> game;
+    bool notices = false;
+};
+int run_send(const SendOptions& options);
+
 struct BenchOptions {
     std::size_t particles = 100'000;
 };

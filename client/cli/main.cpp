@@ -276,6 +276,19 @@ void add_options(CLI::App& app, LogJoinOptions& options) {
     add_log_output(app, options.output);
 }
 
+void add_options(CLI::App& app, SendOptions& options) {
+    app.add_option(
+           "COMMAND", options.words,
+           "Lines of JSON, or else standard input's. HOST:PORT may come first, and must unless this user "
+           "runs just one server")
+        ->type_name("");
+    add_path(app, "--control-secret", options.secret_file,
+             "The server's secret, if it was given its own; or set SPARKWIRE_CONTROL_SECRET")
+        ->type_name("FILE");
+    add_name(app, "--game", options.game, "Speak as this game, whose handles go when its grace period ends");
+    app.add_flag("--notices", options.notices, "Print joins and leaves too, until the server stops");
+}
+
 void add_options(CLI::App& app, BenchOptions& options) {
     add_number<std::size_t>(app, "--particles", options.particles, 1000, limits::particles / 2,
                             "How many to keep alive (100000)");
@@ -337,6 +350,8 @@ int main(int argc, char** argv) try {
     add_command(log, "dump", "Print a scene script that plays the same", run_log_dump, chosen);
     add_command(log, "cut", "Copy some of a log's ticks, or what is public in it", run_log_cut, chosen);
     add_command(log, "join", "Make one log of several parts", run_log_join, chosen);
+    add_command(app, "send", "Send commands to a server's control port, and print the answers", run_send,
+                chosen);
     add_command(app, "eval", "Print the value of an EXPRESSION", run_eval, chosen);
     add_command(app, "load", "Join a server as many viewers, and report what they get", run_load, chosen);
     add_command(app, "bench", "Measure the engine", run_bench, chosen);

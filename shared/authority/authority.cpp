@@ -1,5 +1,6 @@
 #include "shared/authority/authority.hpp"
 
+#include "shared/authority/overloaded.hpp"
 #include "shared/engine/random.hpp"
 #include "shared/simulation/definitions.hpp"
 #include "shared/text/limits.hpp"
@@ -36,11 +37,21 @@ std::string suggest_from(const std::string& name, const Map& map) {
     return suggestion(name, names);
 }
 
-/// A dumped log restores all that was in the air at once, however much that is.
-bool is_from_dump(const Command& command) {
+const EmitCommand* emitter_in(const Command& command) {
     const auto* start = std::get_if<StartCommand>(&command);
-    const auto* emitter = start != nullptr ? &start->emitter : std::get_if<EmitCommand>(&command);
-    return (emitter != nullptr && emitter->past) || std::holds_alternative<RestoreCommand>(command);
+    return start != nullptr ? &start->emitter : std::get_if<EmitCommand>(&command);
+}
+
+/// A dumped log restores all that was in the air at once, however much that is.
+bool takes_room(const Command& command) {
+    const EmitCommand* emitter = emitter_in(command);
+    return (emitter == nullptr || !emitter->past) && !std::holds_alternative<RestoreCommand>(command) &&
+           !ends_something(command);
+}
+
+[[noreturn]] void refuse_full_tick(Tick tick) {
+    throw Overloaded(
+        fmt::format("tick {} already has {} commands, which is the limit", tick, limits::commands_per_tick));
 }
 
 } // namespace
@@ -48,32 +59,91 @@ bool is_from_dump(const Command& command) {
 Authority::Authority(Catalogue& catalogue, Assets& assets, std::uint64_t seed)
     : catalogue_(catalogue), assets_(assets), seed_(fold(seed)) {}
 
-Warnings Authority::apply(const Command& command) {
-    if (frame_.entries.size() > limits::entries_per_frame / 2) {
-        throw Error("this tick is full");
+Warnings Authority::apply(const Command& command, Owner owner) {
+    // The other half has room to end every handle. Only "remove" can be repeated without end.
+    if (frame_.entries.size() > limits::entries_per_frame / 2 &&
+        (!ends_something(command) || std::holds_alternative<RemoveCommand>(command))) {
+        throw Overloaded("this tick is full");
     }
-    const bool counts = !is_from_dump(command);
+    const bool counts = takes_room(command);
     if (counts && commands_ == limits::commands_per_tick) {
-        throw Error(
-            fmt::format("this tick already has {} commands, which is the limit", limits::commands_per_tick));
+        refuse_full_tick(frame_.tick);
     }
     Warnings warnings;
+    owner_ = owner;
     std::visit([&](const auto& content) { run(content, warnings); }, command);
     commands_ += counts ? 1 : 0;
     return warnings;
 }
 
-void Authority::schedule(Tick tick, Command command) {
-    if (scheduled_.size() == limits::scheduled_commands) {
-        throw Error(
-            fmt::format("{} commands are waiting for later ticks, which is the limit", scheduled_.size()));
-    }
-    const auto* start = std::get_if<StartCommand>(&command);
-    if (const auto* emitter = start != nullptr ? &start->emitter : std::get_if<EmitCommand>(&command)) {
+void Authority::schedule(Tick tick, Command command, Owner owner) {
+    if (const EmitCommand* emitter = emitter_in(command)) {
         place_of(emitter->at);
         repertoire_.effect(emitter->effect, emitter->act);
     }
-    scheduled_.emplace(tick, std::move(command));
+    if (auto* event = std::get_if<EmitCommand>(&command)) {
+        tick += ticks_of_delay(*event);
+        event->delay = 0;
+    }
+    // Those that end something have as much room again, which is enough for one to each emitter.
+    if (scheduled_.size() >= limits::scheduled_commands * (ends_something(command) ? 2 : 1)) {
+        throw Overloaded(
+            fmt::format("{} commands are waiting for later ticks, which is the limit", scheduled_.size()));
+    }
+    if (takes_room(command)) {
+        if (commands_in(tick) == limits::commands_per_tick) {
+            refuse_full_tick(tick);
+        }
+        ++reserved_[tick];
+    }
+    scheduled_.emplace(tick, Scheduled{std::move(command), owner});
+}
+
+Tick Authority::ticks_of_delay(const EmitCommand& command) const {
+    return static_cast<Tick>(std::lround(command.delay * static_cast<float>(catalogue_.tick_rate())));
+}
+
+std::size_t Authority::commands_in(Tick tick) const {
+    const auto found = reserved_.find(tick);
+    return tick <= frame_.tick ? commands_ : found != reserved_.end() ? found->second : 0;
+}
+
+std::optional<unsigned> Authority::priority_of(const Command& command) {
+    const EmitCommand* emitter = emitter_in(command);
+    if (const auto* burst = std::get_if<BurstCommand>(&command);
+        burst != nullptr && running_.contains(burst->id)) {
+        emitter = &running_.at(burst->id).command;
+    }
+    return emitter != nullptr ? std::optional<unsigned>(repertoire_.standing(*emitter).priority)
+                              : std::nullopt;
+}
+
+Handles Authority::handles(Owner owner) const {
+    Handles handles{.attractors = landscape_->attractors_of(owner)};
+    for (const auto& [id, running] : running_) {
+        if (running.owner == owner) {
+            (running.command.act ? handles.models : handles.emitters).push_back(id);
+        }
+    }
+    for (const auto& [id, anchor] : anchors_) {
+        if (anchor.owner == owner && !anchor.implied) {
+            handles.anchors.push_back(id);
+        }
+    }
+    for (std::vector<std::string>* ids : {&handles.emitters, &handles.models, &handles.anchors}) {
+        std::ranges::sort(*ids);
+    }
+    return handles;
+}
+
+std::size_t Authority::dismiss(Owner owner) {
+    const Handles owned = handles(owner);
+    for (const std::vector<std::string>* ids : {&owned.emitters, &owned.models}) {
+        std::ranges::for_each(*ids, [this](const std::string& id) { stop(id); });
+    }
+    std::ranges::for_each(owned.attractors, [this](const std::string& id) { landscape_->close(id); });
+    std::ranges::for_each(owned.anchors, [this](const std::string& id) { apply(ReleaseCommand{id}); });
+    return owned.size();
 }
 
 Frame Authority::close_tick() {
@@ -84,9 +154,12 @@ Frame Authority::close_tick() {
     while (!lingering_until_.empty() && lingering_until_.begin()->first < frame_.tick) {
         lingering_.erase(lingering_until_.extract(lingering_until_.begin()).mapped());
     }
+    // Scheduled commands come before any other, so the room that was kept for them is there.
+    reserved_.erase(reserved_.begin(), reserved_.upper_bound(frame_.tick));
     while (!scheduled_.empty() && scheduled_.begin()->first <= frame_.tick) {
         try {
-            apply(scheduled_.extract(scheduled_.begin()).mapped());
+            const auto due = scheduled_.extract(scheduled_.begin());
+            apply(due.mapped().command, due.mapped().owner);
         } catch (const Error& error) {
             failures_.push_back(fmt::format("a command for tick {} failed: {}", frame_.tick, error.what()));
         }
@@ -154,7 +227,7 @@ Authority::Running Authority::describe(const EmitCommand& command, Warnings& war
     if (command.past) {
         validate(*command.past, *casting.effect, frame_.tick);
     }
-    return {std::move(start), command.anchor.value_or(""), {}, std::move(casting.effect)};
+    return {std::move(start), command.anchor.value_or(""), {}, std::move(casting.effect), owner_};
 }
 
 void Authority::begin(const Start& start, const EmitCommand& command) {
@@ -175,12 +248,8 @@ void Authority::run(const EmitCommand& command, Warnings& warnings) {
         throw Error("a model runs until it is stopped, so it needs an id");
     }
     Running event = describe(command, warnings);
-    if (const auto delay =
-            static_cast<Tick>(std::lround(command.delay * static_cast<float>(catalogue_.tick_rate())));
-        delay != 0) {
-        EmitCommand later = command;
-        later.delay = 0;
-        schedule(frame_.tick + delay, std::move(later));
+    if (ticks_of_delay(command) != 0) {
+        schedule(frame_.tick, command);
         return;
     }
     event.start.once = true;
@@ -343,7 +412,7 @@ void Authority::run(const MoveCommand& command, Warnings& /*warnings*/) {
                         "; move that");
         }
         require_room_for_anchor();
-        anchors_[command.id] = {.id = ++last_anchor_, .place = place};
+        anchors_[command.id] = {.id = ++last_anchor_, .place = place, .owner = owner_};
     }
     Anchor& anchor = anchors_.at(command.id);
     anchor.attitude = command.attitude.applied_to(anchor.attitude);
@@ -359,7 +428,9 @@ void Authority::run(const MoveCommand& command, Warnings& /*warnings*/) {
 // An emitter belongs to one world for life, so each follower stops, and one that would have gone on for ever
 // begins afresh. The anchor's new id leaves whatever is still in the air behind.
 void Authority::change_world(Anchor& anchor, const std::string& world, const Place& place) {
-    anchor = {++last_anchor_, place, world, std::move(anchor.followers), anchor.implied, anchor.attitude};
+    anchor.id = ++last_anchor_;
+    anchor.place = place;
+    anchor.world = world;
     for (const std::string& id : anchor.followers) {
         Running& running = running_.at(id);
         Start& start = running.start;
@@ -447,9 +518,9 @@ void Authority::run(const BreakCommand& command, Warnings& warnings) {
 
 void Authority::run(const AttractorCommand& command, Warnings& /*warnings*/) {
     const Anchor* anchor = command.anchor ? &anchor_named(*command.anchor) : nullptr;
-    landscape_->attract(command, command.at ? std::optional(place_of(*command.at)) : std::nullopt,
-                        anchor != nullptr ? std::optional(Whereabouts{anchor->world, anchor->place})
-                                          : std::nullopt);
+    landscape_->attract(
+        command, command.at ? std::optional(place_of(*command.at)) : std::nullopt,
+        anchor != nullptr ? std::optional(Whereabouts{anchor->world, anchor->place}) : std::nullopt, owner_);
 }
 
 void Authority::run(const GapCommand& command, Warnings& /*warnings*/) {

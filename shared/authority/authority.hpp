@@ -2,6 +2,7 @@
 // an id and a seed. It simulates nothing.
 #pragma once
 
+#include "shared/authority/handles.hpp"
 #include "shared/authority/landscape.hpp"
 #include "shared/authority/pins.hpp"
 
@@ -19,12 +20,24 @@ public:
     Authority& operator=(const Authority&) = delete;
 
     /// Adds a command to the open tick, and returns what was odd about it. Throws an Error, which names no
-    /// place, if the command cannot be followed; no emitter or block has changed then.
-    Warnings apply(const Command& command);
+    /// place, if the command cannot be followed; no emitter or block has changed then. The Error
+    /// is an `Overloaded` if the tick is full.
+    Warnings apply(const Command& command, Owner owner = no_owner);
 
-    /// Keeps a command for a later tick. Throws an Error if it names no usable effect or too many are
-    /// waiting; whatever else is wrong with it shows when its tick opens.
-    void schedule(Tick tick, Command command);
+    /// Keeps a command for a later tick, and room for it there. Throws an Error if it names no usable effect,
+    /// or an `Overloaded` if there is no room; whatever else is wrong with it shows when its tick opens.
+    void schedule(Tick tick, Command command, Owner owner = no_owner);
+
+    /// Those that count against the limit of the open tick, or of a later one.
+    [[nodiscard]] std::size_t commands_in(Tick tick) const;
+
+    /// That of the effect which a command would play, if playing it is all that the command does.
+    std::optional<unsigned> priority_of(const Command& command);
+
+    [[nodiscard]] Handles handles(Owner owner) const;
+
+    /// Stops, closes and releases an owner's handles, and returns how many there were.
+    std::size_t dismiss(Owner owner);
 
     /// Why scheduled commands have failed since the last call.
     Warnings take_failures() { return std::exchange(failures_, {}); }
@@ -47,12 +60,18 @@ private:
         std::set<std::string> followers; ///< ids of the running emitters on it
         bool implied = false; ///< lets `move` reach the emitter of the same id, which follows no other
         Attitude attitude;
+        Owner owner = no_owner;
     };
     struct Running {
         Start start;
         std::string anchor;
         EmitCommand command;
         std::shared_ptr<const CompiledEffect> effect;
+        Owner owner = no_owner;
+    };
+    struct Scheduled {
+        Command command;
+        Owner owner = no_owner;
     };
     /// An emitter that is not running, but may have particles and can still be named.
     struct Lingering {
@@ -97,6 +116,7 @@ private:
     Running& running_named(const std::string& id);
     Anchor& anchor_named(const std::string& id);
     void require_room_for_anchor() const;
+    [[nodiscard]] Tick ticks_of_delay(const EmitCommand& command) const;
 
     Catalogue& catalogue_;
     Assets& assets_;
@@ -106,6 +126,7 @@ private:
     Frame frame_{.fresh = true};
     std::optional<Landscape> landscape_{std::in_place, catalogue_, blocks_, repertoire_, assets_, frame_};
     std::size_t commands_ = 0; ///< in the open tick
+    Owner owner_ = no_owner;   ///< of the command that is being followed
     Id last_emitter_ = 0;
     Id last_anchor_ = 0;
     std::unordered_map<std::string, Anchor> anchors_;
@@ -115,7 +136,8 @@ private:
     std::set<Id> retold_; ///< in the open tick
     std::set<std::string> viewers_with_terms_;
     Pins pins_;
-    std::multimap<Tick, Command> scheduled_;
+    std::multimap<Tick, Scheduled> scheduled_;
+    std::map<Tick, std::size_t> reserved_; ///< room for commands in later ticks
     Warnings failures_;
 };
 

@@ -304,6 +304,11 @@ void read_manner(Fields& fields, EmitCommand& emitter) {
     fields.read("rotation", emitter.treatment.rotation, &Json::real);
 }
 
+bool ends_something(const Command& command) {
+    return std::holds_alternative<StopCommand>(command) || std::holds_alternative<RemoveCommand>(command) ||
+           std::holds_alternative<ReleaseCommand>(command) || std::holds_alternative<CloseCommand>(command);
+}
+
 Json parse_command_line(std::string_view line, std::size_t limit, const Location& where) {
     if (line.size() > limit) {
         throw Error(where, fmt::format("the line is over {} bytes long", limit));
@@ -314,33 +319,46 @@ Json parse_command_line(std::string_view line, std::size_t limit, const Location
 Command read_command(const Json& json) {
     Fields fields(json, "this command");
     fields.find("tick");
-    const auto read = choose<Command (*)(Fields&)>(fields.need("op"), {{"emit", read_emit},
-                                                                       {"start", read_start},
-                                                                       {"play", read_play},
-                                                                       {"stop", read_stop},
-                                                                       {"move", read_move},
-                                                                       {"release", read_release},
-                                                                       {"remove", read_remove},
-                                                                       {"audience", read_audience_change},
-                                                                       {"define", read_define},
-                                                                       {"viewer", read_terms},
-                                                                       {"marker", read_marker},
-                                                                       {"burst", read_burst},
-                                                                       {"block", read_block},
-                                                                       {"item", read_item},
-                                                                       {"blocks", read_blocks},
-                                                                       {"chunk", read_chunk},
-                                                                       {"unload", read_unload},
-                                                                       {"place", read_place},
-                                                                       {"carve", read_carve},
-                                                                       {"break", read_break},
-                                                                       {"attractor", read_attractor},
-                                                                       {"close", read_close},
-                                                                       {"restore", read_restore},
-                                                                       {"gap", read_gap},
-                                                                       {"pin", read_pin},
-                                                                       {"unpin", read_unpin}});
-    Command command = read(fields);
+    return read_command(fields, {});
+}
+
+Command read_command(Fields& fields, std::span<const std::string_view> other_ops) {
+    static const std::map<std::string_view, Command (*)(Fields&)> readers({{"emit", read_emit},
+                                                                           {"start", read_start},
+                                                                           {"play", read_play},
+                                                                           {"stop", read_stop},
+                                                                           {"move", read_move},
+                                                                           {"release", read_release},
+                                                                           {"remove", read_remove},
+                                                                           {"audience", read_audience_change},
+                                                                           {"define", read_define},
+                                                                           {"viewer", read_terms},
+                                                                           {"marker", read_marker},
+                                                                           {"burst", read_burst},
+                                                                           {"block", read_block},
+                                                                           {"item", read_item},
+                                                                           {"blocks", read_blocks},
+                                                                           {"chunk", read_chunk},
+                                                                           {"unload", read_unload},
+                                                                           {"place", read_place},
+                                                                           {"carve", read_carve},
+                                                                           {"break", read_break},
+                                                                           {"attractor", read_attractor},
+                                                                           {"close", read_close},
+                                                                           {"restore", read_restore},
+                                                                           {"gap", read_gap},
+                                                                           {"pin", read_pin},
+                                                                           {"unpin", read_unpin}});
+    const Json& op = fields.need("op");
+    const auto reader = readers.find(op.text());
+    if (reader == readers.end()) {
+        std::vector<std::string_view> ops;
+        std::ranges::transform(readers, std::back_inserter(ops),
+                               [](const auto& entry) { return entry.first; });
+        ops.insert(ops.end(), other_ops.begin(), other_ops.end());
+        op.fail(R"("op" cannot be )" + quote(op.text()) + suggestion_or_choices(op.text(), ops));
+    }
+    Command command = reader->second(fields);
     fields.refuse_unknown();
     return command;
 }

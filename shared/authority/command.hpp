@@ -182,6 +182,9 @@ using Command =
                  PlaceCommand, CarveCommand, BreakCommand, AttractorCommand, CloseCommand, RestoreCommand,
                  GapCommand, PinCommand, UnpinCommand>;
 
+/// It stops, removes, releases or closes, and so is never refused for want of room or time.
+bool ends_something(const Command& command);
+
 /// Parses one line of at most `limit` bytes. Throws an Error that names the place and the cause. `where`
 /// gives the file and the line.
 Json parse_command_line(std::string_view line, std::size_t limit, const Location& where);
@@ -191,5 +194,8 @@ std::map<std::string, Json> read_params(const Json& json);
 
 /// Reads every field but `tick`. Throws as above.
 Command read_command(const Json& json);
+
+/// The same for the fields that have not been read. `other_ops` are suggested too, for an unknown "op".
+Command read_command(Fields& fields, std::span<const std::string_view> other_ops);
 
 } // namespace sparkwire

@@ -145,7 +145,7 @@ std::size_t Landscape::surface_of(const std::string& world, const Ball& ball, bo
 }
 
 void Landscape::attract(const AttractorCommand& command, const std::optional<Place>& at,
-                        const std::optional<Whereabouts>& anchor) {
+                        const std::optional<Whereabouts>& anchor, Owner owner) {
     if (!attractors_.contains(command.id)) {
         if (!command.radius || !command.strength) {
             throw Error(R"(a new attractor needs a "radius" and a "strength")");
@@ -155,6 +155,7 @@ void Landscape::attract(const AttractorCommand& command, const std::optional<Pla
                                     limits::attractors));
         }
         attractors_[command.id].attractor.most = 1000;
+        attractors_[command.id].owner = owner;
     }
     Open& open = attractors_.at(command.id);
     Attractor& attractor = open.attractor;
@@ -195,6 +196,16 @@ void Landscape::close(const std::string& id) {
     add(Attractor{attractor.id, attractor.world, attractor.place});
     followers_.erase({found->second.anchor.value_or(""), id});
     attractors_.erase(found);
+}
+
+std::vector<std::string> Landscape::attractors_of(Owner owner) const {
+    std::vector<std::string> ids;
+    for (const auto& [id, open] : attractors_) {
+        if (open.owner == owner) {
+            ids.push_back(id);
+        }
+    }
+    return ids;
 }
 
 void Landscape::follow(const std::string& anchor, const std::optional<Whereabouts>& whereabouts) {

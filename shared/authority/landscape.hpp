@@ -2,6 +2,7 @@
 // will, so whatever would pass a limit there is refused here first.
 #pragma once
 
+#include "shared/authority/handles.hpp"
 #include "shared/authority/repertoire.hpp"
 #include "shared/world/block_reader.hpp"
 #include "shared/world/environment.hpp"
@@ -35,8 +36,11 @@ public:
 
     /// `anchor` is where the command's anchor is, if it names one.
     void attract(const AttractorCommand& command, const std::optional<Place>& at,
-                 const std::optional<Whereabouts>& anchor);
+                 const std::optional<Whereabouts>& anchor, Owner owner);
     void close(const std::string& id);
+
+    /// The ids of those that are open, in order.
+    [[nodiscard]] std::vector<std::string> attractors_of(Owner owner) const;
 
     /// Takes along the attractors on an anchor, or with nowhere to go closes them.
     void follow(const std::string& anchor, const std::optional<Whereabouts>& whereabouts);
@@ -46,6 +50,7 @@ private:
         Attractor attractor;
         std::optional<std::string> anchor;
         Place offset;
+        Owner owner = no_owner;
     };
 
     BlockNumber number(const std::string& name, Warnings& warnings);

@@ -52,6 +52,12 @@ const LoadedEffect& Repertoire::effect(const std::string& name, const std::optio
     return found != meanings_.end() && found->second.own ? *found->second.own : catalogue_.loaded(name);
 }
 
+Standing Repertoire::standing(const EmitCommand& command) {
+    const Standing& own = effect(command.effect, command.act).standing;
+    const auto meaning = command.act ? meanings_.end() : meanings_.find(command.effect);
+    return meaning == meanings_.end() ? own : meaning->second.standing.applied_to(own);
+}
+
 Repertoire::Values Repertoire::values_for(const EmitCommand& command, const LoadedEffect& base,
                                           Treatment& treatment, Warnings& warnings) {
     std::optional<std::pair<std::string, std::string>> block;

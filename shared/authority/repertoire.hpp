@@ -26,6 +26,9 @@ public:
     /// With an act, `name` is a model's.
     const LoadedEffect& effect(const std::string& name, const std::optional<Act>& act = std::nullopt);
 
+    /// How the effect that `command` names would fare. It adds nothing to the timeline.
+    Standing standing(const EmitCommand& command);
+
     /// If the version that `command` needs is new to the timeline, its `Define` is added to `frame`.
     Casting cast(const EmitCommand& command, Frame& frame, Warnings& warnings);
 

@@ -15,7 +15,7 @@ int run_program(CLI::App& app, int argc, char** argv, const std::function<int()>
     spdlog::set_default_logger(spdlog::stderr_color_mt("sparkwire"));
     spdlog::set_pattern("%^%l%$: %v");
     try {
-        app.set_version_flag("--version", app.get_name() + " " SPARKWIRE_VERSION);
+        app.set_version_flag("--version", app.get_name() + " " SPARKWIRE_VERSION)->configurable(false);
         app.parse(argc, argv);
         default_kernels(); // a bad SPARKWIRE_SIMD is reported as that, and not as a fault in some effect
         const int status = run();
@@ -47,6 +47,16 @@ std::string option_name(const std::string& option, const std::string& text) {
                                    fmt::format("{} is over {} bytes long", quote(text), limits::name_bytes));
     }
     return text;
+}
+
+std::size_t option_choice(const std::string& option, const std::string& kind, const std::string& text,
+                          const std::vector<std::string_view>& names) {
+    const auto found = std::ranges::find(names, text);
+    if (found == names.end()) {
+        throw CLI::ValidationError(option, "there is no " + kind + " " + quote(text) +
+                                               suggestion_or_choices(text, names));
+    }
+    return static_cast<std::size_t>(found - names.begin());
 }
 
 CLI::Option* add_pairs(CLI::App& app, const std::string& name, const std::string& form,
@@ -104,13 +114,8 @@ void add_terms(CLI::App& app, Terms& terms, const std::string& heading) {
         ->group(heading);
 
     const auto set_policy = [&terms](const std::string& name) {
-        const std::vector<std::string_view> names(policy_names.begin(), policy_names.end());
-        const auto found = std::ranges::find(names, name);
-        if (found == names.end()) {
-            throw CLI::ValidationError("--policy", "there is no policy " + quote(name) +
-                                                       suggestion_or_choices(name, names));
-        }
-        terms.settings[Setting::policy] = static_cast<std::uint32_t>(found - names.begin());
+        terms.settings[Setting::policy] = static_cast<std::uint32_t>(
+            option_choice("--policy", "policy", name, {policy_names.begin(), policy_names.end()}));
     };
     app.add_option_function<std::string>("--policy", set_policy,
                                          "thin (the default), drop_new or evict_oldest")

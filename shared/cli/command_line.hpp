@@ -43,6 +43,10 @@ CLI::Option* add_seed(CLI::App& app, std::function<void(std::uint64_t)> set, con
 /// Throws a usage error about `option` if `text` is too long for a name.
 std::string option_name(const std::string& option, const std::string& text);
 
+/// Which of `names` is `text`. Throws a usage error about `option` if none is; `kind` says what they name.
+std::size_t option_choice(const std::string& option, const std::string& kind, const std::string& text,
+                          const std::vector<std::string_view>& names);
+
 /// An option of the form LEFT=RIGHT that can be given many times.
 CLI::Option* add_pairs(CLI::App& app, const std::string& name, const std::string& form,
                        const std::string& help,

@@ -4,7 +4,6 @@
 #include "tests/support/playing.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/relay.hpp"
-#include "tests/support/socket.hpp"
 
 #include <catch2/catch.hpp>
 
@@ -13,7 +12,6 @@
 using namespace sparkwire;
 using namespace sparkwire::test;
 using Catch::Contains;
-using Catch::StartsWith;
 using Words = std::vector<std::string>;
 
 namespace {
@@ -93,49 +91,6 @@ TEST_CASE("A viewer that joins late has the particles that were already in the a
     CHECK(server.finish().status == 0);
 }
 
-TEST_CASE("The control port answers every line, and bad lines and datagrams stop nothing", "[programs]") {
-    Process server({"sparkwire-server", "--listen", "127.0.0.1:0", "--control", "127.0.0.1:0",
-                    "--wait-for-viewers", "1", "--ticks", "5"});
-    const std::string address = server.await_line("listening on ");
-    const Socket stray(address);
-    for (const std::size_t size : {0, 3, 40, 1200, 9000}) {
-        stray.send(std::string(size, 'x'));
-    }
-    server.await_log("ignored a datagram from udp://127.0.0.1:");
-    const Socket control(server.await_line("control on "));
-    CHECK_THAT(control.ask("\xff{"), StartsWith(R"({"ok": false, "error": "control:1:1: not valid JSON)"));
-    CHECK_THAT(control.ask(std::string(200'000, '[')), Contains("bytes long"));
-    CHECK_THAT(control.ask(R"({"op":"emit","effect":"smok"})"), Contains(R"(did you mean \"smoke\")"));
-    CHECK_THAT(control.ask(R"({"op":"move","id":"a\nb","at":[0,0,0]})"), StartsWith(R"({"ok": true)"));
-    const std::string command = R"({"tick":0,"op":"emit","effect":"sparks","seed":4,"params":{"colour":1}})";
-    CHECK_THAT(control.ask(command + "\r"), StartsWith(R"({"ok": true, "tick": 0, "warnings": [)"));
-
-    const Scene script({}, command);
-    CHECK((run({"sparkwire", "trace", address, "--ticks", "0:5"}).out ==
-           run({"sparkwire", "trace", script.script(), "--ticks", "0:5"}).out));
-    const Outcome outcome = server.finish();
-    CHECK(outcome.status == 0);
-}
-
-TEST_CASE("A web page's request cannot drive the control port", "[programs]") {
-    const Process server({"sparkwire-server", "--listen", "127.0.0.1:0", "--control", "127.0.0.1:0"});
-    const Socket browser(server.await_line("control on "));
-    CHECK_THAT(browser.ask("POST / HTTP/1.1\r\n\r\n{\"op\":\"emit\",\"effect\":\"fire\"}"),
-               Contains("not HTTP"));
-    CHECK(browser.read_line().empty());
-}
-
-TEST_CASE("A command that was accepted is in the log even if the server is stopped at once", "[programs]") {
-    const Folder folder;
-    Process server({"sparkwire-server", "--listen", "127.0.0.1:0", "--control", "127.0.0.1:0",
-                    "--wait-for-viewers", "9", "--record", folder.path("a")});
-    CHECK_THAT(Socket(server.await_line("control on ")).ask(R"({"op":"emit","effect":"sparks"})"),
-               Contains("true"));
-    server.signal(SIGINT);
-    CHECK(server.finish().status == 0);
-    CHECK_THAT(run({"sparkwire", "trace", folder.path("a"), "--ticks", "0"}).out, Contains("\"sparks\""));
-}
-
 TEST_CASE("A server that cannot start says why, and harms no file", "[programs]") {
     const Process running({"sparkwire-server", "--listen", "localhost:0"});
     const std::string taken = running.await_line("listening on udp://");
@@ -198,63 +153,4 @@ TEST_CASE("A viewer rejoins a server that was killed and restarted, by name or o
     const Outcome outcome = viewer.finish();
     CHECK(outcome.out.ends_with(scene.offline("0:30")));
     CHECK_THAT(outcome.err, Contains("the server was restarted"));
-}
-
-TEST_CASE("The control port takes commands for later ticks, sets terms and gives counters", "[programs]") {
-    Process server({"sparkwire-server", "--listen", "127.0.0.1:0", "--control", "127.0.0.1:0",
-                    "--wait-for-viewers", "1", "--budget", "40"});
-    const Socket control(server.await_line("control on "));
-    CHECK(control.ask(R"({"op":"start","id":"a","effect":"fountain","tick":4})") ==
-          R"({"ok": true, "tick": 4})");
-    CHECK_THAT(control.ask(R"({"op":"emit","effect":"fire","tick":1201})"),
-               Contains("more than 60 seconds ahead"));
-    CHECK_THAT(control.ask(R"({"op":"emit","effect":"absent","tick":9})"), Contains("no effect named"));
-    CHECK_THAT(control.ask(R"({"op":"viewer","id":"ana","off":true,"tick":20})"), Contains("true"));
-
-    const std::string address = server.await_line("listening on ");
-    Process viewer({"sparkwire", "trace", address, "--ticks", "0:9999", "--viewer", "ana", "--budget", "900",
-                    "--summary", "--counters"});
-    const auto count = [&](int tick) {
-        return std::stoi(viewer.await_line("{\"tick\":" + std::to_string(tick) + ",\"count\":"));
-    };
-    CHECK(count(4) == 0);
-    CHECK((count(19) > 5 && count(19) <= 40));
-    CHECK(count(20) == 0);
-    CHECK_THAT(viewer.await_line("{\"tick\":19,"),
-               Contains("\"over_budget\":") && !Contains("\"over_budget\":0"));
-    CHECK_THAT(control.ask(R"({"op":"stats"})"),
-               Contains(R"("emitters": 1, )") && Contains(R"("name": "ana")"));
-}
-
-TEST_CASE("--watch reloads a changed file, and keeps the last good version of a broken one", "[programs]") {
-    const Folder folder;
-    folder.write("mark.json", R"({"burst": 1, "lifetime": 60})");
-    Process server({"sparkwire-server", "--listen", "127.0.0.1:0", "--control", "127.0.0.1:0", "--effects",
-                    folder.path(), "--watch", "--wait-for-viewers", "1"});
-    const Socket control(server.await_line("control on "));
-    const auto emit = [&] { CHECK_THAT(control.ask(R"({"op":"emit","effect":"mark"})"), Contains("true")); };
-    emit();
-    folder.write("new", R"({"burst": 20, "lifetime": 60})");
-    std::filesystem::rename(folder.path("new"), folder.path("mark.json"));
-    server.await_log("reloaded the effects");
-    emit();
-    folder.write("mark.json", R"({"burst": 300, "lifetme": 60})");
-    server.await_log("did you mean \"lifetime\"? (at lifetme); keeping the last good version");
-    emit();
-    CHECK_THAT(run({"sparkwire", "trace", server.await_line("listening on "), "--ticks", "0"}).out,
-               Contains("\"count\":41"));
-}
-
-TEST_CASE("A game that closes without reading its answers loses no command", "[programs]") {
-    const Folder folder;
-    const std::string log = folder.path("run.swlog");
-    Process server({"sparkwire-server", "--listen", "127.0.0.1:0", "--control", "127.0.0.1:0", "--record",
-                    log, "--ticks", "20"});
-    std::string lines;
-    for (int line = 0; line < 3000; ++line) {
-        lines += "{\"op\":\"emit\",\"effect\":\"sparks\",\"at\":[0,1,0]}\n";
-    }
-    Socket(server.await_line("control on ")).send(lines);
-    server.finish();
-    CHECK_THAT(run({"sparkwire", "log", "info", log}).out, Contains("3000 events"));
 }

@@ -29,9 +29,13 @@ Process::Process(std::vector<std::string> arguments, const Surroundings& surroun
     if (arguments[0].starts_with("sparkwire")) {
         arguments[0] = program(arguments[0]);
     }
-    std::vector<std::string> words{
-        "env",     "-C", folder_.path(),   "-u",
-        "DISPLAY", "-u", "SPARKWIRE_SIMD", "XDG_CACHE_HOME=" + folder_.path("cache")};
+    std::vector<std::string> words{"env", "-C", folder_.path()};
+    for (const char* name : {"DISPLAY", "SPARKWIRE_SIMD", "SPARKWIRE_TOKEN", "SPARKWIRE_TOKEN_KEY",
+                             "SPARKWIRE_CONTROL_SECRET"}) {
+        words.insert(words.end(), {"-u", name});
+    }
+    words.insert(words.end(),
+                 {"XDG_CACHE_HOME=" + folder_.path("cache"), "XDG_RUNTIME_DIR=" + folder_.path()});
     words.insert(words.end(), surroundings.environment.begin(), surroundings.environment.end());
     words.insert(words.end(), arguments.begin(), arguments.end());
     std::vector<char*> pointers(words.size() + 1);

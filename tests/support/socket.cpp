@@ -5,6 +5,9 @@
 #include <netinet/in.h>
 #include <unistd.h>
 
+#include <array>
+#include <utility>
+
 namespace sparkwire::test {
 
 Socket::Socket(const std::string& url)
@@ -27,12 +30,25 @@ void Socket::send(std::string_view bytes) const {
     }
 }
 
+bool Socket::read_more() const {
+    std::array<char, 4096> buffer{};
+    const ssize_t size = recv(descriptor_, buffer.data(), buffer.size(), 0);
+    unread_.append(buffer.data(), size > 0 ? static_cast<std::size_t>(size) : 0);
+    return size > 0;
+}
+
 std::string Socket::read_line() const {
-    std::string line;
-    for (char c = 0; recv(descriptor_, &c, 1, 0) == 1 && c != '\n';) {
-        line += c;
+    while (unread_.find('\n') == std::string::npos && read_more()) {
     }
+    std::string line = unread_.substr(0, unread_.find('\n'));
+    unread_.erase(0, line.size() + 1);
     return line;
+}
+
+std::string Socket::read_all() const {
+    while (read_more()) {
+    }
+    return std::exchange(unread_, {});
 }
 
 } // namespace sparkwire::test

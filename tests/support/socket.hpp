@@ -19,6 +19,9 @@ public:
     /// Without its newline; empty if the other end has closed.
     [[nodiscard]] std::string read_line() const;
 
+    /// Until the other end closes.
+    [[nodiscard]] std::string read_all() const;
+
     /// Sends a line and returns the answer.
     [[nodiscard]] std::string ask(const std::string& line) const {
         send(line + "\n");
@@ -26,7 +29,11 @@ public:
     }
 
 private:
+    /// False if the other end has closed.
+    bool read_more() const;
+
     int descriptor_;
+    mutable std::string unread_;
 };
 
 } // namespace sparkwire::test

@@ -1,0 +1,67 @@
+#include "server/cli/keys.hpp"
+
+#include "shared/asset/content.hpp"
+#include "shared/cli/secret_option.hpp"
+#include "shared/secure/certificate.hpp"
+#include "shared/text/error.hpp"
+#include "shared/text/wording.hpp"
+
+#include <fmt/core.h>
+
+namespace sparkwire {
+
+std::optional<std::string> KeySources::token_key() const {
+    return given_secret(!file && folder ? KeyFiles(*folder).token_key : file, token_key_variable);
+}
+
+int run_keygen(const std::filesystem::path& folder) {
+    const KeyFiles files(folder);
+    std::error_code error;
+    for (const std::filesystem::path& path : {files.certificate, files.private_key, files.token_key}) {
+        if (exists(symlink_status(path, error))) {
+            throw Error(Location::of_file(path.string()),
+                        "the file exists, and keygen never replaces a key; choose another folder");
+        }
+    }
+    if (create_directories(folder, error)) {
+        permissions(folder, std::filesystem::perms::owner_all, error);
+    }
+    if (error) {
+        throw Error(Location::of_file(folder.string()), "cannot make the folder: " + error.message());
+    }
+    const Certificate certificate = Certificate::generate();
+    certificate.save(files.certificate, files.private_key);
+    write_secret(files.token_key, new_secret());
+
+    const std::string name = printable(folder.string());
+    fmt::print("certificate  {1}\nprivate key  {2}\ntoken key    {3}\nfingerprint  {4}\n\n"
+               "To serve, make a token, and view:\n"
+               "  sparkwire-server --keys {0} --listen 0.0.0.0:7777 --advertise HOST\n"
+               "  sparkwire-server token --keys {0} --viewer ana -o ana.token\n"
+               "  sparkwire view udp://HOST:7777/{4} --token-file ana.token\n",
+               name.find(' ') == std::string::npos ? name : "'" + name + "'",
+               printable(files.certificate.string()), printable(files.private_key.string()),
+               printable(files.token_key.string()), to_hex(certificate.fingerprint()));
+    return 0;
+}
+
+int run_token(const TokenOptions& options) {
+    const std::optional<std::string> key = options.keys.token_key();
+    if (!key) {
+        throw Error(fmt::format("a token needs a key; give --keys FOLDER, --token-key FILE or {}",
+                                token_key_variable));
+    }
+    Claims claims = options.claims;
+    claims.grant.settings = options.terms.settings;
+    claims.issued = calendar_now();
+    claims.expires = claims.issued + options.lifetime;
+    const std::string token = mint_token(claims, *key);
+    if (options.output) {
+        write_secret(*options.output, token);
+    } else {
+        fmt::print("{}\n", token);
+    }
+    return 0;
+}
+
+} // namespace sparkwire

@@ -1,0 +1,193 @@
+#include "server/control/conversation.hpp"
+
+#include "server/control/requests.hpp"
+#include "server/control/secret_file.hpp"
+#include "shared/secure/secret.hpp"
+#include "shared/text/limits.hpp"
+
+#include <fmt/core.h>
+
+namespace sparkwire {
+namespace {
+
+constexpr std::size_t most_waiting_answers = limits::mebibyte;
+constexpr std::size_t most_waiting_notices = 2 * limits::mebibyte;
+
+/// Room for a secret and a name, even with every byte escaped.
+constexpr std::size_t longest_hello = 8 * longest_control_secret;
+constexpr unsigned most_stranger_lines = 16;
+
+/// The highest that every language's numbers hold exactly.
+constexpr std::uint64_t highest_request = std::uint64_t{1} << 53;
+
+/// A web page can make a browser post to any loopback port, with commands in the body.
+bool is_http_request(std::string_view line) {
+    return line.starts_with("POST ") || line.starts_with("GET ") || line.starts_with("OPTIONS ");
+}
+
+bool is_hello(const Json& json) {
+    const Json* op = json.find("op");
+    return op != nullptr && op->is(Json::Kind::text) && op->text() == "hello";
+}
+
+/// What is wrong with a line that is not JSON goes unsaid, since the message could quote a secret.
+std::optional<Json> hello_in(std::string_view line, const Location& where) try {
+    Json json = parse_command_line(line, longest_hello, where);
+    return is_hello(json) ? std::optional(std::move(json)) : std::nullopt;
+} catch (const Error&) {
+    return std::nullopt;
+}
+
+} // namespace
+
+Conversation::Conversation(Switchboard& switchboard)
+    : switchboard_(switchboard), opened_(switchboard.service_.now()) {
+    switchboard_.greet(*this);
+}
+
+Conversation::~Conversation() {
+    switchboard_.forget(*this);
+    if (game_ != nullptr) {
+        switchboard_.games_.detach(*game_);
+    }
+}
+
+void Conversation::receive(std::string_view bytes) {
+    if (closed_) {
+        return;
+    }
+    input_.erase(0, std::exchange(line_start_, 0));
+    input_ += bytes;
+    line_end_ = input_.find('\n');
+    if (has_line()) {
+        return;
+    }
+    if (!trusted_ && input_.size() > longest_hello) {
+        switchboard_.turn_away(*this, "this port needs its secret before any command");
+    }
+    // Of a line that is too long, keep only enough to tell that it is.
+    input_.resize(std::min(input_.size(), limits::control_line_bytes + 1));
+}
+
+void Conversation::answer_line() {
+    const std::string_view line = std::string_view(input_).substr(line_start_, line_end_ - line_start_);
+    line_start_ = line_end_ + 1;
+    line_end_ = input_.find('\n', line_start_);
+    ++where_.line;
+    if (!trusted_) {
+        answer_stranger(line);
+    } else if (line.size() > limits::control_line_bytes || !is_blank(line)) {
+        say(answer_game(line));
+    }
+}
+
+void Conversation::answer_stranger(std::string_view line) {
+    if (is_http_request(line)) {
+        switchboard_.turn_away(*this, "this port takes lines of JSON over plain TCP, not HTTP");
+    } else if (const std::optional<Json> hello = hello_in(line, where_)) {
+        Fields fields(*hello, R"("hello")");
+        fields.find("op");
+        const Json* secret = fields.find("secret");
+        if (secret != nullptr && secret->is(Json::Kind::text) &&
+            same_secret(secret->text(), switchboard_.secret_)) {
+            admit(fields);
+        } else {
+            switchboard_.turn_away(*this, "that is not this port's secret");
+        }
+    } else if (where_.line >= most_stranger_lines) {
+        switchboard_.turn_away(*this, "this port needs its secret before any command");
+    } else if (!is_blank(line)) {
+        ++switchboard_.service_.command_counters().unauthenticated;
+        say(Reply::refusal("unauthenticated",
+                           "this port needs its secret before any command; " + switchboard_.how_to_greet_));
+    }
+}
+
+// A faulty hello ends the conversation, or the lines behind it would be followed on other terms than they
+// were sent on.
+void Conversation::admit(Fields& hello) try {
+    std::optional<std::string> name;
+    bool restart = false;
+    hello.read("game", name, read_name);
+    hello.read("restart", restart, &Json::boolean);
+    hello.read("notices", wants_notices_, &Json::boolean);
+    hello.refuse_unknown();
+    if (switchboard_.trusted_.size() == limits::control_connections) {
+        throw Error(fmt::format("the port already has {} connections", limits::control_connections));
+    }
+    const Service& service = switchboard_.service_;
+    Reply reply;
+    reply.add("tick", service.open_tick()).add("tick_rate", service.tick_rate());
+    if (name) {
+        const Games::Attachment attachment = switchboard_.games_.attach(*name, restart);
+        game_ = &attachment.game;
+        reply.add("resumed", attachment.resumed ? "true" : "false").add("last_request", game_->ledger.last());
+    }
+    switchboard_.forget(*this);
+    switchboard_.trusted_.push_back(this);
+    trusted_ = true;
+    where_.line = 0; // so that the lines of a file which follows keep their numbers
+    say(reply);
+} catch (const Error& error) {
+    hang_up(Reply::refusal("invalid", error.what()));
+}
+
+Reply Conversation::answer_game(std::string_view line) try {
+    const Json json = parse_command_line(line, limits::control_line_bytes, where_);
+    if (is_hello(json)) {
+        json.fail(R"(this connection has already said "hello")");
+    }
+    Fields fields(json, "this command");
+    const Json* number = fields.find("request");
+    if (number == nullptr) {
+        return follow_request(fields, switchboard_.service_, game_);
+    }
+    if (game_ == nullptr) {
+        number->fail(R"("request" needs a connection whose "hello" named a "game")");
+    }
+    const std::uint64_t request = number->bits();
+    if (request == 0 || request > highest_request) {
+        number->expected(fmt::format("a whole number from 1 to {}", highest_request));
+    }
+    std::optional<Reply> reply = game_->ledger.recall(request, line);
+    if (!reply) {
+        reply = follow_request(fields, switchboard_.service_, game_);
+        if (reply->acted) {
+            game_->ledger.keep(request, line, *reply);
+        }
+    }
+    return reply->add("request", request);
+} catch (const Error& error) {
+    return Reply::refusal("invalid", error.what());
+}
+
+bool Conversation::backed_up() const {
+    return output_.size() >= most_waiting_answers;
+}
+
+std::string Conversation::take_output() {
+    if (lost_notices_ != 0) {
+        output_ += fmt::format("{{\"notice\": \"lost\", \"count\": {}}}\n", std::exchange(lost_notices_, 0));
+    }
+    return std::exchange(output_, {});
+}
+
+void Conversation::notify(std::string_view line) {
+    if (wants_notices_ && output_.size() < most_waiting_notices) {
+        output_ += line;
+    } else if (wants_notices_) {
+        ++lost_notices_;
+    }
+}
+
+void Conversation::say(const Reply& reply) {
+    output_.append(reply.json()).append("\n");
+}
+
+void Conversation::hang_up(const Reply& reply) {
+    say(reply);
+    closed_ = true;
+    switchboard_.forget(*this);
+}
+
+} // namespace sparkwire

@@ -1,0 +1,58 @@
+// One connection to the control port, without its socket: bytes in, and bytes out. Time is the service's.
+#pragma once
+
+#include "server/control/switchboard.hpp"
+
+namespace sparkwire {
+
+class Conversation {
+public:
+    explicit Conversation(Switchboard& switchboard);
+    Conversation(const Conversation&) = delete;
+    Conversation& operator=(const Conversation&) = delete;
+    ~Conversation();
+
+    /// Takes any bytes. Memory is bounded if they are given only while there is no whole line.
+    void receive(std::string_view bytes);
+
+    [[nodiscard]] bool has_line() const { return !closed_ && line_end_ != std::string::npos; }
+    [[nodiscard]] bool has_part_of_line() const { return !closed_ && line_start_ < input_.size(); }
+
+    /// Follows the next whole line, and adds its answer to the output.
+    void answer_line();
+
+    [[nodiscard]] bool has_output() const { return !output_.empty(); }
+
+    /// No more lines should be answered until the output has been taken.
+    [[nodiscard]] bool backed_up() const;
+
+    std::string take_output();
+
+    /// It will take no more lines. Hang up once the output has been sent.
+    [[nodiscard]] bool closed() const { return closed_; }
+
+private:
+    friend class Switchboard;
+
+    void answer_stranger(std::string_view line);
+    void admit(Fields& hello);
+    Reply answer_game(std::string_view line);
+    void notify(std::string_view line);
+    void say(const Reply& reply);
+    void hang_up(const Reply& reply);
+
+    Switchboard& switchboard_;
+    Instant opened_;
+    bool trusted_ = false;
+    bool closed_ = false;
+    Game* game_ = nullptr;
+    bool wants_notices_ = false;
+    std::uint64_t lost_notices_ = 0;
+    Location where_ = Location::of_file("control");
+    std::string input_;
+    std::size_t line_start_ = 0;
+    std::size_t line_end_ = std::string::npos;
+    std::string output_;
+};
+
+} // namespace sparkwire

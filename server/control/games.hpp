@@ -1,0 +1,46 @@
+// The games that have given a name on the control port. Each outlives its connections by a grace period.
+#pragma once
+
+#include "server/control/ledger.hpp"
+#include "server/service.hpp"
+
+namespace sparkwire {
+
+struct Game {
+    Owner owner = no_owner;
+    Ledger ledger;
+    /// The latest that it has been promised. Its handles last until then, so that no such command is lost.
+    Tick last_tick = 0;
+    std::size_t connections = 0;
+    Instant left; ///< when its last connection closed
+    /// False once its handles have been released. Only its name and its last request are known then.
+    bool present = false;
+};
+
+class Games {
+public:
+    struct Attachment {
+        Game& game; ///< valid until `detach`
+        bool resumed = false;
+    };
+
+    explicit Games(Service& service) : service_(service) {}
+
+    /// With `restart`, the game first loses its handles and its requests. Throws an Error if it is new and
+    /// there are too many.
+    Attachment attach(const std::string& name, bool restart);
+    void detach(Game& game);
+
+    /// Releases the handles of those that have been away too long.
+    void poll();
+
+private:
+    void forget_longest_gone();
+
+    Service& service_;
+    std::map<std::string, Game> games_;
+    std::size_t present_ = 0;
+    Owner last_owner_ = no_owner;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,53 @@
+#include "server/control/ledger.hpp"
+
+#include "shared/text/limits.hpp"
+
+#include <fmt/core.h>
+
+namespace sparkwire {
+namespace {
+
+constexpr std::size_t remembered_requests = 16'384;
+constexpr std::size_t remembered_answer_bytes = limits::mebibyte;
+
+} // namespace
+
+std::optional<Reply> Ledger::recall(std::uint64_t request, std::string_view line) const {
+    if (request <= forgotten_) {
+        return Reply::refusal(
+            "too_old", fmt::format("request {} is too old to tell whether it was followed; new ones go "
+                                   R"(on from {}, or from 1 after a "hello" with "restart": true)",
+                                   request, last() + 1));
+    }
+    const auto found = kept_.find(request);
+    if (found == kept_.end()) {
+        return std::nullopt;
+    }
+    if (found->second.line_hash != std::hash<std::string_view>()(line)) {
+        return Reply::refusal("reused", fmt::format("request {} was a different line; new ones go on from {}",
+                                                    request, last() + 1));
+    }
+    return Reply(found->second.reply).add("repeat", "true");
+}
+
+void Ledger::keep(std::uint64_t request, std::string_view line, const Reply& reply) {
+    kept_.emplace(request, Kept{std::hash<std::string_view>()(line), reply});
+    bytes_ += reply.members.size();
+    while (kept_.size() > remembered_requests || bytes_ > remembered_answer_bytes) {
+        forget_lowest();
+    }
+}
+
+void Ledger::forget_answers() {
+    while (!kept_.empty()) {
+        forget_lowest();
+    }
+}
+
+void Ledger::forget_lowest() {
+    const auto lowest = kept_.extract(kept_.begin());
+    forgotten_ = lowest.key();
+    bytes_ -= lowest.mapped().reply.members.size();
+}
+
+} // namespace sparkwire

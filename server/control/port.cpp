@@ -1,0 +1,176 @@
+#include "server/control/port.hpp"
+
+#include "server/control/conversation.hpp"
+#include "server/journal.hpp"
+#include "server/listening.hpp"
+#include "shared/text/limits.hpp"
+
+#include <asio/write.hpp>
+#include <fmt/core.h>
+
+namespace sparkwire {
+
+/// It reads only when it has no line to answer, and answers only while its answers are being taken. So a game
+/// that sends too fast is held back by TCP, and costs a few buffers.
+class ControlPort::Connection : public std::enable_shared_from_this<Connection> {
+public:
+    Connection(ControlPort& port, asio::ip::tcp::socket socket)
+        : port_(port), socket_(std::move(socket)), conversation_(std::in_place, *port.switchboard_) {}
+
+    [[nodiscard]] bool has_output() const { return conversation_ && conversation_->has_output(); }
+
+    void answer_line() {
+        queued_ = false;
+        if (conversation_ && conversation_->has_line()) {
+            conversation_->answer_line();
+        }
+        proceed();
+    }
+
+    /// Begins whatever can be done next.
+    void proceed() {
+        if (!conversation_ || queued_) {
+            return;
+        }
+        const bool has_line = conversation_->has_line();
+        const bool backed_up = conversation_->backed_up();
+        if (has_line && !backed_up) {
+            queued_ = true;
+            port_.ready_.push_back(shared_from_this());
+            port_.wake_();
+            return;
+        }
+        const bool listening = !ended_ && !conversation_->closed();
+        // An answer to a game that has already closed resets the connection, and loses what it has yet to
+        // deliver. So what has come is read first.
+        std::error_code gone;
+        if (!writing_ && has_output() && (backed_up || !listening || socket_.available(gone) == 0)) {
+            write();
+        }
+        if (listening && !has_line && !reading_) {
+            read();
+        }
+        if (!listening && !has_line && !writing_) {
+            close();
+            port_.connections_.erase(shared_from_this());
+        }
+    }
+
+    void close() {
+        std::error_code gone;
+        if (has_output() && !writing_) {
+            socket_.non_blocking(true, gone);
+            asio::write(socket_, asio::buffer(conversation_->take_output()), gone);
+        }
+        conversation_.reset();
+        socket_.close(gone);
+    }
+
+private:
+    void read() {
+        reading_ = true;
+        socket_.async_read_some(asio::buffer(buffer_),
+                                [self = shared_from_this()](std::error_code error, std::size_t size) {
+                                    self->take(error, size);
+                                    self->proceed();
+                                });
+    }
+
+    void take(std::error_code error, std::size_t size) {
+        reading_ = false;
+        ended_ = static_cast<bool>(error);
+        if (!conversation_) {
+            return;
+        }
+        if (!error) {
+            conversation_->receive({buffer_.data(), size});
+        } else if (error == asio::error::eof) {
+            conversation_->receive("\n"); // the last line need not end in one
+        } else if (conversation_->has_part_of_line()) {
+            journal(spdlog::level::warn, "control_reset",
+                    "a control connection was reset in the middle of a line, so commands are lost; read the "
+                    "answers before closing");
+        }
+    }
+
+    void write() {
+        writing_ = true;
+        sending_ = conversation_->take_output();
+        asio::async_write(
+            socket_, asio::buffer(sending_),
+            [self = shared_from_this()](std::error_code /*not_listening*/, std::size_t /*size*/) {
+                self->writing_ = false;
+                self->proceed();
+            });
+    }
+
+    ControlPort& port_;
+    asio::ip::tcp::socket socket_;
+    std::optional<Conversation> conversation_; ///< none once it is closed, when the port may be gone
+    std::array<char, 16'384> buffer_{};
+    std::string sending_;
+    bool reading_ = false;
+    bool writing_ = false;
+    bool queued_ = false;
+    bool ended_ = false; ///< nothing more will come
+};
+
+ControlPort::ControlPort(asio::io_context& io, const Address& address, Service& service,
+                         std::function<void()> wake)
+    : wake_(std::move(wake)),
+      socket_(io, {loopback_address(io, address, tcp_scheme), address.port}, tcp_scheme,
+              [this](asio::ip::tcp::socket socket) { accept(std::move(socket)); }) {
+    const std::optional<std::string>& given = service.settings().control_secret;
+    if (!given) {
+        secret_file_.emplace(socket_.address());
+        switchboard_.emplace(service, secret_file_->secret(),
+                             "the text in " + secret_file_->path().string() + " without its newline");
+    } else if (given->size() >= limits::least_secret_bytes && given->size() <= longest_control_secret) {
+        switchboard_.emplace(service, *given, "the one that the server was started with");
+    } else {
+        throw Error(fmt::format("the control port's secret must be from {} to {} bytes long",
+                                limits::least_secret_bytes, longest_control_secret));
+    }
+}
+
+ControlPort::~ControlPort() {
+    close();
+}
+
+bool ControlPort::answer_one() {
+    if (ready_.empty()) {
+        return false;
+    }
+    const std::shared_ptr<Connection> connection = std::move(ready_.front());
+    ready_.pop_front();
+    connection->answer_line();
+    return true;
+}
+
+void ControlPort::poll() {
+    switchboard_->poll();
+    send_unprompted();
+}
+
+void ControlPort::close() {
+    for (const std::shared_ptr<Connection>& connection : std::exchange(connections_, {})) {
+        connection->close();
+    }
+}
+
+void ControlPort::accept(asio::ip::tcp::socket socket) {
+    const auto connection = std::make_shared<Connection>(*this, std::move(socket));
+    connections_.insert(connection);
+    connection->proceed();
+    send_unprompted(); // another may have had to make way
+}
+
+void ControlPort::send_unprompted() {
+    for (auto next = connections_.begin(); next != connections_.end();) {
+        if (const std::shared_ptr<Connection> connection = *next++; connection->has_output()) {
+            connection->proceed();
+        }
+    }
+}
+
+} // namespace sparkwire

@@ -1,0 +1,65 @@
+#include "server/monitor/port.hpp"
+
+#include "server/listening.hpp"
+
+#include <asio/read_until.hpp>
+#include <asio/write.hpp>
+
+namespace sparkwire {
+namespace {
+
+constexpr std::size_t most_visits = 64;
+constexpr std::size_t longest_http_request = 8192;
+constexpr std::chrono::seconds longest_visit{5};
+
+} // namespace
+
+/// One request and its response.
+struct MonitorPort::Visit {
+    asio::ip::tcp::socket socket;
+    asio::steady_timer deadline;
+    std::string text;
+
+    static void end(const std::weak_ptr<Visit>& weak) {
+        if (const std::shared_ptr<Visit> visit = weak.lock()) {
+            std::error_code gone;
+            visit->socket.close(gone);
+        }
+    }
+};
+
+MonitorPort::MonitorPort(const Address& address, const Monitor& monitor)
+    : monitor_(monitor),
+      socket_(io_, {listening_address(io_, address, http_scheme), address.port}, http_scheme,
+              [this](asio::ip::tcp::socket socket) { accept(std::move(socket)); }),
+      thread_([this] { io_.run(); }) {}
+
+MonitorPort::~MonitorPort() {
+    io_.stop();
+    thread_.join();
+}
+
+std::string MonitorPort::url() const {
+    return socket_.address().url(http_scheme);
+}
+
+void MonitorPort::accept(asio::ip::tcp::socket socket) {
+    visits_.remove_if([](const std::weak_ptr<Visit>& visit) { return visit.expired(); });
+    if (visits_.size() == most_visits) {
+        Visit::end(visits_.front());
+        visits_.pop_front();
+    }
+    const auto visit =
+        std::make_shared<Visit>(Visit{std::move(socket), asio::steady_timer(io_, longest_visit), {}});
+    visits_.push_back(visit);
+    visit->deadline.async_wait([weak = visits_.back()](std::error_code /*cancelled*/) { Visit::end(weak); });
+    asio::async_read_until(visit->socket, asio::dynamic_buffer(visit->text, longest_http_request), "\r\n\r\n",
+                           [this, visit](std::error_code error, std::size_t /*size*/) {
+                               visit->text = monitor_.respond(error ? std::string_view() : visit->text,
+                                                              std::chrono::steady_clock::now());
+                               asio::async_write(visit->socket, asio::buffer(visit->text),
+                                                 [visit](std::error_code /*gone*/, std::size_t /*size*/) {});
+                           });
+}
+
+} // namespace sparkwire

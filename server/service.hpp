@@ -1,0 +1,103 @@
+// All that a server does for a game, whether the game calls the library or the control port. It has no socket
+// and no timer, and belongs to one thread.
+#pragma once
+
+#include "server/overload.hpp"
+#include "server/producer.hpp"
+#include "server/stats.hpp"
+#include "shared/log/writer.hpp"
+
+namespace sparkwire {
+
+struct Accepted {
+    Tick tick = 0; ///< at which the command takes effect
+    Warnings warnings;
+};
+
+class Service {
+public:
+    using ReadClock = std::function<Instant()>;
+
+    /// `post` is needed only to watch files. Throws an Error if the settings cannot be used.
+    Service(ServerSettings settings, const Post& post, ReadClock clock);
+
+    /// Told why a command that was accepted for a later tick has failed.
+    std::function<void(const std::string& cause)> on_failure;
+
+    /// Adds the counters of the port in front of the distributor.
+    std::function<void(ServerStats&)> count_port;
+
+    /// Creates the log, if there is to be one. Throws an Error if it cannot.
+    void open_log();
+
+    /// Lets ticks begin once enough viewers have joined, and sees to viewers. Call it every few milliseconds.
+    void poll();
+
+    /// Closes the open tick, and sends and records it. Call it each `period` while `on_the_clock`.
+    void tick();
+
+    /// A tick that the game asks for. Returns its number, or throws an Error if there cannot be one.
+    Tick advance();
+
+    /// Applies a command at `tick`, or at the open one if that is later. Throws an Error to refuse it, which
+    /// is an `Overloaded` if nothing is wrong with the command.
+    Accepted submit(Command command, Tick tick, Owner owner);
+
+    [[nodiscard]] Handles handles(Owner owner) const;
+
+    /// Ends each of an owner's handles, and returns how many there were.
+    std::size_t dismiss(Owner owner);
+
+    /// True if the viewer was connected.
+    bool kick(const std::string& viewer, const std::string& reason);
+
+    /// `claims` are given their times. Safe from any thread. Throws an Error if there is no token key.
+    [[nodiscard]] std::string mint(Claims claims, std::chrono::seconds lifetime) const;
+
+    /// Ends the timeline with the commands that the open tick has, and gives viewers a little time to finish.
+    void stop();
+
+    /// Throws an Error if the recording failed, or the log that was broadcast is damaged.
+    void check_logs() const;
+
+    [[nodiscard]] Instant now() const { return clock_(); }
+    [[nodiscard]] const ServerSettings& settings() const { return settings_; }
+    [[nodiscard]] std::uint32_t tick_rate() const { return opening_.tick_rate; }
+    [[nodiscard]] std::chrono::duration<double> period() const;
+    [[nodiscard]] Tick open_tick() const;
+    [[nodiscard]] bool on_the_clock() const { return phase_ == Phase::running && !settings_.driven; }
+    [[nodiscard]] bool ended() const { return phase_ == Phase::ended; }
+    /// It has ended, and has no more to do for any viewer.
+    [[nodiscard]] bool finished() const;
+    [[nodiscard]] ServerStats stats() const;
+    [[nodiscard]] Distributor& distributor() { return distributor_; }
+    [[nodiscard]] CommandCounters& command_counters() { return commands_; }
+
+private:
+    enum class Phase : std::uint8_t { waiting, running, ended };
+
+    void check_tick(Tick tick) const;
+    void check_priority(const Command& command, Tick tick) const;
+    /// False if there are no more frames.
+    bool publish(Instant now);
+    void end_timeline();
+    /// A failed recording does not stop the live service.
+    void record(const std::function<void(LogWriter&)>& action);
+
+    ServerSettings settings_;
+    ReadClock clock_;
+    std::unique_ptr<Producer> producer_;
+    Authority* authority_ = producer_->authority();
+    Opening opening_;
+    Distributor distributor_{producer_->assets(), opening_, settings_.admission};
+    /// A server that is asked to run faster than it can is not overloaded, only slower than was asked.
+    OverloadPolicy overload_{period() * std::max(opening_.speed, 1.0)};
+    std::optional<LogWriter> log_;
+    bool recording_failed_ = false;
+    Phase phase_ = Phase::waiting;
+    std::optional<Instant> stopped_;
+    TickTimes tick_times_;
+    CommandCounters commands_;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,141 @@
+// What a busy server refuses, and what it never does.
+#include "server/inbox.hpp"
+#include "shared/authority/overloaded.hpp"
+#include "shared/text/limits.hpp"
+#include "tests/support/control.hpp"
+
+#include <catch2/catch.hpp>
+#include <fmt/core.h>
+
+#include <atomic>
+
+using namespace sparkwire;
+using namespace sparkwire::test;
+using namespace std::chrono_literals;
+using Catch::Contains;
+using Catch::StartsWith;
+
+TEST_CASE("The priority that is needed rises with the load, and falls again", "[overload]") {
+    OverloadPolicy policy(50ms);
+    const auto settle = [&](std::chrono::milliseconds work) {
+        for (int tick = 0; tick < 200; ++tick) {
+            policy.note_tick(work);
+        }
+        return policy.least_priority(0);
+    };
+    CHECK(settle(29ms) == 0);
+    CHECK(settle(31ms) == 1);
+    CHECK(settle(39ms) == 5);
+    CHECK(settle(41ms) == 6);
+    CHECK(settle(500ms) == 10);
+    CHECK(settle(1ms) == 0);
+    policy.note_tick(1h);
+    CHECK(policy.least_priority(0) == 0);
+
+    CHECK(policy.least_priority(15'999) == 0);
+    CHECK(policy.least_priority(16'000) == 1);
+    CHECK(policy.least_priority(19'599) == 9);
+    CHECK(policy.least_priority(19'600) == 10);
+}
+
+TEST_CASE("Slow ticks refuse low priorities before stamping them, and say so", "[overload]") {
+    Exchange exchange;
+    Caller game(exchange, R"(,"game":"arena")");
+    game.ask(R"({"op":"define","effect":"dust","as":{"burst":1,"priority":5}}
+                {"op":"define","effect":"alarm","as":{"burst":1},"priority":6}
+                {"op":"start","id":"a","effect":"dust"})");
+    const auto run_ticks = [&](Instant::duration work) {
+        exchange.clock_step = work;
+        for (int tick = 0; tick < 100; ++tick) {
+            exchange.service.advance();
+        }
+    };
+    run_ticks(41ms);
+    const std::string retried = R"({"op":"emit","effect":"dust","request":1})";
+    for (const std::string& line : std::vector<std::string>{
+             retried, R"({"op":"emit","effect":"dust","tick":150})", R"({"op":"burst","id":"a"})",
+             R"({"op":"start","id":"b","effect":"dust"})"}) {
+        CHECK_THAT(game.ask(line),
+                   StartsWith(R"({"ok": false)") && Contains(R"("code": "overloaded", "least_priority": 6)"));
+    }
+    CHECK(exchange.service.stats().commands.overloaded == 4);
+    CHECK(exchange.service.stats().scheduled == 0);
+    for (const char* line : {R"({"op":"emit","effect":"alarm"})", R"({"op":"move","id":"a","at":[1,0,0]})",
+                             R"({"op":"stop","id":"a"})"}) {
+        CHECK(game.ask(line) == R"({"ok": true, "tick": 100})");
+    }
+    run_ticks(1ms);
+    CHECK(game.ask(retried) == R"({"ok": true, "tick": 200, "request": 1})");
+}
+
+TEST_CASE("A full tick still takes what ends things, and drops nothing that it confirmed", "[overload]") {
+    const Tick tick = GENERATE(0, 1);
+    Exchange exchange;
+    Service& service = exchange.service;
+    std::vector<std::string> failures;
+    service.on_failure = [&](const std::string& cause) { failures.push_back(cause); };
+    const std::vector<Command> first{StartCommand{"a", {"smoke"}}, StartCommand{"b", {"smoke"}},
+                                     MoveCommand{"c"},
+                                     AttractorCommand{.id = "d", .radius = 1.0F, .strength = 1.0F}};
+    for (const Command& command : first) {
+        service.submit(command, tick, no_owner);
+    }
+    for (std::size_t i = first.size(); i < limits::commands_per_tick - 1; ++i) {
+        service.submit(MoveCommand{"c"}, tick, no_owner);
+    }
+    service.submit(MoveCommand{"last"}, tick, no_owner);
+    CHECK_THROWS_AS(service.submit(MoveCommand{"c"}, tick, no_owner), Overloaded);
+    for (const Command& command :
+         std::vector<Command>{StopCommand{"a"}, RemoveCommand{"b"}, ReleaseCommand{"c"}, CloseCommand{"d"}}) {
+        CHECK(service.submit(command, tick, no_owner).tick == tick);
+    }
+    service.advance();
+    service.advance();
+    CHECK(failures.empty());
+    CHECK(service.handles(no_owner).size() == 1);
+    CHECK(service.handles(no_owner).anchors == std::vector<std::string>{"last"});
+}
+
+TEST_CASE("An event with a delay has its room in the tick where it will play", "[overload]") {
+    Exchange exchange;
+    for (std::size_t i = 0; i < limits::commands_per_tick; ++i) {
+        exchange.service.submit(Marker{"m"}, 20, no_owner);
+    }
+    CHECK_THROWS_AS(exchange.service.submit(EmitCommand{.effect = "sparks", .delay = 1}, 0, no_owner),
+                    Overloaded);
+    CHECK_THROWS_AS(exchange.service.submit(EmitCommand{.effect = "sparks", .delay = 0.5F}, 10, no_owner),
+                    Overloaded);
+}
+
+TEST_CASE("A full inbox refuses what it may, and holds back the sender of the rest", "[overload]") {
+    Inbox inbox(2, [] {});
+    std::string events;
+    std::atomic<int> pushed = 0;
+    const auto push = [&](char name, bool essential) {
+        inbox.push({[&events, name] { events += name; },
+                    [&events](const std::exception_ptr& /*cause*/) { events += '-'; }, 1, essential});
+        ++pushed;
+    };
+    inbox.open();
+    push('a', false);
+    push('b', false);
+    push('c', false);
+    CHECK(events == "-");
+
+    std::jthread game([&] {
+        for (const char name : {'d', 'e', 'f', 'g'}) {
+            push(name, true);
+        }
+    });
+    for (int done = 0; done < 6; done += inbox.run_one() ? 1 : 0) {
+        if (pushed - 3 > done) {
+            FAIL_CHECK("more than two were waiting");
+        }
+        std::this_thread::yield();
+    }
+    game.join();
+    push('h', true);
+    inbox.close();
+    push('i', true);
+    CHECK(events == "-abdefg--");
+}
