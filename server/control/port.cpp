@@ -9,6 +9,12 @@
 #include <fmt/core.h>
 
 namespace sparkwire {
+namespace {
+
+/// How long answers can be kept back while more lines keep coming.
+constexpr std::chrono::milliseconds longest_hold{250};
+
+} // namespace
 
 /// It reads only when it has no line to answer, and answers only while its answers are being taken. So a game
 /// that sends too fast is held back by TCP, and costs a few buffers.
@@ -22,6 +28,9 @@ public:
     void answer_line() {
         queued_ = false;
         if (conversation_ && conversation_->has_line()) {
+            if (!has_output()) {
+                held_since_ = std::chrono::steady_clock::now();
+            }
             conversation_->answer_line();
         }
         proceed();
@@ -41,10 +50,7 @@ public:
             return;
         }
         const bool listening = !ended_ && !conversation_->closed();
-        // An answer to a game that has already closed resets the connection, and loses what it has yet to
-        // deliver. So what has come is read first.
-        std::error_code gone;
-        if (!writing_ && has_output() && (backed_up || !listening || socket_.available(gone) == 0)) {
+        if (!writing_ && has_output() && (backed_up || !listening || !should_hold_answers())) {
             write();
         }
         if (listening && !has_line && !reading_) {
@@ -67,6 +73,13 @@ public:
     }
 
 private:
+    /// An answer to a game that has already closed resets the connection, and loses what it has yet to
+    /// deliver. So what has come is read first.
+    [[nodiscard]] bool should_hold_answers() const {
+        std::error_code gone;
+        return socket_.available(gone) != 0 && std::chrono::steady_clock::now() - held_since_ < longest_hold;
+    }
+
     void read() {
         reading_ = true;
         socket_.async_read_some(asio::buffer(buffer_),
@@ -109,6 +122,7 @@ private:
     std::optional<Conversation> conversation_; ///< none once it is closed, when the port may be gone
     std::array<char, 16'384> buffer_{};
     std::string sending_;
+    Instant held_since_; ///< when the oldest unsent answer was made
     bool reading_ = false;
     bool writing_ = false;
     bool queued_ = false;

@@ -1,11 +1,12 @@
 // What a busy server refuses, and what it never does.
 #include "server/inbox.hpp"
+#include "server/time_share.hpp"
 #include "shared/authority/overloaded.hpp"
 #include "shared/text/limits.hpp"
 #include "tests/support/control.hpp"
 
+#include <asio/steady_timer.hpp>
 #include <catch2/catch.hpp>
-#include <fmt/core.h>
 
 #include <atomic>
 
@@ -105,6 +106,27 @@ TEST_CASE("An event with a delay has its room in the tick where it will play", "
                     Overloaded);
     CHECK_THROWS_AS(exchange.service.submit(EmitCommand{.effect = "sparks", .delay = 0.5F}, 10, no_owner),
                     Overloaded);
+}
+
+TEST_CASE("Commands that never run out and ticks that are always due both get their turns", "[overload]") {
+    asio::io_context io(1);
+    asio::steady_timer timer(io);
+    int ticks = 0;
+    std::set<int> ticks_with_commands;
+    TimeShare commands(io, [&] {
+        ticks_with_commands.insert(ticks);
+        return ticks < 20;
+    });
+    std::function<void(std::error_code)> tick = [&](std::error_code /*never_cancelled*/) {
+        if (++ticks < 20) {
+            timer.expires_at(Instant());
+            timer.async_wait(tick);
+        }
+    };
+    commands.wake();
+    tick({});
+    io.run();
+    CHECK(ticks_with_commands.size() >= 10);
 }
 
 TEST_CASE("A full inbox refuses what it may, and holds back the sender of the rest", "[overload]") {
