@@ -13,6 +13,7 @@ namespace sparkwire {
 inline constexpr std::uint32_t default_token_seconds = 3600;
 inline constexpr std::uint32_t longest_token_seconds = 366 * 86'400;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, and its order is for readers
 struct ServerSettings {
     /// HOST:PORT for viewers. Port 0 picks a free port.
     std::string listen = "127.0.0.1:7777";
