@@ -41,6 +41,7 @@ void Distributor::set_started(std::int64_t started, Instant now) {
     for (auto& [connection, guest] : guests_) {
         guest.open(opening_, now);
     }
+    due_ = {};
 }
 
 void Distributor::publish(const Frame& frame, Instant now) {
@@ -57,7 +58,12 @@ void Distributor::publish(const Frame& frame, Instant now) {
             }
         }
     }
-    poll(now);
+    // Sending would push the emitters out of the cache, so every frame is written first.
+    for (auto& [connection, guest] : guests_) {
+        guest.keep_up(now);
+    }
+    due_ = {};
+    poll(on_pause ? on_pause() : now);
 }
 
 void Distributor::close(Instant now) {
@@ -69,6 +75,10 @@ void Distributor::close(Instant now) {
 }
 
 void Distributor::poll(Instant now) {
+    if (now < due_ && !closed_) {
+        return;
+    }
+    due_ = Instant::max();
     int served = 0;
     for (auto next = guests_.begin(); next != guests_.end();) {
         if (served == round_slice && on_pause) {
@@ -80,16 +90,15 @@ void Distributor::poll(Instant now) {
         }
         const auto entry = next++;
         Guest& guest = entry->second;
-        guest.keep_up(now);
         if (closed_ && guest.end().caught_up()) {
             dismiss(entry, {"the timeline ended"}, false);
         } else if (now < guest.due()) {
-            continue;
+            due_ = std::min(due_, guest.due());
         } else if (const std::optional<std::string> gap = guest.end().gap(now)) {
             counters_.gaps += guest.end().joined() ? 1 : 0;
             dismiss(entry, {*gap, Welcome::now});
         } else {
-            counters_.bytes_sent += guest.poll(now);
+            serve(guest, now);
             ++served;
         }
     }
@@ -165,7 +174,7 @@ void Distributor::admit(ConnectionId connection, const Hello& hello, const std::
                  : named_.emplace(guest.name(), connection);
     guest.open(opening_, now);
     guest.keep_up(now);
-    counters_.bytes_sent += guest.poll(now);
+    serve(guest, now);
 }
 
 std::optional<std::string> Distributor::make_room(const Rights& rights, const Peer& from) {
@@ -218,9 +227,14 @@ void Distributor::acknowledge(ConnectionId connection, const Ack& ack, const std
         ++counters_.joins;
         announce(guest, true, "");
     }
+    serve(guest, now);
+}
+
+void Distributor::serve(Guest& guest, Instant now) {
     if (now >= guest.due()) {
         counters_.bytes_sent += guest.poll(now);
     }
+    due_ = std::min(due_, guest.due());
 }
 
 std::size_t Distributor::kick(const std::string& viewer, const std::string& reason, Instant /*now*/) {

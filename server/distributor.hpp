@@ -69,6 +69,7 @@ private:
     void greet(ConnectionId connection, const Hello& hello, const std::shared_ptr<Peer>& from, Instant now);
     void admit(ConnectionId connection, const Hello& hello, const std::shared_ptr<Peer>& from, Instant now);
     void acknowledge(ConnectionId connection, const Ack& ack, const std::shared_ptr<Peer>& from, Instant now);
+    void serve(Guest& guest, Instant now);
     /// Makes it the peer's only connection. False if the peer has since gone on to a later one.
     bool bind(Peer& peer, ConnectionId connection);
     /// Why there is no room for such a viewer, if there is none.
@@ -90,6 +91,7 @@ private:
     std::set<std::pair<std::string, ConnectionId>> named_;
     std::set<std::pair<std::string, ConnectionId>> spectators_; ///< by network
     std::size_t joined_ = 0;
+    Instant due_; ///< no guest is due before this
     bool closed_ = false;
     DistributorCounters counters_;
 };

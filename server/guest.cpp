@@ -51,7 +51,7 @@ void Guest::close(Instant now) {
 }
 
 void Guest::keep_up(Instant now) {
-    if (std::exchange(frames_had_, history_.frames()) == history_.frames()) {
+    if (!history_.tick()) {
         return;
     }
     Frame frame = feed_.next(history_, &end_.ration(now));

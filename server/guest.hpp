@@ -36,7 +36,8 @@ public:
     void open(const Opening& opening, Instant now);
     void close(Instant now);
 
-    /// Writes its frame, if its history has recorded one that it has not had. Call it for every one.
+    /// Writes its frame, if its history has begun. Call it on admitting it, and after each that the history
+    /// records.
     void keep_up(Instant now);
 
     /// It may have come by another session than the last.
@@ -51,7 +52,6 @@ public:
 private:
     Instant due_;
     const History& history_;
-    std::uint64_t frames_had_ = 0;
     std::uint32_t request_ = 0;  ///< the sequence of the latest
     std::uint32_t answered_ = 0; ///< the sequence that the viewer knows to be in force
     std::uint64_t withheld_ = 0;

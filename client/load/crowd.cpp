@@ -15,7 +15,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-constexpr std::chrono::milliseconds crowd_poll_interval{20};
+constexpr std::chrono::milliseconds crowd_poll_interval{50};
 constexpr Seconds longest_stall{8};
 
 /// Each viewer has a socket, and the usual allowance is 1,024.

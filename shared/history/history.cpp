@@ -59,7 +59,6 @@ void History::record(const Frame& frame) try {
         throw Error("the frame is out of order");
     }
     tick_ = frame.tick;
-    ++frames_;
     apply(frame);
     changed_.sort();
 } catch (const Error& error) {

@@ -52,7 +52,6 @@ public:
 
     /// Of the last frame; nothing before the first.
     [[nodiscard]] std::optional<Tick> tick() const { return tick_; }
-    [[nodiscard]] std::uint64_t frames() const { return frames_; }
     [[nodiscard]] bool was_fresh() const { return was_fresh_; }
 
     /// A fresh frame that brings another history to this state. It leaves out the effects' definitions.
@@ -110,7 +109,6 @@ private:
     Environment environment_;
     Simulation emitters_{definitions_, {.particles = false}};
     std::optional<Tick> tick_;
-    std::uint64_t frames_ = 0;
     bool was_fresh_ = false;
     std::unordered_map<Id, Kept> kept_;
     std::set<std::pair<Id, Id>> followers_; ///< anchor, emitter

@@ -21,6 +21,7 @@ std::size_t cost_of(const Kept& kept, bool as_story) {
 }
 
 constexpr std::size_t move_cost = 9;
+constexpr std::size_t usual_candidates = 128;
 
 } // namespace
 
@@ -86,7 +87,12 @@ void Interest::read_terms(const History& history) {
 }
 
 const Update& Interest::update(const History& history, Ration* ration, bool fresh, bool has_news) {
-    update_ = {.fresh = fresh};
+    update_.fresh = fresh;
+    update_.withheld = 0;
+    update_.dropped.clear();
+    for (auto* list : {&update_.begun, &update_.entered, &update_.stopped, &update_.moved}) {
+        list->clear();
+    }
     if (fresh) {
         members_ = {};
         watched_.clear();
@@ -96,16 +102,18 @@ const Update& Interest::update(const History& history, Ration* ration, bool fres
 
     static const std::optional<Vantage> everywhere;
     const std::optional<Vantage>& around = caps_.film ? everywhere : vantage();
-    candidates_.assign(watched_.begin(), watched_.end());
+    std::vector<Id> candidates;
+    candidates.reserve(usual_candidates);
+    candidates.assign(watched_.begin(), watched_.end());
     if (std::exchange(unsure_, false) || fresh) {
-        history.all().find(around, candidates_);
-        members_.list(candidates_);
+        history.all().find(around, candidates);
+        members_.list(candidates);
     } else if (has_news) {
-        history.changed().find(around, 2 * margin_, candidates_);
+        history.changed().find(around, 2 * margin_, candidates);
     }
-    std::ranges::sort(candidates_);
-    candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
-    for (const Id id : candidates_) {
+    std::ranges::sort(candidates);
+    candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
+    for (const Id id : candidates) {
         examine(history, id, has_news);
     }
     members_.settle();
@@ -118,6 +126,9 @@ const Update& Interest::update(const History& history, Ration* ration, bool fres
 }
 
 std::optional<const Turn*> Interest::entrance(const Kept& kept) const {
+    if (kept.story.turns.empty() && kept.story.start.audience.is_everyone()) {
+        return nullptr;
+    }
     static const Names no_groups;
     return sparkwire::entrance(kept.story, [this](const Audience& audience) {
         return viewpoint_.access == Viewpoint::Access::addressed

@@ -117,7 +117,6 @@ private:
     /// Members that can change with no news nearby: those that have moved away, and those that wait for
     /// bytes.
     std::set<Id> watched_;
-    std::vector<Id> candidates_;
     Update update_;
 };
 

@@ -14,6 +14,7 @@ using Builder = flatbuffers::FlatBufferBuilder;
 // byte is 0 for a table, or else begins a segment's fixed header.
 constexpr std::uint8_t table_mark = 0;
 constexpr std::uint8_t repeat_mark = 0x80;
+constexpr std::uint8_t prompt_mark = 0x40;
 constexpr std::size_t segment_header_bytes = 15;
 
 proto::Wide split(std::uint64_t bits) {
@@ -78,10 +79,11 @@ Datagram decode_segment(ByteSpan bytes) {
         throw Error("it is too short");
     }
     return {joined({read_u32(bytes.subspan(1)), read_u32(bytes.subspan(5))}),
-            Segment{stream_numbered((bytes[0] & ~repeat_mark) - 1),
+            Segment{stream_numbered((bytes[0] & ~(repeat_mark | prompt_mark)) - 1),
                     read_u32(bytes.subspan(9)),
                     {bytes.begin() + segment_header_bytes, bytes.end()},
                     (bytes[0] & repeat_mark) != 0,
+                    (bytes[0] & prompt_mark) != 0,
                     RoundTripReport(bytes[13] | bytes[14] << 8)}};
 }
 
@@ -126,7 +128,8 @@ Message unpack(const flat::Verified<proto::Datagram>& datagram) {
 Bytes encode(ConnectionId connection, const Segment& segment) {
     Bytes bytes;
     bytes.reserve(segment_header_bytes + segment.bytes.size());
-    bytes.push_back((static_cast<std::uint8_t>(segment.stream) + 1) | (segment.repeat ? repeat_mark : 0));
+    bytes.push_back((static_cast<std::uint8_t>(segment.stream) + 1) | (segment.repeat ? repeat_mark : 0) |
+                    (segment.prompts ? prompt_mark : 0));
     append_u32(bytes, split(connection).low());
     append_u32(bytes, split(connection).high());
     append_u32(bytes, segment.number);

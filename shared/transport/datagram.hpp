@@ -66,6 +66,7 @@ struct Segment {
     std::uint32_t number = 0;
     Bytes bytes;
     bool repeat = false;          ///< it has been sent before
+    bool prompts = true;          ///< it is to be acknowledged at once
     RoundTripReport round_trip{}; ///< 0 if it is not known yet
     bool operator==(const Segment&) const = default;
 };

@@ -14,14 +14,18 @@ namespace {
 constexpr std::chrono::milliseconds tolerable_queueing{60};
 constexpr double least_asset_window = 2;
 
+/// A link counts as clean so long after joining, and after a loss.
+constexpr std::chrono::seconds settling_in{1};
+constexpr std::chrono::seconds probation{10};
+
 /// Under a byte rate, assets get whatever events leave, and this much of it in any case.
 constexpr double asset_share = 0.25;
 
 } // namespace
 
 ServerEnd::ServerEnd(ConnectionId connection, const AssetRecords& assets, Instant now)
-    : connection_(connection), records_(assets), heard_(now), spoke_(now), wrote_(now), refilled_(now),
-      joining_(now) {}
+    : connection_(connection), records_(assets), heard_(now), relaxes_(now + settling_in), spoke_(now),
+      wrote_(now), refilled_(now), joining_(now) {}
 
 void ServerEnd::refill(Instant now) {
     const double seconds = std::chrono::duration<double>(now - std::exchange(refilled_, now)).count();
@@ -84,6 +88,7 @@ void ServerEnd::receive(const Ack& ack, Instant now) {
         round_trip_.observe(now - *sent);
     }
     const std::size_t unacknowledged = timeline().in_flight();
+    relaxes_ = ack.receipts[0].mask != 0 ? now + probation : relaxes_;
     // An overtaken acknowledgement may predate the entry that needs an asset.
 
     if (timeline().acknowledge(ack.receipts[0])) {
@@ -148,7 +153,7 @@ void ServerEnd::poll(Instant now, const Send& send) {
         traffic_.resent += sender.resend(now, round_trip_, ration_.has_surplus(), say);
     }
     const std::size_t backlog = timeline().backlog();
-    while (timeline().send_new(now, say)) {
+    while (timeline().send_new(now, say, now >= relaxes_ && timeline().backlog() < segment_bytes)) {
     }
     if (joining_bytes_ != 0) {
         joining_bytes_ -= std::min(joining_bytes_, backlog - timeline().backlog());

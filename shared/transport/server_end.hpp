@@ -74,6 +74,7 @@ private:
     std::size_t joining_bytes_ = 0;           ///< of the backlog, up to the end of a fresh frame
     Instant heard_;
     Instant progressed_; ///< when a segment of the timeline was last acknowledged
+    Instant relaxes_;    ///< when the link will have been clean for long enough to need few acknowledgements
     Instant spoke_;
     Instant wrote_;
     Instant refilled_;

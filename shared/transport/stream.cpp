@@ -4,6 +4,14 @@
 #include <utility>
 
 namespace sparkwire {
+namespace {
+
+/// Taking an acknowledgement costs as much as sending a segment. So on a clean link one is asked for only so
+/// often, or after so many segments. A loss still shows at the next segment, as a hole.
+constexpr std::chrono::milliseconds relaxed_interval{180};
+constexpr std::size_t relaxed_segments = 8;
+
+} // namespace
 
 void StreamSender::write(SharedBytes bytes, Instant now) {
     backlog_ += bytes->size();
@@ -16,7 +24,11 @@ bool StreamSender::acknowledge(const Receipt& receipt) {
         return false;
     }
     for (std::size_t i = 0; i < flights_.size(); ++i) {
-        flights_[i].arrived |= i > in_order && (receipt.mask >> (i - in_order - 1) & 1U) != 0;
+        Flight& flight = flights_[i];
+        flight.arrived |= i > in_order && (receipt.mask >> (i - in_order - 1) & 1U) != 0;
+        if (receipt.mask != 0 && !flight.segment.repeat) {
+            flight.awaited = flight.first_sent;
+        }
     }
     flights_.erase(flights_.begin(), flights_.begin() + in_order);
     oldest_ = receipt.next;
@@ -34,7 +46,7 @@ std::size_t StreamSender::resend(Instant now, const RoundTrip& round_trip, bool 
                                 : stream_ != Stream::timeline           ? 2
                                 : eager && &flight == &flights_.front() ? 0.25
                                                                         : 1;
-        if (!flight.arrived && now - flight.sent >= round_trip.timeout() * patience) {
+        if (!flight.arrived && now - flight.awaited >= round_trip.timeout() * patience) {
             flight.repeat(now, send);
             ++count;
         }
@@ -42,13 +54,23 @@ std::size_t StreamSender::resend(Instant now, const RoundTrip& round_trip, bool 
     return count;
 }
 
-bool StreamSender::send_new(Instant now, const SendSegment& send) {
+bool StreamSender::send_new(Instant now, const SendSegment& send, bool relaxed) {
     if (queue_.empty() || flights_.size() == stream_window) {
         return false;
     }
     const auto number = static_cast<std::uint32_t>(oldest_ + flights_.size());
-    flights_.push_back({{stream_, number, take_segment()}, now, now});
-    send(flights_.back().segment);
+    // A viewer that is not prompted still speaks once a keepalive.
+    Segment& segment =
+        flights_.emplace_back(Flight{{stream_, number, take_segment()}, now, now + keepalive}).segment;
+    segment.prompts = !relaxed || now - prompted_ >= relaxed_interval ||
+                      (number % relaxed_segments == 0 && flights_.size() >= relaxed_segments);
+    if (segment.prompts) {
+        prompted_ = now;
+        for (Flight& flight : flights_) {
+            flight.awaited = std::min(flight.awaited, now);
+        }
+    }
+    send(segment);
     return true;
 }
 
@@ -61,7 +83,8 @@ std::optional<Instant> StreamSender::first_sent(std::uint32_t number) const {
 Instant StreamSender::first_overdue(const RoundTrip& round_trip) const {
     Instant first = Instant::max();
     for (const Flight& flight : flights_) {
-        first = std::min(first, flight.segment.repeat ? flight.sent : flight.sent + round_trip.timeout());
+        first =
+            std::min(first, flight.segment.repeat ? flight.awaited : flight.awaited + round_trip.timeout());
     }
     return first;
 }
@@ -87,23 +110,20 @@ Bytes StreamSender::take_segment() {
 }
 
 Bytes StreamReceiver::receive(Segment segment) {
-    if (segment.number - next_ < stream_window) {
-        early_[segment.number % stream_window] = std::move(segment.bytes);
+    if (has(segment.number)) {
+        return {};
     }
-    Bytes in_order;
-    while (const std::optional<Bytes> bytes = std::exchange(early_[next_ % stream_window], std::nullopt)) {
-        in_order.insert(in_order.end(), bytes->begin(), bytes->end());
-        ++next_;
+    if (segment.number != next_) {
+        waiting_ |= std::uint64_t{1} << (segment.number - next_);
+        early_[segment.number % stream_window] = std::move(segment.bytes);
+        return {};
+    }
+    Bytes in_order = std::move(segment.bytes);
+    for (++next_, waiting_ >>= 1; (waiting_ & 1U) != 0; ++next_, waiting_ >>= 1) {
+        const Bytes bytes = std::exchange(early_[next_ % stream_window], {});
+        in_order.insert(in_order.end(), bytes.begin(), bytes.end());
     }
     return in_order;
-}
-
-Receipt StreamReceiver::receipt() const {
-    Receipt receipt{next_};
-    for (std::uint32_t i = 0; i + 1 < stream_window; ++i) {
-        receipt.mask |= early_[(next_ + 1 + i) % stream_window] ? std::uint64_t{1} << i : 0;
-    }
-    return receipt;
 }
 
 } // namespace sparkwire

@@ -32,8 +32,9 @@ public:
     /// There must be one in flight.
     void resend_oldest(Instant now, const SendSegment& send) { flights_.front().repeat(now, send); }
 
-    /// Sends one new segment. False if there is none, or no room in the window.
-    bool send_new(Instant now, const SendSegment& send);
+    /// Sends one new segment. False if there is none, or no room in the window. If it is `relaxed`, most
+    /// segments leave their acknowledgement to a later one.
+    bool send_new(Instant now, const SendSegment& send, bool relaxed = false);
 
     /// Nothing unless that segment is in flight.
     [[nodiscard]] std::optional<Instant> first_sent(std::uint32_t number) const;
@@ -66,11 +67,12 @@ private:
     struct Flight {
         Segment segment;
         Instant first_sent;
-        Instant sent;
+        Instant awaited; ///< from when its acknowledgement has been
         bool arrived = false;
 
         void repeat(Instant now, const SendSegment& send) {
-            sent = now;
+            awaited = now;
+            segment.prompts = true;
             segment.repeat = true;
             send(segment);
         }
@@ -79,11 +81,12 @@ private:
     Bytes take_segment();
 
     Stream stream_;
+    Instant prompted_;
     std::deque<Queued> queue_;
     std::size_t taken_ = 0; ///< from the front of the queue
     std::size_t backlog_ = 0;
     std::uint32_t oldest_; ///< the number of the first flight
-    std::deque<Flight> flights_;
+    std::vector<Flight> flights_;
 };
 
 class StreamReceiver {
@@ -94,16 +97,20 @@ public:
     /// Returns the bytes that now follow on in order. Repeats, and numbers outside the window, give none.
     Bytes receive(Segment segment);
 
-    [[nodiscard]] Receipt receipt() const;
+    [[nodiscard]] Receipt receipt() const { return {next_, waiting_ >> 1}; }
+
+    /// A segment is missing from before one that has come.
+    [[nodiscard]] bool has_hole() const { return waiting_ != 0; }
 
     /// That segment has come before.
     [[nodiscard]] bool has(std::uint32_t number) const {
-        return number - next_ >= stream_window || early_[number % stream_window].has_value();
+        return number - next_ >= stream_window || (waiting_ >> (number - next_) & 1U) != 0;
     }
 
 private:
     std::uint32_t next_ = 0;
-    std::array<std::optional<Bytes>, stream_window> early_; ///< by number, modulo the window
+    std::uint64_t waiting_ = 0;              ///< bit i is set if segment `next_ + i` has come
+    std::array<Bytes, stream_window> early_; ///< by number, modulo the window
 };
 
 } // namespace sparkwire

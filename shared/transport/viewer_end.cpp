@@ -13,7 +13,11 @@ namespace sparkwire {
 namespace {
 
 constexpr std::chrono::seconds longest_wait_to_rejoin{20};
+constexpr std::chrono::seconds longest_wait_for_assets{60};
 constexpr std::chrono::milliseconds hello_interval{100};
+
+/// Ticks. A server leaves empty frames out for a keepalive at most, and a viewer must step through each.
+constexpr Tick longest_skip = 1'000'000;
 
 /// Requests that go unanswered for so long are forgotten; the viewer is then unsure until the latest is
 /// answered.
@@ -88,8 +92,9 @@ void ViewerEnd::receive(ByteSpan bytes, Instant now) {
 }
 
 void ViewerEnd::receive(Segment segment, Instant now) {
-    joining_.owes_ack = true;
-    if (!segment.repeat) {
+    joining_.owes_ack |= segment.prompts;
+    joining_.fetched = segment.stream != Stream::timeline ? now : joining_.fetched;
+    if (segment.prompts && !segment.repeat) {
         joining_.prompt = {segment.stream, segment.number};
     }
     Inlet& from = joining_.inlets[static_cast<std::size_t>(segment.stream)];
@@ -103,6 +108,7 @@ void ViewerEnd::receive(Segment segment, Instant now) {
         link_.round_trip = std::chrono::duration<double>(segment.round_trip).count();
     }
     from.records.feed(from.stream.receive(std::move(segment)));
+    joining_.owes_ack |= from.stream.has_hole();
     for (std::size_t before = from.records.waiting(); auto record = from.records.next();
          before = from.records.waiting()) {
         std::visit(
@@ -120,10 +126,12 @@ void ViewerEnd::receive(Segment segment, Instant now) {
 }
 
 void ViewerEnd::accept(Frame frame, std::size_t bytes, Instant now) {
-    if (!joining_.opening || (!frame.fresh && (!joining_.last_tick || frame.tick <= *joining_.last_tick))) {
+    if (!joining_.opening || (!frame.fresh && (!joining_.last_tick || frame.tick <= *joining_.last_tick ||
+                                               frame.tick - *joining_.last_tick > longest_skip))) {
         throw Error("a frame is out of order");
     }
     joining_.last_tick = frame.tick;
+    joining_.fetched = wanted() == 0 ? now : joining_.fetched;
     for (const Entry& entry : frame.entries) {
         const auto* define = std::get_if<Define>(&entry);
         for (const ContentHash& hash : assets_named(entry)) {
@@ -148,10 +156,15 @@ void ViewerEnd::want(const ContentHash& hash, std::set<ContentHash>& wanted) {
     if (assets_.find(hash) || wanted.contains(hash)) {
         return;
     }
+    if (this->wanted() == limits::effects) {
+        throw Error(
+            fmt::format("it names over {} effects and textures that have yet to come", limits::effects));
+    }
     if (const std::optional<Asset> cached = cache_ != nullptr ? cache_->find(hash) : std::nullopt) {
         assets_.insert(*cached);
     } else {
         wanted.insert(hash);
+        joining_.owes_ack = true;
     }
 }
 
@@ -236,7 +249,10 @@ void ViewerEnd::notice_trouble(Instant now) {
     } else if (!settings_.persistent && now - rejoining_since_.value_or(now) > longest_wait_to_rejoin) {
         fault_ = fmt::format("the server was lost, and none answered within {} seconds",
                              longest_wait_to_rejoin.count());
-    } else if (joining_.closed && joining_.wanted[0].empty() && joining_.wanted[1].empty()) {
+    } else if (wanted() != 0 && now - joining_.fetched > longest_wait_for_assets) {
+        fault_ = fmt::format("the server sent none of an effect or a texture that it named for {} seconds",
+                             longest_wait_for_assets.count());
+    } else if (joining_.closed && wanted() == 0) {
         finished_ = true;
         joining_.broken = true;
     } else if (joining_.answered && now - heard_ > longest_wait) {

@@ -108,6 +108,7 @@ private:
         std::optional<Opening> opening;
         std::optional<Tick> last_tick;
         std::array<std::set<ContentHash>, 2> wanted; ///< effects, textures
+        Instant fetched;                             ///< when some of an asset last came, or none was wanted
         std::optional<Instant> spoke;
         std::optional<Prompt> prompt; ///< of the acknowledgement that is owed
         bool answered = false;
@@ -125,6 +126,7 @@ private:
     void accept(Frame frame, std::size_t bytes, Instant now);
     void accept(AssetContent content);
     void want(const ContentHash& hash, std::set<ContentHash>& wanted);
+    [[nodiscard]] std::size_t wanted() const { return joining_.wanted[0].size() + joining_.wanted[1].size(); }
     void rejoin(Instant now, const Send& send);
     [[nodiscard]] bool is_whole(const Frame& frame) const;
     void notice_trouble(Instant now);
