@@ -22,6 +22,15 @@ void say_bye(ConnectionId connection, const Bye& bye, const Peer& to, int copies
     }
 }
 
+/// Thousands of guests do not fit in the cache, and a round of them would wait for memory line by line.
+template <class Iterator>
+void prefetch(Iterator guest, Iterator end) {
+    constexpr std::size_t cache_line = 64;
+    for (std::size_t at = 0; guest != end && at < sizeof(Guest); at += cache_line) {
+        __builtin_prefetch(reinterpret_cast<const char*>(&guest->second) + at);
+    }
+}
+
 auto range_of(const std::set<std::pair<std::string, ConnectionId>>& index, const std::string& key) {
     return std::pair(index.lower_bound({key, 0}), index.upper_bound({key, ~ConnectionId{0}}));
 }
@@ -59,7 +68,9 @@ void Distributor::publish(const Frame& frame, Instant now) {
         }
     }
     // Sending would push the emitters out of the cache, so every frame is written first.
-    for (auto& [connection, guest] : guests_) {
+    for (auto next = guests_.begin(); next != guests_.end();) {
+        Guest& guest = (next++)->second;
+        prefetch(next, guests_.end());
         guest.keep_up(now);
     }
     due_ = {};
@@ -98,6 +109,7 @@ void Distributor::poll(Instant now) {
             counters_.gaps += guest.end().joined() ? 1 : 0;
             dismiss(entry, {*gap, Welcome::now});
         } else {
+            prefetch(next, guests_.end());
             serve(guest, now);
             ++served;
         }

@@ -18,6 +18,10 @@ using Seconds = std::chrono::duration<double>;
 constexpr std::chrono::milliseconds crowd_poll_interval{50};
 constexpr Seconds longest_stall{8};
 
+/// Enough to keep a server's handshakes at their limit. With more, this thread would be late to answer for
+/// those who are in already.
+constexpr std::ptrdiff_t most_joining = 64;
+
 /// Each viewer has a socket, and the usual allowance is 1,024.
 void raise_descriptor_limit() {
     if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
@@ -55,9 +59,6 @@ public:
           callee_(io_, Address::parse(settings_.address, udp_scheme), join_settings(0)),
           loses_(settings_.loss) {
         raise_descriptor_limit();
-        for (std::size_t number = 0; number < settings_.viewers; ++number) {
-            members_.push_back(new_member(number));
-        }
         poll();
     }
 
@@ -80,7 +81,9 @@ public:
         report_ = {};
         const Instant began = Clock::now();
         const auto is_over = [&](const auto& member) { return member->end.has_left() || done(member->end); };
-        while (report_.seconds < seconds && !std::ranges::all_of(members_, is_over)) {
+        while (report_.seconds < seconds &&
+               (members_.size() < settings_.viewers || !std::ranges::all_of(members_, is_over))) {
+            send_in_more();
             io_.run_for(crowd_poll_interval);
             const double before = std::exchange(report_.seconds, Seconds(Clock::now() - began).count());
             if (std::isfinite(seconds)) {
@@ -130,7 +133,20 @@ private:
     std::shared_ptr<Member> new_member(std::size_t number) {
         auto member = std::make_shared<Member>(*this, number);
         await_datagram(member);
+        member->dialer.poll(Clock::now());
         return member;
+    }
+
+    void send_in_more() {
+        const auto is_joining = [](const auto& member) {
+            return !member->end.opening() && !member->end.has_left();
+        };
+        if (members_.size() < settings_.viewers) {
+            for (auto joining = std::ranges::count_if(members_, is_joining);
+                 joining < most_joining && members_.size() < settings_.viewers; ++joining) {
+                members_.push_back(new_member(members_.size()));
+            }
+        }
     }
 
     void await_datagram(const std::shared_ptr<Member>& member) {

@@ -41,13 +41,13 @@ struct CrowdReport {
 
 class Crowd {
 public:
-    /// Throws an Error if there is no such address, or no socket for one of them.
+    /// Throws an Error if there is no such address.
     explicit Crowd(CrowdSettings settings);
     ~Crowd();
 
     [[nodiscard]] Place place_of(std::size_t viewer) const;
 
-    /// Runs until each viewer has been let in or has given up.
+    /// Runs until each viewer has been let in or has given up. Throws an Error if there is no socket for one.
     CrowdReport join();
 
     /// Runs for so long, or until no viewer is left, and reports on that time alone.

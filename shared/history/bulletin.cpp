@@ -30,14 +30,17 @@ void Bulletin::find(const std::optional<Vantage>& vantage, double margin, std::v
     const Position eye = vantage->place.position();
     Grid::for_each_row(*vantage, levels_, [&](const Grid::Cell& first, const Grid::Cell& end) {
         const auto begin = std::ranges::lower_bound(notices_, first, {}, &Notice::cell);
-        for (auto notice = begin; notice != notices_.end() && notice->cell < end; ++notice) {
-            const Position& at = notice->position;
+        const std::span row(begin, std::ranges::lower_bound(begin, notices_.end(), end, {}, &Notice::cell));
+        std::size_t found = ids.size();
+        ids.resize(found + row.size());
+        for (const auto& [cell, at, range, id] : row) {
             const std::array apart{at[0] - eye[0], at[1] - eye[1], at[2] - eye[2]};
-            const double range = notice->range + margin + 1; // with room for rounding
-            if (apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2] <= range * range) {
-                ids.push_back(notice->id);
-            }
+            const double most = range + margin + 1; // with room for rounding
+            ids[found] = id;                        // a branch here could not be predicted
+            found += static_cast<std::size_t>(
+                apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2] <= most * most);
         }
+        ids.resize(found);
     });
 }
 

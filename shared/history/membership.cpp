@@ -6,9 +6,15 @@ std::size_t Membership::find(Id id) const {
     if (settled_ == 0 || id > members_[settled_ - 1].id) {
         return settled_;
     }
-    const std::span settled(members_.data(), settled_);
-    const auto found = std::ranges::lower_bound(settled, id, {}, &Member::id);
-    return found->id == id ? static_cast<std::size_t>(found - settled.begin()) : settled_;
+    std::size_t low = last_found_ < settled_ && members_[last_found_].id <= id ? last_found_ : 0;
+    std::size_t stride = 1;
+    for (; low + stride < settled_ && members_[low + stride].id <= id; stride *= 2) {
+        low += stride;
+    }
+    const std::span near(&members_[low], std::min(stride + 1, settled_ - low));
+    last_found_ =
+        low + static_cast<std::size_t>(std::ranges::lower_bound(near, id, {}, &Member::id) - near.begin());
+    return members_[last_found_].id == id ? last_found_ : settled_;
 }
 
 Membership::State Membership::operator[](Id id) const {

@@ -41,6 +41,7 @@ private:
     std::vector<Member> members_;
     std::size_t settled_ = 0;
     std::size_t absent_ = 0;
+    mutable std::size_t last_found_ = 0; ///< the next one sought is most often just after it
 };
 
 } // namespace sparkwire

@@ -42,7 +42,7 @@ Ration& ServerEnd::ration(Instant now) {
 
 void ServerEnd::write_record(Bytes record, Instant now) {
     wrote_ = now;
-    timeline().write(std::make_shared<const Bytes>(std::move(record)), now);
+    timeline().write(std::move(record), now);
 }
 
 void ServerEnd::write(const Opening& opening, Instant now) {

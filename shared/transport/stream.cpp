@@ -15,7 +15,12 @@ constexpr std::size_t relaxed_segments = 8;
 
 void StreamSender::write(SharedBytes bytes, Instant now) {
     backlog_ += bytes->size();
-    queue_.push_back({std::move(bytes), now});
+    queue_.push_back({{}, std::move(bytes), now});
+}
+
+void StreamSender::write(Bytes bytes, Instant now) {
+    backlog_ += bytes.size();
+    queue_.push_back({std::move(bytes), nullptr, now});
 }
 
 bool StreamSender::acknowledge(const Receipt& receipt) {
@@ -26,28 +31,39 @@ bool StreamSender::acknowledge(const Receipt& receipt) {
     for (std::size_t i = 0; i < flights_.size(); ++i) {
         Flight& flight = flights_[i];
         flight.arrived |= i > in_order && (receipt.mask >> (i - in_order - 1) & 1U) != 0;
+        flight.answered = true;
         if (receipt.mask != 0 && !flight.segment.repeat) {
             flight.awaited = flight.first_sent;
         }
     }
     flights_.erase(flights_.begin(), flights_.begin() + in_order);
     oldest_ = receipt.next;
+    unanswered_ = 0;
     return true;
+}
+
+Instant StreamSender::overdue(const Flight& flight, const RoundTrip& round_trip, bool eager) const {
+    const bool is_oldest = &flight == &flights_.front();
+    if (flight.arrived || (!flight.answered && !is_oldest)) {
+        return Instant::max();
+    }
+    // Everything behind a lost entry waits for it, so one that is known to be unlucky may be tried more
+    // often. An asset can wait, and so backs off in case it is itself what fills the link.
+    const int quarters = !flight.segment.repeat        ? 4
+                         : stream_ != Stream::timeline ? 8
+                         : !flight.answered            ? 2 << std::min(unanswered_, 2)
+                         : eager && is_oldest          ? 1
+                                                       : 4;
+    return flight.awaited + round_trip.timeout() * quarters / 4;
 }
 
 std::size_t StreamSender::resend(Instant now, const RoundTrip& round_trip, bool eager,
                                  const SendSegment& send) {
     std::size_t count = 0;
     for (Flight& flight : flights_) {
-        // Everything behind a lost entry waits for it, so one that is known to be unlucky may be tried more
-        // often.
-        // An asset can wait, and so backs off in case it is itself what fills the link.
-        const double patience = !flight.segment.repeat                  ? 1
-                                : stream_ != Stream::timeline           ? 2
-                                : eager && &flight == &flights_.front() ? 0.25
-                                                                        : 1;
-        if (!flight.arrived && now - flight.awaited >= round_trip.timeout() * patience) {
+        if (now >= overdue(flight, round_trip, eager)) {
             flight.repeat(now, send);
+            ++unanswered_;
             ++count;
         }
     }
@@ -83,8 +99,7 @@ std::optional<Instant> StreamSender::first_sent(std::uint32_t number) const {
 Instant StreamSender::first_overdue(const RoundTrip& round_trip) const {
     Instant first = Instant::max();
     for (const Flight& flight : flights_) {
-        first =
-            std::min(first, flight.segment.repeat ? flight.awaited : flight.awaited + round_trip.timeout());
+        first = std::min(first, overdue(flight, round_trip, true));
     }
     return first;
 }
@@ -96,9 +111,14 @@ std::size_t StreamSender::in_flight() const {
 Bytes StreamSender::take_segment() {
     Bytes bytes;
     while (!queue_.empty() && bytes.size() < segment_bytes) {
-        const ByteSpan rest = ByteSpan(*queue_.front().bytes).subspan(taken_);
+        Queued& front = queue_.front();
+        const ByteSpan rest = ByteSpan(front.shared ? *front.shared : front.own).subspan(taken_);
         const ByteSpan piece = rest.first(std::min(rest.size(), segment_bytes - bytes.size()));
-        bytes.insert(bytes.end(), piece.begin(), piece.end());
+        if (bytes.empty() && piece.size() == front.own.size()) {
+            bytes.swap(front.own);
+        } else {
+            bytes.insert(bytes.end(), piece.begin(), piece.end());
+        }
         taken_ += piece.size();
         if (piece.size() == rest.size()) {
             queue_.pop_front();

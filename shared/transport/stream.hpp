@@ -21,12 +21,14 @@ public:
 
     /// `bytes` may be shared with other viewers' streams, and are copied only as they go into flight.
     void write(SharedBytes bytes, Instant now);
+    void write(Bytes bytes, Instant now);
 
     /// False if the receipt has been overtaken by a later one, or is for segments that were never sent.
     bool acknowledge(const Receipt& receipt);
 
     /// Sends again what is overdue, and returns how many segments that was. `eager` spends bytes to save
-    /// time.
+    /// time. Of those that have had no receipt at all since they were sent, only the oldest goes, and ever
+    /// more seldom: the viewer may only be slow, and thousands may be at once.
     std::size_t resend(Instant now, const RoundTrip& round_trip, bool eager, const SendSegment& send);
 
     /// There must be one in flight.
@@ -61,7 +63,8 @@ public:
 
 private:
     struct Queued {
-        SharedBytes bytes;
+        Bytes own;
+        SharedBytes shared;
         Instant written;
     };
     struct Flight {
@@ -69,9 +72,11 @@ private:
         Instant first_sent;
         Instant awaited; ///< from when its acknowledgement has been
         bool arrived = false;
+        bool answered = false; ///< some receipt has come since it was last sent
 
         void repeat(Instant now, const SendSegment& send) {
             awaited = now;
+            answered = false;
             segment.prompts = true;
             segment.repeat = true;
             send(segment);
@@ -79,9 +84,12 @@ private:
     };
 
     Bytes take_segment();
+    /// When a flight is to be sent again, unless a receipt comes first.
+    [[nodiscard]] Instant overdue(const Flight& flight, const RoundTrip& round_trip, bool eager) const;
 
     Stream stream_;
     Instant prompted_;
+    int unanswered_ = 0; ///< repeats since the last receipt
     std::deque<Queued> queue_;
     std::size_t taken_ = 0; ///< from the front of the queue
     std::size_t backlog_ = 0;

@@ -113,7 +113,10 @@ void Network::run_slice() {
     for (Seat& seat : seats_) {
         seat.up.deliver(now_, [&](ByteSpan datagram) { distributor_->receive(datagram, seat.peer, now_); });
         seat.down.deliver(now_, [&](ByteSpan datagram) { seat.end.receive(datagram, now_); });
-        seat.end.poll(now_, [&](ByteSpan datagram) { seat.up.send(datagram, seat.conditions, now_); });
+        seat.end.poll(now_, [&](ByteSpan datagram) {
+            ++seat.datagrams_up;
+            seat.up.send(datagram, seat.conditions, now_);
+        });
     }
 }
 

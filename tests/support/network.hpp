@@ -26,6 +26,7 @@ public:
         std::vector<Frame> frames;  ///< that the viewer has taken
         std::size_t sent_bytes = 0; ///< by the server
         std::size_t largest_datagram = 0;
+        std::size_t datagrams_up = 0;
     };
 
     /// Plays `timeline`, which must outlive this, and closes it after its last frame. Time passes only in

@@ -280,6 +280,22 @@ TEST_CASE("A large texture on a slow link holds up no event, and its emitter app
     CHECK(seat.largest_datagram <= 1200 - 29);
 }
 
+TEST_CASE("A clean link needs few acknowledgements, and a viewer that falls silent draws few repeats",
+          "[transport]") {
+    const Timeline timeline(Scene(link_effects, busy_script(400)).source(), 400);
+    Network network(timeline);
+    Network::Seat& seat = network.join({.delay = 1ms});
+    network.start();
+    network.wait(3s);
+    const std::size_t before = seat.datagrams_up;
+    network.wait(10s);
+    CHECK(seat.datagrams_up - before == Approx(200 / 4).margin(2));
+    CHECK(network.server().viewers().at(0).traffic.resent == 0);
+    seat.conditions.down = true;
+    network.wait(2s);
+    CHECK(network.server().viewers().at(0).traffic.resent <= 2 * 4 + 4);
+}
+
 TEST_CASE("A viewer knows its link's round trip and loss", "[transport]") {
     const Timeline timeline(Scene(link_effects, busy_script(400)).source(), 400);
     Network network(timeline);
