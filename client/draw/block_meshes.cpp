@@ -4,6 +4,8 @@
 #include "shared/engine/random.hpp"
 #include "shared/import/mesh.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <utility>
 
 namespace sparkwire {
@@ -40,6 +42,7 @@ public:
         : blocks_(blocks), world_(key.world), box_(CellBox::of_chunk(key.at)) {}
 
     std::vector<Material> materials() && {
+        spend(chunk_cells * 6 * cost::visit);
         box_.each([this](const Cell& cell) {
             const BlockType& type = blocks_.at(world_, cell);
             for (std::size_t side = 0; type.color[3] != 0 && side < 6; ++side) {
@@ -117,6 +120,14 @@ void each_chunk(const Terrain& terrain, NameKey world, const CellBox& box, Visit
     }
 }
 
+std::size_t vertices_in(const BlockMeshes::OfChunk& meshes) {
+    std::size_t count = 0;
+    for (const Material& material : meshes.materials) {
+        count += material.model->size();
+    }
+    return count;
+}
+
 /// It changes whenever a chunk in the box does, or the set of them.
 std::uint64_t stamp_of(const Terrain& terrain, NameKey world, const CellBox& box) {
     constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
@@ -141,10 +152,29 @@ const std::map<ChunkKey, BlockMeshes::OfChunk>& BlockMeshes::update(BlockReader&
         return entry.first.world != world || !chunks.contains(entry.first.at) ||
                terrain.find(entry.first) == nullptr;
     });
+    std::size_t vertices = 0;
+    for (const auto& [key, meshes] : meshes_) {
+        vertices += vertices_in(meshes);
+    }
+    const auto effort = std::make_shared<Allowance>(Means{UINT64_MAX, SIZE_MAX});
+    const Allowance::InForce counting(effort.get());
     each_chunk(terrain, world, chunks, [&](const ChunkKey& key, const Chunk& /*chunk*/) {
         const std::uint64_t about = stamp_of(terrain, world, CellBox{key.at, key.at}.grown(1, 1));
-        if (OfChunk& meshes = meshes_[key]; meshes.stamp != about) {
+        OfChunk& meshes = meshes_[key];
+        if (meshes.stamp == about) {
+            return;
+        }
+        if (effort->spent() > Means().work) {
+            stamp_ = 0;
+            return;
+        }
+        vertices -= vertices_in(std::exchange(meshes, {}));
+        if (vertices < most_vertices_) {
             meshes = {ChunkMesher(blocks, key).materials(), about};
+            vertices += vertices_in(meshes);
+            spend(vertices_in(meshes) * 4 * cost::visit);
+        } else if (!std::exchange(has_warned_, true)) {
+            spdlog::warn("the blocks in view have over {} vertices, so some are not drawn", most_vertices_);
         }
     });
     return meshes_;

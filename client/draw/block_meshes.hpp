@@ -8,6 +8,8 @@ namespace sparkwire {
 
 class BlockMeshes {
 public:
+    explicit BlockMeshes(std::size_t most_vertices = 32'000'000) : most_vertices_(most_vertices) {}
+
     struct OfChunk {
         /// One for each texture and blend. Their models are in blocks from the chunk's lowest corner.
         std::vector<Material> materials;
@@ -15,10 +17,13 @@ public:
     };
 
     /// Brings those of a box of chunks up to date with `blocks`, and forgets the rest. Unless a chunk has
-    /// changed or come into the box, it allocates nothing.
+    /// changed or come into the box, it allocates nothing. What would take over a few seconds is left for the
+    /// next call, and chunks beyond `most_vertices` in all have no meshes.
     const std::map<ChunkKey, OfChunk>& update(BlockReader& blocks, NameKey world, const CellBox& chunks);
 
 private:
+    std::size_t most_vertices_;
+    bool has_warned_ = false;
     std::map<ChunkKey, OfChunk> meshes_;
     std::uint64_t stamp_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "client/render/atlas.hpp"
 
+#include "shared/text/limits.hpp"
+
 #include <epoxy/gl.h>
 #include <spdlog/spdlog.h>
 
@@ -14,6 +16,8 @@ constexpr std::uint32_t first_side = 256;
 
 /// From this side on, forgetting what is not in use comes before growing.
 constexpr std::uint32_t roomy_side = 2048;
+
+constexpr std::uint64_t texels_per_bind = std::uint64_t{8} * limits::atlas_side * limits::atlas_side;
 
 std::uint32_t rounded_up(std::uint32_t number, std::uint32_t step) {
     return (number + step - 1) / step * step;
@@ -53,6 +57,7 @@ Atlas::Key Atlas::key_for(const Material& material) {
 
 void Atlas::bind(std::span<const Material> materials, const Assets& assets) {
     glBindTexture(GL_TEXTURE_2D, texture_.name());
+    moved_ = 0;
     bool has_changed = admit({}, materials, assets);
     for (const Material& material : materials) {
         has_changed = admit(material, materials, assets) || has_changed;
@@ -70,11 +75,13 @@ Atlas::Region Atlas::region(const Material& material) const {
 }
 
 bool Atlas::admit(const Material& material, std::span<const Material> wanted, const Assets& assets) {
-    std::optional<Image> texels =
-        entries_.contains(key_for(material)) ? std::nullopt : pack_.texels(material, assets);
+    std::optional<Image> texels = entries_.contains(key_for(material)) || moved_ > texels_per_bind
+                                      ? std::nullopt
+                                      : pack_.texels(material, assets);
     if (!texels) {
         return false;
     }
+    moved_ += std::uint64_t{texels->width} * texels->height;
     if (Entry& entry = entries_[key_for(material)] = {std::move(*texels)}; place(entry)) {
         upload(entry);
         return true;
@@ -82,6 +89,7 @@ bool Atlas::admit(const Material& material, std::span<const Material> wanted, co
     while (!place_all()) {
         make_room(wanted);
     }
+    moved_ += std::uint64_t{side_} * side_;
     const auto side = static_cast<GLsizei>(side_);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
     for (const auto& [key, entry] : entries_) {

@@ -26,7 +26,8 @@ public:
     /// Binds the atlas to the active unit, holding the textures of these materials.
     void bind(std::span<const Material> materials, const Assets& assets);
 
-    /// Of one of those. A texture that has yet to arrive is white.
+    /// Of one of those. A texture that has yet to arrive is white, as is one that waits for the next `bind`
+    /// because this one had moved the texels of eight whole atlases.
     [[nodiscard]] Region region(const Material& material) const;
 
 private:
@@ -55,6 +56,7 @@ private:
     TexturePack pack_;
     std::uint32_t largest_side_;
     std::uint32_t side_ = 0;
+    std::uint64_t moved_ = 0; ///< texels decoded or uploaded in this `bind`
     std::map<Key, Entry> entries_;
     std::vector<Shelf> shelves_;
     gl::Object texture_{gl::Kind::texture};

@@ -13,18 +13,36 @@ namespace sparkwire {
 
 namespace fs = std::filesystem;
 
-DiskCache::DiskCache(fs::path folder, std::uintmax_t most_bytes) : folder_(std::move(folder)) {
+namespace {
+
+/// Many small files fill a disk too.
+std::uintmax_t on_disk(std::uintmax_t bytes) {
+    constexpr std::uintmax_t block = 4096;
+    return std::max(bytes, block);
+}
+
+} // namespace
+
+DiskCache::DiskCache(fs::path folder, std::uintmax_t most_bytes)
+    : folder_(std::move(folder)), most_bytes_(most_bytes) {
+    trim(most_bytes_);
+}
+
+void DiskCache::trim(std::uintmax_t to_bytes) {
     std::error_code ignored; // other viewers may be trimming it too
     std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
         newest_first.emplace(entry.last_write_time(ignored), entry.path());
     }
     std::uintmax_t total = 0;
+    bytes_ = 0;
     for (const auto& [used, path] : newest_first) {
-        const std::uintmax_t size = fs::file_size(path, ignored);
+        const std::uintmax_t size = on_disk(fs::file_size(path, ignored));
         total += ignored ? 0 : size;
-        if (total > most_bytes) {
+        if (total > to_bytes) {
             fs::remove(path, ignored);
+        } else {
+            bytes_ = total;
         }
     }
 }
@@ -52,6 +70,14 @@ std::optional<Asset> DiskCache::find(const ContentHash& hash) const {
 }
 
 void DiskCache::store(const Asset& asset) {
+    const std::uintmax_t size = on_disk(asset.bytes->size());
+    if (size > most_bytes_) {
+        return;
+    }
+    if (bytes_ + size > most_bytes_) {
+        trim((most_bytes_ - size) / 4 * 3); // with room to spare, so that the folder is seldom listed
+    }
+    bytes_ += size;
     try {
         if (std::error_code reported_by_the_write; writable_) {
             fs::create_directories(folder_, reported_by_the_write);

@@ -10,7 +10,8 @@ namespace sparkwire {
 /// A file that does not match its name is not used, so a torn write or another viewer's does no harm.
 class DiskCache : public AssetCache {
 public:
-    /// Removes the least recently used files until the rest come to at most `most_bytes`.
+    /// Now, and whenever it stores more, it removes the least recently used files to stay within
+    /// `most_bytes`.
     DiskCache(std::filesystem::path folder, std::uintmax_t most_bytes);
 
     /// sparkwire/assets within XDG_CACHE_HOME or ~/.cache; nothing if there is no home either.
@@ -22,7 +23,11 @@ public:
     void store(const Asset& asset) override;
 
 private:
+    void trim(std::uintmax_t to_bytes);
+
     std::filesystem::path folder_;
+    std::uintmax_t most_bytes_;
+    std::uintmax_t bytes_ = 0;
     bool writable_ = true;
 };
 

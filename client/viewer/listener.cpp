@@ -11,6 +11,7 @@ void Listener::listen(const Simulation& simulation) {
     if (!callback_) {
         return;
     }
+    spend(simulation.sounds().size() * 2 * cost::lookup);
     const Tick next = simulation.next_tick();
     first_ = std::max(first_, next - std::min(next, simulation.settings().sound_memory + 1));
     heard_.erase(heard_.begin(), heard_.lower_bound({first_, 0}));

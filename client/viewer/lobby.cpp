@@ -1,7 +1,7 @@
 #include "client/viewer/lobby.hpp"
 
-#include "shared/text/error.hpp"
-#include "shared/text/limits.hpp"
+#include "shared/engine/allowance.hpp"
+#include "shared/timeline/footprint.hpp"
 
 namespace sparkwire {
 
@@ -10,6 +10,7 @@ void Lobby::pass(Frame& frame, const std::function<bool(const Define&)>& has_arr
         defines_.clear();
         stories_.clear();
     }
+    spend(stories_.size() * cost::lookup);
     std::map<Id, Move> moves;
     std::vector<Entry> passed;
     for (Entry& entry : frame.entries) {
@@ -23,6 +24,7 @@ void Lobby::pass(Frame& frame, const std::function<bool(const Define&)>& has_arr
     frame.entries = std::move(passed);
 
     std::erase_if(defines_, [&](const auto& waiting) {
+        spend((1 + waiting.second.textures.size()) * cost::lookup);
         const bool arrived = has_arrived(waiting.second);
         if (arrived) {
             frame.entries.emplace_back(waiting.second);
@@ -32,6 +34,7 @@ void Lobby::pass(Frame& frame, const std::function<bool(const Define&)>& has_arr
     for (auto waiting = stories_.begin(); waiting != stories_.end();) {
         Story& story = waiting->second;
         if (const auto move = moves.find(story.start.anchor); move != moves.end()) {
+            keep(sizeof(Sample));
             story.path.push_back({frame.tick, move->second.place + story.start.offset, move->second.jumps,
                                   move->second.attitude});
         }
@@ -42,6 +45,17 @@ void Lobby::pass(Frame& frame, const std::function<bool(const Define&)>& has_arr
             waiting = stories_.erase(waiting);
         }
     }
+}
+
+std::size_t Lobby::bytes() const {
+    std::size_t bytes = 0;
+    for (const auto& [number, define] : defines_) {
+        bytes += footprint(define);
+    }
+    for (const auto& [id, story] : stories_) {
+        bytes += footprint(story);
+    }
+    return bytes;
 }
 
 bool Lobby::hold(const Entry& entry, Tick tick, const std::function<bool(const Define&)>& has_arrived) {
@@ -72,9 +86,6 @@ bool Lobby::hold(const Entry& entry, Tick tick, const std::function<bool(const D
 bool Lobby::hold(const Story& story) {
     if (!defines_.contains(story.start.effect)) {
         return false;
-    }
-    if (stories_.size() == limits::entries_per_frame / 2) {
-        throw Error("too many emitters are waiting for effects that the server has not sent");
     }
     stories_[story.start.id] = story;
     return true;

@@ -16,6 +16,9 @@ public:
     /// Emitters that are waiting, or if there are none, effects that blocks may be waiting for.
     [[nodiscard]] std::size_t size() const { return stories_.empty() ? defines_.size() : stories_.size(); }
 
+    /// About how much memory they take.
+    [[nodiscard]] std::size_t bytes() const;
+
 private:
     /// False if the entry is to go on.
     bool hold(const Entry& entry, Tick tick, const std::function<bool(const Define&)>& has_arrived);

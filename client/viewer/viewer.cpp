@@ -1,6 +1,7 @@
 #include "client/viewer/viewer.hpp"
 
 #include "shared/text/error.hpp"
+#include "shared/timeline/footprint.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -49,6 +50,9 @@ Viewer::Viewer(std::unique_ptr<Source> source, const ViewerSettings& settings)
                    .environment = &history_.environment(),
                    .sound_memory = settings.on_sound ? source_->opening().tick_rate / 2 : 0}),
       listener_(settings.on_sound), opening_(source_->opening()) {
+    if (live_) {
+        thrift_.emplace(settings.means);
+    }
     look(settings.viewpoint);
     if (settings.record) {
         log_.emplace(*settings.record);
@@ -89,28 +93,54 @@ ViewerCounters Viewer::counters() const {
     return counters;
 }
 
+template <class Action>
+void Viewer::within_means(Action action) {
+    if (!thrift_) {
+        action();
+        return;
+    }
+    if (fault_) {
+        throw Error(*fault_);
+    }
+    try {
+        const Allowance::InForce in_force(&thrift_->allowance());
+        thrift_->begin_call();
+        action();
+        thrift_->count_drawing(simulation_);
+    } catch (const Error& error) {
+        // The tick was left half done.
+        fault_ = error.what();
+        simulation_.restart(simulation_.next_tick(), {});
+        throw;
+    }
+}
+
 bool Viewer::step() {
-    const std::optional<Tick> shown = tick();
-    do {
-        if (!take_frame(true)) {
-            return false;
-        }
-        keep_up(interest_.follow(history_), true);
-    } while (history_.tick() <= shown && !history_.was_fresh());
-    rebuild(true);
-    moment_ = *tick();
-    return true;
+    bool has_stepped = false;
+    within_means([&] {
+        const std::optional<Tick> shown = tick();
+        do {
+            if (!take_frame(true)) {
+                return;
+            }
+            keep_up(interest_.follow(history_), true);
+        } while (history_.tick() <= shown && !history_.was_fresh());
+        rebuild(true);
+        moment_ = *tick();
+        has_stepped = true;
+    });
+    return has_stepped;
 }
 
 bool Viewer::seek(Tick target) {
-    travel(target, true);
+    within_means([&] { travel(target, true); });
     moment_ = tick().value_or(0);
     return tick() >= target;
 }
 
 void Viewer::show(double moment) {
     moment = moment > 0 ? std::min<double>(moment, limits::last_tick) : 0;
-    travel(static_cast<Tick>(std::ceil(moment)), false);
+    within_means([&] { travel(static_cast<Tick>(std::ceil(moment)), false); });
     moment_ = tick() ? std::clamp<double>(moment, *tick() - 1.0, *tick()) : 0;
 }
 
@@ -157,7 +187,7 @@ void Viewer::travel(Tick target, bool waits) {
     if (*tick() > furthest_guess() || (waits && tick() != history_.tick())) {
         start_over(*history_.tick());
     }
-    while (!waits && *tick() < std::min(target, furthest_guess())) {
+    while (!waits && *tick() < std::min(target, furthest_guess()) && !must_yield(waits)) {
         simulation_.run_tick();
     }
     rebuild(waits);
@@ -175,10 +205,21 @@ void Viewer::jump(Tick target, bool waits) {
     }
 }
 
-bool Viewer::take_frame(bool waits) {
+std::optional<Frame> Viewer::next_frame(bool waits) {
     std::optional<Frame> frame = source_->next(waits ? 1000ms : 0ms);
     while (!frame && waits && !source_->ended()) {
         frame = source_->next(1000ms);
+    }
+    return frame;
+}
+
+bool Viewer::take_frame(bool waits) {
+    std::optional<Frame> frame;
+    if (!thrift_) {
+        frame = next_frame(waits);
+    } else if (!must_yield(waits)) {
+        const Allowance::InForce none(nullptr); // a source may be a server in this very thread
+        frame = next_frame(waits);
     }
     if (!frame) {
         return false;
@@ -187,6 +228,7 @@ bool Viewer::take_frame(bool waits) {
         notice_gap(*frame);
     }
     if (live_) {
+        thrift_->count_frame(*frame, history_, ambience_, lobby_);
         lobby_.pass(*frame, [this](const Define& define) { return source_->has(define); });
     }
     counters_.withheld += frame->withheld;
@@ -355,6 +397,7 @@ void Viewer::rebuild(bool everything) {
             const Tick ticks =
                 std::min(*tick() - story->since, history_.definitions().at(story->start.effect)->horizon) + 1;
             spent += ticks * (emitter_weight + simulation_.live(id));
+            spend(cost::entry + footprint(*story) * 4 * cost::byte);
             stories.push_back(std::move(*story));
         } else {
             gone.push_back(id);

@@ -8,8 +8,7 @@
 
 #include "client/source/source.hpp"
 #include "client/viewer/listener.hpp"
-#include "client/viewer/lobby.hpp"
-#include "shared/history/ambience.hpp"
+#include "client/viewer/thrift.hpp"
 #include "shared/log/writer.hpp"
 
 namespace sparkwire {
@@ -24,6 +23,9 @@ struct ViewerSettings {
     const Kernels* kernels = nullptr;
     /// Called once for each sound, as its tick is reached or up to half a second late. A seek skips sounds.
     Listener::Callback on_sound;
+    /// What a server's timeline may cost. Files and built-in effects are the user's own, and have no such
+    /// limit.
+    Means means;
 };
 
 /// Emitters, since viewing began; `Simulation::counters` has the particles.
@@ -35,7 +37,8 @@ struct ViewerCounters {
     std::uint64_t gaps = 0;     ///< times that ticks were lost, or a new timeline began
 };
 
-/// Every function that moves it on throws an Error if the source fails.
+/// Every function that moves it on throws an Error if the source fails. Once a server has failed, or passed
+/// `ViewerSettings::means`, there are no particles and every such call throws that Error again.
 class Viewer {
 public:
     Viewer(std::unique_ptr<Source> source, const ViewerSettings& settings);
@@ -92,9 +95,13 @@ public:
     void finish_recording();
 
 private:
+    template <class Action>
+    void within_means(Action action);
+    [[nodiscard]] bool must_yield(bool waits) const { return !waits && thrift_ && thrift_->must_yield(); }
     void travel(Tick target, bool waits);
     void jump(Tick target, bool waits);
     bool take_frame(bool waits);
+    std::optional<Frame> next_frame(bool waits);
     void notice_gap(const Frame& frame);
     void record(const Frame& frame);
     void keep_up(const Update& update, bool has_frame);
@@ -109,6 +116,8 @@ private:
 
     std::unique_ptr<Source> source_;
     bool live_;
+    std::optional<Thrift> thrift_; ///< for a server
+    std::optional<std::string> fault_;
     Lobby lobby_;
     History history_;
     Interest interest_;

@@ -24,11 +24,15 @@ Bytes read_file(const fs::path& path, std::size_t limit) {
     std::ifstream file(path, std::ios::binary);
     Bytes bytes;
     std::array<char, 65'536> block; // read in blocks, since a pipe has no size to ask for
-    while (file && bytes.size() <= limit) {
+    std::error_code unknown;
+    const std::uintmax_t size = fs::file_size(path, unknown);
+    const bool is_too_long = !unknown && size > limit;
+    bytes.reserve(unknown || is_too_long ? 0 : size);
+    while (file && !is_too_long && bytes.size() <= limit) {
         file.read(block.data(), block.size());
         bytes.insert(bytes.end(), block.begin(), block.begin() + file.gcount());
     }
-    if (bytes.size() > limit) {
+    if (is_too_long || bytes.size() > limit) {
         throw Error(Location::of_file(path.string()),
                     fmt::format("the file is over the limit of {} MiB", limit / limits::mebibyte));
     }

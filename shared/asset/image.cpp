@@ -18,6 +18,12 @@ Image decode_png(ByteSpan png) {
         throw Error(fmt::format("the image is {}x{}; the limit is {} a side", header.width, header.height,
                                 limits::image_side));
     }
+    // A pixel takes at least a bit, and Deflate packs at most 1,032 bytes into one.
+    if (std::size_t{header.width} * header.height / 8 / 1032 > png.size()) {
+        png_image_free(&header);
+        throw Error(
+            fmt::format("not a usable PNG image (too short for {}x{} pixels)", header.width, header.height));
+    }
     header.format = PNG_FORMAT_RGBA;
     header.flags |= PNG_IMAGE_FLAG_16BIT_sRGB; // what paint programs mean by an untagged 16-bit file
     Image image{header.width, header.height, Bytes(std::size_t{4} * header.width * header.height)};

@@ -9,6 +9,15 @@ namespace {
 constexpr std::size_t every_row = ~std::size_t{0};
 constexpr std::size_t groups_per_block = Machine::block_rows / widest_vector;
 
+/// For one row, besides what the world takes to answer.
+std::uint64_t steps_for(Op op) {
+    constexpr std::uint64_t slow = 12;
+    if (op > Op::unbundle) {
+        return 4 * cost::visit;
+    }
+    return op == Op::gather || op == Op::bundle || (op >= Op::sin && op <= Op::pow) ? slow : 1;
+}
+
 } // namespace
 
 void Machine::run(const Program& program, Table& table, std::size_t first, const Outside& outside) {
@@ -19,7 +28,12 @@ void Machine::run(const Program& program, Table& table, std::size_t first, const
 }
 
 void Machine::load(const Program& program) {
+    spend(cost::visit * (program.registers() + program.code.size()));
     program_ = &program;
+    row_cost_ = 0;
+    for (const Instruction& instruction : program.code) {
+        row_cost_ += steps_for(instruction.op);
+    }
     constants_.resize(std::max(constants_.size(), program.constants.size()));
     temporaries_.resize(std::max(temporaries_.size(), program.temporaries * groups_per_block));
     bundles_.resize(std::max(bundles_.size(), bundles_made(program) + 1));
@@ -35,6 +49,7 @@ void Machine::load(const Program& program) {
 
 void Machine::run_block(Table& table, std::size_t first, std::size_t count, const Outside& outside) {
     assert(count <= block_rows && first + count <= table.rows());
+    spend(cost::visit * (program_->columns + program_->code.size()) + row_cost_ * count);
     for (std::size_t column = 0; column < program_->columns; ++column) {
         registers_[column] = {table.column(column) + first, every_row};
     }

@@ -47,6 +47,7 @@ private:
 
     const Kernels& kernels_;
     const Program* program_ = nullptr;
+    std::uint64_t row_cost_ = 0;
     std::vector<LaneGroup> constants_;
     std::vector<LaneGroup> temporaries_;
     std::vector<Operand> registers_;

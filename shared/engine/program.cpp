@@ -41,10 +41,17 @@ std::size_t bundles_made(const Program& program) {
 }
 
 void validate(const Program& program, std::size_t first_writable, std::size_t emitter_columns) {
-    if (program.columns < first_writable || program.columns > limits::columns ||
-        program.constants.size() > limits::operations || program.temporaries > limits::temporaries ||
-        program.code.size() > 2 * limits::operations || bundles_made(program) > limits::bundles) {
-        throw Error("a program's size is out of range");
+    if (program.columns < first_writable) {
+        throw Error("a program has too few columns");
+    }
+    if (program.columns > limits::columns || program.constants.size() > limits::operations ||
+        program.temporaries > limits::temporaries || program.code.size() > 2 * limits::operations ||
+        bundles_made(program) > limits::bundles) {
+        throw Error("a program can have " + std::to_string(limits::columns) + " columns, " +
+                    std::to_string(limits::operations) + " constants, " +
+                    std::to_string(limits::temporaries) + " temporaries, " +
+                    std::to_string(2 * limits::operations) + " instructions and " +
+                    std::to_string(limits::bundles) + " bundles at most");
     }
     std::vector<bool> readable(program.columns + program.constants.size(), true);
     readable.resize(program.registers(), false);

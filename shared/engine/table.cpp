@@ -28,6 +28,9 @@ void Table::trim(std::size_t rows) {
 void Table::reallocate(std::size_t groups) {
     // An odd stride puts the same row of neighbouring columns in different cache sets.
     const std::size_t stride = groups | 1;
+    const std::size_t bytes = columns_ * stride * sizeof(LaneGroup);
+    held_.set(bytes);
+    spend(bytes * cost::byte);
     std::vector<LaneGroup> storage(columns_ * stride);
     for (std::size_t index = 0; index < columns_; ++index) {
         std::copy_n(&storage_[index * stride_], std::min(stride, stride_), &storage[index * stride]);
@@ -41,6 +44,7 @@ void Table::remove(std::size_t first, std::span<const std::uint32_t> offsets) {
         return;
     }
     const std::size_t count = offsets.size();
+    spend(columns_ * (cost::visit + count * cost::byte));
     // Particles born together often die together, and leave one hole.
     const bool one_hole =
         offsets.back() - offsets.front() == count - 1 && first + offsets.back() < rows_ - count;

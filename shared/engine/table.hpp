@@ -1,6 +1,8 @@
 // Rows stored as columns of 32-bit lanes.
 #pragma once
 
+#include "shared/engine/allowance.hpp"
+
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -64,6 +66,7 @@ private:
     std::size_t rows_ = 0;
     std::size_t stride_ = 1; ///< groups from one column to the next
     std::vector<LaneGroup> storage_ = std::vector<LaneGroup>(columns_);
+    Held held_;
 };
 
 } // namespace sparkwire

@@ -1,6 +1,7 @@
 #include "shared/history/ambience.hpp"
 
 #include "shared/engine/random.hpp"
+#include "shared/timeline/footprint.hpp"
 
 #include <utility>
 
@@ -45,8 +46,10 @@ const Ambience::Changes& Ambience::follow(const std::optional<Vantage>& vantage)
     const Tick now = *history_.tick();
     std::vector<BlockNumber> playable;
     Tick longest = 0;
+    spend((terrain.ambient_types().size() + events_.size()) * cost::lookup + cells_.size() * cost::visit);
     for (const BlockNumber block : terrain.ambient_types()) {
         if (const Definition* definition = history_.definitions().find(terrain.type(block).ambient->effect)) {
+            spend(definition->effect.parts.size() * cost::visit);
             playable.push_back(block);
             longest = std::max(longest, lasts(*definition));
         }
@@ -86,12 +89,16 @@ void Ambience::roll(std::span<const Cell> cells, Tick first) {
     const Tick now = *history_.tick();
     const NameKey world = key_of(vantage_->world);
     for (Tick tick = first; !cells.empty() && tick <= now; ++tick) {
+        spend(cells.size() * (2 * cost::visit + vantage_->world.size() * 2 * cost::byte));
         blocks_.go_to(tick);
         for (const Cell& cell : cells) {
             const std::optional<Ambient>& ambient = blocks_.at(world, cell).ambient;
             std::optional<Start> start =
                 ambient ? ambient_event(*ambient, vantage_->world, cell, tick) : std::nullopt;
             const Definition* definition = start ? history_.definitions().find(start->effect) : nullptr;
+            spend(!start ? 0
+                         : 2 * cost::lookup +
+                               (definition != nullptr ? definition->effect.parts.size() * cost::visit : 0));
             if (definition == nullptr || tick + lasts(*definition) < now) {
                 continue;
             }
@@ -99,6 +106,7 @@ void Ambience::roll(std::span<const Cell> cells, Tick first) {
             if (const auto [event, is_new] = events_.try_emplace(
                     id, Event{{std::move(*start), tick}, cell, tick + lasts(*definition)});
                 is_new) {
+                keep(sizeof(Event) + footprint(event->second.story));
                 changes_.found.push_back(&event->second.story);
             }
         }
@@ -112,6 +120,7 @@ std::vector<Cell> Ambience::cells_near(const Vantage& vantage) const {
     };
     std::vector<Cell> cells;
     const auto add = [&](const Cell& cell) {
+        spend(cost::lookup); // to be sorted
         if (middle_of(cell).is_within(limits::ambient_range, vantage.place)) {
             cells.push_back(cell);
         }
@@ -120,6 +129,7 @@ std::vector<Cell> Ambience::cells_near(const Vantage& vantage) const {
              key_of(vantage.world), CellBox::around(vantage.place, limits::ambient_range + 1).chunks())) {
         const CellBox box = CellBox::of_chunk(key.at);
         const auto add_runs = [&](std::span<const Run> runs) {
+            spend((1 + runs.size()) * 2 * cost::visit);
             std::int32_t end = 0;
             for (const Run& run : runs) {
                 end += run.length;

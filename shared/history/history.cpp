@@ -116,6 +116,13 @@ void History::run_tick() {
     for (const Id id : emitters_.finished()) {
         finish(kept_.at(id), *tick_);
     }
+    // Emitters that are dropped or retold leave their reviews behind, for up to a horizon.
+    if (reviews_.size() > 4 * kept_.size() + shortest_interval) {
+        reviews_ = {};
+        for (const auto& [id, kept] : kept_) {
+            reviews_.emplace(kept.next_review, id);
+        }
+    }
     while (!reviews_.empty() && reviews_.top().first <= *tick_) {
         const auto [due, id] = reviews_.top();
         reviews_.pop();
@@ -183,11 +190,13 @@ void History::move(const Move& move) {
 }
 
 void History::move(Kept& kept, const Sample& sample) {
+    spend(4 * cost::lookup);
     note(kept); // for those who see the place that it leaves
     if (kept.news.begun) {
         kept.story.start.place = sample.place;
         kept.story.start.attitude = sample.attitude;
     } else {
+        sparkwire::keep(sizeof(Sample));
         kept.story.path.push_back(sample);
         kept.news.moved = true;
         kept.news.jumped = sample.jumps;
@@ -300,6 +309,8 @@ void History::enter_cell(Kept& kept, const Place& place, Tick tick) {
     if (!kept.cells.empty() && kept.cells.back().first == cell) {
         return;
     }
+    spend(cost::lookup + kept.cells.size() * cost::visit);
+    sparkwire::keep(3 * sizeof(kept.cells[0]));
     if (!kept.cells.empty()) {
         kept.cells.back().second = tick;
     }
@@ -330,6 +341,7 @@ void History::review(Kept& kept) {
                  kept.definition->effect.trails);
     }
     while (kept.cells.front().second < kept.window(*tick_)) {
+        spend(kept.cells.size() * cost::visit);
         all_.erase(kept.cells.front().first, id);
         kept.cells.erase(kept.cells.begin());
     }

@@ -110,7 +110,7 @@ private:
     Simulation emitters_{definitions_, {.particles = false}};
     std::optional<Tick> tick_;
     bool was_fresh_ = false;
-    std::unordered_map<Id, Kept> kept_;
+    std::unordered_map<Id, Kept, IdHash> kept_;
     std::set<std::pair<Id, Id>> followers_; ///< anchor, emitter
     std::priority_queue<std::pair<Tick, Id>, std::vector<std::pair<Tick, Id>>, std::greater<>> reviews_;
     Grid all_;

@@ -1,13 +1,24 @@
 #include "shared/history/story.hpp"
 
+#include "shared/engine/allowance.hpp"
+#include "shared/text/limits.hpp"
+
+#include <bit>
+
 namespace sparkwire {
 
 std::optional<const Turn*> entrance(const Story& story,
                                     const std::function<bool(const Audience&)>& includes_viewer) {
-    const auto last_without =
-        std::find_if_not(story.turns.rbegin(), story.turns.rend(),
-                         [&](const Turn& turn) { return includes_viewer(turn.audience); });
-    if (last_without == story.turns.rend() && includes_viewer(story.start.audience)) {
+    const auto includes = [&](const Audience& audience) {
+        // Each of the viewer's groups is looked for.
+        spend(cost::visit *
+              (1 + (audience.listed ? limits::audience_names * (1 + std::bit_width(audience.groups.size()))
+                                    : 0)));
+        return includes_viewer(audience);
+    };
+    const auto last_without = std::find_if_not(story.turns.rbegin(), story.turns.rend(),
+                                               [&](const Turn& turn) { return includes(turn.audience); });
+    if (last_without == story.turns.rend() && includes(story.start.audience)) {
         return nullptr;
     }
     const auto entered = last_without.base();
@@ -16,6 +27,7 @@ std::optional<const Turn*> entrance(const Story& story,
 
 bool has_been_near(const Story& story, Tick tick, const Place& place, double blocks) {
     for (std::size_t i = story.path.size(); i-- != 0;) {
+        spend(cost::visit);
         const Sample& sample = story.path[i];
         if (const bool near = sample.place.is_within(blocks, place); near || sample.tick <= tick) {
             return near;

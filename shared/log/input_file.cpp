@@ -64,7 +64,9 @@ std::optional<InputFile::Found> InputFile::chunk_at(std::uint64_t offset) {
 }
 
 std::optional<Bytes> InputFile::records_of(const Found& chunk) {
-    return chunk.header.unpack(read(chunk.offset + ChunkHeader::bytes, chunk.header.stored));
+    return chunk.end() > size()
+               ? std::nullopt
+               : chunk.header.unpack(read(chunk.offset + ChunkHeader::bytes, chunk.header.stored));
 }
 
 std::optional<InputFile::Found> InputFile::search(std::uint64_t offset) {

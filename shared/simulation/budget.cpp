@@ -72,6 +72,7 @@ void Budget::plan(Pools pools, const Place& eye, std::size_t attractors, Tick no
         return;
     }
     gather(pools, eye);
+    spend((claims_.size() + pools.size()) * (1 + quotas_.size()) * cost::lookup);
     for (const Quota& quota : quotas_) {
         if (policy_ == Policy::thin) {
             thin(quota);
@@ -259,6 +260,7 @@ void Budget::evict(const Quota& quota, Pools pools, std::uint64_t coming, Counte
                 births_.insert(births_.end(), pool->birth_ticks().begin(), pool->birth_ticks().end());
             }
         }
+        spend(births_.size() * cost::visit);
         const std::size_t count = std::min<std::size_t>(over, births_.size());
         if (count == 0) {
             continue;

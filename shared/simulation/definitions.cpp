@@ -3,14 +3,50 @@
 #include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/text/wording.hpp"
+#include "shared/timeline/footprint.hpp"
 
 namespace sparkwire {
 
+namespace {
+
+std::size_t bytes_in(const Program& program) {
+    return program.constants.size() * sizeof(std::uint32_t) + program.code.size() * sizeof(Instruction);
+}
+
+std::size_t bytes_in(const Part& part) {
+    std::size_t bytes = sizeof(Part) + 2 * limits::name_bytes + bytes_in(part.start) + bytes_in(part.tick) +
+                        bytes_in(part.birth) + bytes_in(part.step) + part.intakes.size() * sizeof(Intake) +
+                        (part.material.model ? part.material.model->size() * sizeof(Vertex) : 0);
+    if (part.tally) {
+        bytes += bytes_in(part.tally->program) + part.tally->carries.size() * sizeof(Carry);
+    }
+    for (const auto* firings : {&part.firings, &part.emitter_firings}) {
+        for (const Firing& firing : *firings) {
+            bytes += sizeof(Firing) + firing.arguments.size() * sizeof(Carry) + firing.sound.size();
+        }
+    }
+    if (part.figure) {
+        bytes += part.figure->inputs.size() * sizeof(Register) + part.figure->facets.size() * sizeof(Facet) +
+                 part.figure->textures.size() * sizeof(ContentHash);
+        for (const PosedBone& bone : part.figure->bones) {
+            bytes += sizeof(PosedBone) + bytes_in(bone.program);
+        }
+    }
+    return bytes;
+}
+
+} // namespace
+
 Definition::Definition(Define given, CompiledEffect compiled)
     : define(std::move(given)), effect(std::move(compiled)) {
+    std::size_t bytes = sizeof(Definition) + footprint(define) +
+                        effect.parameters.size() * (sizeof(std::string) + limits::name_bytes);
     for (const Part& part : effect.parts) {
         senses = senses | part.senses();
+        bytes += bytes_in(part);
     }
+    held.set(bytes);
+    spend(bytes * cost::visit);
 }
 
 void Definitions::add(const Define& define, const Assets& assets) {
@@ -21,6 +57,7 @@ void Definitions::add(const Define& define, const Assets& assets) {
     if (!bytes) {
         throw Error("the effect " + quote(define.name) + " is missing");
     }
+    spend(bytes->size() * cost::byte);
     try {
         const auto definition = std::make_shared<const Definition>(define, decode_effect(*bytes));
         by_number_.emplace(define.number, definition);

@@ -1,6 +1,7 @@
 // The effects that a timeline has defined, decoded once for everything that plays it.
 #pragma once
 
+#include "shared/engine/allowance.hpp"
 #include "shared/timeline/compiled_effect.hpp"
 #include "shared/timeline/entry.hpp"
 
@@ -14,6 +15,7 @@ struct Definition {
     Tick horizon = effect.horizon();
     bool follows_emitter = effect.follows_emitter();
     Senses senses; ///< of any part
+    Held held;
 
     /// An emitter is seen from within this many blocks.
     [[nodiscard]] double range() const {

@@ -37,6 +37,7 @@ void settle(Emitter& emitter) {
 void expect_death(Emitter& emitter, Tick tick) {
     auto slot = std::ranges::lower_bound(emitter.deaths, tick, {}, &Deaths::tick);
     if (slot == emitter.deaths.end() || slot->tick != tick) {
+        spend(cost::lookup + static_cast<std::size_t>(emitter.deaths.end() - slot) * cost::byte);
         slot = emitter.deaths.insert(slot, {tick, 0});
     }
     ++slot->count;
@@ -49,7 +50,17 @@ Emitters::Emitters(const Part& part)
     : part_(part), table_(part.tick.columns), staged_(part.tick.columns),
       tallies_(part.tally ? part.tally->program.columns : 0) {}
 
+void Emitters::count_memory() {
+    // Each has a place in the simulation's index and the budget's lists, and each table begins with a vector.
+    constexpr std::size_t listed = 160;
+    held_.set(emitters_.capacity() * (sizeof(Emitter) + listed) + deaths_ * sizeof(Deaths) +
+              (2 * table_.columns() + tallies_.columns() + part_.step.columns) * sizeof(LaneGroup));
+}
+
 std::uint32_t Emitters::take_row(Emitter emitter) {
+    spend(2 * cost::lookup + (table_.columns() + emitter.deaths.size()) * cost::visit);
+    deaths_ += emitter.deaths.size();
+    count_memory();
     // Rows that `retire` cut off the end are still in the heap, below every usable one.
     if (!free_rows_.empty() && free_rows_.front() < rows()) {
         std::ranges::pop_heap(free_rows_, std::greater());
@@ -120,6 +131,7 @@ void Emitters::run_start(Machine& machine) {
 }
 
 void Emitters::move(std::uint32_t row, const Sample& sample) {
+    spend(cost::lookup);
     Emitter& emitter = emitters_[row];
     if (std::exchange(emitter.moved, sample.tick) != sample.tick) {
         settle(emitter);
@@ -149,8 +161,10 @@ std::uint32_t Emitters::births_due(std::uint32_t row, Tick now) {
 
 void Emitters::tick(Machine& machine, Tick now, std::vector<Id>& finished) {
     run_start(machine);
+    deaths_ = 0;
     for (std::uint32_t row = 0; row < rows(); ++row) {
         Emitter& emitter = emitters_[row];
+        deaths_ += emitter.deaths.capacity();
         if (emitter.moved + 1 == now) {
             settle(emitter);
             set_place(table_, row, emitter);
@@ -161,6 +175,8 @@ void Emitters::tick(Machine& machine, Tick now, std::vector<Id>& finished) {
                 emitter.has_ticked ? to_finite(result(part_.figure->inputs[i], row)) : 0;
         }
     }
+    count_memory();
+    spend(cost::lookup + rows() * (6 + part_.emitter_firings.size()) * cost::visit + deaths_ * cost::byte);
     machine.run(part_.tick, table_);
     for (std::uint32_t row = 0; row < rows(); ++row) {
         Emitter& emitter = emitters_[row];
@@ -209,6 +225,7 @@ void Emitters::tally(Machine& machine, std::uint32_t row, std::uint32_t count, T
     Emitter& emitter = emitters_[row];
     if (part_.tally) {
         const Tally& tally = *part_.tally;
+        spend(cost::lookup + ((part_.cap ? 4 * count : 0) + tally.carries.size()) * cost::visit + count);
         tallies_.resize(count);
         std::fill_n(tallies_.column(particle_column::emitter), count, row);
         Lane* ordinals = tallies_.column(particle_column::ordinal);
@@ -265,6 +282,7 @@ PartState Emitters::state(std::uint32_t row) const {
         const bool is_set_each_tick = column >= emitter_column::origin && column < emitter_column::count;
         state.row.push_back(is_set_each_tick ? 0 : table_.column(column)[row]);
     }
+    keep(sizeof(PartState) + state.row.size() * sizeof(Lane) + state.deaths.size() * sizeof(Deaths));
     return state;
 }
 

@@ -131,6 +131,7 @@ private:
     void free_rows(Predicate is_done, std::vector<Retired>& retired);
 
     [[nodiscard]] std::uint32_t births_due(std::uint32_t row, Tick now);
+    void count_memory();
 
     const Part& part_;
     Table table_;
@@ -140,6 +141,8 @@ private:
     Table staged_;
     std::vector<std::uint32_t> staged_rows_;
     Table tallies_;
+    std::size_t deaths_ = 0; ///< at least as many as all its emitters have room for
+    Held held_;
 };
 
 } // namespace sparkwire

@@ -7,6 +7,9 @@
 namespace sparkwire {
 
 void Fired::add(const Shot& shot, EffectNumber number, const CompiledEffect& effect, Tick now) {
+    spend(cost::lookup + shot.firing.arguments.size() * cost::visit);
+    held.set(emitters.capacity() * sizeof(One) + presets.capacity() * sizeof(Preset) +
+             sounds.capacity() * (sizeof(Sound) + limits::name_bytes));
     const auto value = [&](Register source) {
         return to_finite(read(shot.program, source, shot.table, shot.row));
     };

@@ -41,6 +41,7 @@ struct Fired {
     std::vector<One> emitters;
     std::vector<Preset> presets;
     std::vector<Sound> sounds;
+    Held held;
 
     void add(const Shot& shot, EffectNumber number, const CompiledEffect& effect, Tick now);
 };

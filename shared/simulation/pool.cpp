@@ -16,6 +16,8 @@ Pool::Pool(std::shared_ptr<const Definition> definition, std::uint16_t part, boo
         }
     }
     table_ = Table(columns);
+    spend(cost::entry +
+          (columns + part_.tick.columns + part_.birth.code.size() + part_.step.code.size()) * cost::visit);
 }
 
 void Pool::step(const TickContext& context) {
@@ -57,6 +59,7 @@ void Pool::give_birth(const TickContext& context) {
 }
 
 void Pool::choose_ordinals(const Emitter& emitter) {
+    spend((1 + std::uint64_t{emitter.admitted}) * cost::visit);
     const std::uint32_t next = emitter.next_ordinal;
     if (emitter.roster != nullptr) {
         const auto from = std::ranges::lower_bound(*emitter.roster, next);
@@ -99,6 +102,7 @@ void Pool::step_from(std::size_t first, bool newborn, const TickContext& context
     for (std::size_t end = size(); end > first;) {
         const std::size_t begin = first + (end - first - 1) / block * block;
         const std::size_t count = end - begin;
+        spend((part_.firings.size() + channel::uv) * (cost::visit + count));
         // Before its first step a particle has a position, but no look yet.
         remember(begin, count, channel::position, newborn ? channel::size : channel::uv);
         context.machine.run_block(table_, begin, count, outside(context.probe));
@@ -198,6 +202,7 @@ void Pool::expire(std::size_t first, std::span<const std::uint32_t> offsets, con
 
 template <class Predicate>
 void Pool::remove_where(Predicate is_gone) {
+    spend(cost::visit * size());
     chosen_.clear();
     for (std::uint32_t index = 0; index < size(); ++index) {
         if (Emitter& emitter = emitters_[table_.column(particle_column::emitter)[index]];
@@ -248,6 +253,7 @@ std::vector<std::uint32_t> Pool::adopt(const Pool& other) {
         }
     }
     const std::size_t first = size();
+    spend(other.size() * table_.columns() * cost::byte);
     table_.resize(first + other.size());
     for (std::size_t column = 0; column < table_.columns(); ++column) {
         std::copy_n(other.table_.column(column), other.size(), table_.column(column) + first);
@@ -261,6 +267,7 @@ std::vector<std::uint32_t> Pool::adopt(const Pool& other) {
 }
 
 void Pool::list_ordinals(const std::set<Id>& roots, Rosters& rosters) const {
+    spend((emitters_.rows() + size()) * cost::lookup);
     std::vector<std::vector<std::uint32_t>*> lists(emitters_.rows());
     for (std::uint32_t row = 0; row < lists.size(); ++row) {
         if (const Emitter& emitter = emitters_[row]; emitter.id != 0 && roots.contains(emitter.root)) {

@@ -34,13 +34,17 @@ void Simulation::restart(Tick tick, const Caps& caps) {
 template <class Visit>
 void Simulation::each_root_part(Id id, Visit visit) const {
     const auto [first, last] = root_parts_.equal_range(id);
-    std::for_each(first, last, [&](const auto& entry) { visit(*entry.second.pool, entry.second.row); });
+    std::for_each(first, last, [&](const auto& entry) {
+        spend(2 * cost::visit);
+        visit(*entry.second.pool, entry.second.row);
+    });
 }
 
 Pool& Simulation::pool_for(EffectNumber effect, std::uint16_t part) {
     const auto key_of_pool = [](const auto& pool) { return std::pair(pool->number(), pool->part_number()); };
     auto slot = std::ranges::lower_bound(pools_, std::pair(effect, part), {}, key_of_pool);
     if (slot == pools_.end() || key_of_pool(*slot) != std::pair(effect, part)) {
+        spend(pools_.size() * cost::byte);
         slot =
             pools_.insert(slot, std::make_unique<Pool>(definitions_.at(effect), part, settings_.interpolate));
     }
@@ -89,11 +93,13 @@ void Simulation::start(const Start& start, const std::optional<Checkpoint>& chec
         return;
     }
     const std::vector<Part>& parts = definitions_.at(start.effect)->effect.parts;
+    spend(parts.size() * cost::visit);
     for (std::size_t number = 0; number < parts.size(); ++number) {
         if (!parts[number].is_root) {
             continue;
         }
         presets_ = {{emitter_column::seed, start.seed}, {emitter_column::once, to_lane(start.once ? 1 : 0)}};
+        spend(parts[number].intakes.size() * (cost::visit + start.arguments.size() * cost::byte));
         for (const Intake& intake : parts[number].intakes) {
             const auto given = std::ranges::find(start.arguments, intake.parameter, &Argument::parameter);
             const bool is_given = given != start.arguments.end();
@@ -146,6 +152,7 @@ void Simulation::drop(std::span<const Id> ids) {
         each_root_part(id, [](Pool& pool, std::uint32_t row) { pool.doom(row); });
     }
     for (const auto& pool : pools_) {
+        spend((1 + pool->emitters().rows()) * 4 * cost::visit);
         for (std::uint32_t row = 0; !pool->part().is_root && row < pool->emitters().rows(); ++row) {
             if (roots.contains(pool->emitters()[row].root)) {
                 pool->doom(row);
@@ -159,6 +166,7 @@ void Simulation::drop(std::span<const Id> ids) {
 // Every death comes before any birth, so that the budget knows how much room there is.
 void Simulation::run_tick() {
     const TickContext context{*machine_, probe_, fired_, counters_, next_tick_++};
+    spend(2 * cost::lookup + fired_.sounds.size() * cost::visit);
     probe_.go_to(context.now);
     finished_.clear();
     std::erase_if(fired_.sounds,
@@ -201,6 +209,7 @@ void Simulation::forget_retired(Pool& pool) {
     emitter_count_ -= retired_.size();
     for (const Retired& retired : retired_) {
         const auto [first, last] = root_parts_.equal_range(retired.first);
+        spend(cost::lookup + static_cast<std::uint64_t>(std::distance(first, last)) * cost::visit);
         if (const auto slot =
                 std::find_if(first, last, [&](const auto& entry) { return entry.second.pool == &pool; });
             slot != last) {
@@ -300,6 +309,7 @@ void Simulation::adopt(const Simulation& other) {
             add(pool, row);
         }
     }
+    keep(other.sounds().size() * (sizeof(Sound) + limits::name_bytes));
     std::ranges::copy(other.sounds(), std::back_inserter(fired_.sounds));
     counters_.spawned += other.particle_count();
     for (const auto cause : Counters::causes) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/simulation/budget.hpp"
+#include "shared/simulation/id_hash.hpp"
 
 #include <unordered_map>
 
@@ -107,7 +108,7 @@ private:
     Tick aim_ = 0;
     Place eye_;
     std::vector<std::unique_ptr<Pool>> pools_;
-    std::unordered_multimap<Id, Slot> root_parts_;
+    std::unordered_multimap<Id, Slot, IdHash> root_parts_;
     std::map<Id, std::set<Slot>> bound_parts_; ///< by root
     std::size_t emitter_count_ = 0;
     std::vector<Id> finished_;

@@ -19,11 +19,13 @@ void Assets::insert(const Asset& asset) {
     if (assets_.contains(asset.hash)) {
         return;
     }
-    if (total_bytes_ + asset.bytes->size() > limits::timeline_asset_bytes) {
+    constexpr std::size_t least_bytes = 256; // what it takes to list one
+    const std::size_t bytes = std::max(asset.bytes->size(), least_bytes);
+    if (total_bytes_ + bytes > limits::timeline_asset_bytes) {
         throw Error("the timeline's effects and textures pass the limit of " +
                     std::to_string(limits::timeline_asset_bytes / limits::mebibyte) + " MiB");
     }
-    total_bytes_ += asset.bytes->size();
+    total_bytes_ += bytes;
     assets_.emplace(asset.hash, asset.bytes);
 }
 

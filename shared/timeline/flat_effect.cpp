@@ -4,6 +4,7 @@
 // bytes, and so the hash.
 #include "shared/timeline/compiled_effect.hpp"
 #include "shared/timeline/flat.hpp"
+#include "shared/timeline/flat_growth.hpp"
 
 #include <cmath>
 
@@ -216,6 +217,7 @@ Bytes encode(const CompiledEffect& effect) {
 }
 
 CompiledEffect decode_effect(ByteSpan bytes) {
+    flat::limit_growth_of_effect(bytes);
     const flat::Verified<proto::Effect> packed(bytes, "its encoding", proto::EffectIdentifier());
     CompiledEffect effect{flat::map(packed->parts(), limits::parts, "parts", flat::unpack_part),
                           flat::map(packed->parameters(), limits::columns, "parameters", flat::name),

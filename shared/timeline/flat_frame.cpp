@@ -312,7 +312,9 @@ Frame unpack_frame(const proto::Frame& packed) {
                 .withheld = packed.withheld(),
                 .memory = std::min(packed.memory(), limits::story_ticks)};
     for (flatbuffers::uoffset_t i = 0; packed.entries() != nullptr && i < packed.entries()->size(); ++i) {
-        require(frame.entries.size() < limits::entries_per_frame, "a frame has too many entries");
+        if (frame.entries.size() >= limits::entries_per_frame) {
+            throw Error("a frame has more than " + std::to_string(limits::entries_per_frame) + " entries");
+        }
         const auto type = packed.entries_type()->GetEnum<proto::Entry>(i);
         if (type == proto::Entry::Packed) {
             const auto* run = static_cast<const proto::Packed*>(packed.entries()->Get(i));

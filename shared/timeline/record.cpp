@@ -2,6 +2,7 @@
 
 #include "shared/engine/program.hpp"
 #include "shared/timeline/flat_frame.hpp"
+#include "shared/timeline/flat_growth.hpp"
 
 namespace sparkwire {
 namespace {
@@ -28,7 +29,8 @@ Opening unpack(const proto::Opening& opening) {
     }
     if (opening.tick_rate() < 1 || opening.tick_rate() > limits::tick_rate ||
         !(opening.speed() >= limits::least_speed && opening.speed() <= limits::speed)) {
-        throw Error("the opening's tick rate or speed is out of range");
+        throw Error("the opening's speed is out of range, or its tick rate is not from 1 to " +
+                    std::to_string(limits::tick_rate));
     }
     const auto labels = flat::map(opening.labels(), limits::labels, "labels", [](const proto::Label* label) {
         return std::pair(flat::name(label->key()), flat::name(label->value()));
@@ -38,10 +40,11 @@ Opening unpack(const proto::Opening& opening) {
             opening.speed(),
             opening.started(),
             {labels.begin(), labels.end()},
-            flatbuffers::GetString(opening.scope())};
+            flatbuffers::GetString(opening.scope()).substr(0, 2 * limits::name_bytes)};
 }
 
 Record decode_record(ByteSpan bytes) {
+    flat::limit_growth_of_record(bytes);
     const flat::Verified<proto::Record> record(bytes, "a record");
     switch (record->content_type()) {
     case proto::Content::Opening:
@@ -51,7 +54,8 @@ Record decode_record(ByteSpan bytes) {
     case proto::Content::Asset: {
         const auto* content = record->content_as_Asset()->bytes();
         if (content->size() > limits::asset_bytes) {
-            throw Error("an asset is over the size limit");
+            throw Error("an asset is over the limit of " +
+                        std::to_string(limits::asset_bytes / limits::mebibyte) + " MiB");
         }
         return AssetContent{{content->data(), content->data() + content->size()}};
     }
@@ -114,7 +118,8 @@ std::optional<Record> RecordReader::next() {
     }
     const std::size_t length = read_u32(rest);
     if (length > limits::record_bytes) {
-        throw Error("a record is over the size limit");
+        throw Error("a record is over the limit of " +
+                    std::to_string(limits::record_bytes / limits::mebibyte) + " MiB");
     }
     if (rest.size() < length_bytes + length) {
         return std::nullopt;

@@ -4,6 +4,7 @@
 #include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/text/wording.hpp"
+#include "shared/timeline/footprint.hpp"
 
 #include <fmt/core.h>
 
@@ -143,7 +144,7 @@ void ViewerEnd::accept(Frame frame, std::size_t bytes, Instant now) {
         ++waiting_fresh_;
     }
     playout_.observe(frame.tick, now);
-    bytes += sizeof(Waiting) + sizeof(Entry) * frame.entries.size();
+    bytes += sizeof(Waiting) + footprint(frame);
     const std::optional<Opening> opening = frame.fresh ? joining_.opening : std::nullopt;
     waiting_.push_back({std::move(frame), opening, bytes});
     waiting_bytes_ += bytes;

@@ -1,5 +1,6 @@
 #include "shared/world/attractors.hpp"
 
+#include "shared/engine/allowance.hpp"
 #include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
 
@@ -18,6 +19,7 @@ CellBox extent_of(const Attractor& attractor) {
 }
 
 void measure(Attractors::Track& track) {
+    spend(cost::lookup + track.states.size() * 4 * cost::visit);
     track.extent = extent_of(track.states.front().change);
     for (const auto& state : track.states) {
         track.extent = track.extent | extent_of(state.change);
@@ -28,7 +30,7 @@ void measure(Attractors::Track& track) {
 
 void Attractors::apply(const Attractor& attractor, Tick tick) {
     if (tracks_.size() == most_tracks) {
-        throw Error("there are too many attractors");
+        throw Error("over " + std::to_string(most_tracks) + " attractors are open or have just closed");
     }
     Track& track = tracks_.try_emplace(attractor.id, Track{.extent = extent_of(attractor)}).first->second;
     if (!track.states.empty() && track.states.back().tick == tick) {
@@ -62,6 +64,7 @@ void Attractors::forget_before(Tick tick) {
 }
 
 void Attractors::list_open(Tick tick, std::vector<const Attractor*>& open) const {
+    spend(tracks_.size() * 8 * cost::visit);
     open.clear();
     for (const auto& [id, track] : tracks_) {
         const auto later = std::ranges::upper_bound(track.states, tick, {}, &Dated<Attractor>::tick);
@@ -82,7 +85,10 @@ void Pull::add(const Attractor& attractor, const Position& towards) {
                                                                  : 1 / squared;
     const double size = std::clamp<double>(attractor.strength * weight, -attractor.most, attractor.most);
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        sum_[axis] += static_cast<std::int64_t>(towards[axis] / distance * size / pull_unit);
+        // Only far more attractors than an authority opens could make it wrap round.
+        const auto units = static_cast<std::int64_t>(towards[axis] / distance * size / pull_unit);
+        sum_[axis] = static_cast<std::int64_t>(static_cast<std::uint64_t>(sum_[axis]) +
+                                               static_cast<std::uint64_t>(units));
     }
 }
 

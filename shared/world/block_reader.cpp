@@ -1,5 +1,7 @@
 #include "shared/world/block_reader.hpp"
 
+#include "shared/simulation/id_hash.hpp"
+
 namespace sparkwire {
 namespace {
 
@@ -9,9 +11,9 @@ constexpr std::uint64_t idle_visits = 32;
 } // namespace
 
 std::size_t BlockReader::Hash::operator()(const ChunkKey& key) const {
-    std::uint64_t hash = key.world;
+    std::uint64_t hash = IdHash()(key.world);
     for (const std::int32_t coordinate : key.at) {
-        hash = (hash + static_cast<std::uint32_t>(coordinate)) * 0x9e3779b97f4a7c15U;
+        hash = ((hash ^ hash >> 32) + static_cast<std::uint32_t>(coordinate)) * 0x9e3779b97f4a7c15U;
     }
     return static_cast<std::size_t>(hash ^ hash >> 32);
 }
@@ -32,6 +34,7 @@ void BlockReader::go_before_carve(Tick tick, const Ball& ball) {
 }
 
 void BlockReader::open(const ChunkKey& key) {
+    spend(4 * cost::visit);
     last_key_ = key;
     Unpacked& unpacked = unpacked_[key];
     if (unpacked.visit != visit_) {
@@ -43,6 +46,8 @@ void BlockReader::open(const ChunkKey& key) {
         } else {
             unpacked = {};
         }
+        spend(cost::lookup);
+        unpacked.held.set(2 * sizeof(Unpacked) + (unpacked.blocks ? sizeof(Blocks) : 0));
         unpacked.visit = visit_;
     }
     last_ = unpacked.blocks.get();
@@ -70,6 +75,7 @@ void BlockReader::update_before_carve(const Chunk& chunk, const Cell& at, Unpack
     const auto is_this_carve = [this](const Dated<SharedEdit>& edit) {
         return edit.tick == tick_ && edit.change->carve == carve_;
     };
+    spend(chunk.edits.size() * cost::visit);
     auto carves_to_come = std::ranges::count_if(chunk.edits, is_this_carve);
     for (const Dated<SharedEdit>& edit : chunk.edits) {
         if (is_this_carve(edit)) {
@@ -77,6 +83,7 @@ void BlockReader::update_before_carve(const Chunk& chunk, const Cell& at, Unpack
         } else if (edit.tick < tick_ || (edit.tick == tick_ && carves_to_come != 0)) {
             paint(*edit.change, at, blocks);
         } else if (edit.tick == tick_ && !edit.change->carve) {
+            spend(chunk_cells * cost::visit);
             Blocks edited = blocks;
             paint(*edit.change, at, edited);
             std::ranges::transform(blocks, edited, blocks.begin(), [this](BlockNumber old, BlockNumber next) {
@@ -88,6 +95,7 @@ void BlockReader::update_before_carve(const Chunk& chunk, const Cell& at, Unpack
 
 std::vector<Cell> BlockReader::surface(NameKey world, const Ball& ball) {
     const auto is_solid = [&](const Cell& cell) { return !at(world, cell).solids.empty(); };
+    spend(static_cast<std::uint64_t>(ball.box().volume()) * 4 * cost::visit);
     std::vector<Cell> cells;
     ball.box().each([&](const Cell& cell) {
         if (!ball.contains(cell) || !is_solid(cell)) {

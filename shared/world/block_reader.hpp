@@ -1,6 +1,7 @@
 // Looks blocks up as they were at one tick, unpacking the chunks that it is asked about.
 #pragma once
 
+#include "shared/engine/allowance.hpp"
 #include "shared/world/terrain.hpp"
 
 #include <unordered_map>
@@ -40,6 +41,7 @@ private:
         std::uint64_t version = 0;
         std::size_t edits = 0;   ///< that it has had
         std::uint64_t visit = 0; ///< in which it was last brought up to date
+        Held held;
     };
     struct Hash {
         std::size_t operator()(const ChunkKey& key) const;

@@ -34,6 +34,7 @@ void Probe::go_to(Tick tick) {
     environment_.attractors.list_open(tick, attractors_);
     attractor_worlds_.clear();
     for (const Attractor* attractor : attractors_) {
+        spend(attractor->world.size() * 2 * cost::byte);
         attractor_worlds_.push_back(key_of(attractor->world));
     }
 }
@@ -65,6 +66,7 @@ Answer Probe::medium(NameKey world, const Cell& origin, const Triple& point) {
     const Place place = corner_of(origin) + Place::nearest({point[0], point[1], point[2]});
     const BlockType& type = blocks_.at(world, cell_of(place));
 
+    spend(4 * cost::visit + (type.medium.size() + type.name.size()) * 4 * cost::byte);
     const bool is_inside = std::ranges::any_of(type.solids, [&](const Solid& solid) {
         const auto within = [&](std::size_t axis) {
             return place.steps_within_cell(axis) >= solid.low[axis] &&
@@ -76,6 +78,7 @@ Answer Probe::medium(NameKey world, const Cell& origin, const Triple& point) {
 }
 
 Answer Probe::pull(NameKey world, const Cell& origin, const Triple& point, Lane channels) const {
+    spend(attractors_.size() * cost::visit);
     Pull sum;
     for (std::size_t i = 0; i < attractors_.size(); ++i) {
         if (const Attractor& attractor = *attractors_[i];

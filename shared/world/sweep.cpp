@@ -125,6 +125,7 @@ private:
             box.high[axis] =
                 static_cast<std::int32_t>((std::max(one[axis], other[axis]) + margin) >> block_bits);
         }
+        spend(static_cast<std::uint64_t>(box.volume() + 2) * cost::visit);
         const Cell& origin = flight_.origin;
         box.each([&](const Cell& cell) {
             for (const Solid& solid :
@@ -135,6 +136,7 @@ private:
                     return Point{(steps[0] + within[0]) << solid_bits, (steps[1] + within[1]) << solid_bits,
                                  (steps[2] + within[2]) << solid_bits};
                 };
+                spend(2 * cost::visit);
                 visit(corner(solid.low), corner(solid.high));
             }
         });

@@ -1,5 +1,6 @@
 #include "shared/world/terrain.hpp"
 
+#include "shared/engine/allowance.hpp"
 #include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
 
@@ -18,6 +19,7 @@ std::atomic<std::uint64_t> last_version;
 } // namespace
 
 void expand(std::span<const Run> runs, Blocks& blocks) {
+    spend(chunk_cells + runs.size() * cost::visit);
     auto* next = blocks.begin();
     for (const Run& run : runs) {
         next = std::fill_n(next, run.length, run.block);
@@ -26,6 +28,7 @@ void expand(std::span<const Run> runs, Blocks& blocks) {
 }
 
 std::vector<Run> runs_of(const Blocks& blocks) {
+    spend(chunk_cells * cost::visit / 4);
     std::vector<Run> runs;
     for (const BlockNumber block : blocks) {
         if (runs.empty() || runs.back().block != block) {
@@ -38,6 +41,8 @@ std::vector<Run> runs_of(const Blocks& blocks) {
 
 void paint(const Edit& edit, const Cell& chunk, Blocks& blocks) {
     const CellBox box = edit.box & CellBox::of_chunk(chunk);
+    spend(cost::lookup + static_cast<std::uint64_t>(box.volume()) * cost::visit / 2 +
+          edit.runs.size() * cost::visit);
     if (edit.runs.empty()) {
         box.each([&](const Cell& cell) {
             if (!edit.carve || edit.carve->contains(cell)) {
@@ -76,6 +81,7 @@ void Terrain::set_blocks(Chunk& chunk, std::vector<Run> runs) {
     if (runs.size() == 1 && runs[0].block == air) {
         runs.clear();
     }
+    keep(runs.capacity() * sizeof(Run));
     runs_ += runs.size() - chunk.blocks.size();
     chunk.blocks = std::move(runs);
     chunk.version = ++last_version;
@@ -87,14 +93,20 @@ void Terrain::apply(const Edit& edit, Tick tick) {
     const NameKey world = key_of(edit.world);
     const CellBox box = edit.box.chunks();
     change.chunks = within(world, box);
+    const std::size_t known = change.chunks.size();
     if (!edit.carve && (edit.block != air || !edit.runs.empty())) {
-        if (static_cast<double>(chunks_.size() - change.chunks.size()) + box.volume() > limits::chunks ||
+        if (static_cast<double>(chunks_.size() - known) + box.volume() > limits::chunks ||
             runs_ + edit.runs.size() > limits::block_runs) {
             refuse_size();
         }
         change.chunks.clear();
         box.each([&](const Cell& at) { change.chunks.push_back({world, at}); });
     }
+    // Each reader will paint it, and one that draws does so with no allowance.
+    const double cells = std::min(edit.box.volume(), static_cast<double>(change.chunks.size() * chunk_cells));
+    spend(change.chunks.size() * 4 * cost::lookup + static_cast<std::uint64_t>(cells) * cost::byte);
+    keep((change.chunks.size() - known) * (chunk_overhead + edit.world.size()) +
+         change.chunks.size() * (sizeof(ChunkKey) + 2 * sizeof(Dated<SharedEdit>)));
     for (const ChunkKey& key : change.chunks) {
         const auto [entry, is_new] = chunks_.try_emplace(key);
         if (is_new) {
@@ -130,6 +142,7 @@ void Terrain::retell(const ChunkStory& story) {
 }
 
 void Terrain::forget_before(Tick tick) {
+    spend(edited_.size() * cost::lookup);
     std::erase_if(edited_, [&](const ChunkKey& key) {
         Chunk& chunk = chunks_.at(key);
         const auto recent = std::ranges::lower_bound(chunk.edits, tick, {}, &Dated<SharedEdit>::tick);
@@ -159,6 +172,7 @@ std::vector<ChunkKey> Terrain::within(NameKey world, const CellBox& box) const {
     std::vector<ChunkKey> keys;
     for (auto entry = chunks_.lower_bound({world, box.low});
          entry != chunks_.end() && entry->first.world == world && entry->first.at[0] <= box.high[0];) {
+        spend(cost::lookup);
         const auto [x, y, z] = entry->first.at;
         if (box.contains(entry->first.at)) {
             keys.push_back((entry++)->first);

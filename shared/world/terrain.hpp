@@ -26,6 +26,9 @@ struct Chunk {
     std::uint64_t version = 0; ///< of `blocks`; no two chunks ever share one
 };
 
+/// Bytes that a chunk takes before it has any blocks or edits.
+inline constexpr std::size_t chunk_overhead = sizeof(Chunk) + 160;
+
 /// In the order of `index_in_chunk`.
 using Blocks = std::array<BlockNumber, chunk_cells>;
 

@@ -1,0 +1,102 @@
+#include "shared/timeline/footprint.hpp"
+
+namespace sparkwire {
+namespace {
+
+template <class Item>
+std::size_t items_in(const std::vector<Item>& items) {
+    return items.size() * sizeof(Item);
+}
+
+std::size_t items_in(const Names& names) {
+    std::size_t bytes = 0;
+    for (const std::string& name : names) {
+        bytes += sizeof(std::string) + name.size();
+    }
+    return bytes;
+}
+
+std::size_t items_in(const Audience& audience) {
+    return items_in(audience.viewers) + items_in(audience.groups) + items_in(audience.except);
+}
+
+std::size_t items_in(const Start& start) {
+    return start.world.size() + items_in(start.arguments) + items_in(start.audience);
+}
+
+template <class Change>
+std::size_t items_in(const std::vector<Dated<Change>>& changes) {
+    std::size_t bytes = 0;
+    for (const Dated<Change>& dated : changes) {
+        bytes += footprint(dated.change);
+    }
+    return bytes;
+}
+
+} // namespace
+
+std::size_t footprint(const Checkpoint& checkpoint) {
+    std::size_t bytes = 0;
+    for (const PartState& state : checkpoint) {
+        bytes += sizeof(PartState) + items_in(state.row) + items_in(state.deaths);
+    }
+    return bytes;
+}
+
+std::size_t footprint(const Define& define) {
+    return sizeof(Define) + define.name.size() + items_in(define.textures);
+}
+
+std::size_t footprint(const Story& story) {
+    std::size_t bytes = sizeof(Story) + items_in(story.start) + items_in(story.path) + items_in(story.turns) +
+                        (story.checkpoint ? footprint(*story.checkpoint) : 0);
+    for (const Turn& turn : story.turns) {
+        bytes += items_in(turn.audience) + (turn.checkpoint ? footprint(*turn.checkpoint) : 0);
+    }
+    return bytes;
+}
+
+std::size_t footprint(const Terms& terms) {
+    constexpr std::size_t setting_bytes = 48;
+    return sizeof(Terms) + terms.viewer.size() + terms.settings.size() * setting_bytes +
+           (terms.groups ? items_in(*terms.groups) : 0);
+}
+
+std::size_t footprint(const BlockType& type) {
+    return sizeof(BlockType) + type.name.size() + type.medium.size() + items_in(type.solids) +
+           (type.ambient ? items_in(type.ambient->arguments) : 0);
+}
+
+std::size_t footprint(const Edit& edit) {
+    return sizeof(Edit) + edit.world.size() + items_in(edit.runs);
+}
+
+std::size_t footprint(const Attractor& attractor) {
+    return sizeof(Attractor) + attractor.world.size();
+}
+
+std::size_t footprint(const Frame& frame) {
+    const Cases beyond_entry{
+        [](const Start& start) { return items_in(start); },
+        [](const Readdress& change) { return items_in(change.audience); },
+        [](const Marker& marker) { return marker.name.size(); },
+        [](const Pin& pin) { return pin.viewer.size() + (pin.vantage ? pin.vantage->world.size() : 0); },
+        [](const ChunkStory& story) {
+            return story.world.size() + items_in(story.blocks) + items_in(story.edits);
+        },
+        [](const AttractorStory& story) { return items_in(story.states); },
+        [](const auto& other) -> std::size_t {
+            if constexpr (requires { footprint(other); }) {
+                return footprint(other);
+            } else {
+                return 0;
+            }
+        }};
+    std::size_t bytes = sizeof(Frame) + items_in(frame.entries);
+    for (const Entry& entry : frame.entries) {
+        bytes += std::visit(beyond_entry, entry);
+    }
+    return bytes;
+}
+
+} // namespace sparkwire

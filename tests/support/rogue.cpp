@@ -1,0 +1,62 @@
+#include "tests/support/rogue.hpp"
+
+#include "shared/text/error.hpp"
+
+namespace sparkwire::test {
+
+class Rogue::End : public Source {
+public:
+    explicit End(Rogue& rogue) : rogue_(rogue), end_(rogue.end_) {}
+
+    [[nodiscard]] Opening opening() const override { return *end_.opening(); }
+    [[nodiscard]] const Assets& assets() const override { return rogue_.assets_; }
+    [[nodiscard]] bool ended() const override { return is_starved_ || end_.ended(); }
+    [[nodiscard]] bool has(const Define& define) const override { return end_.has(define); }
+    [[nodiscard]] std::optional<Link> link() const override { return end_.link(rogue_.now_); }
+
+    std::optional<Frame> next(std::chrono::milliseconds patience) override {
+        std::optional<Frame> frame = end_.take_frame(patience.count() != 0);
+        if (!frame && end_.fault()) {
+            throw Error(*end_.fault());
+        }
+        is_starved_ = !frame && patience.count() != 0;
+        return frame;
+    }
+
+private:
+    Rogue& rogue_;
+    ViewerEnd& end_;
+    bool is_starved_ = false;
+};
+
+Rogue::Rogue(ViewerSettings settings)
+    : settings_(std::move(settings)), end_({settings_.viewpoint, false}, connection, assets_, nullptr, now_) {
+}
+
+void Rogue::send_datagram(ByteSpan datagram) {
+    end_.receive(datagram, now_);
+}
+
+void Rogue::send(ByteSpan records, Stream stream) {
+    while (!records.empty()) {
+        const ByteSpan part = records.first(std::min(records.size(), segment_bytes));
+        records = records.subspan(part.size());
+        send_datagram(encode(Datagram{
+            connection,
+            Segment{stream, sent_[static_cast<std::size_t>(stream)]++, {part.begin(), part.end()}}}));
+    }
+}
+
+void Rogue::wait(std::chrono::milliseconds time) {
+    now_ += time;
+    end_.poll(now_, [](ByteSpan) {});
+}
+
+Viewer* Rogue::viewer() {
+    if (!viewer_ && end_.opening()) {
+        viewer_ = std::make_unique<Viewer>(std::make_unique<End>(*this), settings_);
+    }
+    return viewer_.get();
+}
+
+} // namespace sparkwire::test
