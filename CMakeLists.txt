@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Sparkwire VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SPARKWIRE_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
-option(SPARKWIRE_SANITIZE "Build with AddressSanitizer, UBSan and checked containers" OFF)
+option(SPARKWIRE_SANITIZE "Build with Clang's AddressSanitizer, UBSan and checked containers, and for fuzzing" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -21,7 +21,11 @@ endif()
 add_compile_options(-ffp-contract=off -fno-math-errno
                     -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 if(SPARKWIRE_SANITIZE)
-    add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -g1)
+    # UBSan's checks of pointers double the time to build, and AddressSanitizer catches nearly all that they do.
+    # The counters are all that libFuzzer needs; tracing comparisons as well would slow the tests.
+    add_compile_options(-fsanitize=address,undefined
+                        -fno-sanitize=alignment,function,null,object-size,pointer-overflow,vptr
+                        -fno-sanitize-recover=all -gline-tables-only -fsanitize-coverage=inline-8bit-counters,pc-table)
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=address,undefined)
 endif()
@@ -52,6 +56,14 @@ add_subdirectory(shared)
 add_subdirectory(server)
 add_subdirectory(client)
 add_custom_target(programs DEPENDS sparkwire sparkwire-server)
+if(SPARKWIRE_SANITIZE)
+    # Only these run for long enough to repay the optimiser's time.
+    foreach(busy sparkwire_simulation sparkwire_shared sparkwire_draw)
+        target_compile_options(${busy} PRIVATE -O1)
+    endforeach()
+    # FlatBuffers from outside are read in place.
+    target_compile_options(sparkwire_simulation PRIVATE -fsanitize=alignment -fno-sanitize-recover=all)
+endif()
 if(SPARKWIRE_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -25,3 +25,13 @@ add_executable(sparkwire-sfml-picture sfml/picture.cpp)
 target_link_libraries(sparkwire-sfml-picture PRIVATE sparkwire_sfml)
 add_dependencies(sparkwire-tests programs sparkwire-sfml-picture)
 add_test(NAME sparkwire COMMAND sparkwire-tests)
+
+# One program holds every fuzz target. Other builds only list its files, for the linters.
+sources_in(fuzz fuzz)
+if(SPARKWIRE_SANITIZE)
+    add_executable(sparkwire-fuzz ${fuzz})
+    target_link_options(sparkwire-fuzz PRIVATE -fsanitize=fuzzer)
+else()
+    add_library(sparkwire-fuzz OBJECT EXCLUDE_FROM_ALL ${fuzz})
+endif()
+target_link_libraries(sparkwire-fuzz PRIVATE sparkwire_test_support)

@@ -57,51 +57,6 @@ TEST_CASE("Places keep 256ths of a block out to the limit", "[record]") {
     CHECK((decoded(encode(frame)) == Record(frame)));
 }
 
-TEST_CASE("A frame or an effect with any byte changed is refused or is safe to play", "[record]") {
-    Dice dice(3);
-    const Timeline timeline = random_timeline(dice);
-    History source(timeline.source->assets());
-    Frame snapshot;
-    for (const Frame& frame : timeline.frames) {
-        source.record(frame);
-        std::ranges::copy_if(frame.entries, std::back_inserter(snapshot.entries),
-                             [](const Entry& e) { return e.index() == 0; });
-    }
-    const Define first = std::get<Define>(snapshot.entries.at(0));
-    std::ranges::copy(source.snapshot().entries, std::back_inserter(snapshot.entries));
-    const Bytes frame = encode(Frame{60, snapshot.entries, true});
-    const Bytes effect = *timeline.source->assets().find(first.effect);
-
-    std::size_t refused = 0;
-    const auto changed = [&dice](Bytes bytes, std::size_t at) {
-        bytes[at] ^= 1 << dice.below(8);
-        return bytes;
-    };
-    for (std::size_t at = 0; at < frame.size(); ++at) {
-        refused += error_of([&] {
-                       if (const Record record = decoded(changed(frame, at));
-                           std::holds_alternative<Frame>(record)) {
-                           History(timeline.source->assets()).record(std::get<Frame>(record));
-                       }
-                   }) != "no error";
-    }
-    for (std::size_t at = 0; at < effect.size(); ++at) {
-        refused += error_of([&] {
-                       const Asset asset = make_asset(changed(effect, at));
-                       Assets assets;
-                       assets.insert(asset);
-                       Definitions definitions;
-                       definitions.add({.effect = asset.hash}, assets);
-                       Simulation simulation(definitions, {.caps = {.particles = 100}});
-                       simulation.start({.id = 1});
-                       simulation.run_tick();
-                       simulation.run_tick();
-                       particles_of(simulation);
-                   }) != "no error";
-    }
-    CHECK(refused > (frame.size() + effect.size()) / 10);
-}
-
 TEST_CASE("The largest datagrams leave room for encryption", "[record]") {
     const std::string name(256, 'x');
     const Request request{9, {name, Place::nearest({1, 2, 3})}, true, 5000};

@@ -1,0 +1,124 @@
+// Effects of both formats, models, voxels, meshes, palettes and images, in a folder or an archive: loaded,
+// played and exported. A piece's kind says which file it is.
+#include "shared/asset/archive.hpp"
+#include "shared/asset/image.hpp"
+#include "shared/catalogue/builtin.hpp"
+#include "shared/catalogue/catalogue.hpp"
+#include "shared/export/pack.hpp"
+#include "shared/import/bedrock.hpp"
+#include "tests/fuzz/target.hpp"
+
+namespace sparkwire::fuzz {
+namespace {
+
+const std::map<char, std::string> file_names{
+    {'0', "e0.json"},  {'1', "e1.json"},   {'2', "e2.json"},  {'3', "e3.json"},     {'c', "c0.json"},
+    {'d', "c1.json"},  {'m', "m.bbmodel"}, {'j', "m.json"},   {'n', "entity.json"}, {'p', "palette.json"},
+    {'v', "rock.vox"}, {'o', "rock.obj"},  {'t', "skin.png"}, {'z', "pack.mcpack"}};
+
+void export_from(const std::string& path, bool is_model) {
+    Catalogue catalogue({path}, default_tick_rate);
+    Pack pack(catalogue, "fuzz");
+    if (is_model) {
+        pack.add_model(catalogue.model("m"), "m", true);
+    } else if (const EffectFile& file = catalogue.file("e0"); is_bedrock_effect(file.json())) {
+        std::ignore = catalogue.load(file);
+        pack.add_effect(file.json());
+    }
+}
+
+void run_files(std::string_view input) {
+    const test::Folder folder;
+    std::set<char> kinds;
+    for (const Piece& piece : split(input)) {
+        if (const auto name = file_names.find(piece.kind); name != file_names.end()) {
+            folder.write(name->second, piece.bytes);
+            kinds.insert(piece.kind);
+        }
+    }
+    const std::string path = folder.path(kinds.contains('z') ? "pack.mcpack" : "");
+    const auto choice = static_cast<std::uint8_t>(input.size());
+    const bool is_model = kinds.contains('m');
+    const char* animation = std::array{"idle", "held", "once"}[choice % 3];
+    play({.source = is_model ? "m" : "e0",
+          .effects = {path},
+          .tick_rate = std::array{20U, 20U, 1U, 1000U}[choice / 3 % 4],
+          .animation = is_model ? std::optional<std::string>(animation) : std::nullopt},
+         choice);
+    if (choice % 2 == 0) {
+        export_from(path, is_model);
+    }
+}
+
+std::string vox_seed() {
+    const auto words = [](std::initializer_list<std::size_t> numbers) {
+        Bytes bytes;
+        for (const std::size_t number : numbers) {
+            append_u32(bytes, static_cast<std::uint32_t>(number));
+        }
+        return std::string(as_text(bytes));
+    };
+    const auto chunk = [&](const char* id, const std::string& content) {
+        return id + words({content.size(), 0}) + content;
+    };
+    const auto text = [&](const std::string& letters) { return words({letters.size()}) + letters; };
+    const auto transform = [&](std::size_t id, std::size_t child) {
+        return chunk("nTRN", words({id, 0, child, ~0U, 0, 1, 2}) + text("_r") + text("20") + text("_t") +
+                                 text("10 -2 3"));
+    };
+    const std::string chunks = chunk("SIZE", words({2, 1, 2})) +
+                               chunk("XYZI", words({2, 0x01000000, 0xd8010001})) + transform(0, 1) +
+                               chunk("nGRP", words({1, 0, 2, 2, 3})) + transform(2, 4) + transform(3, 4) +
+                               chunk("nSHP", words({4, 0, 1, 0, 0}));
+    return "VOX " + words({150}) + "MAIN" + words({0, chunks.size()}) + chunks;
+}
+
+std::vector<std::string> file_seeds(Dice& dice) {
+    const std::string png(as_text(encode_png({2, 1, {1, 2, 3, 4, 5, 6, 7, 8}})));
+    const std::string textured = R"({"burst": 2, "texture": "skin"})";
+    const std::string archive = scratch_file("seed.mcpack", "");
+    write_archive(archive, {{"particles/e0.json", {textured.begin(), textured.end()}},
+                            {"particles/Skin.png", {png.begin(), png.end()}}});
+    std::vector<std::string> seeds{
+        join({{'0', R"({"burst": 2, "model": "rock.vox"})"}, {'v', vox_seed()}}),
+        join({{'0', R"({"burst": 2, "model": "rock.obj"})"},
+              {'o', "v 0 0 0 1 0 0\nv 4 0 0\nv 4 2 0\nv 0 2 0\nf 1//1 2//1 3//1 -1//1\n"}}),
+        join({{'0', textured}, {'t', png}}),
+        join({{'0', R"({"extends": "fire"})"}, {'p', std::string(find_builtin(palette_file)->content)}}),
+        join({{'z', std::string(as_text(read_file(archive, limits::mebibyte)))}}),
+        join({{'m', std::string(find_builtin("models/stoker.bbmodel")->content)}})};
+    for (const BuiltinFile& file : builtin_files()) {
+        if (has_extension(file.path, ".json") && builtin_json(file.path)->is_effect()) {
+            seeds.push_back(join({{'0', std::string(file.content)}}));
+        }
+    }
+    for (int round = 0; round < 24; ++round) {
+        const test::Cast cast = test::random_cast(dice);
+        const bool has_model = round % 8 == 0;
+        Pieces pieces;
+        for (const auto& [kind, name] : file_names) {
+            const auto file = cast.files.find(kind == 'm' ? name : stem(name));
+            const bool is_child =
+                cast.files.at("e0").find("particle_effect") != std::string::npos && kind > '9' && kind != 'm';
+            if (file != cast.files.end() && (has_model || kind == '0' || is_child)) {
+                pieces.push_back({kind, file->second});
+            }
+        }
+        if (has_model) {
+            pieces.push_back(
+                {'j',
+                 R"({"display": {"thirdperson_righthand": {"rotation": [0, 90, 0], "translation": [0, 1, 2], "scale": [1, 1, 1]}}})"});
+            pieces.push_back(
+                {'n',
+                 R"({"minecraft:client_entity": {"description": {"particle_effects": {"e0": "c0"}, "animations": {"a": "idle"}}}})"});
+        }
+        seeds.push_back(join(pieces));
+    }
+    return seeds;
+}
+
+} // namespace
+
+const FuzzTarget files{"files", run_files, file_seeds};
+
+} // namespace sparkwire::fuzz
