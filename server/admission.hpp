@@ -24,7 +24,7 @@ struct AdmissionSettings {
     double spectator_delay = 0;
     /// The worlds that they may see; none is only the default world.
     Names spectator_worlds;
-    /// The most spectators, and handshakes in a second, from one address beyond loopback.
+    /// The most spectators, and handshakes in eight seconds, from one address beyond loopback.
     std::uint32_t per_address = limits::default_per_address;
     /// HOST or HOST:PORT at which viewers reach the server, if that is not where it listens.
     std::optional<std::string> advertise;

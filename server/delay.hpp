@@ -2,8 +2,7 @@
 #pragma once
 
 #include "shared/history/history.hpp"
-
-#include <deque>
+#include "shared/timeline/record.hpp"
 
 namespace sparkwire {
 
@@ -14,10 +13,11 @@ public:
 
     /// Takes the present frame, and records the one whose time has come.
     void push(const Frame& frame) {
-        waiting_.push_back(frame);
-        if (waiting_.size() > frames_) {
-            history_.record(waiting_.front());
-            waiting_.pop_front();
+        waiting_.feed(encode(frame));
+        if (frames_ != 0) {
+            --frames_;
+        } else if (const std::optional<Record> oldest = waiting_.next()) {
+            history_.record(std::get<Frame>(*oldest));
         }
     }
 
@@ -25,8 +25,8 @@ public:
 
 private:
     History history_;
-    std::size_t frames_;
-    std::deque<Frame> waiting_;
+    std::size_t frames_;   ///< that have yet to come before the first is recorded
+    RecordReader waiting_; ///< as bytes, they take a twentieth of the memory
 };
 
 } // namespace sparkwire

@@ -22,19 +22,6 @@ void say_bye(ConnectionId connection, const Bye& bye, const Peer& to, int copies
     }
 }
 
-/// Thousands of guests do not fit in the cache, and a round of them would wait for memory line by line.
-template <class Iterator>
-void prefetch(Iterator guest, Iterator end) {
-    constexpr std::size_t cache_line = 64;
-    for (std::size_t at = 0; guest != end && at < sizeof(Guest); at += cache_line) {
-        __builtin_prefetch(reinterpret_cast<const char*>(&guest->second) + at);
-    }
-}
-
-auto range_of(const std::set<std::pair<std::string, ConnectionId>>& index, const std::string& key) {
-    return std::pair(index.lower_bound({key, 0}), index.upper_bound({key, ~ConnectionId{0}}));
-}
-
 } // namespace
 
 Distributor::Distributor(const Assets& assets, Opening opening, const AdmissionSettings& admission)
@@ -47,8 +34,8 @@ Distributor::Distributor(const Assets& assets, Opening opening, const AdmissionS
 
 void Distributor::set_started(std::int64_t started, Instant now) {
     opening_.started = started;
-    for (auto& [connection, guest] : guests_) {
-        guest.open(opening_, now);
+    for (std::size_t place = 0; place < guests_.size(); ++place) {
+        guests_[place].open(opening_, now);
     }
     due_ = {};
 }
@@ -68,10 +55,9 @@ void Distributor::publish(const Frame& frame, Instant now) {
         }
     }
     // Sending would push the emitters out of the cache, so every frame is written first.
-    for (auto next = guests_.begin(); next != guests_.end();) {
-        Guest& guest = (next++)->second;
-        prefetch(next, guests_.end());
-        guest.keep_up(now);
+    for (std::size_t place = 0; place < guests_.size(); ++place) {
+        guests_.prefetch(place + 1);
+        guests_[place].keep_up(now);
     }
     due_ = {};
     poll(on_pause ? on_pause() : now);
@@ -79,8 +65,8 @@ void Distributor::publish(const Frame& frame, Instant now) {
 
 void Distributor::close(Instant now) {
     closed_ = true;
-    for (auto& [connection, guest] : guests_) {
-        guest.close(now);
+    for (std::size_t place = 0; place < guests_.size(); ++place) {
+        guests_[place].close(now);
     }
     poll(now);
 }
@@ -91,25 +77,23 @@ void Distributor::poll(Instant now) {
     }
     due_ = Instant::max();
     int served = 0;
-    for (auto next = guests_.begin(); next != guests_.end();) {
+    for (std::size_t place = 0; place < guests_.size();) {
+        Guest& guest = guests_[place];
         if (served == round_slice && on_pause) {
-            const ConnectionId resumed = next->first; // any guest may come or go meanwhile
+            const ConnectionId resumed = guest.connection(); // any guest may come or go meanwhile
             now = on_pause();
-            next = guests_.lower_bound(resumed);
+            place = guests_.place_of(resumed);
             served = 0;
-            continue;
-        }
-        const auto entry = next++;
-        Guest& guest = entry->second;
-        if (closed_ && guest.end().caught_up()) {
-            dismiss(entry, {"the timeline ended"}, false);
+        } else if (closed_ && guest.end().caught_up()) {
+            dismiss(guest, {"the timeline ended"}, false);
         } else if (now < guest.due()) {
             due_ = std::min(due_, guest.due());
+            ++place;
         } else if (const std::optional<std::string> gap = guest.end().gap(now)) {
             counters_.gaps += guest.end().joined() ? 1 : 0;
-            dismiss(entry, {*gap, Welcome::now});
+            dismiss(guest, {*gap, Welcome::now});
         } else {
-            prefetch(next, guests_.end());
+            guests_.prefetch(++place);
             serve(guest, now);
             ++served;
         }
@@ -130,8 +114,8 @@ void Distributor::receive(ByteSpan datagram, const std::shared_ptr<Peer>& from, 
     }
     const ConnectionId connection = decoded.connection;
     const auto on_bye = [&](const Bye& /*bye*/) {
-        if (const auto found = guests_.find(connection); found != guests_.end()) {
-            dismiss(found, {"it said goodbye"}, false);
+        if (const Guest* guest = guests_.find(connection)) {
+            dismiss(*guest, {"it said goodbye"}, false);
         }
     };
     std::visit(
@@ -146,9 +130,8 @@ bool Distributor::bind(Peer& peer, ConnectionId connection) {
         if (static_cast<std::int64_t>(connection - *peer.connection) < 0) {
             return false;
         }
-        if (const auto old = guests_.find(*peer.connection);
-            old != guests_.end() && &old->second.peer() == &peer) {
-            dismiss(old, {"it is joining again"}, false);
+        if (const Guest* old = guests_.find(*peer.connection); old != nullptr && &old->peer() == &peer) {
+            dismiss(*old, {"it is joining again"}, false);
         }
     }
     peer.connection = connection;
@@ -157,7 +140,7 @@ bool Distributor::bind(Peer& peer, ConnectionId connection) {
 
 void Distributor::greet(ConnectionId connection, const Hello& hello, const std::shared_ptr<Peer>& from,
                         Instant now) {
-    if (guests_.contains(connection) || !from->joins.take(now) || !bind(*from, connection)) {
+    if (guests_.find(connection) != nullptr || !from->joins.take(now) || !bind(*from, connection)) {
         return;
     }
     try {
@@ -174,16 +157,17 @@ void Distributor::admit(ConnectionId connection, const Hello& hello, const std::
     }
     const Rights rights = admission_.admit(hello, calendar_now());
     const bool is_spectator = rights.kind == Rights::Kind::spectator;
-    Guest admitted(connection, rights, from, is_spectator && delay_ ? delay_->history() : history_,
-                   asset_records_, now);
-    admitted.heed(hello.request);
+    if (!joins_[is_spectator ? 0 : 1].take(now)) {
+        return; // it will ask again
+    }
+    auto admitted = std::make_unique<Guest>(
+        connection, rights, from, is_spectator && delay_ ? delay_->history() : history_, asset_records_, now);
+    admitted->heed(hello.request);
     if (const std::optional<std::string> reason = make_room(rights, *from)) {
         refuse(connection, *from, {*reason, Welcome::later});
         return;
     }
-    Guest& guest = guests_.emplace(connection, std::move(admitted)).first->second;
-    is_spectator ? spectators_.emplace(guest.network(), connection)
-                 : named_.emplace(guest.name(), connection);
+    Guest& guest = guests_.add(std::move(admitted));
     guest.open(opening_, now);
     guest.keep_up(now);
     serve(guest, now);
@@ -195,14 +179,14 @@ std::optional<std::string> Distributor::make_room(const Rights& rights, const Pe
     }
     if (rights.kind == Rights::Kind::token_holder) {
         dismiss_named(rights.viewer, {"this viewer has joined from somewhere else"});
-        if (guests_.size() == limits::viewers && !spectators_.empty()) {
-            dismiss(guests_.find(spectators_.begin()->second), {"a player needs the room", Welcome::later});
+        if (const Guest* spectator = guests_.any_spectator();
+            spectator != nullptr && guests_.size() == limits::viewers) {
+            dismiss(*spectator, {"a player needs the room", Welcome::later});
         }
     }
     if (rights.kind == Rights::Kind::spectator && !from.network.empty()) {
-        const auto [first, last] = range_of(spectators_, from.network);
         if (const std::uint32_t most = admission_.settings().per_address;
-            std::distance(first, last) >= most) {
+            guests_.spectators_from(from.network) >= most) {
             return fmt::format("it already has {} spectators from this address", most);
         }
     }
@@ -215,8 +199,8 @@ std::optional<std::string> Distributor::make_room(const Rights& rights, const Pe
 // Only the viewer knows its connection's number, so that is proof enough when it comes by a new session.
 void Distributor::acknowledge(ConnectionId connection, const Ack& ack, const std::shared_ptr<Peer>& from,
                               Instant now) {
-    const auto found = guests_.find(connection);
-    if (found == guests_.end()) {
+    Guest* found = guests_.find(connection);
+    if (found == nullptr) {
         const bool was_told = from->farewell && from->farewell->first == connection;
         say_bye(connection,
                 was_told ? from->farewell->second : Bye{"it does not know this connection", Welcome::now},
@@ -226,12 +210,12 @@ void Distributor::acknowledge(ConnectionId connection, const Ack& ack, const std
     if (!bind(*from, connection)) {
         return;
     }
-    Guest& guest = found->second;
+    Guest& guest = *found;
     const bool had_joined = guest.end().joined();
     try {
         guest.receive(ack, from, now);
     } catch (const Error& error) {
-        dismiss(found, {error.what()});
+        dismiss(guest, {error.what()});
         return;
     }
     if (!had_joined) {
@@ -249,33 +233,29 @@ void Distributor::serve(Guest& guest, Instant now) {
     due_ = std::min(due_, guest.due());
 }
 
-std::size_t Distributor::kick(const std::string& viewer, const std::string& reason, Instant /*now*/) {
+std::size_t Distributor::kick(const std::string& viewer, const std::string& reason) {
     admission_.revoke(viewer, calendar_now());
     return dismiss_named(viewer, {"this viewer was kicked" + (reason.empty() ? "" : ": " + reason)});
 }
 
 std::size_t Distributor::dismiss_named(const std::string& viewer, const Bye& bye) {
-    const auto [first, last] = range_of(named_, viewer);
-    const std::vector named(first, last);
-    for (const auto& [name, connection] : named) {
-        dismiss(guests_.find(connection), bye);
+    const std::vector<Guest*> named = guests_.named(viewer);
+    for (const Guest* guest : named) {
+        dismiss(*guest, bye);
     }
     return named.size();
 }
 
-void Distributor::dismiss(Guests::iterator guest, const Bye& bye, bool tell) {
-    const auto& [connection, leaving] = *guest;
+void Distributor::dismiss(const Guest& guest, const Bye& bye, bool tell) {
     if (tell) {
-        say_bye(connection, bye, leaving.peer(), bye_copies);
-        leaving.peer().farewell = {connection, bye};
+        say_bye(guest.connection(), bye, guest.peer(), bye_copies);
+        guest.peer().farewell = {guest.connection(), bye};
     }
-    if (leaving.end().joined()) {
+    if (guest.end().joined()) {
         --joined_;
-        announce(leaving, false, bye.reason);
+        announce(guest, false, bye.reason);
     }
-    named_.erase({leaving.name(), connection});
-    spectators_.erase({leaving.network(), connection});
-    guests_.erase(guest);
+    guests_.remove(guest);
 }
 
 void Distributor::announce(const Guest& guest, bool joined, const std::string& reason) const {
@@ -285,7 +265,7 @@ void Distributor::announce(const Guest& guest, bool joined, const std::string& r
                         joined ? "joined" : "left: " + reason),
             {{"viewer", guest.name()}, {"address", address}});
     if (on_presence) {
-        on_presence({joined, guest.name(), address, guest.kind() == Rights::Kind::spectator, reason});
+        on_presence({joined, guest.name(), address, guest.is_spectator(), reason});
     }
 }
 
@@ -304,8 +284,8 @@ void Distributor::ignore(const Peer& from, std::string_view cause) {
 
 std::vector<ViewerReport> Distributor::viewers() const {
     std::vector<ViewerReport> reports;
-    for (const auto& [connection, guest] : guests_) {
-        reports.push_back(guest.report());
+    for (std::size_t place = 0; place < guests_.size(); ++place) {
+        reports.push_back(guests_[place].report());
     }
     return reports;
 }

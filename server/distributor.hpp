@@ -3,7 +3,7 @@
 #pragma once
 
 #include "server/delay.hpp"
-#include "server/guest.hpp"
+#include "server/guest_list.hpp"
 
 namespace sparkwire {
 
@@ -53,19 +53,17 @@ public:
     void poll(Instant now);
 
     /// Ends a viewer's connections, refuses its present tokens from now on, and returns how many it had.
-    std::size_t kick(const std::string& viewer, const std::string& reason, Instant now);
+    std::size_t kick(const std::string& viewer, const std::string& reason);
 
     /// Viewers that have shown that they can hear us.
     [[nodiscard]] std::size_t joined() const { return joined_; }
 
-    [[nodiscard]] bool finished() const { return closed_ && guests_.empty(); }
+    [[nodiscard]] bool finished() const { return closed_ && guests_.size() == 0; }
     [[nodiscard]] const History& history() const { return history_; }
     [[nodiscard]] std::vector<ViewerReport> viewers() const;
     [[nodiscard]] const DistributorCounters& counters() const { return counters_; }
 
 private:
-    using Guests = std::map<ConnectionId, Guest>;
-
     void greet(ConnectionId connection, const Hello& hello, const std::shared_ptr<Peer>& from, Instant now);
     void admit(ConnectionId connection, const Hello& hello, const std::shared_ptr<Peer>& from, Instant now);
     void acknowledge(ConnectionId connection, const Ack& ack, const std::shared_ptr<Peer>& from, Instant now);
@@ -76,7 +74,7 @@ private:
     std::optional<std::string> make_room(const Rights& rights, const Peer& from);
     std::size_t dismiss_named(const std::string& viewer, const Bye& bye);
     /// Tells it so, unless it is the one that has said goodbye.
-    void dismiss(Guests::iterator guest, const Bye& bye, bool tell = true);
+    void dismiss(const Guest& guest, const Bye& bye, bool tell = true);
     void announce(const Guest& guest, bool joined, const std::string& reason) const;
     void refuse(ConnectionId connection, const Peer& from, const Bye& bye);
     void ignore(const Peer& from, std::string_view cause);
@@ -87,9 +85,10 @@ private:
     History history_;
     std::optional<Delay> delay_;
     AssetRecords asset_records_;
-    Guests guests_;
-    std::set<std::pair<std::string, ConnectionId>> named_;
-    std::set<std::pair<std::string, ConnectionId>> spectators_; ///< by network
+    GuestList guests_;
+    /// For spectators and for the rest, so that the first cannot keep the second out.
+    std::array<Bucket, 2> joins_{{{limits::handshakes_per_second, limits::handshakes_per_second / 4.0},
+                                  {limits::handshakes_per_second, limits::handshakes_per_second / 4.0}}};
     std::size_t joined_ = 0;
     Instant due_; ///< no guest is due before this
     bool closed_ = false;

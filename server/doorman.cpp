@@ -4,6 +4,12 @@
 #include "shared/text/limits.hpp"
 
 namespace sparkwire {
+namespace {
+
+/// A network's allowance comes back so slowly that it takes dozens of them to use up everyone's.
+constexpr double refill_seconds = 8;
+
+} // namespace
 
 Doorman::Doorman(const Certificate& certificate, std::uint32_t per_network)
     : listener_(certificate), per_network_(per_network),
@@ -41,7 +47,9 @@ bool Doorman::receive(ByteSpan datagram, const Stranger& from, Instant now) {
 
 bool Doorman::has_room(const std::string& network, Instant now) {
     Bucket* own =
-        network.empty() ? nullptr : &networks_.try_emplace(network, per_network_, per_network_).first->second;
+        network.empty()
+            ? nullptr
+            : &networks_.try_emplace(network, per_network_ / refill_seconds, per_network_).first->second;
     if (own != nullptr && !own->take(now)) {
         return false;
     }

@@ -19,7 +19,7 @@ struct Stranger {
 
 class Doorman {
 public:
-    /// `per_network` is how many handshakes one may begin in a second.
+    /// `per_network` is how many handshakes one may begin at once, and then in every eight seconds.
     Doorman(const Certificate& certificate, std::uint32_t per_network);
 
     /// False if a handshake was put off by a limit. Its caller will ask again.

@@ -16,15 +16,14 @@ Guest::Guest(ConnectionId connection, const Rights& rights, std::shared_ptr<Peer
              .access = rights.kind == Rights::Kind::spectator ? Viewpoint::Access::public_only
                                                               : Viewpoint::Access::addressed},
             interest_margin, rights.grant),
-      kind_(rights.kind), network_(peer_->network) {}
+      is_spectator_(rights.kind == Rights::Kind::spectator), network_(peer_->network) {}
 
 ViewerReport Guest::report() const {
-    return {name(),    peer_->name,   kind_ == Rights::Kind::spectator, feed_.interest().size(),
-            withheld_, end_.traffic()};
+    return {name(), peer_->name, is_spectator_, feed_.interest().size(), withheld_, end_.traffic()};
 }
 
 void Guest::heed(const Request& wanted) {
-    if (wanted.sequence <= request_) {
+    if (wanted.sequence <= requested_) {
         return;
     }
     const std::string& world = wanted.vantage.world;
@@ -33,11 +32,21 @@ void Guest::heed(const Request& wanted) {
                     (world.empty() ? "the default world" : "the world " + quote(world)) +
                     "; choose another with --world");
     }
-    request_ = wanted.sequence;
+    requested_ = wanted.sequence;
+    request_ = wanted;
+}
+
+void Guest::grant_request(Instant now) {
     Viewpoint viewpoint = feed_.interest().viewpoint();
-    viewpoint.vantage = wanted.vantage;
-    viewpoint.caps = {.byte_rate = wanted.byte_rate, .off = wanted.off};
-    feed_.set_viewpoint(viewpoint);
+    const Vantage from = viewpoint.vantage.value_or(Vantage());
+    const bool is_step = from.world == request_.vantage.world && viewpoint.caps.off == request_.off &&
+                         from.place.is_within(interest_margin, request_.vantage.place);
+    if (is_step || jumps_.take(now)) {
+        granted_ = requested_;
+        viewpoint.vantage = request_.vantage;
+        viewpoint.caps = {.byte_rate = request_.byte_rate, .off = request_.off};
+        feed_.set_viewpoint(viewpoint);
+    }
 }
 
 void Guest::open(const Opening& opening, Instant now) {
@@ -54,8 +63,12 @@ void Guest::keep_up(Instant now) {
     if (!history_.tick()) {
         return;
     }
+    const std::uint32_t answered = granted_;
+    if (granted_ != requested_) {
+        grant_request(now);
+    }
     Frame frame = feed_.next(history_, &end_.ration(now));
-    frame.request = std::exchange(answered_, request_) != request_ ? request_ : 0;
+    frame.request = granted_ != answered ? granted_ : 0;
     withheld_ += frame.withheld;
     end_.write(std::move(frame), now);
     due_ = {};

@@ -24,7 +24,8 @@ public:
           const AssetRecords& assets, Instant now);
 
     [[nodiscard]] const std::string& name() const { return feed_.interest().viewpoint().viewer; }
-    [[nodiscard]] Rights::Kind kind() const { return kind_; }
+    [[nodiscard]] ConnectionId connection() const { return end_.connection(); }
+    [[nodiscard]] bool is_spectator() const { return is_spectator_; }
     [[nodiscard]] const std::string& network() const { return network_; }
     [[nodiscard]] Peer& peer() const { return *peer_; }
     [[nodiscard]] const ServerEnd& end() const { return end_; }
@@ -50,15 +51,19 @@ public:
     [[nodiscard]] Instant due() const { return due_; }
 
 private:
+    void grant_request(Instant now);
     Instant due_;
     const History& history_;
-    std::uint32_t request_ = 0;  ///< the sequence of the latest
-    std::uint32_t answered_ = 0; ///< the sequence that the viewer knows to be in force
+    std::uint32_t requested_ = 0; ///< the sequence of the latest request
+    std::uint32_t granted_ = 0;   ///< of the one in force
+    Request request_;
+    /// A jump costs as much as a join, so one that comes too soon has to wait.
+    Bucket jumps_{limits::joins_per_session_per_second, 4 * limits::joins_per_session_per_second};
     std::uint64_t withheld_ = 0;
     std::shared_ptr<Peer> peer_;
     ServerEnd end_;
     Feed feed_;
-    Rights::Kind kind_;
+    bool is_spectator_;
     std::string network_; ///< that it was admitted from
 };
 

@@ -132,7 +132,7 @@ bool Service::kick(const std::string& viewer, const std::string& reason) {
     if (viewer.empty()) {
         throw Error("a viewer is kicked by its name, which cannot be empty");
     }
-    return distributor_.kick(viewer, reason, now()) != 0;
+    return distributor_.kick(viewer, reason) != 0;
 }
 
 std::string Service::mint(Claims claims, std::chrono::seconds lifetime) const {

@@ -101,7 +101,7 @@ void add_admission_options(CLI::App& app, ServeOptions& options) {
         ->needs(spectators);
     add_number<std::uint32_t>(
         app, "--per-address", admission.per_address, 1, limits::viewers,
-        fmt::format("The most spectators, and handshakes a second, from one address ({})",
+        fmt::format("The most spectators, and handshakes in eight seconds, from one address ({})",
                     limits::default_per_address));
 }
 

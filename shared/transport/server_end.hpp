@@ -26,6 +26,8 @@ public:
     /// `assets` must outlive this.
     ServerEnd(ConnectionId connection, const AssetRecords& assets, Instant now);
 
+    [[nodiscard]] ConnectionId connection() const { return connection_; }
+
     /// Fills with time, and is charged for everything that is sent.
     Ration& ration(Instant now);
 

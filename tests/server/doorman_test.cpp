@@ -69,7 +69,7 @@ TEST_CASE_METHOD(Door, "Handshakes are limited for each network and in all", "[a
     CHECK(begun(30, "greedy") == 3);
     CHECK(begun(2, "modest") == 2);
     CHECK(begun(200, "") == limits::handshakes_per_second / 4 - 5);
-    now += 1s;
+    now += 8s;
     CHECK(begun(30, "greedy") == 3);
 }
 

@@ -147,7 +147,7 @@ TEST_CASE("One identity has one connection, and a kicked one needs a newer token
     CHECK_THAT(first.end.fault().value_or(""), Contains("joined from somewhere else"));
     CHECK(!second.end.fault());
 
-    CHECK(network.server().kick("ana", "cheating", {}) == 1);
+    CHECK(network.server().kick("ana", "cheating") == 1);
     network.wait(1s);
     CHECK_THAT(second.end.fault().value_or(""), Contains("kicked: cheating"));
     CHECK_THAT(error_of([&] { network.join(ana, {}); }), Contains("was kicked"));
@@ -160,6 +160,7 @@ TEST_CASE("A full server turns spectators away, and makes room for a token's hol
     const Assets assets;
     Distributor distributor(assets, {}, {.token_key = token_key, .spectators = true});
     std::vector<std::string> byes;
+    Instant now;
     ConnectionId connection = 0;
     const auto hello = [&](const std::string& token) {
         const auto peer = std::make_shared<Peer>(Peer{.send = [&](ByteSpan datagram) {
@@ -168,7 +169,7 @@ TEST_CASE("A full server turns spectators away, and makes room for a token's hol
                 byes.push_back(std::get<Bye>(message).reason);
             }
         }});
-        distributor.receive(encode(Datagram{++connection, Hello{.token = token}}), peer, {});
+        distributor.receive(encode(Datagram{++connection, Hello{.token = token}}), peer, now += 3ms);
     };
     while (byes.empty()) {
         hello("");
@@ -178,6 +179,19 @@ TEST_CASE("A full server turns spectators away, and makes room for a token's hol
     hello(token_for("ana"));
     CHECK_THAT(byes.back(), Contains("a player needs the room"));
     CHECK(distributor.viewers().back().name == "ana");
+}
+
+TEST_CASE("A viewer that jumps at every tick is followed twice a second", "[admission]") {
+    const Timeline timeline = guarded_match();
+    Network network(timeline);
+    auto& restless = network.join();
+    network.start();
+    while (restless.viewer->step()) {
+        restless.viewer->look({Vantage{"", Place::nearest({100.0 * *restless.viewer->tick(), 0, 0})}});
+    }
+    const auto answers =
+        std::ranges::count_if(restless.frames, [](const Frame& frame) { return frame.request != 0; });
+    CHECK(answers == Approx(8 + 2 * 10).margin(2));
 }
 
 TEST_CASE("One session has one connection, and cannot make the server work without limit", "[admission]") {
