@@ -1,5 +1,6 @@
 // Most blind changes to JSON or a FlatBuffer only make it malformed, so these mostly keep its shape: a value
 // takes another's place, and bytes change without moving their neighbours.
+#include "shared/asset/file.hpp"
 #include "tests/fuzz/target.hpp"
 
 #include <cstring>
@@ -128,6 +129,66 @@ void change_in_place(std::string& bytes, Dice& dice) {
     std::memcpy(&bytes[field], &number, std::min(width, bytes.size() - field));
 }
 
+std::optional<Frame> frame_in(const Piece& piece) try {
+    RecordReader reader;
+    reader.feed(whole_record(piece));
+    std::optional<Record> record = reader.next();
+    Frame* frame = record ? std::get_if<Frame>(&*record) : nullptr;
+    return frame != nullptr ? std::optional(std::move(*frame)) : std::nullopt;
+} catch (const Error&) {
+    return std::nullopt;
+}
+
+/// A FlatBuffer leaves out the fields that have their defaults, so no change to its bytes could set those.
+Entry twisted(Entry entry, Tick tick, Dice& dice) {
+    const Story* story = std::get_if<Story>(&entry);
+    const Start* start = story != nullptr ? &story->start : std::get_if<Start>(&entry);
+    if (start == nullptr || dice.chance(0.2)) {
+        return entry;
+    }
+    const Tick past = tick - dice.below(std::size_t{tick} + 1);
+    const Place far =
+        corner_of({dice.one_of({1, 500, INT32_MAX, INT32_MIN}), 0, dice.one_of({0, INT32_MAX})});
+    Story retold = story != nullptr ? *story : Story{*start, past};
+    switch (dice.below(9)) {
+    case 0:
+        return Drop{start->id};
+    case 1:
+        return Stop{start->id};
+    case 2:
+        return Move{start->anchor, far, dice.chance(0.5)};
+    case 3:
+        return Readdress{start->id, {.listed = dice.chance(0.5)}};
+    case 4:
+        return Pin{"", Vantage{start->world, dice.chance(0.5) ? far : start->place}};
+    case 5:
+        retold.start.offset = far;
+        retold.path.push_back({tick, far});
+        return retold;
+    case 6:
+        retold.turns.push_back({past, {.listed = dice.chance(0.5)}, retold.checkpoint});
+        return retold;
+    case 7:
+        retold.stop = past;
+        return retold;
+    default:
+        return retold;
+    }
+}
+
+/// False unless both are frames.
+bool add_entry(Piece& piece, const Piece& donor, Dice& dice) {
+    std::optional<Frame> frame = frame_in(piece);
+    const std::optional<Frame> given = frame_in(donor);
+    if (!frame || !given || given->entries.empty()) {
+        return false;
+    }
+    frame->entries.insert(frame->entries.begin() + dice.below(frame->entries.size() + 1),
+                          twisted(given->entries[dice.below(given->entries.size())], frame->tick, dice));
+    piece.bytes = as_text(encode(*frame)).substr(4);
+    return true;
+}
+
 } // namespace
 
 Pieces split(std::string_view input) {
@@ -154,13 +215,16 @@ void mutate(Pieces& pieces, const Pieces& other, Dice& dice) {
     if (pieces.empty()) {
         pieces.push_back({static_cast<char>('a' + dice.below(26))});
     }
-    const auto piece = pieces.begin() + dice.below(pieces.size());
+    // The first is often the effect, which is as worth changing as all the rest.
+    const auto piece = pieces.begin() + (dice.chance(0.25) ? 0 : dice.below(pieces.size()));
     const Piece donor = other.empty() ? pieces[dice.below(pieces.size())] : other[dice.below(other.size())];
     const bool is_text = piece->bytes.find('\0') == std::string::npos;
     if (dice.chance(0.03)) {
         pieces.erase(piece);
     } else if (dice.chance(other.empty() ? 0.03 : 0.2)) {
         pieces.insert(piece, donor);
+    } else if (piece->kind == 'r' && dice.chance(0.4) && add_entry(*piece, donor, dice)) {
+        return;
     } else if (!is_text && dice.chance(0.95)) {
         change_in_place(piece->bytes, dice);
     } else if (!is_text || dice.chance(0.1) || !change_value(piece->bytes, donor.bytes, dice)) {

@@ -56,8 +56,7 @@ std::vector<std::string> viewer_seeds(Dice& dice) {
     for (const bool from_snapshot : {true, false, true, false}) {
         for (Pieces& pieces : timeline_pieces(dice, from_snapshot)) {
             pieces.push_back(datagram(Ping{}));
-            pieces.push_back(
-                datagram(Segment{Stream::textures, 0, encode(Closing{}), true, RoundTripReport(9)}));
+            pieces.push_back(datagram(Segment{Stream::textures, 0, encode(Closing{}), true}));
             if (dice.chance(0.1)) {
                 pieces.push_back(datagram(Bye{"full", from_snapshot ? Welcome::now : Welcome::later}));
             }
