@@ -127,7 +127,7 @@ private:
     }
 
     void check_script(const fs::path& path) {
-        const Script script = Script::load(path.string());
+        Script script = Script::load(path.string());
 
         pass(path,
              fmt::format("script of {} up to tick {}", counted(script.size(), "command"), script.last_tick()),

@@ -4,6 +4,7 @@
 #include "shared/catalogue/builtin.hpp"
 #include "shared/json/fields.hpp"
 #include "shared/text/limits.hpp"
+#include "shared/text/number.hpp"
 
 #include <algorithm>
 
@@ -14,28 +15,48 @@ const BuiltinFile* builtin_scene(const std::string& name) {
     return find_builtin("scenes/" + name + ".jsonl");
 }
 
+/// The tick of a line that begins with it, as nearly all do.
+std::optional<Tick> leading_tick(std::string_view line) {
+    constexpr std::string_view key = R"({"tick":)";
+    if (!line.starts_with(key)) {
+        return std::nullopt;
+    }
+    line.remove_prefix(std::min(line.find_first_not_of(' ', key.size()), line.size()));
+    const std::optional<Tick> tick = parse_number<Tick>(line.substr(0, line.find(',')));
+    return tick <= limits::last_tick ? tick : std::nullopt;
+}
+
+Tick tick_of_line(const Json& json) {
+    return Fields(json, "a script's command").need("tick").whole(0, limits::last_tick);
+}
+
 } // namespace
 
-Script::Script(Command command) : lines_{{.command = std::move(command)}} {}
+Script::Script(Command command) : lines_{{.command = std::make_shared<const Command>(std::move(command))}} {}
 
-Script::Script(std::string_view text, std::string file) : file_(Location::of_file(std::move(file))) {
-    for (unsigned number = 1; !text.empty(); ++number) {
-        const std::string_view line = text.substr(0, text.find('\n'));
-        text.remove_prefix(std::min(line.size() + 1, text.size()));
-        if (!is_blank(line)) {
-            const Json json = parse_command_line(line, limits::script_line_bytes, {file_.file, number});
-            const Tick tick = Fields(json, "a script's command").need("tick").whole(0, limits::last_tick);
-            lines_.push_back({tick, number, read_command(json)});
+Script::Script(Bytes text, std::string file)
+    : file_(Location::of_file(std::move(file))), text_(std::make_shared<const Bytes>(std::move(text))) {
+    std::string_view rest = as_text(*text_);
+    for (unsigned number = 1; !rest.empty(); ++number) {
+        Line line{.number = number, .text = rest.substr(0, rest.find('\n'))};
+        rest.remove_prefix(std::min(line.text.size() + 1, rest.size()));
+        if (!is_blank(line.text)) {
+            const std::optional<Tick> tick = leading_tick(line.text);
+            line.tick = tick ? *tick : tick_of_line(parse(line));
+            lines_.push_back(std::move(line));
         }
     }
-    std::ranges::stable_sort(lines_, {}, &Line::tick);
+    if (!std::ranges::is_sorted(lines_, {}, &Line::tick)) {
+        std::ranges::stable_sort(lines_, {}, &Line::tick);
+    }
 }
 
 Script Script::load(const std::string& name) {
     if (std::error_code absent; !std::filesystem::is_regular_file(name, absent) && is_builtin(name)) {
-        return {builtin_scene(name)->content, name};
+        const std::string_view text = builtin_scene(name)->content;
+        return {Bytes(text.begin(), text.end()), name};
     }
-    return {as_text(read_file(name, limits::script_file_bytes)), name};
+    return {read_file(name, limits::script_file_bytes), name};
 }
 
 bool Script::is_builtin(const std::string& name) {
@@ -46,15 +67,28 @@ std::string Script::describe(const Line& line, std::string_view cause) const {
     return Location{file_.file, line.number}.describe(cause);
 }
 
-Warnings Script::rehearse(Catalogue& catalogue) const {
+Json Script::parse(const Line& line) const {
+    return parse_command_line(line.text, limits::script_line_bytes, {file_.file, line.number});
+}
+
+const Command& Script::command_of(Line& line) const {
+    if (!line.command) {
+        const Json json = parse(line);
+        line.command = std::make_shared<const Command>(read_command(json));
+    }
+    return *line.command;
+}
+
+Warnings Script::rehearse(Catalogue& catalogue) {
     Assets assets;
     Authority authority(catalogue, assets, 0);
     Warnings warnings;
     std::set<std::string> said;
-    for (const Line& line : lines_) {
+    for (Line& line : lines_) {
+        const Command& command = command_of(line);
         authority.skip_to(line.tick);
         try {
-            for (const std::string& warning : authority.apply(line.command)) {
+            for (const std::string& warning : authority.apply(command)) {
                 if (said.insert(warning).second) {
                     warnings.push_back(describe(line, warning));
                 }
@@ -71,7 +105,7 @@ Warnings Script::play(Authority& authority) {
     Warnings failures;
     for (; next_ < lines_.size() && lines_[next_].tick <= authority.open_tick(); ++next_) {
         try {
-            authority.apply(lines_[next_].command);
+            authority.apply(command_of(lines_[next_]));
         } catch (const Error& error) {
             failures.push_back(describe(lines_[next_], error.what()));
         }

@@ -13,8 +13,9 @@ public:
     /// One command, at tick 0.
     explicit Script(Command command);
 
-    /// Throws an Error that names the line, the place in it and the cause.
-    Script(std::string_view text, std::string file);
+    /// Reads only as much as puts the lines in order, so most faults are for `rehearse` to find. Throws an
+    /// Error that names the line, the place in it and the cause.
+    Script(Bytes text, std::string file);
 
     /// A file or, if there is none of that name, a built-in scene.
     static Script load(const std::string& name);
@@ -23,7 +24,7 @@ public:
 
     /// Follows every command with an authority of its own, so that a fault shows before anything is played.
     /// Throws an Error that names the line.
-    [[nodiscard]] Warnings rehearse(Catalogue& catalogue) const;
+    [[nodiscard]] Warnings rehearse(Catalogue& catalogue);
 
     /// Applies the commands of the authority's open tick; call it for every tick from 0. After a rehearsal, a
     /// command can fail only through what others have told the authority. It is then skipped, and reported.
@@ -36,12 +37,17 @@ private:
     struct Line {
         Tick tick = 0;
         unsigned number = 0;
-        Command command;
+        std::string_view text;
+        std::shared_ptr<const Command> command; ///< once it has been read
     };
+
+    [[nodiscard]] Json parse(const Line& line) const;
+    const Command& command_of(Line& line) const;
 
     [[nodiscard]] std::string describe(const Line& line, std::string_view cause) const;
 
     Location file_;
+    SharedBytes text_;
     std::vector<Line> lines_; ///< by tick, and within one as written
     std::size_t next_ = 0;
 };
