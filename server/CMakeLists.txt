@@ -3,7 +3,8 @@ pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 
 # Three groups, so that they compile side by side and a change to one leaves the others.
-set(viewers admission.cpp distributor.cpp doorman.cpp guest.cpp guest_list.cpp token.cpp viewer_port.cpp)
+set(viewers admission.cpp datagram_socket.cpp distributor.cpp doorman.cpp guest.cpp guest_list.cpp
+            token.cpp viewer_port.cpp)
 set(service config.cpp control/conversation.cpp control/games.cpp control/ledger.cpp control/reply.cpp
             control/requests.cpp control/secret_file.cpp control/switchboard.cpp inbox.cpp journal.cpp
             monitor/monitor.cpp overload.cpp producer.cpp service.cpp stats.cpp watcher.cpp)

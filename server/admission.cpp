@@ -14,6 +14,9 @@ Admission::Admission(AdmissionSettings settings) : settings_(std::move(settings)
         throw Error(
             fmt::format("spectators can be delayed by {} seconds at most", limits::public_delay_seconds));
     }
+    if (settings_.audience.empty()) {
+        throw Error("the audience of tokens cannot be empty");
+    }
     if (settings_.spectator_worlds.empty()) {
         settings_.spectator_worlds = {""};
     }
@@ -22,11 +25,10 @@ Admission::Admission(AdmissionSettings settings) : settings_(std::move(settings)
 Rights Admission::admit(const Hello& hello, CalendarTime now) const {
     if (!hello.token.empty() && settings_.token_key) {
         Claims claims = verify_token(hello.token, *settings_.token_key, settings_.audience, now);
-        if (const auto found = revoked_.find(claims.viewer);
-            found != revoked_.end() && claims.issued <= found->second) {
-            throw Error("this viewer was kicked, and needs a token that was issued after that");
+        if (claims.issued < earliest_issue(claims.viewer)) {
+            throw Error(R"(this viewer was kicked, and needs a token whose "iat" is later than that)");
         }
-        return {Rights::Kind::token_holder, std::move(claims.viewer), std::move(claims.grant)};
+        return {Rights::Kind::token_holder, std::move(claims.viewer), std::move(claims.grant), claims.issued};
     }
     if (!hello.token.empty()) {
         throw Error("it has no token key, so join it without a token");
@@ -40,10 +42,17 @@ Rights Admission::admit(const Hello& hello, CalendarTime now) const {
     return {Rights::Kind::self_named, hello.viewer};
 }
 
-void Admission::revoke(const std::string& viewer, CalendarTime now) {
+CalendarTime Admission::earliest_issue(const std::string& viewer) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = revoked_.find(viewer);
+    return found != revoked_.end() ? found->second + 1 : 0;
+}
+
+void Admission::revoke(const std::string& viewer, CalendarTime until) {
+    const std::lock_guard lock(mutex_);
     CalendarTime& when = revoked_[viewer];
     revoked_in_order_.erase({when, viewer});
-    when = now;
+    when = until;
     revoked_in_order_.emplace(when, viewer);
     if (revoked_.size() > limits::kicks) {
         revoked_.erase(revoked_in_order_.extract(revoked_in_order_.begin()).value().second);

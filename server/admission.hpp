@@ -6,6 +6,7 @@
 #include "shared/transport/datagram.hpp"
 
 #include <filesystem>
+#include <mutex>
 
 namespace sparkwire {
 
@@ -36,6 +37,7 @@ struct Rights {
     Kind kind = Kind::spectator;
     std::string viewer;
     Grant grant;
+    CalendarTime issued = 0; ///< of its token
 };
 
 class Admission {
@@ -48,11 +50,15 @@ public:
     /// Throws an Error whose message the viewer may be told.
     [[nodiscard]] Rights admit(const Hello& hello, CalendarTime now) const;
 
-    /// Refuses the tokens that have been issued to this viewer until `now`.
-    void revoke(const std::string& viewer, CalendarTime now);
+    /// Refuses the tokens that are issued to this viewer up to that time.
+    void revoke(const std::string& viewer, CalendarTime until);
+
+    /// The least time of issue that this viewer's token may have. Safe from any thread.
+    [[nodiscard]] CalendarTime earliest_issue(const std::string& viewer) const;
 
 private:
     AdmissionSettings settings_;
+    mutable std::mutex mutex_;
     std::map<std::string, CalendarTime> revoked_;
     std::set<std::pair<CalendarTime, std::string>> revoked_in_order_;
 };

@@ -61,6 +61,9 @@ std::vector<ConfigEntry> parse_config(std::string_view text, const std::string& 
         throw Error(whole, fmt::format("a config file can have {} bytes and {} dots at most",
                                        limits::config_file_bytes, most_config_dots));
     }
+    if (text.find('\0') != std::string_view::npos) {
+        throw Error(whole, "it is binary or UTF-16; save it as UTF-8 text");
+    }
     std::vector<ConfigEntry> entries;
     try {
         const toml::table table = toml::parse(text);

@@ -15,6 +15,13 @@ namespace {
 /// Viewers that are sent something between two pauses.
 constexpr int round_slice = 64;
 
+constexpr const char* replaced = "this viewer has joined from somewhere else";
+
+/// A viewer adds 1 to its connection's number each time that it joins again.
+bool follows_on(ConnectionId later, ConnectionId earlier) {
+    return later - earlier < ConnectionId{1} << 32;
+}
+
 void say_bye(ConnectionId connection, const Bye& bye, const Peer& to, int copies) {
     const Bytes datagram = encode(Datagram{connection, bye});
     for (int copy = 0; copy < copies; ++copy) {
@@ -57,7 +64,8 @@ void Distributor::publish(const Frame& frame, Instant now) {
     // Sending would push the emitters out of the cache, so every frame is written first.
     for (std::size_t place = 0; place < guests_.size(); ++place) {
         guests_.prefetch(place + 1);
-        guests_[place].keep_up(now);
+        Guest& guest = guests_[place];
+        guest.keep_up(lanes_[guest.is_spectator() ? 1 : 0].jumps, now);
     }
     due_ = {};
     poll(on_pause ? on_pause() : now);
@@ -71,7 +79,18 @@ void Distributor::close(Instant now) {
     poll(now);
 }
 
+void Distributor::begin_those_waiting(Instant now) {
+    for (Lane& lane : lanes_) {
+        for (; !closed_ && !lane.waiting.empty() && lane.joins.has_room(now); lane.waiting.pop_front()) {
+            Guest& guest = *guests_.find(lane.waiting.front());
+            guest.begin(lane.joins, now);
+            serve(guest, now);
+        }
+    }
+}
+
 void Distributor::poll(Instant now) {
+    begin_those_waiting(now);
     if (now < due_ && !closed_) {
         return;
     }
@@ -127,7 +146,7 @@ void Distributor::receive(ByteSpan datagram, const std::shared_ptr<Peer>& from, 
 
 bool Distributor::bind(Peer& peer, ConnectionId connection) {
     if (peer.connection && peer.connection != connection) {
-        if (static_cast<std::int64_t>(connection - *peer.connection) < 0) {
+        if (follows_on(*peer.connection, connection)) {
             return false;
         }
         if (const Guest* old = guests_.find(*peer.connection); old != nullptr && &old->peer() == &peer) {
@@ -157,8 +176,11 @@ void Distributor::admit(ConnectionId connection, const Hello& hello, const std::
     }
     const Rights rights = admission_.admit(hello, calendar_now());
     const bool is_spectator = rights.kind == Rights::Kind::spectator;
-    if (!joins_[is_spectator ? 0 : 1].take(now)) {
-        return; // it will ask again
+    // Or else a laptop that wakes would take the place of the viewer that its owner has started since.
+    if (hello.returning && rights.kind == Rights::Kind::token_holder &&
+        !std::ranges::all_of(guests_.named(rights.viewer),
+                             [&](const Guest* other) { return follows_on(connection, other->connection()); })) {
+        throw Error(replaced);
     }
     auto admitted = std::make_unique<Guest>(
         connection, rights, from, is_spectator && delay_ ? delay_->history() : history_, asset_records_, now);
@@ -169,7 +191,8 @@ void Distributor::admit(ConnectionId connection, const Hello& hello, const std::
     }
     Guest& guest = guests_.add(std::move(admitted));
     guest.open(opening_, now);
-    guest.keep_up(now);
+    lanes_[is_spectator ? 1 : 0].waiting.push_back(connection);
+    begin_those_waiting(now);
     serve(guest, now);
 }
 
@@ -178,7 +201,7 @@ std::optional<std::string> Distributor::make_room(const Rights& rights, const Pe
         return "its timeline has ended";
     }
     if (rights.kind == Rights::Kind::token_holder) {
-        dismiss_named(rights.viewer, {"this viewer has joined from somewhere else"});
+        dismiss_named(rights.viewer, {replaced});
         if (const Guest* spectator = guests_.any_spectator();
             spectator != nullptr && guests_.size() == limits::viewers) {
             dismiss(*spectator, {"a player needs the room", Welcome::later});
@@ -234,7 +257,11 @@ void Distributor::serve(Guest& guest, Instant now) {
 }
 
 std::size_t Distributor::kick(const std::string& viewer, const std::string& reason) {
-    admission_.revoke(viewer, calendar_now());
+    CalendarTime until = std::max(calendar_now(), admission_.earliest_issue(viewer));
+    for (const Guest* guest : guests_.named(viewer)) {
+        until = std::max(until, guest->token_issued()); // by a backend whose clock is ahead
+    }
+    admission_.revoke(viewer, until);
     return dismiss_named(viewer, {"this viewer was kicked" + (reason.empty() ? "" : ": " + reason)});
 }
 
@@ -255,6 +282,7 @@ void Distributor::dismiss(const Guest& guest, const Bye& bye, bool tell) {
         --joined_;
         announce(guest, false, bye.reason);
     }
+    lanes_[guest.is_spectator() ? 1 : 0].waiting.remove(guest.connection());
     guests_.remove(guest);
 }
 

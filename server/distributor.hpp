@@ -5,6 +5,8 @@
 #include "server/delay.hpp"
 #include "server/guest_list.hpp"
 
+#include <list>
+
 namespace sparkwire {
 
 /// A viewer has joined or left.
@@ -59,6 +61,7 @@ public:
     [[nodiscard]] std::size_t joined() const { return joined_; }
 
     [[nodiscard]] bool finished() const { return closed_ && guests_.size() == 0; }
+    [[nodiscard]] const Admission& admission() const { return admission_; }
     [[nodiscard]] const History& history() const { return history_; }
     [[nodiscard]] std::vector<ViewerReport> viewers() const;
     [[nodiscard]] const DistributorCounters& counters() const { return counters_; }
@@ -68,6 +71,7 @@ private:
     void admit(ConnectionId connection, const Hello& hello, const std::shared_ptr<Peer>& from, Instant now);
     void acknowledge(ConnectionId connection, const Ack& ack, const std::shared_ptr<Peer>& from, Instant now);
     void serve(Guest& guest, Instant now);
+    void begin_those_waiting(Instant now);
     /// Makes it the peer's only connection. False if the peer has since gone on to a later one.
     bool bind(Peer& peer, ConnectionId connection);
     /// Why there is no room for such a viewer, if there is none.
@@ -86,9 +90,14 @@ private:
     std::optional<Delay> delay_;
     AssetRecords asset_records_;
     GuestList guests_;
-    /// For spectators and for the rest, so that the first cannot keep the second out.
-    std::array<Bucket, 2> joins_{{{limits::handshakes_per_second, limits::handshakes_per_second / 4.0},
-                                  {limits::handshakes_per_second, limits::handshakes_per_second / 4.0}}};
+    /// Telling a viewer of all that is around it costs far more than keeping it up. So that no rush can hold up
+    /// a tick, those who join or jump take turns, at so many bytes a second; spectators apart from the rest.
+    struct Lane {
+        Bucket joins;
+        Bucket jumps;
+        std::list<ConnectionId> waiting; ///< for their first frames
+    };
+    std::array<Lane, 2> lanes_{{{{8e6, 250e3}, {4e6, 200e3}}, {{4e6, 150e3}, {1e6, 50e3}}}};
     std::size_t joined_ = 0;
     Instant due_; ///< no guest is due before this
     bool closed_ = false;

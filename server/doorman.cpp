@@ -9,6 +9,11 @@ namespace {
 /// A network's allowance comes back so slowly that it takes dozens of them to use up everyone's.
 constexpr double refill_seconds = 8;
 
+/// OpenSSL keeps what comes early, with a buffer of 17 KB for each encrypted record. An honest caller sends one,
+/// and 200 bytes, a few times over.
+constexpr std::size_t most_handshake_bytes = 8192;
+constexpr std::size_t most_encrypted_records = 8;
+
 } // namespace
 
 Doorman::Doorman(const Certificate& certificate, std::uint32_t per_network)
@@ -67,6 +72,11 @@ bool Doorman::has_room(const std::string& network, Instant now) {
 }
 
 void Doorman::advance(Handshakes::iterator handshake, ByteSpan datagram) {
+    if ((handshake->second.bytes += datagram.size()) > most_handshake_bytes ||
+        (handshake->second.encrypted_records += encrypted_records(datagram)) > most_encrypted_records) {
+        handshakes_.erase(handshake);
+        return;
+    }
     Stranger& stranger = handshake->second.stranger;
     DtlsSession& session = handshake->second.session;
     std::vector<Bytes> answers;

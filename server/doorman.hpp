@@ -1,7 +1,7 @@
 // Takes strangers through DTLS handshakes, within limits. It has no socket, clock or thread.
 //
 // Until an address has returned its cookie it is answered with fewer bytes than it sent, and nothing is kept
-// for it. So only real addresses count against the limits, and a flood from forged ones locks nobody out.
+// for it. So only real addresses count against the limits.
 #pragma once
 
 #include "shared/secure/dtls.hpp"
@@ -36,6 +36,8 @@ private:
         DtlsSession session;
         std::array<std::uint8_t, 32> random;
         Instant began;
+        std::size_t bytes = 0;
+        std::size_t encrypted_records = 0;
     };
     using Handshakes = std::map<std::string, Handshake>;
 

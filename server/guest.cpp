@@ -16,7 +16,7 @@ Guest::Guest(ConnectionId connection, const Rights& rights, std::shared_ptr<Peer
              .access = rights.kind == Rights::Kind::spectator ? Viewpoint::Access::public_only
                                                               : Viewpoint::Access::addressed},
             interest_margin, rights.grant),
-      is_spectator_(rights.kind == Rights::Kind::spectator), network_(peer_->network) {}
+      is_spectator_(rights.kind == Rights::Kind::spectator), issued_(rights.issued), network_(peer_->network) {}
 
 ViewerReport Guest::report() const {
     return {name(), peer_->name, is_spectator_, feed_.interest().size(), withheld_, end_.traffic()};
@@ -36,17 +36,19 @@ void Guest::heed(const Request& wanted) {
     request_ = wanted;
 }
 
-void Guest::grant_request(Instant now) {
+bool Guest::grant_request(const Bucket& allowance, Instant now) {
     Viewpoint viewpoint = feed_.interest().viewpoint();
     const Vantage from = viewpoint.vantage.value_or(Vantage());
     const bool is_step = from.world == request_.vantage.world && viewpoint.caps.off == request_.off &&
                          from.place.is_within(interest_margin, request_.vantage.place);
-    if (is_step || jumps_.take(now)) {
-        granted_ = requested_;
-        viewpoint.vantage = request_.vantage;
-        viewpoint.caps = {.byte_rate = request_.byte_rate, .off = request_.off};
-        feed_.set_viewpoint(viewpoint);
+    if (!is_step && granted_ != 0 && !(allowance.has_room(now) && jumps_.take(now))) {
+        return false;
     }
+    granted_ = requested_;
+    viewpoint.vantage = request_.vantage;
+    viewpoint.caps = {.byte_rate = request_.byte_rate, .off = request_.off};
+    feed_.set_viewpoint(viewpoint);
+    return !is_step;
 }
 
 void Guest::open(const Opening& opening, Instant now) {
@@ -59,18 +61,25 @@ void Guest::close(Instant now) {
     due_ = {};
 }
 
-void Guest::keep_up(Instant now) {
-    if (!history_.tick()) {
+void Guest::begin(Bucket& allowance, Instant now) {
+    begun_ = true;
+    keep_up(allowance, now);
+}
+
+void Guest::keep_up(Bucket& allowance, Instant now) {
+    if (!begun_ || !history_.tick()) {
         return;
     }
     const std::uint32_t answered = granted_;
-    if (granted_ != requested_) {
-        grant_request(now);
-    }
+    const bool is_costly = granted_ != requested_ && (grant_request(allowance, now) || answered == 0);
+    const std::size_t backlog = end_.backlog();
     Frame frame = feed_.next(history_, &end_.ration(now));
     frame.request = granted_ != answered ? granted_ : 0;
     withheld_ += frame.withheld;
     end_.write(std::move(frame), now);
+    if (is_costly) {
+        allowance.charge(static_cast<double>(end_.backlog() - backlog), now);
+    }
     due_ = {};
 }
 

@@ -26,6 +26,7 @@ public:
     [[nodiscard]] const std::string& name() const { return feed_.interest().viewpoint().viewer; }
     [[nodiscard]] ConnectionId connection() const { return end_.connection(); }
     [[nodiscard]] bool is_spectator() const { return is_spectator_; }
+    [[nodiscard]] CalendarTime token_issued() const { return issued_; }
     [[nodiscard]] const std::string& network() const { return network_; }
     [[nodiscard]] Peer& peer() const { return *peer_; }
     [[nodiscard]] const ServerEnd& end() const { return end_; }
@@ -37,9 +38,12 @@ public:
     void open(const Opening& opening, Instant now);
     void close(Instant now);
 
-    /// Writes its frame, if its history has begun. Call it on admitting it, and after each that the history
-    /// records.
-    void keep_up(Instant now);
+    /// Writes its first frame, or has that wait for its history's first. Until then it is sent none.
+    void begin(Bucket& allowance, Instant now);
+
+    /// Writes its frame. Call it after each that its history records. A jump waits for room in `allowance`,
+    /// and is charged to that by the byte, as a beginning is.
+    void keep_up(Bucket& allowance, Instant now);
 
     /// It may have come by another session than the last.
     void receive(const Ack& ack, const std::shared_ptr<Peer>& from, Instant now);
@@ -51,7 +55,8 @@ public:
     [[nodiscard]] Instant due() const { return due_; }
 
 private:
-    void grant_request(Instant now);
+    /// True if that is a jump.
+    bool grant_request(const Bucket& allowance, Instant now);
     Instant due_;
     const History& history_;
     std::uint32_t requested_ = 0; ///< the sequence of the latest request
@@ -63,7 +68,9 @@ private:
     std::shared_ptr<Peer> peer_;
     ServerEnd end_;
     Feed feed_;
+    bool begun_ = false;
     bool is_spectator_;
+    CalendarTime issued_;
     std::string network_; ///< that it was admitted from
 };
 

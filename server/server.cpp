@@ -62,6 +62,10 @@ public:
             metrics.emplace(Address::parse(*settings.metrics, http_scheme), monitor);
         }
         if (settings.stop_on_signal) {
+            // Under nohup it is ignored, and must stay so.
+            if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) {
+                signals_.add(SIGHUP);
+            }
             signals_.add(SIGINT);
             signals_.add(SIGTERM);
         }

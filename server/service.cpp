@@ -139,7 +139,7 @@ std::string Service::mint(Claims claims, std::chrono::seconds lifetime) const {
     if (!settings_.admission.token_key) {
         throw Error("the server has no token key; start it with --token-key FILE");
     }
-    claims.issued = calendar_now();
+    claims.issued = std::max(calendar_now(), distributor_.admission().earliest_issue(claims.viewer));
     claims.expires = claims.issued + lifetime.count();
     return mint_token(claims, *settings_.admission.token_key);
 }

@@ -101,12 +101,18 @@ Claims read_claims(Fields& fields) {
     if (const Json* worlds = fields.find_even_null("worlds")) {
         claims.grant.worlds = read_worlds(*worlds);
     }
+    if (const Json* slip = fields.find_even_null("world"); slip != nullptr && !claims.grant.worlds) {
+        slip->fail(R"("world" would not limit it; did you mean "worlds"?)");
+    }
     fields.read("groups", claims.grant.groups, read_names);
     fields.read("caps", claims.grant.settings, read_caps);
     return claims;
 }
 
 void require_strong_key(std::string_view key) {
+    if (key.starts_with("-----BEGIN")) {
+        throw Error("the token key is a PEM file, which others may have; it must be a secret of its own");
+    }
     if (key.size() < limits::least_secret_bytes) {
         throw Error(
             fmt::format(R"(a token key must be {} bytes long at least; "sparkwire-server keygen" makes one)",

@@ -1,5 +1,6 @@
 #include "server/viewer_port.hpp"
 
+#include "server/datagram_socket.hpp"
 #include "server/doorman.hpp"
 #include "server/journal.hpp"
 #include "server/listening.hpp"
@@ -7,8 +8,6 @@
 #include "shared/text/error.hpp"
 
 #include <asio/ip/host_name.hpp>
-#include <asio/ip/udp.hpp>
-#include <asio/ip/v6_only.hpp>
 #include <asio/post.hpp>
 #include <asio/steady_timer.hpp>
 #include <fmt/core.h>
@@ -22,8 +21,6 @@ namespace {
 using asio::ip::udp;
 using Clock = std::chrono::steady_clock;
 
-/// Room for a tick's acknowledgements from every viewer.
-constexpr int socket_buffer_bytes = 4 << 20;
 
 /// The most datagrams that are read before anything else has its turn.
 constexpr int read_slice = 256;
@@ -51,23 +48,14 @@ std::string network_of(const udp::endpoint& endpoint) {
                                  : to_hex(ByteSpan(address.to_v6().to_bytes()).first(8));
 }
 
-udp::socket open_viewer_socket(asio::io_context& io, const Address& address,
+DatagramSocket open_viewer_socket(asio::io_context& io, const Address& address,
                                const AdmissionSettings& admission) try {
     const udp::endpoint local(listening_address(io, address, udp_scheme), address.port);
     if (!local.address().is_loopback() && !admission.token_key && !admission.spectators) {
         throw Error("cannot listen on " + address.url(udp_scheme) +
                     ": beyond loopback it needs --token-key, or --public to let anybody watch");
     }
-    udp::socket socket(io, local.protocol());
-    if (local.address().is_v6()) {
-        socket.set_option(asio::ip::v6_only(false));
-    }
-    socket.bind(local);
-    socket.non_blocking(true);
-    std::error_code capped; // what the system grants serves too, as it is read in the middle of a tick
-    socket.set_option(udp::socket::receive_buffer_size(socket_buffer_bytes), capped);
-    socket.set_option(udp::socket::send_buffer_size(socket_buffer_bytes), capped);
-    return socket;
+    return {io, local};
 } catch (const std::system_error& error) {
     throw_listen_error(address, udp_scheme, error.code());
 }
@@ -84,9 +72,15 @@ Address invitation_to(const udp::endpoint& local, const std::optional<std::strin
                       const Certificate& certificate) {
     Address address = address_of(local);
     if (advertised) {
-        const bool has_port = advertised->find(':') != std::string::npos && !advertised->ends_with(']');
-        address = Address::parse(has_port ? *advertised : fmt::format("{}:{}", *advertised, address.port),
-                                 udp_scheme);
+        const std::string given = advertised->substr(advertised->starts_with(udp_scheme) ? udp_scheme.size() : 0);
+        std::error_code not_v6;
+        asio::ip::make_address_v6(given, not_v6);
+        const bool has_port = given.find(':') != std::string::npos && !given.ends_with(']');
+        address = !not_v6 ? Address{given, address.port}
+                          : Address::parse(has_port ? given : fmt::format("{}:{}", given, address.port), udp_scheme);
+        if (address.port == 0 || address.host.find(' ') != std::string::npos) {
+            throw Error("viewers could not reach the advertised address " + address.url(udp_scheme));
+        }
     } else if (local.address().is_unspecified()) {
         address.host = asio::ip::host_name();
     }
@@ -101,7 +95,7 @@ public:
     Socket(asio::io_context& io, const Address& listen, const AdmissionSettings& admission,
            const Certificate& certificate, Distributor& distributor)
         : io_(io), distributor_(distributor), socket_(open_viewer_socket(io, listen, admission)),
-          doorman_(certificate, admission.per_address), local(socket_.local_endpoint()),
+          doorman_(certificate, admission.per_address), local(socket_.local()),
           address(address_of(local)), invitation(invitation_to(local, admission.advertise, certificate)) {
         distributor_.on_pause = [this] { return read(); };
         await_datagrams();
@@ -130,50 +124,38 @@ private:
         Instant needed; ///< when a viewer last had it
     };
 
-    /// Asio lets two threads send at once.
-    Send wire_to(const udp::endpoint& to) {
-        return [this, to](ByteSpan datagram) {
-            std::error_code lost; // like any other loss
-            socket_.send_to(asio::buffer(datagram.data(), datagram.size()), to, 0, lost);
-        };
+    [[nodiscard]] Send wire_to(const Route& to) const {
+        return [this, to](ByteSpan datagram) { socket_.send(datagram, to); };
     }
 
     void await_datagrams() {
-        socket_.async_receive_from(asio::buffer(buffer_), sender_,
-                                   [this](std::error_code error, std::size_t size) {
-                                       if (error == asio::error::operation_aborted) {
-                                           return;
-                                       }
-                                       if (!error) {
-                                           route(ByteSpan(buffer_).first(size), sender_, Clock::now());
-                                       }
-                                       read();
-                                       await_datagrams();
-                                   });
+        socket_.await([this] {
+            read();
+            await_datagrams();
+        });
     }
 
     /// Takes what is waiting, and returns the time.
     Instant read() {
         const Instant now = Clock::now();
-        Buffer buffer;
-        udp::endpoint sender;
-        std::error_code error;
-        for (int count = 0; count < read_slice && error != asio::error::would_block; ++count) {
-            if (const std::size_t size = socket_.receive_from(asio::buffer(buffer), sender, 0, error);
-                !error) {
-                route(ByteSpan(buffer).first(size), sender, now);
+        Route from;
+        for (int count = 0; count < read_slice; ++count) {
+            const std::optional<ByteSpan> datagram = socket_.receive(buffer_, from);
+            if (!datagram) {
+                break;
             }
+            take(*datagram, from, now);
         }
         return Clock::now();
     }
 
-    void route(ByteSpan datagram, const udp::endpoint& from, Instant now) {
+    void take(ByteSpan datagram, const Route& from, Instant now) {
         ++counters_.datagrams_received;
         const DtlsKind kind = dtls_kind(datagram);
-        const auto found = sessions_.find(from);
+        const auto found = sessions_.find(from.remote);
         bool is_good = kind == DtlsKind::client_hello || kind == DtlsKind::handshake;
         if (is_good) {
-            queue_for_doorman(datagram, from);
+            queue_for_doorman(datagram, from, queued_[kind == DtlsKind::client_hello ? 0 : 1]);
         }
         // An open session is sent the end of its handshake again if our answer to that was lost.
         if (found != sessions_.end() && (kind == DtlsKind::sealed || kind == DtlsKind::handshake)) {
@@ -184,34 +166,34 @@ private:
         }
         if (!is_good) {
             ++counters_.bad_datagrams;
-            last_offender_ = from;
+            last_offender_ = from.remote;
         }
     }
 
-    void queue_for_doorman(ByteSpan datagram, const udp::endpoint& from) {
-        if (queued_ >= longest_handshake_queue) {
+    void queue_for_doorman(ByteSpan datagram, const Route& from, std::atomic<std::size_t>& queued) {
+        if (queued >= longest_handshake_queue) {
             ++put_off_;
             return;
         }
-        ++queued_;
-        asio::post(door_, [this, from, bytes = Bytes(datagram.begin(), datagram.end())] {
+        ++queued;
+        asio::post(door_, [this, from, &queued, bytes = Bytes(datagram.begin(), datagram.end())] {
             const auto let_in = [this, from](DtlsSession dtls) {
                 asio::post(io_,
                            [this, from, open = std::move(dtls)]() mutable { adopt(from, std::move(open)); });
             };
-            const Stranger stranger{address_of(from).url(udp_scheme), network_of(from), wire_to(from),
+            const Stranger stranger{address_of(from.remote).url(udp_scheme), network_of(from.remote), wire_to(from),
                                     let_in};
             put_off_ += doorman_.receive(bytes, stranger, Clock::now()) ? 0 : 1;
-            --queued_;
+            --queued;
         });
     }
 
     /// Whoever had the address before is another peer, and what is meant for it must not go to this one.
-    void adopt(const udp::endpoint& from, DtlsSession dtls) {
+    void adopt(const Route& from, DtlsSession dtls) {
         ++counters_.handshakes;
         const auto session = std::make_shared<Session>();
-        session->name = address_of(from).url(udp_scheme);
-        session->network = network_of(from);
+        session->name = address_of(from.remote).url(udp_scheme);
+        session->network = network_of(from.remote);
         session->dtls = std::move(dtls);
         session->wire = wire_to(from);
         session->needed = Clock::now();
@@ -221,7 +203,7 @@ private:
                 own.dtls->send(content, own.wire);
             }
         };
-        if (const std::shared_ptr<Session> former = std::exchange(sessions_[from], session)) {
+        if (const std::shared_ptr<Session> former = std::exchange(sessions_[from.remote], session)) {
             former->dtls.reset();
         }
     }
@@ -251,14 +233,11 @@ private:
         door_timer_.async_wait([this](std::error_code /*never_cancelled*/) { poll_handshakes(); });
     }
 
-    /// One byte over the limit, since the system cuts a longer datagram without saying so.
-    using Buffer = std::array<std::uint8_t, limits::datagram_bytes + 1>;
 
     asio::io_context& io_;
     Distributor& distributor_;
-    udp::socket socket_;
-    Buffer buffer_{};
-    udp::endpoint sender_;
+    DatagramSocket socket_;
+    DatagramSocket::Buffer buffer_{};
     std::unordered_map<udp::endpoint, std::shared_ptr<Session>> sessions_;
     asio::steady_timer sweep_timer_{io_};
     PortCounters counters_;
@@ -268,11 +247,12 @@ private:
     asio::io_context door_;
     asio::steady_timer door_timer_{door_};
     Doorman doorman_;
-    std::atomic<std::size_t> queued_ = 0;
+    /// Hellos and later steps, counted apart so that a flood of the first leaves room for the second.
+    std::array<std::atomic<std::size_t>, 2> queued_{};
     std::atomic<std::uint64_t> put_off_ = 0;
     std::thread door_thread_;
 
-public:
+public: // last, since they are known only once the socket is open
     const udp::endpoint local;
     const Address address;
     const Address invitation;

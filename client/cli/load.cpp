@@ -1,6 +1,7 @@
 #include "client/cli/load.hpp"
 
 #include "shared/secure/secret.hpp"
+#include "shared/text/error.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -45,6 +46,9 @@ int run_load(const LoadOptions& options) {
         each_second(report.datagrams));
     for (const auto& [cause, count] : report.faults) {
         spdlog::error("{} gave up: {}", count, cause);
+    }
+    if (report.faults.empty() && report.ticks == 0) {
+        throw Error("the server sent no ticks, so nothing was measured");
     }
     return report.faults.empty() ? 0 : 1;
 }

@@ -11,8 +11,13 @@ namespace {
 /// A file is read at each joining, so that a game can renew it.
 std::function<std::string()> token_for(const ViewerOptions& options) {
     if (options.token_file) {
-        read_secret(*options.token_file);
-        return [path = *options.token_file] { return read_secret(path); };
+        return [path = *options.token_file, token = read_secret(*options.token_file)]() mutable {
+            try {
+                token = is_regular_file(path) ? read_secret(path) : token;
+            } catch (const std::runtime_error&) { // it is being rewritten, so the last one must do
+            }
+            return token;
+        };
     }
     const char* given = std::getenv("SPARKWIRE_TOKEN");
     if (const std::string token = trimmed_secret(given != nullptr ? given : ""); !token.empty()) {

@@ -1,6 +1,7 @@
 #include "server/cli/keys.hpp"
 
 #include "shared/asset/content.hpp"
+#include "shared/asset/file.hpp"
 #include "shared/cli/secret_option.hpp"
 #include "shared/secure/certificate.hpp"
 #include "shared/text/error.hpp"
@@ -56,7 +57,11 @@ int run_token(const TokenOptions& options) {
     claims.issued = calendar_now();
     claims.expires = claims.issued + options.lifetime;
     const std::string token = mint_token(claims, *key);
-    if (options.output) {
+    if (options.output && options.overwrite) {
+        const std::filesystem::path staged = staged_beside(*options.output); // a viewer may be reading it
+        write_secret(staged, token);
+        std::filesystem::rename(staged, *options.output);
+    } else if (options.output) {
         write_secret(*options.output, token);
     } else {
         fmt::print("{}\n", token);

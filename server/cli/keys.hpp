@@ -37,6 +37,7 @@ struct TokenOptions {
     Terms terms;
     std::uint32_t lifetime = default_token_seconds;
     std::optional<std::filesystem::path> output;
+    bool overwrite = false;
 };
 
 int run_token(const TokenOptions& options);

@@ -121,6 +121,9 @@ void Conversation::admit(Fields& hello) try {
     if (name) {
         const Games::Attachment attachment = switchboard_.games_.attach(*name, restart);
         game_ = &attachment.game;
+        if (restart) {
+            switchboard_.hang_up_on(*game_);
+        }
         reply.add("resumed", attachment.resumed ? "true" : "false").add("last_request", game_->ledger.last());
     }
     switchboard_.forget(*this);
@@ -152,9 +155,7 @@ Reply Conversation::answer_game(std::string_view line) try {
     std::optional<Reply> reply = game_->ledger.recall(request, line);
     if (!reply) {
         reply = follow_request(fields, switchboard_.service_, game_);
-        if (reply->acted) {
-            game_->ledger.keep(request, line, *reply);
-        }
+        game_->ledger.keep(request, line, *reply); // a refusal too, or its retry could undo a later line
     }
     return reply->add("request", request);
 } catch (const Error& error) {

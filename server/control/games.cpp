@@ -32,6 +32,7 @@ Games::Attachment Games::attach(const std::string& name, bool restart) {
     if (restart) {
         service_.dismiss(game.owner);
         game.ledger = {};
+        game.last_tick = 0;
     }
     ++game.connections;
     journal(spdlog::level::info, "game_connected", "the game " + quote(name) + " connected",

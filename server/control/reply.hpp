@@ -11,8 +11,6 @@ struct Reply {
     bool ok = true;
     /// Those besides "ok", as JSON without the braces.
     std::string members;
-    /// Something has been done, so the same line must not be followed twice.
-    bool acted = false;
 
     /// `code` is for programs, and `cause` for people.
     static Reply refusal(std::string_view code, std::string_view cause);

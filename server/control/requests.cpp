@@ -32,7 +32,7 @@ Reply submit_command(const Asked& asked, Command command, Tick tick) try {
     if (asked.game != nullptr) {
         asked.game->last_tick = std::max(asked.game->last_tick, accepted.tick);
     }
-    Reply reply{.acted = true};
+    Reply reply;
     reply.add("tick", accepted.tick);
     if (!accepted.warnings.empty()) {
         reply.add("warnings", json_strings(accepted.warnings));
@@ -66,14 +66,13 @@ Reply follow_batch(const Asked& asked) {
                       ? Reply()
                       : Reply::refusal("batch", fmt::format("{} of the batch's {} commands were refused",
                                                             refused, commands.size()));
-    reply.acted = refused < commands.size();
     return reply.add("tick", std::max(tick, asked.service.open_tick()))
         .add("results", fmt::format("[{}]", fmt::join(results, ", ")));
 }
 
 Reply follow_tick(const Asked& asked) {
     asked.fields.refuse_unknown();
-    return Reply{.acted = true}.add("tick", asked.service.advance());
+    return Reply().add("tick", asked.service.advance());
 }
 
 Reply follow_kick(const Asked& asked) {
@@ -81,7 +80,7 @@ Reply follow_kick(const Asked& asked) {
     std::string reason;
     asked.fields.read("reason", reason, read_name);
     asked.fields.refuse_unknown();
-    return Reply{.acted = true}.add("connected", asked.service.kick(viewer, reason) ? "true" : "false");
+    return Reply().add("connected", asked.service.kick(viewer, reason) ? "true" : "false");
 }
 
 Reply follow_token(const Asked& asked) {
@@ -114,7 +113,7 @@ Reply follow_stats(const Asked& asked) {
 Reply follow_shutdown(const Asked& asked) {
     asked.fields.refuse_unknown();
     asked.service.stop();
-    return {.acted = true};
+    return {};
 }
 
 } // namespace

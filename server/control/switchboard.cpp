@@ -45,6 +45,14 @@ void Switchboard::forget(Conversation& conversation) {
     trusted_.remove(&conversation);
 }
 
+void Switchboard::hang_up_on(const Game& game) {
+    for (Conversation* conversation : std::list(trusted_)) {
+        if (conversation->game_ == &game) {
+            conversation->hang_up(Reply::refusal("invalid", "this game has restarted on another connection"));
+        }
+    }
+}
+
 void Switchboard::turn_away(Conversation& stranger, std::string_view cause) {
     journal(spdlog::level::warn, "control_refused", fmt::format("closed a control connection: {}", cause));
     ++service_.command_counters().unauthenticated;

@@ -30,6 +30,7 @@ private:
     void greet(Conversation& conversation);
     void forget(Conversation& conversation);
     /// Tells it why, and hangs up.
+    void hang_up_on(const Game& game);
     void turn_away(Conversation& stranger, std::string_view cause);
 
     Service& service_;

@@ -137,6 +137,14 @@ Handles Authority::handles(Owner owner) const {
 }
 
 std::size_t Authority::dismiss(Owner owner) {
+    std::erase_if(scheduled_, [&](const auto& waiting) {
+        const auto& [tick, scheduled] = waiting;
+        const bool goes = scheduled.owner == owner && !std::holds_alternative<EmitCommand>(scheduled.command);
+        if (goes && takes_room(scheduled.command)) {
+            --reserved_[tick];
+        }
+        return goes;
+    });
     const Handles owned = handles(owner);
     for (const std::vector<std::string>* ids : {&owned.emitters, &owned.models}) {
         std::ranges::for_each(*ids, [this](const std::string& id) { stop(id); });

@@ -36,7 +36,8 @@ public:
 
     [[nodiscard]] Handles handles(Owner owner) const;
 
-    /// Stops, closes and releases an owner's handles, and returns how many there were.
+    /// Stops, closes and releases an owner's handles, and returns how many there were. Of its scheduled
+    /// commands, only events stay.
     std::size_t dismiss(Owner owner);
 
     /// Why scheduled commands have failed since the last call.

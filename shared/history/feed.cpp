@@ -15,8 +15,10 @@ Frame Feed::next(const History& history, Ration* ration) {
         pin_.reset();
     }
     frame.entries.reserve(update.begun.size() + update.entered.size() + update.moved.size());
-    if (pin_ != interest_.pin()) {
-        pin_ = interest_.pin();
+    static const std::optional<Vantage> untold; // a viewer that is pinned where it may not see is only off
+    const std::optional<Vantage>& pin = interest_.pin();
+    if (const auto& told = pin && interest_.grant().allows(pin->world) ? pin : untold; pin_ != told) {
+        pin_ = told;
         frame.entries.emplace_back(Pin{"", pin_});
     }
     if (settings_ != interest_.terms().settings) {

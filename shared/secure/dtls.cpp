@@ -222,6 +222,7 @@ DtlsListener::DtlsListener(const Certificate& certificate)
     : cookie_key_(new_secret()), context_([&] {
           std::shared_ptr<SSL_CTX> context = new_context(DTLS_server_method());
           certificate.install(*context);
+          SSL_CTX_set_max_cert_list(context.get(), 0); // which bounds each message that is put together
           SSL_CTX_set_cookie_generate_cb(context.get(), give_cookie);
           SSL_CTX_set_cookie_verify_cb(context.get(), check_cookie);
           return context;

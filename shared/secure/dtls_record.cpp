@@ -53,6 +53,14 @@ DtlsKind dtls_kind(ByteSpan datagram) {
     return message == DTLS1_MT_HELLO_VERIFY_REQUEST ? DtlsKind::verify_request : DtlsKind::handshake;
 }
 
+std::size_t encrypted_records(ByteSpan datagram) {
+    std::size_t count = 0;
+    for (; !datagram.empty(); datagram = datagram.subspan(header_bytes + u16_at(datagram, length_at))) {
+        count += u16_at(datagram, epoch_at);
+    }
+    return count;
+}
+
 std::array<std::uint8_t, 32> client_random(ByteSpan hello) {
     std::array<std::uint8_t, SSL3_RANDOM_SIZE> random{};
     std::ranges::copy(hello.subspan(random_at, random.size()), random.begin());

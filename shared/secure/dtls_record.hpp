@@ -17,6 +17,9 @@ enum class DtlsKind : std::uint8_t {
 /// over a forged record that is too short to hold a tag.
 DtlsKind dtls_kind(ByteSpan datagram);
 
+/// How many of its records are encrypted. It must not be malformed.
+std::size_t encrypted_records(ByteSpan datagram);
+
 /// The random number in a `client_hello`, which tells one attempt from the next.
 std::array<std::uint8_t, 32> client_random(ByteSpan hello);
 

@@ -13,13 +13,19 @@ public:
     /// It begins full.
     Bucket(double per_second, double burst) : per_second_(per_second), burst_(burst), level_(burst) {}
 
+    [[nodiscard]] bool has_room(Time now) const { return level_at(now) >= 1; }
+
+    /// Counts so many, whether or not there is room for them. A debt is paid off with time.
+    void charge(double count, Time now) {
+        level_ = level_at(now) - count;
+        filled_ = std::max(filled_, now);
+    }
+
     /// Counts one, if there is room for it.
     bool take(Time now) {
-        level_ = level_at(now);
-        filled_ = std::max(filled_, now);
-        const bool has_room = level_ >= 1;
-        level_ -= has_room ? 1 : 0;
-        return has_room;
+        const bool fits = has_room(now);
+        charge(fits ? 1 : 0, now);
+        return fits;
     }
 
     /// Makes room for one more.

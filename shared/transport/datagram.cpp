@@ -43,7 +43,7 @@ Request unpack(const proto::Request* request) {
     if (request == nullptr) {
         return {};
     }
-    return {request->sequence(),
+    return {std::max(request->sequence(), 1U),
             {flat::name(request->world()), flat::unpack_place(request->place())},
             request->off(),
             std::max(request->byte_rate(), limits::least_byte_rate)};
@@ -51,7 +51,7 @@ Request unpack(const proto::Request* request) {
 
 auto pack(Builder& builder, const Hello& hello) {
     return proto::CreateHelloDirect(builder, hello.version, flat::unless_empty(hello.viewer),
-                                    pack(builder, hello.request), flat::unless_empty(hello.token));
+                                    pack(builder, hello.request), flat::unless_empty(hello.token), hello.returning);
 }
 
 auto pack(Builder& builder, const Ack& ack) {
@@ -108,7 +108,7 @@ Message unpack(const flat::Verified<proto::Datagram>& datagram) {
     case proto::Message::Hello: {
         const proto::Hello& hello = *datagram->message_as_Hello();
         return Hello{hello.protocol_version(), flat::name(hello.viewer()), unpack(hello.request()),
-                     flatbuffers::GetString(hello.token())};
+                     flatbuffers::GetString(hello.token()), hello.returning()};
     }
     case proto::Message::Ack:
         return unpack(*datagram->message_as_Ack());

@@ -55,6 +55,7 @@ struct Hello {
     std::string viewer;
     Request request;
     std::string token;
+    bool returning = false; ///< it has been let in before, and is joining again by itself
     bool operator==(const Hello&) const = default;
 };
 

@@ -28,6 +28,9 @@ public:
 
     [[nodiscard]] ConnectionId connection() const { return connection_; }
 
+    /// Bytes of the timeline that have yet to be sent for the first time.
+    [[nodiscard]] std::size_t backlog() const { return timeline().backlog(); }
+
     /// Fills with time, and is charged for everything that is sent.
     Ration& ration(Instant now);
 

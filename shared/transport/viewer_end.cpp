@@ -297,7 +297,10 @@ Hello ViewerEnd::hello() const {
     if (token.size() > limits::token_bytes) {
         throw Error(fmt::format("the token is over {} bytes long", limits::token_bytes));
     }
-    return {protocol_version, "", requests_.back(), std::move(token)};
+    if (std::ranges::count(token, '.') != 2) { // it may be the key
+        throw Error("the token is not a JWT, so it was not sent");
+    }
+    return {protocol_version, "", requests_.back(), std::move(token), opening_.has_value()};
 }
 
 Ack ViewerEnd::ack() const {

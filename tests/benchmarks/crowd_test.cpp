@@ -20,14 +20,14 @@ constexpr Tick crowd_ticks = 600;
 constexpr double sent_within = 128;
 constexpr double field_side = 1540;
 
-struct Cost {
+struct CrowdCost {
     double tick_ms = 0;
     double bytes_a_viewer = 0;
     CrowdReport joining;
     CrowdReport report;
 };
 
-Cost serve_crowd(std::size_t viewers, std::size_t events_a_tick) {
+CrowdCost serve_crowd(std::size_t viewers, std::size_t events_a_tick) {
     Dice dice(1);
     std::vector<Place> places;
     std::string script = R"({"tick":0,"op":"define","effect":"hit","range":96})";
@@ -59,7 +59,7 @@ Cost serve_crowd(std::size_t viewers, std::size_t events_a_tick) {
                          taken[viewer].events += std::holds_alternative<Start>(entry) ? 1 : 0;
                      }
                  }});
-    Cost cost{.joining = crowd.join()};
+    CrowdCost cost{.joining = crowd.join()};
     crowd.run(3);
     const double cpu_before = cpu_seconds(server);
     const Tick tick_before = taken[0].ticks;
@@ -123,7 +123,7 @@ TEST_CASE("Thousands of viewers", "[.benchmark][crowd]") {
                "seen/s", "tick ms", "floor ms", "ratio", "p99 ms", "bytes/s", "KB each", "join s");
     for (const auto& [viewers, events] :
          {std::pair<std::size_t, std::size_t>(2000, 500), {200, 500}, {2000, 50}}) {
-        const Cost cost = serve_crowd(viewers, events);
+        const CrowdCost cost = serve_crowd(viewers, events);
         const CrowdReport& report = cost.report;
         const double floor = floor_ms(viewers, report.bytes / report.datagrams);
         const double viewer_seconds = report.seconds * static_cast<double>(viewers);

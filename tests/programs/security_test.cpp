@@ -88,6 +88,7 @@ TEST_CASE("Viewers without a good token or the right fingerprint are refused, an
     CHECK_THAT(refusal_at(address, mint_token({.viewer = "bo", .expires = later}, std::string(32, 'x'))),
                Contains("signature is wrong"));
     CHECK_THAT(refusal_at(address, std::string(7680, 'x')), Contains("over 768 bytes"));
+    CHECK_THAT(refusal_at(address, token_key), Contains("it was not sent"));
     // Had either of these sent its token, it would have taken the honest viewer's place.
     const std::string bare = guarded.server.address();
     CHECK_THAT(refusal_at(bare + "/" + std::string(64, '0'), token_for("bo")),
@@ -144,6 +145,23 @@ TEST_CASE("A viewer whose address changes carries on with no gap", "[admission]"
     relay.change_port();
     await_tick(viewer, 40);
     CHECK(guarded.matches(viewer));
+}
+
+TEST_CASE("A server on every address answers from the one that was called", "[admission]") {
+    const std::string any = GENERATE("0.0.0.0", "[::]");
+    if (any == "[::]" && run({"sparkwire-server", "--listen", "[::1]:0", "--ticks", "0"}).status != 0) {
+        WARN("this machine has no IPv6");
+        return;
+    }
+    const Process server({"sparkwire-server", "--listen", any + ":0", "--advertise", "127.0.0.2"},
+                         {{"SPARKWIRE_TOKEN_KEY=" + token_key}});
+    const Process viewer = watch(server.await_line("viewers join at "), token_for("ana"));
+    CHECK_THAT(viewer.await_line(R"({"tick":)"), Contains("digest"));
+}
+
+TEST_CASE("A secret that is given in place of its file is not shown", "[admission]") {
+    CHECK_THAT(run({"sparkwire-server", "--listen", "127.0.0.1:0", "--token-key", token_key}).err,
+               Contains("does not exist") && !Contains("kkkk"));
 }
 
 TEST_CASE("GnuTLS completes the handshake, and only with DTLS 1.2 and authenticated encryption",

@@ -197,11 +197,11 @@ TEST_CASE("A request that is sent again is answered again, but followed once", "
         CHECK_THAT(back.ask(numbered_spark(0)), Contains("from 1 to"));
         CHECK(emitters_after_tick(exchange) == 1);
 
-        // One that was refused, or that never came, can still be followed.
+        // One that never came can still be followed, and a refusal stands.
         const std::string burst = R"({"op":"burst","id":"a","request":1})";
         CHECK_THAT(back.ask(burst), StartsWith(R"({"ok": false)"));
         back.ask(R"({"op":"start","id":"a","effect":"sparks"})");
-        CHECK(back.ask(burst) == R"({"ok": true, "tick": 2, "request": 1})");
+        CHECK_THAT(back.ask(burst), Contains("no emitter") && Contains(R"("repeat": true)"));
     }
     exchange.wait(30s);
     CHECK_THAT(Caller(exchange, as_arena).ask(numbered_spark(2)), Contains(R"("code": "too_old")"));
@@ -210,8 +210,12 @@ TEST_CASE("A request that is sent again is answered again, but followed once", "
 
 TEST_CASE("A game that restarts has no handles, and numbers its requests afresh", "[control]") {
     Exchange exchange;
-    Caller(exchange, as_arena).ask(R"({"op":"start","id":"a","effect":"smoke","request":1})");
+    Caller crashed(exchange, as_arena);
+    crashed.ask(R"({"op":"start","id":"a","effect":"smoke","request":1})");
+    crashed.ask(R"({"op":"start","id":"b","effect":"smoke","tick":9})");
     Caller again(exchange, as_arena + R"(,"restart":true)");
+    CHECK(crashed.closed());
+    CHECK(exchange.service.stats().scheduled == 0);
     CHECK_THAT(again.greeting, Contains(R"("resumed": false, "last_request": 0)"));
     CHECK_THAT(again.ask(R"({"op":"stop","id":"a"})"), Contains("no emitter"));
     CHECK(again.ask(numbered_spark(1)) == R"({"ok": true, "tick": 0, "request": 1})");

@@ -73,6 +73,19 @@ TEST_CASE_METHOD(Door, "Handshakes are limited for each network and in all", "[a
     CHECK(begun(30, "greedy") == 3);
 }
 
+TEST_CASE_METHOD(Door, "A handshake that is sent far more than it needs is forgotten", "[admission]") {
+    Knock knock(caller, "here");
+    knock.exchange(doorman, now);
+    knock.exchange(doorman, now);
+    REQUIRE(doorman.open_handshakes() == 1);
+    for (std::uint8_t number = 0; number < 9; ++number) {
+        Bytes early{22, 0xfe, 0xfd, 0, 1, 0, 0, 0, 0, 0, number, 0, 40};
+        early.resize(13 + 40);
+        doorman.receive(early, knock.stranger, now);
+    }
+    CHECK(doorman.open_handshakes() == 0);
+}
+
 TEST_CASE_METHOD(Door, "A viewer stops at a server that has another fingerprint", "[admission]") {
     const DtlsCaller wary({Certificate::generate().fingerprint()});
     Knock knock(wary, "here");

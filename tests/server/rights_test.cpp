@@ -33,8 +33,10 @@ JoinSettings holding(const std::string& token, const Viewpoint& viewpoint = {}) 
 }
 
 /// The effects that it has been told of by `tick`, and "chunk" if any came.
-std::set<std::string> told(Network::Seat& seat, Tick tick) {
-    seat.viewer->seek(tick);
+std::set<std::string> told(Network::Seat& seat, std::optional<Tick> tick = {}) {
+    if (tick) {
+        seat.viewer->seek(*tick);
+    }
     std::set<std::string> names;
     for (const Frame& frame : seat.frames) {
         for (const Entry& entry : frame.entries) {
@@ -70,7 +72,7 @@ TEST_CASE("A token's name, groups, worlds and caps decide what a viewer is sent"
 
     bo.viewer->look({});
     CHECK_THAT(error_of([&] { bo.viewer->seek(100); }), Contains("may not see the default world"));
-    CHECK(told(bo, *bo.viewer->tick()) == Told{"below", "chunk"});
+    CHECK(told(bo) == Told{"below", "chunk"});
 }
 
 TEST_CASE("A spectator sees only what is for everyone, in the worlds allowed, and late", "[admission]") {
@@ -103,6 +105,7 @@ TEST_CASE("A pinned viewer is sent what is near its anchor, wherever it claims t
     CHECK(ana.viewer->simulation().particle_count() == 40);
     CHECK(told(ana, 99) == Told{"open"}); // a pin does not open a world
     CHECK(ana.viewer->simulation().particle_count() == 0);
+    CHECK(ana.viewer->vantage() == claimed.vantage); // nor tell of one
     CHECK(told(ana, 100) == Told{"open", "far"});
 }
 
@@ -136,7 +139,7 @@ TEST_CASE("One identity has one connection, and a kicked one needs a newer token
     network.server().on_presence = [&](const Presence& p) {
         notices.push_back((p.joined ? "+" : "-") + p.viewer);
     };
-    JoinSettings ana = holding(token_for("ana", {}, 10));
+    JoinSettings ana = holding(token_for("ana", {}, -30));
     ana.persistent = true;
     auto& first = network.join(ana, {});
     network.wait(100ms);
@@ -151,9 +154,57 @@ TEST_CASE("One identity has one connection, and a kicked one needs a newer token
     network.wait(1s);
     CHECK_THAT(second.end.fault().value_or(""), Contains("kicked: cheating"));
     CHECK_THAT(error_of([&] { network.join(ana, {}); }), Contains("was kicked"));
-    network.join(holding(token_for("ana", {}, -2)), {});
+    network.join(holding(token_for("ana", {}, -32)), {});
     network.wait(100ms);
     CHECK(notices == std::vector<std::string>{"+ana", "-ana", "+ana", "-ana", "+ana"});
+}
+
+TEST_CASE("A viewer that wakes does not take the place of a newer one, but does take its own",
+          "[admission]") {
+    const Timeline timeline = guarded_match();
+    Network network(timeline, 1, {.token_key = token_key});
+    auto& asleep = network.join(holding(token_for("ana")), {});
+    asleep.conditions.down = true;
+    network.wait(6s);
+    auto& newer = network.join(holding(token_for("ana")), {});
+    asleep.conditions.down = false;
+    network.wait(1s);
+    CHECK_THAT(asleep.end.fault().value_or(""), Contains("joined from somewhere else"));
+    newer.conditions.down = true;
+    network.wait(6s);
+    newer.conditions.down = false;
+    network.start();
+    CHECK(newer.viewer->seek(20));
+}
+
+TEST_CASE("In a rush of joins to a large scene, viewers take turns, and spectators apart", "[admission]") {
+    std::string script;
+    for (int id = 0; id < 3000; ++id) {
+        script += R"({"tick":0,"op":"start","effect":"smoke","id":)" + std::to_string(id) + "}\n";
+    }
+    const Timeline timeline(Scene({}, script).source(), 1);
+    Distributor distributor(timeline.source->assets(), {}, {.token_key = token_key, .spectators = true});
+    Instant now;
+    for (const Frame& frame : timeline.frames) {
+        distributor.publish(frame, now);
+    }
+    for (ConnectionId connection = 0; connection < 6; ++connection) {
+        const Hello hello{.token = connection == 5 ? token_for("ana") : ""};
+        distributor.receive(encode(Datagram{connection, hello}),
+                            std::make_shared<Peer>(Peer{.send = [](ByteSpan) {}}), now);
+    }
+    const auto begun = [&] {
+        std::string marks;
+        for (const ViewerReport& viewer : distributor.viewers()) {
+            marks += viewer.emitters == 3000 ? '+' : '-';
+        }
+        return marks;
+    };
+    CHECK(begun() == "+----+");
+    for (int round = 0; round < 100; ++round) {
+        distributor.poll(now += 10ms);
+    }
+    CHECK(begun() == "++++++");
 }
 
 TEST_CASE("A full server turns spectators away, and makes room for a token's holder", "[admission]") {
@@ -191,7 +242,7 @@ TEST_CASE("A viewer that jumps at every tick is followed twice a second", "[admi
     }
     const auto answers =
         std::ranges::count_if(restless.frames, [](const Frame& frame) { return frame.request != 0; });
-    CHECK(answers == Approx(8 + 2 * 10).margin(2));
+    CHECK(answers == Approx(1 + 8 + 2 * 10).margin(2));
 }
 
 TEST_CASE("One session has one connection, and cannot make the server work without limit", "[admission]") {

@@ -43,6 +43,7 @@ TEST_CASE("A token that is wrong in any way is refused, with the cause", "[admis
          {R"({"sub":"ana","exp":2000})", "aud"},
          {R"({"sub":"","aud":"match","exp":2000})", "no name"},
          {R"({"sub":"ana","aud":"match","exp":2000,"worlds":null})", "worlds"},
+         {R"({"sub":"ana","aud":"match","exp":2000,"world":"a"})", "worlds"},
          {R"({"sub":"ana","aud":"match","exp":2000,"caps":{"bugdet":1}})", "budget"},
          {R"({"sub":")" + std::string(7000, 'a') + "\"}", "over 768 bytes"}}));
     CHECK_THAT(refusal_of(jose_token(payload)), Contains(cause));
@@ -65,4 +66,5 @@ TEST_CASE("Only HS256 with the server's key signs a token", "[admission]") {
         CHECK(refusal_of(good.substr(0, at)) != "no error");
     }
     CHECK_THAT(error_of([] { mint_token({"ana"}, "hunter2"); }), Contains("32 bytes"));
+    CHECK_THAT(error_of([] { require_strong_key("-----BEGIN CERTIFICATE-----\n" + token_key); }), Contains("PEM"));
 }

@@ -1,0 +1,44 @@
+// A UDP socket that answers from the address at which it was called. On a machine with several, the system would
+// otherwise choose one, and a viewer or its NAT would drop the answer.
+#pragma once
+
+#include "shared/text/limits.hpp"
+#include "shared/timeline/assets.hpp"
+
+#include <asio/ip/udp.hpp>
+
+#include <optional>
+
+namespace sparkwire {
+
+/// Where a datagram came from, and which of this machine's addresses it was sent to.
+struct Route {
+    asio::ip::udp::endpoint remote;
+    std::optional<asio::ip::address> local; ///< none if the socket has only one
+};
+
+class DatagramSocket {
+public:
+    /// One byte over the limit, since the system cuts a longer datagram without saying so.
+    using Buffer = std::array<std::uint8_t, limits::datagram_bytes + 1>;
+
+    /// Throws a std::system_error if it cannot be bound.
+    DatagramSocket(asio::io_context& io, const asio::ip::udp::endpoint& local);
+
+    [[nodiscard]] asio::ip::udp::endpoint local() const { return socket_.local_endpoint(); }
+
+    /// Calls `ready` once there is something to receive.
+    void await(std::function<void()> ready);
+
+    /// Nothing if none is waiting.
+    std::optional<ByteSpan> receive(Buffer& buffer, Route& from) const;
+
+    /// Safe from any thread. One that cannot be sent at once is lost, like any other.
+    void send(ByteSpan datagram, const Route& to) const;
+
+private:
+    asio::ip::udp::socket socket_;
+    int descriptor_;
+};
+
+} // namespace sparkwire
