@@ -52,7 +52,8 @@ DatagramSocket::DatagramSocket(asio::io_context& io, const asio::ip::udp::endpoi
         socket_.set_option(asio::ip::v6_only(false));
     }
     if (const int on = 1; local.address().is_unspecified()) {
-        setsockopt(descriptor_, is_v6 ? IPPROTO_IPV6 : IPPROTO_IP, is_v6 ? IPV6_RECVPKTINFO : IP_PKTINFO, &on, sizeof on);
+        setsockopt(descriptor_, is_v6 ? IPPROTO_IPV6 : IPPROTO_IP, is_v6 ? IPV6_RECVPKTINFO : IP_PKTINFO, &on,
+                   sizeof on);
     }
     socket_.bind(local);
     socket_.non_blocking(true);
@@ -90,9 +91,11 @@ std::optional<ByteSpan> DatagramSocket::receive(Buffer& buffer, Route& from) con
 void DatagramSocket::send(ByteSpan datagram, const Route& to) const {
     Envelope envelope(datagram, to.remote.data(), to.remote.size());
     if (to.local && to.local->is_v4()) {
-        envelope.attach(IPPROTO_IP, IP_PKTINFO, in_pktinfo{.ipi_spec_dst = {htonl(to.local->to_v4().to_uint())}});
+        envelope.attach(IPPROTO_IP, IP_PKTINFO,
+                        in_pktinfo{.ipi_spec_dst = {htonl(to.local->to_v4().to_uint())}});
     } else if (to.local) {
-        envelope.attach(IPPROTO_IPV6, IPV6_PKTINFO, in6_pktinfo{std::bit_cast<in6_addr>(to.local->to_v6().to_bytes())});
+        envelope.attach(IPPROTO_IPV6, IPV6_PKTINFO,
+                        in6_pktinfo{std::bit_cast<in6_addr>(to.local->to_v6().to_bytes())});
     }
     sendmsg(descriptor_, &envelope.header, 0);
 }

@@ -1,5 +1,5 @@
-// A UDP socket that answers from the address at which it was called. On a machine with several, the system would
-// otherwise choose one, and a viewer or its NAT would drop the answer.
+// A UDP socket that answers from the address at which it was called. On a machine with several, the system
+// would otherwise choose one, and a viewer or its NAT would drop the answer.
 #pragma once
 
 #include "shared/text/limits.hpp"

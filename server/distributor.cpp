@@ -178,8 +178,9 @@ void Distributor::admit(ConnectionId connection, const Hello& hello, const std::
     const bool is_spectator = rights.kind == Rights::Kind::spectator;
     // Or else a laptop that wakes would take the place of the viewer that its owner has started since.
     if (hello.returning && rights.kind == Rights::Kind::token_holder &&
-        !std::ranges::all_of(guests_.named(rights.viewer),
-                             [&](const Guest* other) { return follows_on(connection, other->connection()); })) {
+        !std::ranges::all_of(guests_.named(rights.viewer), [&](const Guest* other) {
+            return follows_on(connection, other->connection());
+        })) {
         throw Error(replaced);
     }
     auto admitted = std::make_unique<Guest>(

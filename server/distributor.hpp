@@ -90,14 +90,15 @@ private:
     std::optional<Delay> delay_;
     AssetRecords asset_records_;
     GuestList guests_;
-    /// Telling a viewer of all that is around it costs far more than keeping it up. So that no rush can hold up
-    /// a tick, those who join or jump take turns, at so many bytes a second; spectators apart from the rest.
+    /// Telling a viewer of all that is around it costs far more than keeping it up. So that no rush can hold
+    /// up a tick, those who join or jump take turns, at so many bytes a second; spectators apart from the
+    /// rest.
     struct Lane {
         Bucket joins;
         Bucket jumps;
         std::list<ConnectionId> waiting; ///< for their first frames
     };
-    std::array<Lane, 2> lanes_{{{{8e6, 250e3}, {4e6, 200e3}}, {{4e6, 150e3}, {1e6, 50e3}}}};
+    std::array<Lane, 2> lanes_{{{{4e6, 125e3}, {2e6, 100e3}}, {{2e6, 75e3}, {500e3, 25e3}}}};
     std::size_t joined_ = 0;
     Instant due_; ///< no guest is due before this
     bool closed_ = false;

@@ -9,8 +9,8 @@ namespace {
 /// A network's allowance comes back so slowly that it takes dozens of them to use up everyone's.
 constexpr double refill_seconds = 8;
 
-/// OpenSSL keeps what comes early, with a buffer of 17 KB for each encrypted record. An honest caller sends one,
-/// and 200 bytes, a few times over.
+/// OpenSSL keeps what comes early, with a buffer of 17 KB for each encrypted record. An honest caller sends
+/// one, and 200 bytes, a few times over.
 constexpr std::size_t most_handshake_bytes = 8192;
 constexpr std::size_t most_encrypted_records = 8;
 

@@ -16,7 +16,8 @@ Guest::Guest(ConnectionId connection, const Rights& rights, std::shared_ptr<Peer
              .access = rights.kind == Rights::Kind::spectator ? Viewpoint::Access::public_only
                                                               : Viewpoint::Access::addressed},
             interest_margin, rights.grant),
-      is_spectator_(rights.kind == Rights::Kind::spectator), issued_(rights.issued), network_(peer_->network) {}
+      is_spectator_(rights.kind == Rights::Kind::spectator), issued_(rights.issued),
+      network_(peer_->network) {}
 
 ViewerReport Guest::report() const {
     return {name(), peer_->name, is_spectator_, feed_.interest().size(), withheld_, end_.traffic()};

@@ -39,7 +39,8 @@ Guest& GuestList::add(std::unique_ptr<Guest> guest) {
     Guest& added = *guest;
     slots_.insert(slots_.begin() + static_cast<std::ptrdiff_t>(place_of(added.connection())),
                   {added.connection(), std::move(guest)});
-    (added.is_spectator() ? spectators_ : named_).emplace(added.is_spectator() ? added.network() : added.name(), &added);
+    (added.is_spectator() ? spectators_ : named_)
+        .emplace(added.is_spectator() ? added.network() : added.name(), &added);
     return added;
 }
 

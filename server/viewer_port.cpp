@@ -21,7 +21,6 @@ namespace {
 using asio::ip::udp;
 using Clock = std::chrono::steady_clock;
 
-
 /// The most datagrams that are read before anything else has its turn.
 constexpr int read_slice = 256;
 
@@ -49,7 +48,7 @@ std::string network_of(const udp::endpoint& endpoint) {
 }
 
 DatagramSocket open_viewer_socket(asio::io_context& io, const Address& address,
-                               const AdmissionSettings& admission) try {
+                                  const AdmissionSettings& admission) try {
     const udp::endpoint local(listening_address(io, address, udp_scheme), address.port);
     if (!local.address().is_loopback() && !admission.token_key && !admission.spectators) {
         throw Error("cannot listen on " + address.url(udp_scheme) +
@@ -72,12 +71,14 @@ Address invitation_to(const udp::endpoint& local, const std::optional<std::strin
                       const Certificate& certificate) {
     Address address = address_of(local);
     if (advertised) {
-        const std::string given = advertised->substr(advertised->starts_with(udp_scheme) ? udp_scheme.size() : 0);
+        const std::string given =
+            advertised->substr(advertised->starts_with(udp_scheme) ? udp_scheme.size() : 0);
         std::error_code not_v6;
         asio::ip::make_address_v6(given, not_v6);
         const bool has_port = given.find(':') != std::string::npos && !given.ends_with(']');
         address = !not_v6 ? Address{given, address.port}
-                          : Address::parse(has_port ? given : fmt::format("{}:{}", given, address.port), udp_scheme);
+                          : Address::parse(has_port ? given : fmt::format("{}:{}", given, address.port),
+                                           udp_scheme);
         if (address.port == 0 || address.host.find(' ') != std::string::npos) {
             throw Error("viewers could not reach the advertised address " + address.url(udp_scheme));
         }
@@ -95,8 +96,8 @@ public:
     Socket(asio::io_context& io, const Address& listen, const AdmissionSettings& admission,
            const Certificate& certificate, Distributor& distributor)
         : io_(io), distributor_(distributor), socket_(open_viewer_socket(io, listen, admission)),
-          doorman_(certificate, admission.per_address), local(socket_.local()),
-          address(address_of(local)), invitation(invitation_to(local, admission.advertise, certificate)) {
+          doorman_(certificate, admission.per_address), local(socket_.local()), address(address_of(local)),
+          invitation(invitation_to(local, admission.advertise, certificate)) {
         distributor_.on_pause = [this] { return read(); };
         await_datagrams();
         sweep();
@@ -181,8 +182,8 @@ private:
                 asio::post(io_,
                            [this, from, open = std::move(dtls)]() mutable { adopt(from, std::move(open)); });
             };
-            const Stranger stranger{address_of(from.remote).url(udp_scheme), network_of(from.remote), wire_to(from),
-                                    let_in};
+            const Stranger stranger{address_of(from.remote).url(udp_scheme), network_of(from.remote),
+                                    wire_to(from), let_in};
             put_off_ += doorman_.receive(bytes, stranger, Clock::now()) ? 0 : 1;
             --queued;
         });
@@ -232,7 +233,6 @@ private:
         door_timer_.expires_after(handshake_poll_interval);
         door_timer_.async_wait([this](std::error_code /*never_cancelled*/) { poll_handshakes(); });
     }
-
 
     asio::io_context& io_;
     Distributor& distributor_;

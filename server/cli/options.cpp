@@ -182,7 +182,7 @@ void add_token_options(CLI::App& app, TokenOptions& options) {
                               fmt::format("How long it can be used to join ({})", default_token_seconds))
         ->type_name("SECONDS");
     CLI::Option* output = add_text(app, "-o,--output", "FILE", options.output,
-             "Write it to a new file that only this user can read");
+                                   "Write it to a new file that only this user can read");
     app.add_flag("--overwrite", options.overwrite, "Let it replace that file")->needs(output);
     add_terms(app, options.terms, "Caps");
 }

@@ -27,9 +27,11 @@ std::string trimmed_secret(std::string_view text) {
 }
 
 std::string read_secret(const std::filesystem::path& path) {
-    if (std::error_code unknown; path.filename().string().size() >= limits::least_secret_bytes && !exists(path, unknown)) {
-        throw Error("the file of a key, token or secret does not exist. Its name is not shown, since that may be the "
-                    "secret itself; put that in a file, and give the path");
+    if (std::error_code unknown;
+        path.filename().string().size() >= limits::least_secret_bytes && !exists(path, unknown)) {
+        throw Error(
+            "the file of a key, token or secret does not exist. Its name is not shown, since that may be the "
+            "secret itself; put that in a file, and give the path");
     }
     std::string secret = trimmed_secret(as_text(read_file(path, limits::secret_file_bytes)));
     if (secret.empty()) {

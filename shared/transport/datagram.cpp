@@ -51,7 +51,8 @@ Request unpack(const proto::Request* request) {
 
 auto pack(Builder& builder, const Hello& hello) {
     return proto::CreateHelloDirect(builder, hello.version, flat::unless_empty(hello.viewer),
-                                    pack(builder, hello.request), flat::unless_empty(hello.token), hello.returning);
+                                    pack(builder, hello.request), flat::unless_empty(hello.token),
+                                    hello.returning);
 }
 
 auto pack(Builder& builder, const Ack& ack) {

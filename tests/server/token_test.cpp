@@ -66,5 +66,6 @@ TEST_CASE("Only HS256 with the server's key signs a token", "[admission]") {
         CHECK(refusal_of(good.substr(0, at)) != "no error");
     }
     CHECK_THAT(error_of([] { mint_token({"ana"}, "hunter2"); }), Contains("32 bytes"));
-    CHECK_THAT(error_of([] { require_strong_key("-----BEGIN CERTIFICATE-----\n" + token_key); }), Contains("PEM"));
+    CHECK_THAT(error_of([] { require_strong_key("-----BEGIN CERTIFICATE-----\n" + token_key); }),
+               Contains("PEM"));
 }
