@@ -8,6 +8,8 @@
 #include "shared/log/splicing.hpp"
 #include "tests/fuzz/target.hpp"
 
+#include <utility>
+
 namespace sparkwire::fuzz {
 namespace {
 

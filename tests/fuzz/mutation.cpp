@@ -4,6 +4,7 @@
 #include "tests/fuzz/target.hpp"
 
 #include <cstring>
+#include <utility>
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t room);
 

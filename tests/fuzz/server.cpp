@@ -4,6 +4,8 @@
 #include "shared/asset/file.hpp"
 #include "tests/fuzz/target.hpp"
 
+#include <utility>
+
 namespace sparkwire::fuzz {
 namespace {
 

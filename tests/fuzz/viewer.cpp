@@ -4,6 +4,8 @@
 #include "tests/fuzz/target.hpp"
 #include "tests/support/rogue.hpp"
 
+#include <utility>
+
 namespace sparkwire::fuzz {
 namespace {
 
