@@ -14,7 +14,7 @@ add_executable(sparkwire-tests ${tests} support/allocations.cpp)
 target_link_libraries(sparkwire-tests PRIVATE sparkwire_test_support hwy::hwy Catch2::Catch2WithMain)
 # Unoptimised, the tests' own code builds in half the time, and the work is all in the libraries.
 target_compile_options(sparkwire-tests PRIVATE -O0)
-set_target_properties(sparkwire-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
+set_target_properties(sparkwire-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 18)
 # This file needs the headers of Valijson. They are not looked for here, so that the programs configure without them.
 set_source_files_properties(import/schema_test.cpp PROPERTIES COMPILE_DEFINITIONS SPARKWIRE_SOURCE="${PROJECT_SOURCE_DIR}")
 # So that a test can count the allocations of our own code, and not a driver's.

@@ -9,26 +9,26 @@ using Counts = std::vector<std::size_t>;
 
 namespace {
 
-const std::map<std::string, std::string> effects{
+const std::map<std::string, std::string> script_effects{
     {"drip", R"({"rate": 20, "lifetime": 0.15})"},
     {"halo", R"({"burst": 1, "attached": true})"},
     {"pop",
      R"({"params": {"size": 1}, "burst": 1, "size": "v.size", "alpha": "v.tint.a ?? 1", "rotation": [0, 360]})"}};
 
 std::string script_fault(const std::string& script) {
-    return test::error_of([&] { const Playing playing(effects, script); });
+    return test::error_of([&] { const Playing playing(script_effects, script); });
 }
 
 } // namespace
 
 TEST_CASE("A stopped emitter's particles live out their lives", "[script]") {
-    Playing playing(effects, R"({"tick":1,"op":"start","id":"a","effect":"drip"}
+    Playing playing(script_effects, R"({"tick":1,"op":"start","id":"a","effect":"drip"}
                                 {"tick":4,"op":"stop","id":"a"})");
     CHECK(playing.counts(6) == Counts{0, 0, 1, 2, 2, 1, 0});
 }
 
 TEST_CASE("Particles stay behind a moving anchor unless they are attached", "[script]") {
-    Playing playing(effects, R"({"tick":0,"op":"move","id":7,"at":[4,0,0]}
+    Playing playing(script_effects, R"({"tick":0,"op":"move","id":7,"at":[4,0,0]}
                                 {"tick":0,"op":"start","id":"a","effect":"drip","anchor":7,"at":[0,1,0]}
                                 {"tick":0,"op":"start","id":"b","effect":"halo","anchor":"7"}
                                 {"tick":2,"op":"move","id":7,"at":[-2.5,0,0]}
@@ -42,7 +42,7 @@ TEST_CASE("Particles stay behind a moving anchor unless they are attached", "[sc
 }
 
 TEST_CASE("An emitter with no anchor can be moved, and replaced, by its own id", "[script]") {
-    Playing playing(effects, R"({"tick":0,"op":"start","id":"a","effect":"drip"}
+    Playing playing(script_effects, R"({"tick":0,"op":"start","id":"a","effect":"drip"}
                                 {"tick":1,"op":"move","id":"a","at":[0,0,5]}
                                 {"tick":2,"op":"start","id":"a","effect":"pop","at":[1,0,0]})");
     CHECK(playing.at(1).at(0).position == Position{0, 0, 5});
@@ -63,7 +63,7 @@ TEST_CASE("An effect looks the same thirty million blocks out", "[script]") {
 }
 
 TEST_CASE("Params set variables, members included", "[script]") {
-    const auto particles = Playing(effects, R"({"tick":0,"op":"emit","effect":"pop"}
+    const auto particles = Playing(script_effects, R"({"tick":0,"op":"emit","effect":"pop"}
         {"tick":0,"op":"emit","effect":"pop","params":{"Size":4,"tint":{"a":0.5}}})")
                                .at(0);
     CHECK(particles.at(0).size[0] == 1);
@@ -77,7 +77,7 @@ TEST_CASE("Equal seeds give equal particles, and missing seeds differ", "[script
     for (const char* seed : {R"(,"seed":7)", R"(,"seed":7)", R"(,"seed":4294967303)", "", ""}) {
         script += R"({"tick":0,"op":"emit","effect":"pop")" + std::string(seed) + "}\n";
     }
-    const std::vector<Particle> p = Playing(effects, script).at(0);
+    const std::vector<Particle> p = Playing(script_effects, script).at(0);
     CHECK(p.at(0).rotation == p.at(1).rotation);
     CHECK(p.at(0).rotation != p.at(2).rotation);
     CHECK(p.at(3).rotation != p.at(4).rotation);
@@ -86,9 +86,10 @@ TEST_CASE("Equal seeds give equal particles, and missing seeds differ", "[script
 TEST_CASE("A script may be unsorted, and saved with a mark, CRLF, comments and blank lines", "[script]") {
     const std::string first = R"({"tick":1,"op":"emit","effect":"pop"})";
     const std::string second = R"({"tick":2.0,"op":"emit","effect":"drip"})";
-    CHECK((
-        Playing(effects, first + "\n" + second).at(4) ==
-        Playing(effects, "\xef\xbb\xbf" + second + " // later\r\n\r\n  // note\r\n" + first + "\r\n").at(4)));
+    CHECK(
+        (Playing(script_effects, first + "\n" + second).at(4) ==
+         Playing(script_effects, "\xef\xbb\xbf" + second + " // later\r\n\r\n  // note\r\n" + first + "\r\n")
+             .at(4)));
 }
 
 TEST_CASE("A faulty line is refused before anything plays, with its number and cause", "[script]") {
