@@ -8,7 +8,8 @@ namespace sparkwire {
 
 class BlockMeshes {
 public:
-    explicit BlockMeshes(std::size_t most_vertices = 32'000'000) : most_vertices_(most_vertices) {}
+    explicit BlockMeshes(std::size_t most_vertices = limits::block_vertices)
+        : most_vertices_(most_vertices) {}
 
     struct OfChunk {
         /// One for each texture and blend. Their models are in blocks from the chunk's lowest corner.

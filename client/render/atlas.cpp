@@ -17,8 +17,6 @@ constexpr std::uint32_t first_side = 256;
 /// From this side on, forgetting what is not in use comes before growing.
 constexpr std::uint32_t roomy_side = 2048;
 
-constexpr std::uint64_t texels_per_bind = std::uint64_t{8} * limits::atlas_side * limits::atlas_side;
-
 std::uint32_t rounded_up(std::uint32_t number, std::uint32_t step) {
     return (number + step - 1) / step * step;
 }
@@ -75,9 +73,10 @@ Atlas::Region Atlas::region(const Material& material) const {
 }
 
 bool Atlas::admit(const Material& material, std::span<const Material> wanted, const Assets& assets) {
-    std::optional<Image> texels = entries_.contains(key_for(material)) || moved_ > texels_per_bind
-                                      ? std::nullopt
-                                      : pack_.texels(material, assets);
+    std::optional<Image> texels =
+        entries_.contains(key_for(material)) || moved_ > limits::atlas_texels_per_frame
+            ? std::nullopt
+            : pack_.texels(material, assets);
     if (!texels) {
         return false;
     }

@@ -1,7 +1,6 @@
 #include "shared/engine/allowance.hpp"
 
 #include "shared/text/error.hpp"
-#include "shared/text/limits.hpp"
 
 namespace sparkwire {
 

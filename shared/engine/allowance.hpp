@@ -6,8 +6,8 @@
 // force on the thread, as on a server, they do nothing. Counting never changes a particle: it only throws.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include "shared/text/limits.hpp"
+
 #include <memory>
 
 namespace sparkwire {
@@ -21,8 +21,8 @@ inline constexpr std::uint64_t entry = 20'000; ///< beginning an emitter, or any
 } // namespace cost
 
 struct Means {
-    std::uint64_t work = 30'000'000'000;       ///< steps for one tick, with all that is rebuilt for it
-    std::size_t memory = std::size_t{1} << 30; ///< bytes, besides assets and frames that wait
+    std::uint64_t work = limits::viewer_steps; ///< steps for one tick, with all that is rebuilt for it
+    std::size_t memory = limits::viewer_bytes; ///< bytes, besides assets and frames that wait
 };
 
 /// Make it with `std::make_shared`, and use it on one thread at a time.

@@ -151,8 +151,8 @@ private:
         Json value;
         value.kind_ = kind;
         value.where_ = cursor_.take();
-        if (++values_ > json_values) {
-            value.fail("the JSON has more than " + std::to_string(json_values) + " values");
+        if (++values_ > limits::json_values) {
+            value.fail("the JSON has more than " + std::to_string(limits::json_values) + " values");
         }
         value.key_ = open_.empty() ? no_key : open_.back().key;
         const Location& key_where = open_.empty() ? value.where_ : open_.back().key_where;
@@ -211,7 +211,6 @@ private:
     Warnings* warnings_;
     std::vector<Open> open_;
     std::size_t values_ = 0;
-    static constexpr std::size_t json_values = 2'000'000;
 };
 
 Json Json::parse(std::string_view text, const Location& start, Warnings* warnings) {

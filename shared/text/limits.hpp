@@ -14,6 +14,7 @@ inline constexpr std::size_t script_file_bytes = 256 * mebibyte;
 inline constexpr std::size_t files_in_folder = 200'000;
 inline constexpr std::size_t archive_bytes = 2048 * mebibyte;
 inline constexpr std::size_t json_depth = 256;
+inline constexpr std::size_t json_values = 2'000'000;
 inline constexpr std::size_t asset_bytes = 16 * mebibyte;
 inline constexpr std::size_t timeline_asset_bytes = 1024 * mebibyte;
 inline constexpr std::uint32_t image_side = 8192;
@@ -90,9 +91,13 @@ inline constexpr std::size_t viewers_with_terms = 100'000;
 inline constexpr std::uint32_t particles = 4'000'000;
 inline constexpr std::size_t emitters = 1'000'000;
 inline constexpr std::size_t record_bytes = 64 * mebibyte;
+inline constexpr std::size_t record_growth = 32;
+inline constexpr std::size_t decoded_record_bytes = 256 * mebibyte;
 
 // Pictures
 inline constexpr std::uint32_t atlas_side = 8192;
+inline constexpr std::uint64_t atlas_texels_per_frame = std::uint64_t{8} * atlas_side * atlas_side;
+inline constexpr std::size_t block_vertices = 32'000'000;
 inline constexpr std::size_t drawn_lights = 16;
 inline constexpr std::size_t texture_pack_bytes = 1024 * mebibyte;
 inline constexpr std::size_t film_frames = 1'000'000;
@@ -113,6 +118,8 @@ inline constexpr std::size_t viewers = 4096;
 inline constexpr std::uint32_t least_byte_rate = 1000;
 inline constexpr std::size_t server_backlog_bytes = 16 * mebibyte;
 inline constexpr std::size_t viewer_backlog_bytes = 256 * mebibyte;
+inline constexpr std::uint64_t viewer_steps = 30'000'000'000;
+inline constexpr std::size_t viewer_bytes = 1024 * mebibyte;
 inline constexpr std::size_t cache_bytes = 512 * mebibyte;
 
 // Admission

@@ -6,9 +6,6 @@
 namespace sparkwire::flat {
 namespace {
 
-constexpr std::size_t record_growth = 32;
-constexpr std::size_t decoded_record_bytes = 256 * limits::mebibyte;
-
 /// Tables and lists go by their offsets. Whatever is absent or out of bounds is at `nowhere` and reads as 0;
 /// it is for the verifier to object to.
 class Survey {
@@ -16,7 +13,8 @@ public:
     using Slot = flatbuffers::voffset_t;
 
     explicit Survey(ByteSpan bytes)
-        : bytes_(bytes), room_(std::min(record_growth * bytes.size(), decoded_record_bytes)) {}
+        : bytes_(bytes), room_(std::min(limits::record_growth * bytes.size(), limits::decoded_record_bytes)) {
+    }
 
     void record() {
         const std::size_t root = target(0);
@@ -60,9 +58,9 @@ private:
     std::size_t take(std::size_t at, std::size_t item_bytes) {
         const std::size_t length = number(at, word);
         if (length * item_bytes > room_) {
-            throw Error("its lists decode to over " + std::to_string(record_growth) +
+            throw Error("its lists decode to over " + std::to_string(limits::record_growth) +
                         " times its size, or over " +
-                        std::to_string(decoded_record_bytes / limits::mebibyte) + " MiB");
+                        std::to_string(limits::decoded_record_bytes / limits::mebibyte) + " MiB");
         }
         room_ -= length * item_bytes;
         return length;

@@ -149,7 +149,7 @@ const std::vector<Limit> limits_to_pass{
     {"a line of a script", "33554432", [](const Excess& x) { return x.trace(x.sparse("s.jsonl", limits::script_line_bytes / 5)); }},
     {"an archive, unpacked", "2048 MiB", [](const Excess& x) { return x.archive_claiming(1U << 31, 10); }},
     {"nesting of JSON", "256 levels", [](const Excess& x) { return x.file("e.json", tenfold(limits::json_depth, "[", "")); }},
-    {"values in JSON", "2000000 values", [](const Excess& x) { return x.model(R"("a": [)" + tenfold(2'000'000, "0") + "]"); }, true},
+    {"values in JSON", "2000000 values", [](const Excess& x) { return x.model(R"("a": [)" + tenfold(limits::json_values, "0") + "]"); }, true},
     {"a texture's bytes", "16 MiB", [](const Excess& x) { x.sparse("t.png", limits::asset_bytes); return x.effect(R"("texture": "t")"); }},
     {"a texture's side", "8192 a side", [](const Excess& x) {
         x.folder.write("t.png", as_text(encode_png({10 * limits::image_side, 1, Bytes(40 * limits::image_side)})));
