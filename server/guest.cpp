@@ -74,10 +74,12 @@ void Guest::keep_up(Bucket& allowance, Instant now) {
     const std::uint32_t answered = granted_;
     const bool is_costly = granted_ != requested_ && (grant_request(allowance, now) || answered == 0);
     const std::size_t backlog = end_.backlog();
-    Frame frame = feed_.next(history_, &end_.ration(now));
+    thread_local std::vector<Entry> spare;
+    Frame frame = feed_.next(history_, &end_.ration(now), std::move(spare));
     frame.request = granted_ != answered ? granted_ : 0;
     withheld_ += frame.withheld;
-    end_.write(std::move(frame), now);
+    end_.write(frame, now);
+    spare = std::move(frame.entries);
     if (is_costly) {
         allowance.charge(static_cast<double>(end_.backlog() - backlog), now);
     }

@@ -4,7 +4,17 @@
 
 #include "shared/history/grid.hpp"
 
+#include <functional>
+
 namespace sparkwire {
+
+struct Kept;
+
+/// An emitter for a viewer to look at.
+struct Candidate {
+    Id id = 0;
+    const Kept* kept = nullptr; ///< null if it is gone
+};
 
 class Bulletin {
 public:
@@ -16,19 +26,19 @@ public:
     /// For every viewer that could see into `cell`.
     void add(const Grid::Cell& cell, Id id);
 
-    /// Call it between adding and finding.
-    void sort();
+    /// Call it between adding and finding. It looks each emitter up, so that no viewer need.
+    void close(const std::function<const Kept*(Id)>& look_up);
 
-    /// Appends the ids for a viewer up to `margin` blocks from `vantage`, or without one every id, some
+    /// Appends the emitters for a viewer up to `margin` blocks from `vantage`, or without one all, some
     /// perhaps more than once.
-    void find(const std::optional<Vantage>& vantage, double margin, std::vector<Id>& ids) const;
+    void find(const std::optional<Vantage>& vantage, double margin, std::vector<Candidate>& candidates) const;
 
 private:
     struct Notice {
         Grid::Cell cell;
         Position position;
         double range;
-        Id id;
+        Candidate emitter;
     };
 
     std::vector<Notice> notices_;

@@ -4,11 +4,15 @@
 
 namespace sparkwire {
 
-Frame Feed::next(const History& history, Ration* ration) {
+Frame Feed::next(const History& history, Ration* ration, std::vector<Entry> spare) {
     const bool can_follow = std::exchange(begun_, true) || history.was_fresh();
     const Update& update =
         can_follow ? interest_.follow(history, ration) : interest_.restart(history, ration);
-    Frame frame{.tick = *history.tick(), .fresh = update.fresh, .withheld = update.withheld};
+    spare.clear();
+    Frame frame{.tick = *history.tick(),
+                .entries = std::move(spare),
+                .fresh = update.fresh,
+                .withheld = update.withheld};
     if (frame.fresh) {
         defined_.clear();
         settings_.clear();
@@ -65,7 +69,12 @@ Frame Feed::next(const History& history, Ration* ration) {
 }
 
 void Feed::define(const Definition& definition, Frame& frame) {
-    if (defined_.insert(definition.define.number).second) {
+    const EffectNumber number = definition.define.number;
+    if (number >= defined_.size()) {
+        defined_.resize(number + 1);
+    }
+    if (!defined_[number]) {
+        defined_[number] = true;
         frame.entries.emplace_back(definition.define);
     }
 }

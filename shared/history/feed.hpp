@@ -15,8 +15,8 @@ public:
     void set_viewpoint(const Viewpoint& viewpoint) { interest_.set_viewpoint(viewpoint); }
 
     /// The viewer's frame for the tick that `history` has just recorded. Call it for every frame from the
-    /// first that is wanted, which may be any.
-    Frame next(const History& history, Ration* ration = nullptr);
+    /// first that is wanted, which may be any. `spare` lends its memory to the entries.
+    Frame next(const History& history, Ration* ration = nullptr, std::vector<Entry> spare = {});
 
 private:
     void define(const Definition& definition, Frame& frame);
@@ -24,7 +24,7 @@ private:
     Interest interest_;
     Vicinity vicinity_;
     bool begun_ = false;
-    std::set<EffectNumber> defined_;
+    std::vector<bool> defined_; ///< by number
     std::map<Setting, std::uint32_t> settings_;
     std::optional<Vantage> pin_;
 };

@@ -60,7 +60,7 @@ void History::record(const Frame& frame) try {
     }
     tick_ = frame.tick;
     apply(frame);
-    changed_.sort();
+    changed_.close([this](Id id) { return find(id); });
 } catch (const Error& error) {
     throw Error("tick " + std::to_string(frame.tick) + ": " + error.what());
 }

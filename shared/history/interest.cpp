@@ -21,7 +21,6 @@ std::size_t cost_of(const Kept& kept, bool as_story) {
 }
 
 constexpr std::size_t move_cost = 9;
-constexpr std::size_t usual_candidates = 128;
 
 } // namespace
 
@@ -102,19 +101,23 @@ const Update& Interest::update(const History& history, Ration* ration, bool fres
 
     static const std::optional<Vantage> everywhere;
     const std::optional<Vantage>& around = caps_.film ? everywhere : vantage();
-    std::vector<Id> candidates;
-    candidates.reserve(usual_candidates);
-    candidates.assign(watched_.begin(), watched_.end());
+    thread_local std::vector<Candidate> candidates; // one stays in the cache, where one for each would not
+    candidates.clear();
+    std::vector<Id> ids(watched_.begin(), watched_.end());
     if (std::exchange(unsure_, false) || fresh) {
-        history.all().find(around, candidates);
-        members_.list(candidates);
+        history.all().find(around, ids);
+        members_.list(ids);
     } else if (has_news) {
+        members_.prefetch();
         history.changed().find(around, 2 * margin_, candidates);
     }
-    std::ranges::sort(candidates);
-    candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
-    for (const Id id : candidates) {
-        examine(history, id, has_news);
+    for (const Id id : ids) {
+        candidates.push_back({id, history.find(id)});
+    }
+    std::ranges::sort(candidates, {}, &Candidate::id);
+    candidates.erase(std::ranges::unique(candidates, {}, &Candidate::id).begin(), candidates.end());
+    for (const Candidate& candidate : candidates) {
+        examine(history, candidate, has_news);
     }
     members_.settle();
     regrouped_ = false;
@@ -137,8 +140,8 @@ std::optional<const Turn*> Interest::entrance(const Kept& kept) const {
     });
 }
 
-void Interest::examine(const History& history, Id id, bool has_news) {
-    const Kept* kept = history.find(id);
+void Interest::examine(const History& history, const Candidate& candidate, bool has_news) {
+    const auto [id, kept] = candidate;
     if (kept == nullptr) {
         leave(id, history.was_dropped(id)); // one that has ended ends for the viewer too
         return;

@@ -99,7 +99,7 @@ private:
     const Update& update(const History& history, Ration* ration, bool fresh, bool has_news);
     void read_pin(const History& history);
     void read_terms(const History& history);
-    void examine(const History& history, Id id, bool has_news);
+    void examine(const History& history, const Candidate& candidate, bool has_news);
     void leave(Id id, bool tell);
     void ration_out(Ration& ration);
     [[nodiscard]] std::optional<const Turn*> entrance(const Kept& kept) const;

@@ -6,6 +6,9 @@ std::size_t Membership::find(Id id) const {
     if (settled_ == 0 || id > members_[settled_ - 1].id) {
         return settled_;
     }
+    if (last_found_ < settled_ && members_[last_found_].id == id) {
+        return last_found_;
+    }
     std::size_t low = last_found_ < settled_ && members_[last_found_].id <= id ? last_found_ : 0;
     std::size_t stride = 1;
     for (; low + stride < settled_ && members_[low + stride].id <= id; stride *= 2) {
@@ -40,8 +43,20 @@ void Membership::settle() {
     if (absent_ > members_.size() / 3) {
         std::erase_if(members_, [](const Member& member) { return member.state == State::absent; });
         absent_ = 0;
+        last_found_ = 0;
     }
     settled_ = members_.size();
+}
+
+void Membership::prefetch() const {
+    constexpr std::size_t members_a_line = 64 / sizeof(Member);
+    for (std::size_t ahead = 0; ahead < 8 * members_a_line && last_found_ + ahead < settled_;
+         ahead += members_a_line) {
+        __builtin_prefetch(&members_[last_found_ + ahead]);
+    }
+    if (settled_ != 0) {
+        __builtin_prefetch(&members_[settled_ - 1]);
+    }
 }
 
 void Membership::list(std::vector<Id>& ids) const {

@@ -26,6 +26,9 @@ public:
 
     [[nodiscard]] std::size_t size() const { return members_.size() - absent_; }
 
+    /// Asks for the memory that the next tick is likely to need.
+    void prefetch() const;
+
     /// Appends every id, in order.
     void list(std::vector<Id>& ids) const;
 

@@ -14,6 +14,8 @@ constexpr std::uint64_t kind_mask = 7;
 constexpr std::uint64_t next_id_flag = 8;
 constexpr int effect_shift = 4;
 
+constexpr std::size_t usual_run_bytes = 512;
+
 void put_varint(Bytes& bytes, std::uint64_t number) {
     for (; number >= 0x80; number >>= 7) {
         bytes.push_back(static_cast<std::uint8_t>(number | 0x80));
@@ -154,6 +156,7 @@ bool Packer::add(const Entry& entry) {
 }
 
 void Packer::put_head(std::uint64_t head, Id id, Id& last) {
+    bytes_.reserve(usual_run_bytes);
     put_varint(bytes_, head | (id == last + 1 ? next_id_flag : 0));
     if (id != last + 1) {
         put_difference(bytes_, last, id);

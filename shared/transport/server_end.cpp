@@ -49,7 +49,7 @@ void ServerEnd::write(const Opening& opening, Instant now) {
     write_record(encode(opening), now);
 }
 
-void ServerEnd::write(Frame frame, Instant now) {
+void ServerEnd::write(Frame& frame, Instant now) {
     if (unsent_ && frame.fresh) {
         write_record(encode(*unsent_), now);
     } else if (unsent_) {
@@ -59,7 +59,7 @@ void ServerEnd::write(Frame frame, Instant now) {
     // A frame settles the ticks before it too, so empty ones can be left out to save a tight ration.
     if (frame == Frame{.tick = frame.tick, .withheld = frame.withheld} && !ration_.has_surplus() &&
         now - wrote_ < keepalive) {
-        unsent_ = std::move(frame);
+        unsent_ = frame;
         return;
     }
     for (const Entry& entry : frame.entries) {

@@ -35,7 +35,8 @@ public:
     Ration& ration(Instant now);
 
     void write(const Opening& opening, Instant now);
-    void write(Frame frame, Instant now);
+    /// Adds to its count of those withheld, for any frames that it has left out.
+    void write(Frame& frame, Instant now);
     void close(Instant now);
 
     void receive(const Ack& ack, Instant now);

@@ -66,7 +66,9 @@ TEST_CASE("Slow ticks refuse low priorities before stamping them, and say so", "
         CHECK(game.ask(line) == R"({"ok": true, "tick": 100})");
     }
     run_ticks(1ms);
-    CHECK(game.ask(retried) == R"({"ok": true, "tick": 200, "request": 1})");
+    CHECK_THAT(game.ask(retried), Contains("overloaded") && Contains(R"("repeat": true)"));
+    CHECK(game.ask(R"({"op":"emit","effect":"dust","request":2})") ==
+          R"({"ok": true, "tick": 200, "request": 2})");
 }
 
 TEST_CASE("A full tick still takes what ends things, and drops nothing that it confirmed", "[overload]") {
