@@ -115,7 +115,8 @@ const Update& Interest::update(const History& history, Ration* ration, bool fres
         candidates.push_back({id, history.find(id)});
     }
     std::ranges::sort(candidates, {}, &Candidate::id);
-    candidates.erase(std::ranges::unique(candidates, {}, &Candidate::id).begin(), candidates.end());
+    const auto is_same = [](const Candidate& one, const Candidate& other) { return one.id == other.id; };
+    candidates.erase(std::unique(candidates.begin(), candidates.end(), is_same), candidates.end());
     for (const Candidate& candidate : candidates) {
         examine(history, candidate, has_news);
     }
