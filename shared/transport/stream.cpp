@@ -7,7 +7,8 @@ namespace sparkwire {
 namespace {
 
 /// Taking an acknowledgement costs as much as sending a segment. So on a clean link one is asked for only so
-/// often, or after so many segments. A loss still shows at the next segment, as a hole.
+/// often, or after so many segments. It is given that long again to come, since a late one most likely
+/// means that one end is busy. A loss still shows at the next segment, as a hole.
 constexpr std::chrono::milliseconds relaxed_interval{180};
 constexpr std::size_t relaxed_segments = 8;
 
@@ -83,7 +84,7 @@ bool StreamSender::send_new(Instant now, const SendSegment& send, bool relaxed) 
     if (segment.prompts) {
         prompted_ = now;
         for (Flight& flight : flights_) {
-            flight.awaited = std::min(flight.awaited, now);
+            flight.awaited = std::min(flight.awaited, relaxed ? now + relaxed_interval : now);
         }
     }
     send(segment);
