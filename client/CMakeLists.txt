@@ -10,7 +10,11 @@ add_subdirectory(render)
 add_subdirectory(sfml)
 add_subdirectory(window)
 
-sources_in(program bench cli)
+sources_in(bench bench)
+add_library(sparkwire_bench ${bench})
+target_link_libraries(sparkwire_bench PUBLIC sparkwire_draw sparkwire_shared PRIVATE hwy::hwy)
+
+sources_in(program cli)
 add_executable(sparkwire ${program})
-target_link_libraries(sparkwire PRIVATE sparkwire_film sparkwire_window sparkwire_server sparkwire_cli hwy::hwy)
+target_link_libraries(sparkwire PRIVATE sparkwire_bench sparkwire_film sparkwire_window sparkwire_server sparkwire_cli)
 set_source_files_properties(bench/bare_loop.cpp cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,83 +1,24 @@
 // sparkwire bench: a full tick on each path, and a draw list. docs/performance.md has the method.
 #include "client/bench/bare_loop.hpp"
 #include "client/bench/draw_bench.hpp"
+#include "client/bench/scene.hpp"
 #include "client/cli/commands.hpp"
-#include "shared/catalogue/catalogue.hpp"
 #include "shared/simulation/digest.hpp"
 
 #include <fmt/core.h>
 
-#include <ctime>
-
 namespace sparkwire {
 namespace {
 
-constexpr int life_ticks = 40;
-constexpr int rounds = 25;
-
-constexpr std::string_view ballistic = R"({
-  "rate": "v.rate", "lifetime": 2,
-  "velocity": {"base": [[-3, 3], [4, 9], [-3, 3]]}, "gravity": 9.8, "drag": 0.5,
-  "size": {"over_life": [0.3, 0.05]}, "color": {"over_life": ["#ffe080ff", "#c0200000"]}
-})";
-
-/// A simulation in its steady state, where a fortieth of the particles die and are born each tick.
-class Scene {
-public:
-    Scene(std::size_t particles, std::size_t emitters, const Kernels& kernels, bool interpolate = false)
-        : simulation_(definitions_, {.interpolate = interpolate, .kernels = &kernels}) {
-        const Json json = Json::parse(ballistic, Location::of_file("ballistic"));
-        const Asset effect = Catalogue({}, default_tick_rate).load(EffectFile(json)).compiled;
-        Assets assets;
-        assets.insert(effect);
-        definitions_.add({.effect = effect.hash}, assets);
-        const float rate =
-            static_cast<float>(particles) / static_cast<float>(emitters) * default_tick_rate / life_ticks;
-        for (std::uint32_t id = 1; id <= emitters; ++id) {
-            simulation_.start({.id = id, .seed = id, .arguments = {{0, rate}}});
-        }
-        while (simulation_.next_tick() < 2 * life_ticks) {
-            step();
-        }
-    }
-
-    void step() { simulation_.run_tick(); }
-    [[nodiscard]] const Simulation& simulation() const { return simulation_; }
-
-private:
-    Definitions definitions_;
-    Simulation simulation_;
-};
-
-double thread_nanoseconds() {
-    timespec now{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return static_cast<double>(now.tv_sec) * 1e9 + static_cast<double>(now.tv_nsec);
-}
-
-/// Keeps the least time that a step has taken, by default averaged over a whole life.
-template <class Subject>
-void time_round(Subject& subject, double& best, int steps = life_ticks) {
-    const double start = thread_nanoseconds();
-    for (int step = 0; step < steps; ++step) {
-        subject.step();
-    }
-    best = std::min(best, (thread_nanoseconds() - start) / steps);
-}
-
 void bench_drawing(std::size_t particles) {
     constexpr int frames = 4;
-    const Scene scene(particles, 1, default_kernels(), true);
+    const SteadyScene scene({.particles = particles, .settings = {.interpolate = true}});
     ListBuilding building(scene.simulation(), false);
     ListBuilding copying(scene.simulation(), true);
     DepthSorting sorting(scene.simulation());
-    std::array<double, 3> best;
-    best.fill(std::numeric_limits<double>::infinity());
-    for (int round = 0; round < rounds; ++round) {
-        time_round(sorting, best[0], frames);
-        time_round(building, best[1], frames);
-        time_round(copying, best[2], frames);
-    }
+    const std::vector<double> best = least_times({{[&] { sorting.step(); }, frames},
+                                                  {[&] { building.step(); }, frames},
+                                                  {[&] { copying.step(); }, frames}});
     fmt::print("\n{:<40}{:>15}{:>12}\n", fmt::format("{} alpha sprites", building.list().sprites().size()),
                "ms a frame", "ratio");
     const auto row = [&](std::string_view label, double frame) {
@@ -91,21 +32,13 @@ void bench_drawing(std::size_t particles) {
 } // namespace
 
 int run_bench(const BenchOptions& options) {
-    const std::size_t emitters = options.particles / life_ticks;
-    Scene vector(options.particles, 1, default_kernels());
-    Scene scalar(options.particles, 1, scalar_kernels());
-    Scene crowd(options.particles, emitters, default_kernels());
+    const std::size_t emitters = options.particles / SteadyScene::life_ticks;
+    SteadyScene vector({.particles = options.particles});
+    SteadyScene scalar({.particles = options.particles, .settings = {.kernels = &scalar_kernels()}});
+    SteadyScene crowd({.particles = options.particles, .emitters = emitters});
     BareLoop bare(options.particles);
-
-    // Taking turns exposes all four to the same changes in the machine's load.
-    std::array<double, 4> best;
-    best.fill(std::numeric_limits<double>::infinity());
-    for (int round = 0; round < rounds; ++round) {
-        time_round(vector, best[0]);
-        time_round(scalar, best[1]);
-        time_round(crowd, best[2]);
-        time_round(bare, best[3]);
-    }
+    const std::vector<double> best = least_times(
+        {vector.timed(), scalar.timed(), crowd.timed(), {[&] { bare.step(); }, SteadyScene::life_ticks}});
     if (digest(vector.simulation()) != digest(scalar.simulation())) {
         throw Error("the vector and scalar paths disagree, which is a bug in Sparkwire");
     }
