@@ -4,6 +4,7 @@
 #include "client/bench/scene.hpp"
 #include "client/cli/commands.hpp"
 #include "shared/simulation/digest.hpp"
+#include "shared/text/error.hpp"
 
 #include <fmt/core.h>
 
