@@ -1,7 +1,6 @@
 #include "client/viewer/viewer.hpp"
 
 #include "shared/text/error.hpp"
-#include "shared/timeline/footprint.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -25,31 +24,17 @@ constexpr Seconds largest_slewed_error = 1s;
 /// behind.
 constexpr Seconds longest_frame = 0.25s;
 
-/// Particle steps that one call of `show` may spend on rebuilding, a few milliseconds' worth, and what an
-/// emitter counts as besides the particles that it has.
-constexpr std::uint64_t rebuild_allowance = 1'000'000;
-constexpr std::uint64_t emitter_weight = 50;
-
-/// What the latest frame has brought a past for.
-Senses retold_in(const Environment& environment) {
-    return {.blocks = std::ranges::any_of(environment.terrain.changes(),
-                                          [](const auto& change) { return !change.edit; }),
-            .attractors = std::ranges::any_of(environment.attractors.changes(),
-                                              [](const auto& change) { return change.second; })};
-}
-
 } // namespace
 
 Viewer::Viewer(std::unique_ptr<Source> source, const ViewerSettings& settings)
-    : source_(std::move(source)), live_(source_->link().has_value()), history_(source_->assets()),
-      interest_({}, 0),
-      simulation_(history_.definitions(),
-                  {.caps = settings.viewpoint.caps,
-                   .interpolate = settings.interpolate,
-                   .kernels = settings.kernels,
-                   .environment = &history_.environment(),
-                   .sound_memory = settings.on_sound ? source_->opening().tick_rate / 2 : 0}),
-      listener_(settings.on_sound), opening_(source_->opening()) {
+    : source_(std::move(source)), live_(source_->link().has_value()),
+      sight_(source_->assets(),
+             {.caps = settings.viewpoint.caps,
+              .interpolate = settings.interpolate,
+              .kernels = settings.kernels,
+              .sound_memory = settings.on_sound ? source_->opening().tick_rate / 2 : 0},
+             settings.on_sound),
+      opening_(source_->opening()) {
     if (live_) {
         thrift_.emplace(settings.means);
     }
@@ -75,21 +60,18 @@ void Viewer::look(const Viewpoint& viewpoint) {
         throw Error("only the server can let a viewer film, or see what is addressed to others");
     }
     source_->look(viewpoint);
-    interest_.set_viewpoint(viewpoint);
-    simulation_.look_from(viewpoint.vantage.value_or(Vantage()).place);
-}
-
-std::optional<Tick> Viewer::tick() const {
-    return history_.tick() ? std::optional(simulation_.next_tick() - 1) : std::nullopt;
+    sight_.look(viewpoint);
 }
 
 bool Viewer::settled() const {
-    return tick() && tick() == history_.tick() && counters().queued == 0 && source_->covers_viewpoint();
+    return tick() && tick() == history().tick() && counters().queued == 0 && source_->covers_viewpoint();
 }
 
 ViewerCounters Viewer::counters() const {
     ViewerCounters counters = counters_;
-    counters.queued = stale_.size() + lobby_.size();
+    counters.queued = sight_.stale() + lobby_.size();
+    counters.late = sight_.late();
+    counters.rebuilt = sight_.rebuilt();
     return counters;
 }
 
@@ -106,11 +88,11 @@ void Viewer::within_means(Action action) {
         const Allowance::InForce in_force(&thrift_->allowance());
         thrift_->begin_call();
         action();
-        thrift_->count_drawing(simulation_);
+        thrift_->count_drawing(simulation());
     } catch (const Error& error) {
         // The tick was left half done.
         fault_ = error.what();
-        simulation_.restart(simulation_.next_tick(), {});
+        sight_.clear();
         throw;
     }
 }
@@ -123,9 +105,9 @@ bool Viewer::step() {
             if (!take_frame(true)) {
                 return;
             }
-            keep_up(interest_.follow(history_), true);
-        } while (history_.tick() <= shown && !history_.was_fresh());
-        rebuild(true);
+            sight_.follow();
+        } while (history().tick() <= shown && !history().was_fresh());
+        sight_.rebuild(true);
         moment_ = *tick();
         has_stepped = true;
     });
@@ -160,48 +142,48 @@ void Viewer::play(Seconds elapsed) {
 
 Tick Viewer::furthest_guess() const {
     const bool may_guess = live_ && !source_->ended();
-    return *history_.tick() + (may_guess ? static_cast<Tick>(longest_wait.count()) * opening_.tick_rate : 0);
+    return *history().tick() + (may_guess ? static_cast<Tick>(longest_wait.count()) * opening_.tick_rate : 0);
 }
 
 void Viewer::travel(Tick target, bool waits) {
     if (!tick() || (!waits && live_ && source_->link()->interrupted)) {
         skipping_ = !tick() && !log_ && source_->skip_to(target);
         bool taken = take_frame(waits);
-        while (taken && !history_.was_fresh()) {
+        while (taken && !history().was_fresh()) {
             taken = take_frame(waits);
         }
-        if (!history_.tick()) {
+        if (!history().tick()) {
             return;
         }
-        start_over(*history_.tick());
+        sight_.start_over(*history().tick());
     }
-    keep_up(interest_.refresh(history_), false);
+    sight_.refresh();
     // Stepping through one horizon costs what rebuilding does.
     if (target < *tick() ||
-        target - *tick() > std::max(history_.definitions().longest_horizon(), opening_.tick_rate)) {
+        target - *tick() > std::max(history().definitions().longest_horizon(), opening_.tick_rate)) {
         jump(target, waits);
     }
-    while (*history_.tick() < target && take_frame(waits)) {
-        keep_up(interest_.follow(history_), true);
+    while (*history().tick() < target && take_frame(waits)) {
+        sight_.follow();
     }
-    if (*tick() > furthest_guess() || (waits && tick() != history_.tick())) {
-        start_over(*history_.tick());
+    if (*tick() > furthest_guess() || (waits && tick() != history().tick())) {
+        sight_.start_over(*history().tick());
     }
     while (!waits && *tick() < std::min(target, furthest_guess()) && !must_yield(waits)) {
-        simulation_.run_tick();
+        sight_.guess();
     }
-    rebuild(waits);
+    sight_.rebuild(waits);
 }
 
 void Viewer::jump(Tick target, bool waits) {
     skipping_ = !log_ && source_->skip_to(target);
     bool moved = skipping_ && take_frame(waits);
-    while (*history_.tick() < target && take_frame(waits)) {
+    while (*history().tick() < target && take_frame(waits)) {
         moved = true;
     }
-    const Tick reached = waits ? *history_.tick() : std::clamp(target, *history_.tick(), furthest_guess());
+    const Tick reached = waits ? *history().tick() : std::clamp(target, *history().tick(), furthest_guess());
     if (moved || reached < *tick()) {
-        start_over(reached);
+        sight_.start_over(reached);
     }
 }
 
@@ -228,18 +210,18 @@ bool Viewer::take_frame(bool waits) {
         notice_gap(*frame);
     }
     if (live_) {
-        thrift_->count_frame(*frame, history_, ambience_, lobby_);
+        thrift_->count_frame(*frame, history(), sight_.ambience(), lobby_);
         lobby_.pass(*frame, [this](const Define& define) { return source_->has(define); });
     }
     counters_.withheld += frame->withheld;
-    history_.record(*frame);
+    sight_.record(*frame);
     record(*frame);
     return true;
 }
 
 void Viewer::notice_gap(const Frame& frame) {
     const std::uint64_t timeline = std::exchange(opening_, source_->opening()).timeline;
-    if (std::exchange(skipping_, false) || !history_.tick()) {
+    if (std::exchange(skipping_, false) || !history().tick()) {
         return;
     }
     if (timeline != opening_.timeline) {
@@ -249,9 +231,9 @@ void Viewer::notice_gap(const Frame& frame) {
             spdlog::warn("a log holds one timeline, so the recording ends here");
             finish_recording();
         }
-    } else if (frame.tick > *history_.tick() + 1) {
+    } else if (frame.tick > *history().tick() + 1) {
         ++counters_.gaps;
-        spdlog::warn("there is a gap: ticks {} to {} cannot be known", *history_.tick() + 1, frame.tick - 1);
+        spdlog::warn("there is a gap: ticks {} to {} cannot be known", *history().tick() + 1, frame.tick - 1);
     }
 }
 
@@ -259,8 +241,8 @@ void Viewer::record(const Frame& frame) {
     try {
         if (log_) {
             Opening opening = opening_;
-            opening.scope = live_ ? "viewer " + interest_.viewpoint().viewer : opening.scope;
-            log_->write(frame, history_, opening, source_->assets());
+            opening.scope = live_ ? "viewer " + viewpoint().viewer : opening.scope;
+            log_->write(frame, history(), opening, source_->assets());
         }
     } catch (const Error& error) {
         spdlog::error("{}; carrying on without recording", error.what());
@@ -281,132 +263,6 @@ void Viewer::finish_recording() {
     if (recording_fault_) {
         throw Error("the recording is incomplete: " + *recording_fault_);
     }
-}
-
-void Viewer::keep_up(const Update& update, bool has_frame) {
-    const Tick settled_tick = *history_.tick();
-    if (update.fresh || !interest_.caps().admit_as(simulation_.settings().caps)) {
-        start_over(update.fresh ? settled_tick : std::max(settled_tick, *tick()));
-        return;
-    }
-    simulation_.drop(update.dropped);
-    for (const Kept* kept : update.entered) {
-        mark(kept->story.start.id);
-    }
-    const bool is_in_time = has_frame && settled_tick >= simulation_.next_tick();
-    const Ambience::Changes& ambient = follow_ambience();
-    simulation_.drop(ambient.dropped);
-    for (const Story* story : ambient.found) {
-        if (is_in_time && story->since == settled_tick) {
-            simulation_.start(story->start);
-        } else {
-            mark(story->start.id);
-        }
-    }
-    if (!is_in_time) {
-        if (has_frame) {
-            mark_late(update);
-        }
-        return;
-    }
-    // What an emitter senses comes with it, but a viewer that has jumped may have played ambient events
-    // before the rest of their surroundings came.
-    mark_ambient(retold_in(history_.environment()));
-    for (const Kept* kept : update.begun) {
-        simulation_.start(kept->story.start);
-    }
-    for (const Kept* kept : update.stopped) {
-        simulation_.stop(kept->story.start.id);
-    }
-    for (const Kept* kept : update.moved) {
-        simulation_.move(kept->story.start.id, kept->story.place(), kept->story.attitude(),
-                         kept->news.jumped);
-    }
-    simulation_.run_tick();
-}
-
-void Viewer::mark_late(const Update& update) {
-    for (const auto* list : {&update.begun, &update.stopped, &update.moved}) {
-        counters_.late += list->size();
-        for (const Kept* kept : *list) {
-            mark(kept->story.start.id);
-        }
-    }
-    const Environment& environment = history_.environment();
-    const Senses changed{.blocks = !environment.terrain.changes().empty(),
-                         .attractors = !environment.attractors.changes().empty()};
-    if (!changed.any()) {
-        return;
-    }
-    ++counters_.late;
-    for (const Kept* kept : interest_.sensing(history_)) {
-        mark_if_sensing(kept->story.start, changed);
-    }
-    mark_ambient(changed);
-}
-
-void Viewer::mark_ambient(const Senses& changed) {
-    for (const Id id : changed.any() ? ambience_.ids() : std::vector<Id>()) {
-        mark_if_sensing(ambience_.story(id)->start, changed);
-    }
-}
-
-void Viewer::mark_if_sensing(const Start& start, const Senses& changed) {
-    const Senses& senses = history_.definitions().at(start.effect)->senses;
-    if ((senses.blocks && changed.blocks) || (senses.attractors && changed.attractors)) {
-        mark(start.id);
-    }
-}
-
-const Ambience::Changes& Viewer::follow_ambience() {
-    return ambience_.follow(interest_.caps().off ? std::nullopt : interest_.vantage());
-}
-
-void Viewer::start_over(Tick tick) {
-    const Update& update = interest_.restart(history_);
-    if (tick > simulation_.next_tick() || tick + 1 < simulation_.next_tick()) {
-        listener_.begin_at(tick);
-    }
-    simulation_.restart(tick + 1, interest_.caps());
-    stale_.clear();
-    is_stale_.clear();
-    for (const Kept* kept : update.entered) {
-        mark(kept->story.start.id);
-    }
-    ambience_.clear();
-    for (const Story* story : follow_ambience().found) {
-        mark(story->start.id);
-    }
-}
-
-void Viewer::mark(Id id) {
-    if (is_stale_.insert(id).second) {
-        stale_.push_back(id);
-    }
-}
-
-void Viewer::rebuild(bool everything) {
-    std::vector<Story> stories;
-    std::vector<Id> gone;
-    for (std::uint64_t spent = 0; !stale_.empty() && (everything || spent < rebuild_allowance);
-         stale_.pop_front()) {
-        const Id id = stale_.front();
-        is_stale_.erase(id);
-        const Story* ambient = ambience_.story(id);
-        if (std::optional<Story> story = ambient != nullptr ? *ambient : interest_.story(history_, id)) {
-            const Tick ticks =
-                std::min(*tick() - story->since, history_.definitions().at(story->start.effect)->horizon) + 1;
-            spent += ticks * (emitter_weight + simulation_.live(id));
-            spend(cost::entry + footprint(*story) * 4 * cost::byte);
-            stories.push_back(std::move(*story));
-        } else {
-            gone.push_back(id);
-        }
-    }
-    simulation_.drop(gone);
-    simulation_.rebuild(stories);
-    counters_.rebuilt += stories.size();
-    listener_.listen(simulation_);
 }
 
 } // namespace sparkwire

@@ -1,14 +1,9 @@
 // What one viewer sees of a source, tick by tick or against a clock.
-//
-// Frames go into a history. The simulation is only ever a cache of that history, as seen from the viewpoint:
-// it may run on ahead when frames are late, and whatever turns out to be wrong or missing in it is rebuilt
-// from a story. A late entry, a join, a walk into range, a change of caps and a seek differ only in what they
-// mark.
 #pragma once
 
 #include "client/source/source.hpp"
-#include "client/viewer/listener.hpp"
 #include "client/viewer/thrift.hpp"
+#include "shared/history/sight.hpp"
 #include "shared/log/writer.hpp"
 
 namespace sparkwire {
@@ -67,7 +62,7 @@ public:
     void look(const Viewpoint& viewpoint);
 
     /// The last tick simulated; nothing before the first.
-    [[nodiscard]] std::optional<Tick> tick() const;
+    [[nodiscard]] std::optional<Tick> tick() const { return sight_.tick(); }
 
     /// The particles are exactly those of `tick()`, or with a budget some of them: nothing is guessed or
     /// awaited.
@@ -77,15 +72,15 @@ public:
     [[nodiscard]] float fraction() const { return static_cast<float>(moment_ + 1 - tick().value_or(0)); }
 
     /// Its own caps, lowered by the timeline's terms.
-    [[nodiscard]] const Caps& caps() const { return interest_.caps(); }
+    [[nodiscard]] const Caps& caps() const { return sight_.interest().caps(); }
 
     [[nodiscard]] ViewerCounters counters() const;
-    [[nodiscard]] const Simulation& simulation() const { return simulation_; }
-    [[nodiscard]] const Viewpoint& viewpoint() const { return interest_.viewpoint(); }
+    [[nodiscard]] const Simulation& simulation() const { return sight_.simulation(); }
+    [[nodiscard]] const Viewpoint& viewpoint() const { return sight_.interest().viewpoint(); }
 
     /// Where it counts as being, which is not where it asked to be if the game has pinned it.
-    [[nodiscard]] const std::optional<Vantage>& vantage() const { return interest_.vantage(); }
-    [[nodiscard]] const History& history() const { return history_; }
+    [[nodiscard]] const std::optional<Vantage>& vantage() const { return sight_.interest().vantage(); }
+    [[nodiscard]] const History& history() const { return sight_.history(); }
     [[nodiscard]] const Source& source() const { return *source_; }
 
     /// As `Source::simulate_loss`.
@@ -104,14 +99,6 @@ private:
     std::optional<Frame> next_frame(bool waits);
     void notice_gap(const Frame& frame);
     void record(const Frame& frame);
-    void keep_up(const Update& update, bool has_frame);
-    void mark_late(const Update& update);
-    void mark_ambient(const Senses& changed);
-    void mark_if_sensing(const Start& start, const Senses& changed);
-    const Ambience::Changes& follow_ambience();
-    void start_over(Tick tick);
-    void mark(Id id);
-    void rebuild(bool everything);
     [[nodiscard]] Tick furthest_guess() const;
 
     std::unique_ptr<Source> source_;
@@ -119,16 +106,10 @@ private:
     std::optional<Thrift> thrift_; ///< for a server
     std::optional<std::string> fault_;
     Lobby lobby_;
-    History history_;
-    Interest interest_;
-    Ambience ambience_{history_};
-    Simulation simulation_;
-    Listener listener_;
+    Sight sight_;
     Opening opening_;
     double moment_ = 0;     ///< the fractional tick being shown
     bool skipping_ = false; ///< the next fresh frame was asked for
-    std::deque<Id> stale_;  ///< emitters to rebuild, the longest waiting first
-    std::set<Id> is_stale_;
     ViewerCounters counters_;
     std::optional<LogWriter> log_;
     std::optional<std::string> recording_fault_;

@@ -1,4 +1,4 @@
-#include "client/viewer/listener.hpp"
+#include "shared/history/listener.hpp"
 
 namespace sparkwire {
 
