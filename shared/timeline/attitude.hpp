@@ -17,10 +17,13 @@ struct Attitude {
     std::uint16_t size = steps_per_unit;
     bool sneaking = false;
 
-    [[nodiscard]] constexpr float degrees(std::size_t which) const {
+    // Always inlined, or the linker could give us a copy that a host has compiled with -ffast-math.
+    [[nodiscard, gnu::always_inline]] constexpr float degrees(std::size_t which) const {
         return static_cast<float>(angles[which]) / steps_per_degree;
     }
-    [[nodiscard]] constexpr float scale() const { return static_cast<float>(size) / steps_per_unit; }
+    [[nodiscard, gnu::always_inline]] constexpr float scale() const {
+        return static_cast<float>(size) / steps_per_unit;
+    }
 
     [[nodiscard]] constexpr bool is_valid() const {
         return angles[0] < steps_per_turn && angles[1] < steps_per_turn && angles[2] < steps_per_turn &&

@@ -10,6 +10,8 @@ namespace sparkwire {
 /// World coordinates in blocks. Y is up.
 using Position = std::array<double, 3>;
 
+/// What can round is always inlined, or the linker could give us a copy that a host has compiled with
+/// -ffast-math.
 struct Place {
     static constexpr int fraction_bits = 8;
     static constexpr std::int64_t steps_per_block = std::int64_t{1} << fraction_bits;
@@ -17,7 +19,7 @@ struct Place {
     std::array<std::int64_t, 3> steps{};
 
     /// The place nearest to `position`, which must be within `limits::coordinate`.
-    static constexpr Place nearest(const Position& position) {
+    [[gnu::always_inline]] static constexpr Place nearest(const Position& position) {
         Place place;
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const double scaled = position[axis] * steps_per_block + 0.5;
@@ -42,7 +44,7 @@ struct Place {
     }
 
     /// In blocks.
-    [[nodiscard]] constexpr double squared_distance(const Place& other) const {
+    [[nodiscard, gnu::always_inline]] constexpr double squared_distance(const Place& other) const {
         double sum = 0;
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const double apart = coordinate(axis) - other.coordinate(axis);
@@ -50,7 +52,7 @@ struct Place {
         }
         return sum;
     }
-    [[nodiscard]] constexpr bool is_within(double blocks, const Place& other) const {
+    [[nodiscard, gnu::always_inline]] constexpr bool is_within(double blocks, const Place& other) const {
         return squared_distance(other) <= blocks * blocks;
     }
 

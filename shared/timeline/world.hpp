@@ -54,7 +54,7 @@ struct Ball {
     Place centre;
     std::uint32_t radius = 0; ///< 256ths of a block
 
-    [[nodiscard]] bool contains(const Cell& cell) const {
+    [[nodiscard, gnu::always_inline]] bool contains(const Cell& cell) const {
         return middle_of(cell).is_within(static_cast<double>(radius) / Place::steps_per_block, centre);
     }
     [[nodiscard]] CellBox box() const {
