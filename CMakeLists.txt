@@ -2,6 +2,9 @@ cmake_minimum_required(VERSION 3.25)
 project(Sparkwire VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SPARKWIRE_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
+option(SPARKWIRE_SIMULATION_ONLY "Build only the simulation library and sparkwire-selftest" OFF)
+set(SPARKWIRE_HEADERS "" CACHE PATH
+    "For a cross build: a folder with hwy/ and flatbuffers/, in place of those libraries. It gives one vector target")
 option(SPARKWIRE_SANITIZE "Build with Clang's AddressSanitizer, UBSan and checked containers, and for fuzzing" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -16,6 +19,10 @@ if(CCACHE AND PROJECT_IS_TOP_LEVEL)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
+# A host that adds this folder to its own build hands its flags down.
+if(NOT PROJECT_IS_TOP_LEVEL)
+    add_compile_options(-fno-fast-math)
+endif()
 # A fused multiply-add rounds once where the same code on another CPU rounds twice, so contraction would
 # break the identity law. Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-ffp-contract=off -fno-math-errno
@@ -30,12 +37,21 @@ if(SPARKWIRE_SANITIZE)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(hwy REQUIRED)
-find_package(spdlog REQUIRED)
-find_package(CLI11 REQUIRED)
-find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED) # Asio 1.22 installs no package description
+if(SPARKWIRE_HEADERS)
+    # Highway's library only chooses among targets, and reports failed assertions.
+    add_library(hwy::hwy INTERFACE IMPORTED GLOBAL)
+    target_compile_definitions(hwy::hwy INTERFACE HWY_COMPILE_ONLY_STATIC HWY_IS_DEBUG_BUILD=0)
+    target_include_directories(hwy::hwy INTERFACE ${SPARKWIRE_HEADERS})
+else()
+    find_package(hwy REQUIRED)
+endif()
+if(NOT SPARKWIRE_SIMULATION_ONLY)
+    find_package(Threads REQUIRED)
+    find_package(PkgConfig REQUIRED)
+    find_package(spdlog REQUIRED)
+    find_package(CLI11 REQUIRED)
+    find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED) # Asio 1.22 installs no package description
+endif()
 
 # ./dev asks for a unity build, where each folder compiles as one file.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
@@ -53,6 +69,9 @@ endfunction()
 
 add_subdirectory(proto)
 add_subdirectory(shared)
+if(SPARKWIRE_SIMULATION_ONLY)
+    return()
+endif()
 add_subdirectory(server)
 add_subdirectory(client)
 add_custom_target(programs DEPENDS sparkwire sparkwire-server)

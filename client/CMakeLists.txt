@@ -16,5 +16,6 @@ target_link_libraries(sparkwire_bench PUBLIC sparkwire_draw sparkwire_shared PRI
 
 sources_in(program cli)
 add_executable(sparkwire ${program})
-target_link_libraries(sparkwire PRIVATE sparkwire_bench sparkwire_film sparkwire_window sparkwire_server sparkwire_cli)
+target_link_libraries(sparkwire PRIVATE sparkwire_bench sparkwire_film sparkwire_window sparkwire_server sparkwire_cli
+    sparkwire_conformance)
 set_source_files_properties(bench/bare_loop.cpp cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

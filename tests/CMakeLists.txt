@@ -1,14 +1,15 @@
 find_package(Catch2 2 REQUIRED)
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp laws/*.cpp)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp laws/*.cpp conformance/*.cpp)
 list(REMOVE_ITEM support ${tests} ${CMAKE_CURRENT_SOURCE_DIR}/support/allocations.cpp)
 set(SPARKWIRE_ONLY "" CACHE STRING "Build only the test files whose paths match this regular expression")
 list(FILTER tests INCLUDE REGEX "${SPARKWIRE_ONLY}")
 
 add_library(sparkwire_test_support ${support})
-target_link_libraries(sparkwire_test_support PUBLIC sparkwire_window sparkwire_server)
-target_compile_definitions(sparkwire_test_support PRIVATE SPARKWIRE_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_link_libraries(sparkwire_test_support PUBLIC sparkwire_conformance sparkwire_window sparkwire_server)
+target_compile_definitions(sparkwire_test_support PRIVATE SPARKWIRE_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+    SPARKWIRE_SOURCE="${PROJECT_SOURCE_DIR}")
 
 add_executable(sparkwire-tests ${tests} support/allocations.cpp)
 target_link_libraries(sparkwire-tests PRIVATE sparkwire_test_support hwy::hwy Catch2::Catch2WithMain)

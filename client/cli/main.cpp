@@ -3,6 +3,7 @@
 #include "client/cli/load.hpp"
 #include "client/cli/render.hpp"
 #include "shared/cli/command_line.hpp"
+#include "shared/conformance/suite.hpp"
 #include "shared/text/limits.hpp"
 
 #include <CLI/Config.hpp>
@@ -354,6 +355,8 @@ int main(int argc, char** argv) try {
                 chosen);
     add_command(app, "eval", "Print the value of an EXPRESSION", run_eval, chosen);
     add_command(app, "load", "Join a server as many viewers, and report what they get", run_load, chosen);
+    app.add_subcommand("selftest", "Check that this machine makes the same particles as every other")
+        ->final_callback([&chosen] { chosen = run_selftest; });
     add_command(app, "bench", "Measure the engine", run_bench, chosen);
     return run_program(app, argc, argv, [&] { return chosen(); });
 } catch (const std::exception& error) {

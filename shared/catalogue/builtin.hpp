@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/catalogue/effect_file.hpp"
+#include "shared/text/builtin_file.hpp"
 
 #include <algorithm>
 #include <span>
@@ -9,11 +10,7 @@
 
 namespace sparkwire {
 
-struct BuiltinFile {
-    std::string_view path; ///< within effects/: "fire.json", "textures/glow.png", "scenes/demo.jsonl"
-    std::string_view content;
-};
-
+/// Paths are within effects/: "fire.json", "textures/glow.png", "scenes/demo.jsonl".
 std::span<const BuiltinFile> builtin_files();
 
 /// Null if there is none at that path.

@@ -95,6 +95,10 @@ Outcome Process::finish() {
             folder_.read(".err")};
 }
 
+std::filesystem::path in_source(const std::string& path) {
+    return SPARKWIRE_SOURCE "/" + path;
+}
+
 std::string program(const std::string& name) {
     return SPARKWIRE_PROGRAMS "/" + name;
 }

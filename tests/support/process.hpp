@@ -56,6 +56,9 @@ inline Outcome run(std::vector<std::string> arguments, const Surroundings& surro
     return Process(std::move(arguments), surroundings).finish();
 }
 
+/// Where a file of the source tree is.
+std::filesystem::path in_source(const std::string& path);
+
 /// Where one of our programs is.
 std::string program(const std::string& name);
 

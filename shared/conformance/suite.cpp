@@ -1,0 +1,138 @@
+#include "shared/conformance/suite.hpp"
+
+#include "shared/simulation/digest.hpp"
+#include "shared/text/builtin_file.hpp"
+#include "shared/text/error.hpp"
+#include "shared/timeline/record.hpp"
+
+#include <hwy/targets.h>
+
+#include <cinttypes>
+#include <cstdio>
+
+namespace sparkwire {
+
+std::span<const BuiltinFile> conformance_builtin_files();
+
+namespace {
+
+std::uint64_t digest_of(const Sound& sound) {
+    std::uint64_t hash = derived_id(derived_id(sound.id, sound.tick), key_of(sound.name));
+    for (const double coordinate : sound.position) {
+        hash = derived_id(hash, std::bit_cast<std::uint64_t>(coordinate));
+    }
+    return hash;
+}
+
+std::string line_around(std::string_view text, std::size_t index) {
+    const std::size_t begin = text.substr(0, index).rfind('\n') + 1;
+    return std::string(text.substr(begin, text.find('\n', begin) - begin));
+}
+
+} // namespace
+
+std::vector<RecordedTimeline> conformance_suite() {
+    std::map<std::string_view, RecordedTimeline> by_name;
+    for (const auto& [path, content] : conformance_builtin_files()) {
+        const std::string_view name = path.substr(0, path.rfind('.'));
+        RecordedTimeline& recording = by_name.try_emplace(name, RecordedTimeline{name}).first->second;
+        if (path.ends_with(".digests")) {
+            recording.digests = content;
+        } else {
+            recording.records = {reinterpret_cast<const std::uint8_t*>(content.data()), content.size()};
+        }
+    }
+    std::vector<RecordedTimeline> suite;
+    suite.reserve(by_name.size());
+    for (const auto& [name, recording] : by_name) {
+        suite.push_back(recording);
+    }
+    return suite;
+}
+
+void play_records(ByteSpan records, const Kernels& kernels,
+                  const std::function<void(const Frame&, const Sight&)>& visit, Listener::Callback on_sound) {
+    Assets assets;
+    Sight sight(assets, {.kernels = &kernels}, std::move(on_sound));
+    sight.look({.viewer = conformance_viewer});
+    ContentHash hash{};
+    const Cases cases{[&](Pointer& pointer) { hash = pointer.hash; },
+                      [&](AssetContent& effect) {
+                          assets.insert({hash, std::make_shared<const Bytes>(std::move(effect.bytes))});
+                      },
+                      [&](Frame& frame) {
+                          sight.play(frame);
+                          visit(frame, sight);
+                      },
+                      [](auto& /*other*/) {}};
+    RecordReader reader;
+    reader.feed(records);
+    while (std::optional<Record> record = reader.next()) {
+        std::visit(cases, *record);
+    }
+}
+
+std::string digests_of(ByteSpan records, const Kernels& kernels) {
+    std::string lines;
+    std::uint64_t sounds = 0;
+    const auto add_line = [&](const Frame& frame, const Sight& sight) {
+        std::array<char, 64> line{};
+        std::snprintf(line.data(), line.size(), "%" PRIu32 " %" PRIu64 " %016" PRIx64 "\n", frame.tick,
+                      std::uint64_t{sight.simulation().particle_count()},
+                      digest(sight.simulation()) + sounds);
+        lines += line.data();
+    };
+    play_records(records, kernels, add_line, [&](const Sound& sound) { sounds += digest_of(sound); });
+    return lines;
+}
+
+std::optional<std::string> first_difference(const RecordedTimeline& recording, const Kernels& kernels) try {
+    const std::string played = digests_of(recording.records, kernels);
+    if (played == recording.digests) {
+        return std::nullopt;
+    }
+    const auto index =
+        static_cast<std::size_t>(std::ranges::mismatch(played, recording.digests).in1 - played.begin());
+    return std::string(recording.name) + ": tick, particles and digest are \"" + line_around(played, index) +
+           "\", but were \"" + line_around(recording.digests, index) + '"';
+} catch (const Error& error) {
+    return std::string(recording.name) + ": " + error.what();
+}
+
+std::vector<const Kernels*> every_target() {
+    std::vector<const Kernels*> targets{&vector_kernels()};
+#ifndef HWY_COMPILE_ONLY_STATIC
+    for (std::int64_t left = hwy::SupportedTargets(); left != 0; left &= left - 1) {
+        hwy::SetSupportedTargetsForTest(left);
+        targets.push_back(&vector_kernels());
+    }
+    hwy::SetSupportedTargetsForTest(0);
+#endif
+    targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
+    return targets;
+}
+
+int run_selftest() {
+    const std::vector<RecordedTimeline> suite = conformance_suite();
+    int ticks = 0;
+    for (const RecordedTimeline& recording : suite) {
+        ticks += static_cast<int>(std::ranges::count(recording.digests, '\n'));
+    }
+    std::printf("Simulation version %" PRIu32 ": %d recordings, %d ticks\n", simulation_version,
+                static_cast<int>(suite.size()), ticks);
+    int status = 0;
+    for (const Kernels* kernels : every_target()) {
+        std::string differences;
+        for (const RecordedTimeline& recording : suite) {
+            if (const std::optional<std::string> difference = first_difference(recording, *kernels)) {
+                differences += "  " + *difference + "\n";
+                status = 1;
+            }
+        }
+        std::printf("%s: %s\n%s", kernels->target, differences.empty() ? "identical" : "DIFFERENT",
+                    differences.c_str());
+    }
+    return status;
+}
+
+} // namespace sparkwire
