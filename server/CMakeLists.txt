@@ -1,6 +1,5 @@
-find_package(cpp-jwt REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
-pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+find_package(tomlplusplus REQUIRED)
 
 # Three groups, so that they compile side by side and a change to one leaves the others.
 set(viewers admission.cpp datagram_socket.cpp distributor.cpp doorman.cpp guest.cpp guest_list.cpp
@@ -16,7 +15,7 @@ add_library(sparkwire_server ${viewers} ${service} ${sockets})
 set_target_properties(sparkwire_server PROPERTIES UNITY_BUILD_MODE GROUP)
 target_include_directories(sparkwire_server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(sparkwire_server PUBLIC sparkwire_shared Threads::Threads
-    PRIVATE cpp-jwt::cpp-jwt PkgConfig::prometheus PkgConfig::toml)
+    PRIVATE PkgConfig::prometheus tomlplusplus::tomlplusplus)
 
 sources_in(program cli)
 add_executable(sparkwire-server ${program})

@@ -1,15 +1,14 @@
-// cpp-jwt signs and encodes. Its own decoder is not used: in 1.4 it parses a token before checking it,
-// asserts on an unknown algorithm, compares signatures in variable time, and takes no list of audiences.
+// Nothing in a token is decoded or parsed until its signature has been checked.
 #include "server/token.hpp"
 
+#include "shared/asset/content.hpp"
+#include "shared/asset/file.hpp"
 #include "shared/authority/terms_json.hpp"
 #include "shared/import/imported.hpp"
 #include "shared/secure/secret.hpp"
 #include "shared/text/limits.hpp"
 
 #include <fmt/core.h>
-#include <jwt/algorithm.hpp>
-#include <jwt/base64.hpp>
 
 #include <chrono>
 
@@ -23,23 +22,27 @@ constexpr double clock_slack = 60;
 constexpr double latest_time = 1e11;
 
 std::string to_base64url(std::string_view bytes) {
-    std::string text = jwt::base64_encode(bytes.data(), bytes.size());
-    text.resize(jwt::base64_uri_encode(text.data(), text.size()));
+    std::string text = to_base64(as_bytes(bytes));
+    std::erase(text, '=');
+    std::ranges::replace(text, '+', '-');
+    std::ranges::replace(text, '/', '_');
     return text;
 }
 
 std::string signature_of(std::string_view signed_part, std::string_view key) {
-    const auto [code, error] = jwt::HMACSign<jwt::algo::HS256>::sign(
-        {key.data(), key.size()}, {signed_part.data(), signed_part.size()});
-    if (error) {
-        throw Error("cannot sign a token: " + error.message());
-    }
-    return to_base64url(code);
+    return to_base64url(hmac_sha256(key, signed_part));
 }
 
 Json token_part(std::string_view encoded) {
-    return Json::parse(jwt::base64_uri_decode(encoded.data(), encoded.size()),
-                       Location::of_file("the token"));
+    std::string text(encoded);
+    std::ranges::replace(text, '-', '+');
+    std::ranges::replace(text, '_', '/');
+    text.resize((text.size() + 3) / 4 * 4, '=');
+    const std::optional<Bytes> bytes = from_base64(text);
+    if (!bytes || text.ends_with("===")) {
+        throw Error("the token is not a JWT");
+    }
+    return Json::parse(as_text(*bytes), Location::of_file("the token"));
 }
 
 bool has_token_form(std::string_view token) {

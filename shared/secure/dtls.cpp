@@ -6,7 +6,6 @@
 #include "shared/secure/secret.hpp"
 #include "shared/text/limits.hpp"
 
-#include <openssl/hmac.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
@@ -235,10 +234,7 @@ std::optional<DtlsSession> DtlsListener::listen(ByteSpan hello, std::string_view
     auto period = now.time_since_epoch() / cookie_period;
     for (std::string& cookie : pipe.cookies) {
         const std::string subject = std::to_string(period--) + " " + std::string(address);
-        ContentHash code{};
-        HMAC(EVP_sha256(), cookie_key_.data(), static_cast<int>(cookie_key_.size()), as_bytes(subject).data(),
-             subject.size(), code.data(), nullptr);
-        cookie = as_text(ByteSpan(code).first(cookie_bytes));
+        cookie = hmac_sha256(cookie_key_, subject).substr(0, cookie_bytes);
     }
     pipe.incoming = hello;
     pipe.wire = &wire;

@@ -5,6 +5,7 @@
 #include "shared/text/limits.hpp"
 
 #include <openssl/crypto.h>
+#include <openssl/hmac.h>
 #include <openssl/rand.h>
 
 #include <fcntl.h>
@@ -53,6 +54,14 @@ void write_secret(const std::filesystem::path& path, std::string_view text) {
     if (close(file) != 0 || !is_whole) {
         throw_file_error(path, "write it");
     }
+}
+
+std::string hmac_sha256(std::string_view key, std::string_view message) {
+    ContentHash code{};
+    openssl::require(HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), as_bytes(message).data(),
+                          message.size(), code.data(), nullptr) != nullptr,
+                     "cannot sign");
+    return std::string(as_text(code));
 }
 
 bool same_secret(std::string_view one, std::string_view other) {
