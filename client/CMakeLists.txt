@@ -4,6 +4,15 @@ add_library(sparkwire_viewer ${viewer})
 target_include_directories(sparkwire_viewer SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(sparkwire_viewer PUBLIC sparkwire_shared Threads::Threads)
 
+# Dear ImGui has no build of its own, so each distribution lays it out differently. Debian's leaves out stb.
+find_path(IMGUI_INCLUDE_DIR imgui.h PATH_SUFFIXES imgui REQUIRED)
+find_path(IMGUI_BACKENDS_DIR imgui_impl_opengl3.h PATH_SUFFIXES imgui/backends REQUIRED)
+find_library(IMGUI_LIBRARY imgui REQUIRED)
+pkg_check_modules(stb QUIET stb)
+add_library(sparkwire_imgui INTERFACE)
+target_include_directories(sparkwire_imgui SYSTEM INTERFACE ${IMGUI_INCLUDE_DIR} ${IMGUI_BACKENDS_DIR})
+target_link_libraries(sparkwire_imgui INTERFACE ${IMGUI_LIBRARY} ${stb_LINK_LIBRARIES})
+
 add_subdirectory(draw)
 add_subdirectory(film)
 add_subdirectory(render)

@@ -3,6 +3,7 @@
 #include "shared/json/json.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace sparkwire {
 

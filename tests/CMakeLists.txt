@@ -1,4 +1,8 @@
-find_package(Catch2 2 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Catch2 REQUIRED)
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+    include_directories(support/catch3)
+endif()
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp laws/*.cpp conformance/*.cpp)
@@ -12,11 +16,10 @@ target_compile_definitions(sparkwire_test_support PRIVATE SPARKWIRE_PROGRAMS="${
     SPARKWIRE_SOURCE="${PROJECT_SOURCE_DIR}")
 
 add_executable(sparkwire-tests ${tests} support/allocations.cpp)
-target_link_libraries(sparkwire-tests PRIVATE sparkwire_test_support hwy::hwy Catch2::Catch2WithMain)
+target_link_libraries(sparkwire-tests PRIVATE sparkwire_test_support hwy::hwy nlohmann_json::nlohmann_json Catch2::Catch2WithMain)
 # Unoptimised, the tests' own code builds in half the time, and the work is all in the libraries.
 target_compile_options(sparkwire-tests PRIVATE -O0)
 set_target_properties(sparkwire-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 18)
-# This file needs the headers of Valijson. They are not looked for here, so that the programs configure without them.
 set_source_files_properties(import/schema_test.cpp PROPERTIES COMPILE_DEFINITIONS SPARKWIRE_SOURCE="${PROJECT_SOURCE_DIR}")
 # So that a test can count the allocations of our own code, and not a driver's.
 target_link_options(sparkwire-tests PRIVATE LINKER:--wrap=_Znwm,--wrap=_Znam,--wrap=_ZnwmSt11align_val_t)

@@ -10,6 +10,8 @@
 #include "shared/log/reader.hpp"
 #include "shared/text/wording.hpp"
 
+#include <fmt/ranges.h>
+
 namespace sparkwire {
 namespace {
 

@@ -6,6 +6,8 @@
 #include "shared/export/pack.hpp"
 #include "shared/import/bedrock.hpp"
 
+#include <fmt/ranges.h>
+
 #include <deque>
 
 namespace sparkwire {

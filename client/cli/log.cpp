@@ -5,6 +5,7 @@
 #include "shared/text/wording.hpp"
 
 #include <fmt/chrono.h>
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 namespace sparkwire {

@@ -20,7 +20,14 @@ CLI::Option* add_parts(CLI::App& app, const std::string& name, const std::string
                        const std::function<void(const std::vector<std::string>&)>& set,
                        const std::string& help) {
     const auto read = [=](const std::string& text) {
-        const std::vector<std::string> parts = CLI::detail::split(text + separator, separator);
+        std::vector<std::string> parts(1);
+        for (const char letter : text) {
+            if (letter == separator) {
+                parts.emplace_back();
+            } else {
+                parts.back() += letter;
+            }
+        }
         if (parts.size() < least || parts.size() > most) {
             throw CLI::ValidationError(name, quote(text) + " is not of the form " + form);
         }

@@ -5,6 +5,7 @@
 #include "shared/simulation/digest.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>

@@ -7,6 +7,7 @@ namespace {
 
 constexpr Box island_and_sky{{-9.5, -1, -9.5}, {10.5, 18, 10.5}};
 constexpr int gutter = 2; // pixels between the two pictures
+const std::vector<Row> not_joined{{"link", "not joined yet"}};
 
 } // namespace
 
@@ -29,7 +30,7 @@ void SplitScreen::draw(const Show& show, const Input& input, const Viewport& who
         if (pane != nullptr) {
             painters_[i].draw(pane->viewer, pilot_.camera().view(), halves[i]);
         }
-        card(Show::titles[i], pane != nullptr ? pane->rows() : std::vector<Row>{{"link", "not joined yet"}},
+        card(Show::titles[i], pane != nullptr ? pane->rows() : not_joined,
              {static_cast<float>(halves[i].x) + em(0.7F), em(0.7F)});
     }
     caption(show.caption(),

@@ -9,19 +9,32 @@ namespace sparkwire {
 namespace {
 
 constexpr int caption_margin = 3; // pixels
+constexpr int letter_height = 13; // what the font was drawn at
 
 /// Dear ImGui's own font, whose letters are all as wide. It needs no window.
 class Lettering {
 public:
-    Lettering() : font_(atlas_.AddFontDefault()) { atlas_.GetTexDataAsAlpha8(&ink_, &width_, &height_); }
+    Lettering() {
+        ImFont* const font = atlas_.AddFontDefault();
+        atlas_.GetTexDataAsAlpha8(&ink_, &width_, &height_);
+#if IMGUI_VERSION_NUM >= 19200 // where a font can have many sizes
+        auto* const sized = font->GetFontBaked(letter_height);
+#else
+        auto* const sized = font;
+#endif
+        for (ImWchar letter = ' '; letter <= '~'; ++letter) {
+            glyphs_.push_back(*sized->FindGlyph(letter));
+        }
+    }
 
-    [[nodiscard]] int letter_width() const { return static_cast<int>(font_->GetCharAdvance('m')); }
-    [[nodiscard]] int letter_height() const { return static_cast<int>(font_->FontSize); }
+    [[nodiscard]] int letter_width() const {
+        return static_cast<int>(glyphs_.front().AdvanceX);
+    }
 
     /// Calls `plot(x, y)` for each pixel of the letter, from its top left.
     template <class Plot>
     void trace(char letter, Plot plot) const {
-        const ImFontGlyph& glyph = *font_->FindGlyph(letter >= ' ' && letter <= '~' ? letter : '?');
+        const ImFontGlyph& glyph = glyphs_[(letter >= ' ' && letter <= '~' ? letter : '?') - ' '];
         const long first = std::lround(glyph.V0 * static_cast<float>(height_)) * width_ +
                            std::lround(glyph.U0 * static_cast<float>(width_));
         for (int y = 0; y < static_cast<int>(glyph.Y1 - glyph.Y0); ++y) {
@@ -35,7 +48,7 @@ public:
 
 private:
     ImFontAtlas atlas_;
-    const ImFont* font_;
+    std::vector<ImFontGlyph> glyphs_; ///< from the space on
     unsigned char* ink_ = nullptr;
     int width_ = 0;
     int height_ = 0;
@@ -53,7 +66,7 @@ void add_caption(Image& picture, std::string_view text, const std::array<std::ui
             *std::ranges::copy(rgb, pixel).out = 255;
         }
     };
-    const int top = height - lettering.letter_height() - caption_margin;
+    const int top = height - letter_height - caption_margin;
     for (int y = top - caption_margin; y < height; ++y) {
         for (int x = 0; x < width; ++x) {
             paint(x, y, {0, 0, 0});

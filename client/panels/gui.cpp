@@ -3,7 +3,7 @@
 #include "client/panels/widgets.hpp"
 #include "shared/text/error.hpp"
 
-#include <backends/imgui_impl_opengl3.h>
+#include <imgui_impl_opengl3.h>
 
 #include <cmath>
 #include <filesystem>
@@ -34,6 +34,29 @@ constexpr std::array<std::pair<ImGuiKey, Key>, 16> editing_keys{{{ImGuiKey_Tab, 
                                                                  {ImGuiKey_V, letter_key('V')},
                                                                  {ImGuiKey_X, letter_key('X')},
                                                                  {ImGuiKey_Z, letter_key('Z')}}};
+
+// Keys became events in Dear ImGui 1.87, and Debian 12 has 1.86.
+#if IMGUI_VERSION_NUM >= 18700
+void set_key(ImGuiIO& io, ImGuiKey key, bool is_down) {
+    io.AddKeyEvent(key, is_down);
+}
+
+void set_modifiers(ImGuiIO& io, bool control, bool shift) {
+    io.AddKeyEvent(ImGuiMod_Ctrl, control);
+    io.AddKeyEvent(ImGuiMod_Shift, shift);
+    io.ConfigInputTrickleEventQueue = false; // an Input is already what one frame can take
+}
+#else
+void set_key(ImGuiIO& io, ImGuiKey key, bool is_down) {
+    io.KeyMap[key] = key;
+    io.KeysDown[key] = is_down;
+}
+
+void set_modifiers(ImGuiIO& io, bool control, bool shift) {
+    io.KeyCtrl = control;
+    io.KeyShift = shift;
+}
+#endif
 
 void load_font(ImFontAtlas& fonts, float scale) {
     static constexpr std::array<ImWchar, 3> latin_to_cyrillic{0x20, 0x52f, 0};
@@ -83,9 +106,6 @@ void dress(ImGuiStyle& style, float scale) {
 Gui::Gui(float scale) : context_(ImGui::CreateContext()) {
     ImGuiIO& io = ImGui::GetIO();
     io.IniFilename = nullptr;
-    for (const auto& [theirs, ours] : editing_keys) {
-        io.KeyMap[theirs] = static_cast<int>(ours);
-    }
     load_font(*io.Fonts, scale);
     dress(ImGui::GetStyle(), scale);
     if (!ImGui_ImplOpenGL3_Init("#version 330 core")) {
@@ -107,12 +127,10 @@ void Gui::begin(const Input& input, const Viewport& whole) {
     io.MousePos = {static_cast<float>(input.pointer.x), static_cast<float>(input.pointer.y)};
     io.MouseWheel = static_cast<float>(input.wheel);
     io.MouseDown[ImGuiMouseButton_Left] = input.buttons.contains(Button::left);
-    io.KeyCtrl = input.held.contains(Key::control);
-    io.KeyShift = input.held.contains(Key::shift);
+    set_modifiers(io, input.held.contains(Key::control), input.held.contains(Key::shift));
     // Keys are the desk's, except while text is being typed.
-    for (const auto& binding : editing_keys) {
-        io.KeysDown[static_cast<int>(binding.second)] =
-            io.WantTextInput && input.held.contains(binding.second);
+    for (const auto& [theirs, ours] : editing_keys) {
+        set_key(io, theirs, io.WantTextInput && input.held.contains(ours));
     }
     for (const char32_t character : input.typed) {
         io.AddInputCharacter(character);

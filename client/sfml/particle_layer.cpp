@@ -14,7 +14,7 @@ sf::Color premultiplied(const Tint& color, const Tint& vertex_color, float light
     const auto product = [&](std::size_t i) { return static_cast<float>(color[i] * vertex_color[i]) / 255; };
     const float alpha = is_solid(blend) ? 255 : product(3);
     const auto byte = [](float value) {
-        return static_cast<sf::Uint8>(std::lround(std::min(value, 255.0F)));
+        return static_cast<std::uint8_t>(std::lround(std::min(value, 255.0F)));
     };
     const auto lit = [&](std::size_t i) { return byte(product(i) * light * alpha / 255); };
     return {lit(0), lit(1), lit(2), byte(blend == Blend::additive ? 0 : alpha)};

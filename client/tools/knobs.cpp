@@ -7,6 +7,7 @@
 #include "shared/text/limits.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

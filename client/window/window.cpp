@@ -17,28 +17,28 @@ namespace {
 constexpr unsigned most_frames_a_second = 240; // for when nothing waits for the screen, as when minimised
 
 std::optional<Key> key_for(sf::Keyboard::Key code) {
-    using Code = sf::Keyboard;
-    static const std::map<sf::Keyboard::Key, Key> named{{Code::Escape, Key::escape},
-                                                        {Code::Enter, Key::enter},
-                                                        {Code::Space, Key::space},
-                                                        {Code::Tab, Key::tab},
-                                                        {Code::Backspace, Key::backspace},
-                                                        {Code::Delete, Key::erase},
-                                                        {Code::Left, Key::left},
-                                                        {Code::Right, Key::right},
-                                                        {Code::Up, Key::up},
-                                                        {Code::Down, Key::down},
-                                                        {Code::Home, Key::home},
-                                                        {Code::End, Key::end},
-                                                        {Code::PageUp, Key::page_up},
-                                                        {Code::PageDown, Key::page_down},
-                                                        {Code::F1, Key::f1},
-                                                        {Code::F3, Key::f3},
-                                                        {Code::F8, Key::f8},
-                                                        {Code::LShift, Key::shift},
-                                                        {Code::RShift, Key::shift},
-                                                        {Code::LControl, Key::control},
-                                                        {Code::RControl, Key::control}};
+    using Code = sf::Keyboard::Key;
+    static const std::map<Code, Key> named{{Code::Escape, Key::escape},
+                                           {Code::Enter, Key::enter},
+                                           {Code::Space, Key::space},
+                                           {Code::Tab, Key::tab},
+                                           {Code::Backspace, Key::backspace},
+                                           {Code::Delete, Key::erase},
+                                           {Code::Left, Key::left},
+                                           {Code::Right, Key::right},
+                                           {Code::Up, Key::up},
+                                           {Code::Down, Key::down},
+                                           {Code::Home, Key::home},
+                                           {Code::End, Key::end},
+                                           {Code::PageUp, Key::page_up},
+                                           {Code::PageDown, Key::page_down},
+                                           {Code::F1, Key::f1},
+                                           {Code::F3, Key::f3},
+                                           {Code::F8, Key::f8},
+                                           {Code::LShift, Key::shift},
+                                           {Code::RShift, Key::shift},
+                                           {Code::LControl, Key::control},
+                                           {Code::RControl, Key::control}};
     if (code >= Code::A && code <= Code::Z) {
         return letter_key(static_cast<char>('A' + (code - Code::A)));
     }

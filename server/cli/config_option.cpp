@@ -5,6 +5,8 @@
 #include "shared/authority/script.hpp"
 #include "shared/text/limits.hpp"
 
+#include <CLI/Version.hpp>
+
 namespace sparkwire {
 namespace {
 
@@ -97,6 +99,10 @@ void add_config(CLI::App& app) {
            "--config", [&app](const std::string& file) { apply_config(app, file); },
            "A TOML file whose keys are the names of these options; the command line overrides it")
         ->type_name("FILE")
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >=                                                       \
+    206 // which otherwise checks `needs` before it calls back
+        ->callback_priority(CLI::CallbackPriority::PreRequirementsCheck)
+#endif
         ->configurable(false);
 }
 

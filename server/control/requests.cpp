@@ -5,6 +5,7 @@
 #include "shared/text/limits.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace sparkwire {
 namespace {

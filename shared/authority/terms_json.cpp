@@ -5,6 +5,7 @@
 #include "shared/text/number.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace sparkwire {
 namespace {

@@ -218,6 +218,9 @@ Json Json::parse(std::string_view text, const Location& start, Warnings* warning
     if (text.find('\0') != std::string_view::npos) {
         throw Error(start, "this is not UTF-8 text: it holds NUL bytes, as UTF-16 and binary files do");
     }
+    if (is_blank(text)) {
+        throw Error(start, "not valid JSON: it is empty");
+    }
     JsonBuilder builder(text, start, warnings);
     nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, true, true);
     return std::move(builder.result);

@@ -119,7 +119,7 @@ TEST_CASE("A trail keeps its spacing between samples, skips a teleport, and is c
     std::vector<double> xs;
     std::ranges::transform(playing.at(20), std::back_inserter(xs),
                            [](const Particle& p) { return p.position[0]; });
-    CHECK_THAT(xs, Catch::Approx(std::vector{0.75, 1.5, 2.25, 50.5, 55.75, 56.5, 57.25, 58.0}));
+    CHECK_THAT(xs, Catch::Matchers::Approx(std::vector{0.75, 1.5, 2.25, 50.5, 55.75, 56.5, 57.25, 58.0}));
 }
 
 TEST_CASE("A trail's particles inherit some of its velocity", "[patterns]") {

@@ -6,11 +6,10 @@
 #include "shared/import/native.hpp"
 #include "shared/text/limits.hpp"
 #include "tests/support/playing.hpp"
+#include "tests/support/process.hpp"
 
 #include <catch2/catch.hpp>
-#include <valijson/adapters/nlohmann_json_adapter.hpp>
-#include <valijson/schema_parser.hpp>
-#include <valijson/validator.hpp>
+#include <nlohmann/json.hpp>
 
 #include <regex>
 
@@ -19,29 +18,40 @@ using namespace sparkwire;
 namespace {
 
 using Document = nlohmann::json;
+using Effects = std::vector<std::string>;
 using Vocabulary = std::set<std::string>;
 
 const std::filesystem::path source_folder = SPARKWIRE_SOURCE;
+const std::filesystem::path schema_file = source_folder / "schema/effect.schema.json";
 
 std::string source_text(const std::filesystem::path& path) {
     return std::string(as_text(read_file(path, limits::effect_file_bytes)));
 }
 
 const Document& schema_document() {
-    static const Document document =
-        Document::parse(source_text(source_folder / "schema/effect.schema.json"));
+    static const Document document = Document::parse(source_text(schema_file));
     return document;
 }
 
-bool fits_schema(std::string_view effect) {
-    using valijson::adapters::NlohmannJsonAdapter;
-    static const auto schema = [] {
-        auto parsed = std::make_unique<valijson::Schema>();
-        valijson::SchemaParser().populateSchema(NlohmannJsonAdapter(schema_document()), *parsed);
-        return parsed;
-    }();
-    const Document document = Document::parse(effect, nullptr, true, true);
-    return valijson::Validator().validate(*schema, NlohmannJsonAdapter(document), nullptr);
+/// Those that the jsonschema program refuses. It is slow to start, so it is given many at once.
+Effects misfits(const Effects& effects) {
+    const test::Folder folder;
+    std::vector<std::string> words{"jsonschema", "--output", "pretty", schema_file};
+    for (std::size_t i = 0; i < effects.size(); ++i) {
+        const Document without_comments = Document::parse(effects[i], nullptr, true, true);
+        words.insert(words.end(), {"--instance", folder.write(std::to_string(i), without_comments.dump())});
+    }
+    const test::Outcome outcome = test::run(words);
+    Effects refused;
+    for (std::size_t i = 0; i < effects.size(); ++i) {
+        const std::string file = "===(" + folder.path(std::to_string(i)) + ")";
+        if (outcome.err.find("[ValidationError]" + file) != std::string::npos) {
+            refused.push_back(effects[i]);
+        } else if (outcome.out.find("[SUCCESS]" + file) == std::string::npos) {
+            FAIL(outcome.err);
+        }
+    }
+    return refused;
 }
 
 std::string import_fault(const std::string& effect) {
@@ -121,25 +131,26 @@ Vocabulary fields_in_schema(const Document& definition) {
 } // namespace
 
 TEST_CASE("Every built-in effect fits the schema", "[schema]") {
-    std::size_t checked = 0;
+    Effects effects;
     for (const auto& [path, content] : builtin_files()) {
         if (has_extension(path, ".json") && builtin_json(path)->is_effect()) {
-            INFO(path);
-            CHECK(fits_schema(content));
-            ++checked;
+            effects.emplace_back(content);
         }
     }
-    CHECK(checked == builtin_effects().size());
+    CHECK(effects.size() == builtin_effects().size());
+    CHECK(misfits(effects) == Effects());
 }
 
 TEST_CASE("The schema names the fields that the importer takes, and no others", "[schema]") {
     const Vocabulary words = words_of_importer();
     std::map<std::string, Vocabulary> taken;
+    Effects sound;
+    Effects strange;
     for (const SchemaSample& sample : schema_samples()) {
         const Document object = Document::parse(sample.object);
         INFO(effect_around(sample, object));
         REQUIRE(import_fault(effect_around(sample, object)) == "no error");
-        CHECK(fits_schema(effect_around(sample, object)));
+        sound.push_back(effect_around(sample, object));
         for (const std::string& word : words) {
             Document widened = object;
             widened.emplace(word, nullptr);
@@ -149,8 +160,10 @@ TEST_CASE("The schema names the fields that the importer takes, and no others", 
         }
         Document misspelt = object;
         misspelt["stranger"] = 1;
-        CHECK_FALSE(fits_schema(effect_around(sample, misspelt)));
+        strange.push_back(effect_around(sample, misspelt));
     }
+    CHECK(misfits(sound) == Effects());
+    CHECK(misfits(strange) == strange);
 
     CHECK(taken[""] == fields_in_schema(schema_document()));
     for (const auto& definition : schema_document().at("definitions").items()) {
@@ -176,31 +189,43 @@ TEST_CASE("The importer takes every choice that the schema offers", "[schema]") 
 }
 
 TEST_CASE("The schema and the importer both take the rarer forms", "[schema]") {
-    const std::string effect = GENERATE(
+    const Effects effects{
         R"({"$schema": "effect.schema.json", "extends": "smoke", "texture": null, "rate": null, "burst": 3})",
         R"({"emitters": ["smoke", {"burst": 1}], "priority": 9, "params": {"n": 1}})",
         R"({"params": {"tint": "#ff0000", "wind": [1, 0, 0]}, "rate": 1, "color": "v.tint", "velocity": "v.wind"})",
         R"({"burst": 1, "drag": [1, {"keep": 0.9, "per": 0.05}, [1, 2]], "medium": ["air", "water"]})",
         R"({"burst": 1, "color": {"over_life": {"0": "@water", "0.5": [1, [0, 1], 0]}, "ease": ["quad_in"]}})",
-        R"({"burst": 1, "pattern": {"type": "burst", "count": 2, "extent": {"min": [0, 0, 0], "max": [1, 1, 1]}}})");
-    INFO(effect);
-    CHECK(fits_schema(effect));
-    CHECK(import_fault(effect) == "no error");
+        R"({"burst": 1, "pattern": {"type": "burst", "count": 2, "extent": {"min": [0, 0, 0], "max": [1, 1, 1]}}})"};
+    CHECK(misfits(effects) == Effects());
+    for (const std::string& effect : effects) {
+        INFO(effect);
+        CHECK(import_fault(effect) == "no error");
+    }
 }
 
 TEST_CASE("The schema and the importer both refuse a bad effect", "[schema]") {
-    const std::string effect = GENERATE(
-        R"({"lifetime": 1})", R"({"burst": -1})", R"({"burst": 1, "lifetime": [-1, 1]})",
-        R"({"burst": 1, "alpha": 2})", R"({"burst": 1, "priority": 10})", R"({"burst": 1, "blend": "add"})",
-        R"({"burst": 1, "size": [1, 2, 3]})", R"({"burst": 1, "size": {}})",
-        R"({"burst": 1, "color": "red"})", R"({"burst": 1, "size": {"curve": [0, 1]}})",
-        R"({"burst": 1, "size": {"over_life": {"end": 1}}})",
-        R"({"burst": 1, "size": {"pulse": 1, "ease": "in_sine"}})", R"({"burst": 1, "velocity": [0, 1]})",
-        R"({"burst": 1, "shape": {"type": "box", "radius": 1}})", R"({"trail": {"spacing": 0}})",
-        R"({"burst": 1, "collision": {"type": "stop", "restitution": 1}})",
-        R"({"emitters": ["smoke"], "size": 1})", R"({"emitters": [{"burst": 1, "lifetme": 1}]})",
-        R"({"burst": 1, "sub_emitters": [{"on": "death", "rate": 1, "effect": "smoke"}]})");
-    INFO(effect);
-    CHECK_FALSE(fits_schema(effect));
-    CHECK(import_fault(effect) != "no error");
+    const Effects effects{R"({"lifetime": 1})",
+                          R"({"burst": -1})",
+                          R"({"burst": 1, "lifetime": [-1, 1]})",
+                          R"({"burst": 1, "alpha": 2})",
+                          R"({"burst": 1, "priority": 10})",
+                          R"({"burst": 1, "blend": "add"})",
+                          R"({"burst": 1, "size": [1, 2, 3]})",
+                          R"({"burst": 1, "size": {}})",
+                          R"({"burst": 1, "color": "red"})",
+                          R"({"burst": 1, "size": {"curve": [0, 1]}})",
+                          R"({"burst": 1, "size": {"over_life": {"end": 1}}})",
+                          R"({"burst": 1, "size": {"pulse": 1, "ease": "in_sine"}})",
+                          R"({"burst": 1, "velocity": [0, 1]})",
+                          R"({"burst": 1, "shape": {"type": "box", "radius": 1}})",
+                          R"({"trail": {"spacing": 0}})",
+                          R"({"burst": 1, "collision": {"type": "stop", "restitution": 1}})",
+                          R"({"emitters": ["smoke"], "size": 1})",
+                          R"({"emitters": [{"burst": 1, "lifetme": 1}]})",
+                          R"({"burst": 1, "sub_emitters": [{"on": "death", "rate": 1, "effect": "smoke"}]})"};
+    CHECK(misfits(effects) == effects);
+    for (const std::string& effect : effects) {
+        INFO(effect);
+        CHECK(import_fault(effect) != "no error");
+    }
 }

@@ -42,7 +42,7 @@ TEST_CASE("Faulty JSON is refused with its place and cause", "[json]") {
     CHECK(json_fault("{\"a\": 1,\n\"a\": 2}") == "a.json:2:1: \"a\" is given twice");
     CHECK_THAT(json_fault("{\"a\": 1\n\"b\": 2}"), StartsWith("a.json:2:") && Contains("expected '}'"));
     CHECK_THAT(json_fault("{\"a\": "), StartsWith("a.json:1:7:") && Contains("end of input"));
-    CHECK_THAT(json_fault(""), Contains("end of input"));
+    CHECK_THAT(json_fault(""), Contains("it is empty"));
     CHECK_THAT(json_fault("[1e999]"), Contains("overflow"));
     CHECK_THAT(json_fault("\"\xe9\""), Contains("UTF-8"));
     CHECK_THAT(json_fault(std::string("\xff\xfe{\0}\0", 6)), Contains("UTF-16"));

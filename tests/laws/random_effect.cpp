@@ -1,6 +1,7 @@
 #include "tests/laws/generator.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace sparkwire::test {
 namespace {

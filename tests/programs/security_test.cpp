@@ -169,14 +169,15 @@ TEST_CASE("GnuTLS completes the handshake, and only with DTLS 1.2 and authentica
     const Guarded guarded;
     const Address address = Address::parse(guarded.server.invitation(), udp_scheme);
     const auto gnutls = [&](const std::string& priority) {
-        return run({"gnutls-cli", "--udp", "--insecure", "--verbose", "--priority", priority, "--port",
-                    std::to_string(address.port), address.host});
+        return Process({"gnutls-cli", "--udp", "--insecure", "--verbose", "--debug=5", "--priority", priority,
+                        "--port", std::to_string(address.port), address.host});
     };
-    CHECK_THAT(gnutls("NORMAL").out, Contains("Handshake was completed") && Contains("DTLS1.2") &&
-                                         Contains("CHACHA20-POLY1305") &&
-                                         Contains(to_hex(*address.fingerprint)));
-    CHECK_THAT(gnutls("NORMAL:-AEAD").out, Contains("Received alert") && !Contains("completed"));
-    CHECK_THAT(gnutls("NORMAL:-VERS-DTLS1.2").out, Contains("Received alert") && !Contains("completed"));
+    CHECK_THAT(gnutls("NORMAL").finish().out, Contains("Handshake was completed") && Contains("DTLS1.2") &&
+                                                  Contains("CHACHA20-POLY1305") &&
+                                                  Contains(to_hex(*address.fingerprint)));
+    // Fatal alerts: handshake_failure and protocol_version. GnuTLS logs the first, but may not give up at it.
+    CHECK_NOTHROW(gnutls("NORMAL:-AEAD").await_log("Alert[2|40]"));
+    CHECK_NOTHROW(gnutls("NORMAL:-VERS-DTLS1.2").await_log("Alert[2|70]"));
 }
 
 TEST_CASE("A certificate authority vouches for a server, by its own name only", "[admission]") {

@@ -1,6 +1,7 @@
 #include "tests/support/modelling.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace sparkwire::test {
 
