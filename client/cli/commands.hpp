@@ -12,7 +12,7 @@
 
 namespace sparkwire {
 
-/// What view, trace and render share.
+/// What view, trace, diff and render share.
 struct ViewerOptions {
     SourceSettings source;
     Terms caps;
@@ -81,6 +81,16 @@ struct TraceOptions {
     bool counters = false;
 };
 int run_trace(const TraceOptions& options);
+
+struct DiffOptions {
+    std::array<std::string, 2> sources;
+    ViewerOptions viewer;   ///< for both
+    bool has_ticks = false; ///< or else it compares all that it can
+    Tick first = 0;
+    Tick last = 0;
+};
+/// Returns 0 if they are the same, 1 if they differ and 2 if they cannot be compared.
+int run_diff(const DiffOptions& options);
 
 struct CheckOptions {
     std::vector<std::filesystem::path> paths;

@@ -71,11 +71,15 @@ void add_authorities(CLI::App& app, std::optional<std::filesystem::path>& path) 
         ->type_name("FILE");
 }
 
-void add_viewer_options(CLI::App& app, ViewerOptions& options) {
-    SourceSettings& source = options.source;
-    app.add_option("SOURCE", source.source, "An effect, a model, a script, a log, or udp://HOST:PORT")
+void add_source(CLI::App& app, const std::string& name, std::string& source) {
+    app.add_option(name, source, "An effect, a model, a script, a log, or udp://HOST:PORT")
         ->type_name("")
         ->required();
+}
+
+/// How a source is played, and who sees it.
+void add_playing_options(CLI::App& app, ViewerOptions& options) {
+    SourceSettings& source = options.source;
     add_effects(app, source.effects);
     add_name(app, "--animation", source.animation, "What a lone model plays (idle)");
     add_path(app, "--params", source.params, R"(A lone effect's parameters, such as {"size": 2})")
@@ -100,13 +104,18 @@ void add_viewer_options(CLI::App& app, ViewerOptions& options) {
         ->excludes(name);
     add_authorities(app, source.join.authorities);
     app.add_flag("--follow", source.follow, "Wait at the end of a log that is still being written");
-    CLI::Option* record =
-        add_path(app, "--record", options.record, "Write what is received to a log")->type_name("FILE");
-    app.add_flag("--overwrite", options.overwrite, "Let --record replace a file")->needs(record);
     add_terms(app, options.caps, "Caps");
     add_number<std::uint32_t>(app, "--tick-rate", source.tick_rate, 1, limits::tick_rate,
                               "Ticks a second for an effect or a script (20)")
         ->type_name("HZ");
+}
+
+void add_viewer_options(CLI::App& app, ViewerOptions& options) {
+    add_source(app, "SOURCE", options.source.source);
+    add_playing_options(app, options);
+    CLI::Option* record =
+        add_path(app, "--record", options.record, "Write what is received to a log")->type_name("FILE");
+    app.add_flag("--overwrite", options.overwrite, "Let --record replace a file")->needs(record);
 }
 
 template <class Size>
@@ -157,6 +166,16 @@ void add_options(CLI::App& app, TraceOptions& options) {
     app.add_flag("--sounds", options.sounds, "Add the sounds since the last line to each");
     app.add_flag("--counters", options.counters, "Add the viewer's counters to each line");
     add_viewer_options(app, options.viewer);
+}
+
+void add_options(CLI::App& app, DiffOptions& options) {
+    add_source(app, "A", options.sources[0]);
+    add_source(app, "B", options.sources[1]);
+    add_ticks(app, options.first, options.last, "The ticks to compare (all that both have)")
+        ->each([&options](const std::string& /*ticks*/) { options.has_ticks = true; });
+    add_playing_options(app, options.viewer);
+    app.footer(
+        "The exit status is 0 if they are the same, 1 if they differ and 2 if they cannot be compared.");
 }
 
 void add_camera_options(CLI::App& app, RenderOptions& options) {
@@ -348,6 +367,8 @@ int main(int argc, char** argv) try {
     add_command(app, "demo", "Run a server and show two viewers of it", run_demo, chosen);
     add_command(app, "view", "Play a source in a window, or browse and tune effects", run_view, chosen);
     add_command(app, "trace", "Print each tick's particles as JSON", run_trace, chosen);
+    add_command(app, "diff", "Find the first tick, particle and field in which two sources differ", run_diff,
+                chosen);
     add_command(app, "render", "Write a picture, a sheet or a video", run_render, chosen);
     add_command(app, "check", "Load effects, models, scripts and logs, and report their faults", run_check,
                 chosen);

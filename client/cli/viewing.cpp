@@ -1,4 +1,4 @@
-// What view, trace and render do alike.
+// What view, trace, diff and render do alike.
 #include "client/cli/commands.hpp"
 #include "shared/asset/file.hpp"
 #include "shared/secure/secret.hpp"
