@@ -30,6 +30,8 @@ target_link_libraries(sparkwire-sfml-picture PRIVATE sparkwire_sfml)
 add_dependencies(sparkwire-tests programs sparkwire-sfml-picture)
 add_test(NAME sparkwire COMMAND sparkwire-tests)
 
+add_subdirectory(benchmarks/peers)
+
 # One program holds every fuzz target. Other builds only list its files, for the linters.
 sources_in(fuzz fuzz)
 if(SPARKWIRE_SANITIZE)
