@@ -34,7 +34,8 @@ void Bulletin::find(const std::optional<Vantage>& vantage, double margin,
     const Position eye = vantage->place.position();
     Grid::for_each_row(*vantage, levels_, [&](const Grid::Cell& first, const Grid::Cell& end) {
         const auto begin = std::ranges::lower_bound(notices_, first, {}, &Notice::cell);
-        const std::span row(begin, std::ranges::lower_bound(begin, notices_.end(), end, {}, &Notice::cell));
+        const auto beyond = std::ranges::lower_bound(begin, notices_.end(), end, {}, &Notice::cell);
+        const auto row = std::span(notices_).subspan(begin - notices_.begin(), beyond - begin);
         std::size_t found = candidates.size();
         candidates.resize(found + row.size());
         for (const auto& [cell, at, range, emitter] : row) {

@@ -17,46 +17,48 @@ public:
     }
 
     void record() {
-        const std::size_t root = target(0);
+        const std::uint64_t root = target(0);
         if (number(field(root, proto::Record::VT_CONTENT_TYPE), 1) ==
-            static_cast<std::size_t>(proto::Content::Frame)) {
-            const std::size_t frame = child(root, proto::Record::VT_CONTENT);
-            std::size_t type = child(frame, proto::Frame::VT_ENTRIES_TYPE) + word;
+            static_cast<std::uint64_t>(proto::Content::Frame)) {
+            const std::uint64_t frame = child(root, proto::Record::VT_CONTENT);
+            std::uint64_t type = child(frame, proto::Frame::VT_ENTRIES_TYPE) + word;
             each(frame, proto::Frame::VT_ENTRIES, word,
-                 [&](std::size_t table) { entry(static_cast<proto::Entry>(number(type++, 1)), table); });
+                 [&](std::uint64_t table) { entry(static_cast<proto::Entry>(number(type++, 1)), table); });
         }
     }
 
     void effect() {
-        each(target(0), proto::Effect::VT_PARTS, sizeof(Part), [this](std::size_t table) { part(table); });
+        each(target(0), proto::Effect::VT_PARTS, sizeof(Part), [this](std::uint64_t table) { part(table); });
     }
 
 private:
-    static constexpr std::size_t word = 4;
-    static constexpr std::size_t nowhere = std::size_t{1} << 40;
+    static constexpr std::uint64_t word = 4;
+    static constexpr std::uint64_t nowhere = std::uint64_t{1} << 40;
 
-    [[nodiscard]] std::uint32_t number(std::size_t at, std::size_t size) const {
+    [[nodiscard]] std::uint32_t number(std::uint64_t at, std::uint64_t size) const {
         std::uint32_t value = 0;
-        for (std::size_t i = 0; at + size <= bytes_.size() && i < size; ++i) {
+        for (std::uint64_t i = 0; at + size <= bytes_.size() && i < size; ++i) {
             value |= std::uint32_t{bytes_[at + i]} << (8 * i);
         }
         return value;
     }
 
-    [[nodiscard]] std::size_t target(std::size_t at) const { return at + number(at, word); }
+    [[nodiscard]] std::uint64_t target(std::uint64_t at) const { return at + number(at, word); }
 
-    [[nodiscard]] std::size_t field(std::size_t table, Slot slot) const {
+    [[nodiscard]] std::uint64_t field(std::uint64_t table, Slot slot) const {
         const auto slots = static_cast<std::uint32_t>(table - number(table, word));
-        const std::size_t offset =
-            table < bytes_.size() && slot < number(slots, 2) ? number(std::size_t{slots} + slot, 2) : 0;
+        const std::uint64_t offset =
+            table < bytes_.size() && slot < number(slots, 2) ? number(std::uint64_t{slots} + slot, 2) : 0;
         return offset != 0 ? table + offset : nowhere;
     }
 
-    [[nodiscard]] std::size_t child(std::size_t table, Slot slot) const { return target(field(table, slot)); }
+    [[nodiscard]] std::uint64_t child(std::uint64_t table, Slot slot) const {
+        return target(field(table, slot));
+    }
 
     /// Counts the list at `at`, and returns its length.
-    std::size_t take(std::size_t at, std::size_t item_bytes) {
-        const std::size_t length = number(at, word);
+    std::uint64_t take(std::uint64_t at, std::uint64_t item_bytes) {
+        const std::uint64_t length = number(at, word);
         if (length * item_bytes > room_) {
             throw Error("its lists decode to over " + std::to_string(limits::record_growth) +
                         " times its size, or over " +
@@ -66,56 +68,58 @@ private:
         return length;
     }
 
-    void list(std::size_t table, Slot slot, std::size_t item_bytes) { take(child(table, slot), item_bytes); }
+    void list(std::uint64_t table, Slot slot, std::uint64_t item_bytes) {
+        take(child(table, slot), item_bytes);
+    }
 
     template <class Visit>
-    void each(std::size_t table, Slot slot, std::size_t item_bytes, Visit visit) {
-        const std::size_t at = child(table, slot);
-        for (std::size_t i = 1, length = take(at, item_bytes); i <= length; ++i) {
+    void each(std::uint64_t table, Slot slot, std::uint64_t item_bytes, Visit visit) {
+        const std::uint64_t at = child(table, slot);
+        for (std::uint64_t i = 1, length = take(at, item_bytes); i <= length; ++i) {
             visit(target(at + i * word));
         }
     }
 
-    void names(std::size_t table, Slot slot) {
-        each(table, slot, sizeof(std::string), [this](std::size_t text) { take(text, 1); });
+    void names(std::uint64_t table, Slot slot) {
+        each(table, slot, sizeof(std::string), [this](std::uint64_t text) { take(text, 1); });
     }
 
-    void audience(std::size_t table) {
+    void audience(std::uint64_t table) {
         for (const Slot slot :
              {proto::Audience::VT_VIEWERS, proto::Audience::VT_GROUPS, proto::Audience::VT_EXCEPT}) {
             names(table, slot);
         }
     }
 
-    void start(std::size_t table) {
+    void start(std::uint64_t table) {
         list(table, proto::Start::VT_WORLD, 1);
         list(table, proto::Start::VT_ARGUMENTS, sizeof(Argument));
         audience(child(table, proto::Start::VT_AUDIENCE));
     }
 
-    void checkpoint(std::size_t table, Slot slot) {
-        each(table, slot, sizeof(PartState), [this](std::size_t state) {
+    void checkpoint(std::uint64_t table, Slot slot) {
+        each(table, slot, sizeof(PartState), [this](std::uint64_t state) {
             list(state, proto::PartState::VT_ROW, word);
             list(state, proto::PartState::VT_DEATHS, sizeof(Deaths));
         });
     }
 
-    void story(std::size_t table) {
+    void story(std::uint64_t table) {
         start(child(table, proto::Story::VT_START));
         checkpoint(table, proto::Story::VT_CHECKPOINT);
         list(table, proto::Story::VT_PATH, sizeof(Sample));
-        each(table, proto::Story::VT_TURNS, sizeof(Turn), [this](std::size_t turn) {
+        each(table, proto::Story::VT_TURNS, sizeof(Turn), [this](std::uint64_t turn) {
             audience(child(turn, proto::Turn::VT_AUDIENCE));
             checkpoint(turn, proto::Turn::VT_CHECKPOINT);
         });
     }
 
-    void edit(std::size_t table) {
+    void edit(std::uint64_t table) {
         list(table, proto::Edit::VT_WORLD, 1);
         list(table, proto::Edit::VT_RUNS, sizeof(Run));
     }
 
-    void entry(proto::Entry type, std::size_t table) {
+    void entry(proto::Entry type, std::uint64_t table) {
         switch (type) {
         case proto::Entry::Packed: // its entries have a limit of their own
             return list(table, proto::Packed::VT_BYTES, word);
@@ -134,21 +138,21 @@ private:
         case proto::Entry::ChunkStory:
             list(table, proto::ChunkStory::VT_BLOCKS, sizeof(Run));
             return each(table, proto::ChunkStory::VT_EDITS, sizeof(Edit),
-                        [this](std::size_t change) { edit(change); });
+                        [this](std::uint64_t change) { edit(change); });
         case proto::Entry::AttractorStory:
             return each(table, proto::AttractorStory::VT_STATES, sizeof(Attractor),
-                        [this](std::size_t state) { list(state, proto::Attractor::VT_WORLD, 1); });
+                        [this](std::uint64_t state) { list(state, proto::Attractor::VT_WORLD, 1); });
         default: // the rest have only short lists
             return;
         }
     }
 
-    void program(std::size_t table) {
+    void program(std::uint64_t table) {
         list(table, proto::Program::VT_CONSTANTS, word);
         list(table, proto::Program::VT_CODE, sizeof(Instruction));
     }
 
-    void part(std::size_t table) {
+    void part(std::uint64_t table) {
         for (const Slot slot :
              {proto::Part::VT_START, proto::Part::VT_TICK, proto::Part::VT_BIRTH, proto::Part::VT_STEP}) {
             program(child(table, slot));
@@ -156,22 +160,22 @@ private:
         program(child(child(table, proto::Part::VT_TALLY), proto::Tally::VT_PROGRAM));
         list(table, proto::Part::VT_INTAKES, sizeof(Intake));
         for (const Slot slot : {proto::Part::VT_FIRINGS, proto::Part::VT_EMITTER_FIRINGS}) {
-            each(table, slot, sizeof(Firing), [this](std::size_t firing) {
+            each(table, slot, sizeof(Firing), [this](std::uint64_t firing) {
                 list(firing, proto::Firing::VT_ARGUMENTS, sizeof(Carry));
                 list(firing, proto::Firing::VT_SOUND, 1);
             });
         }
         list(child(table, proto::Part::VT_MATERIAL), proto::Material::VT_MODEL, sizeof(Vertex));
-        const std::size_t figure = child(table, proto::Part::VT_FIGURE);
+        const std::uint64_t figure = child(table, proto::Part::VT_FIGURE);
         list(figure, proto::Figure::VT_INPUTS, sizeof(Register));
         list(figure, proto::Figure::VT_FACETS, sizeof(Facet));
         list(figure, proto::Figure::VT_TEXTURES, sizeof(ContentHash));
         each(figure, proto::Figure::VT_BONES, sizeof(PosedBone),
-             [this](std::size_t bone) { program(child(bone, proto::Bone::VT_PROGRAM)); });
+             [this](std::uint64_t bone) { program(child(bone, proto::Bone::VT_PROGRAM)); });
     }
 
     ByteSpan bytes_;
-    std::size_t room_;
+    std::uint64_t room_;
 };
 
 } // namespace
