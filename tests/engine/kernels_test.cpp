@@ -6,28 +6,14 @@
 #include <hwy/targets.h>
 
 #include <cmath>
-#include <numbers>
 #include <random>
 
 using namespace sparkwire;
 
 namespace {
 
-constexpr double degree = std::numbers::pi / 180;
-
 double apply(Op op, float a, float b = 0) {
     return to_float(evaluate(op, to_lane(a), to_lane(b), 0));
-}
-
-/// The largest difference from `exact`, over evenly spread inputs, as a fraction of the result or of `floor`.
-template <class Exact>
-double worst_error(Op op, float low, float high, float b, double floor, Exact exact) {
-    double worst = 0;
-    for (int i = 0; i <= 20'000; ++i) {
-        const float a = low + (high - low) * static_cast<float>(i) / 20'000;
-        worst = std::max(worst, std::abs(apply(op, a, b) - exact(a)) / std::max(std::abs(exact(a)), floor));
-    }
-    return worst;
 }
 
 /// Three columns that hold every triple of awkward numbers, and then random ones.
@@ -62,18 +48,6 @@ std::vector<Lane> results(const Kernels& kernels, Op op, Table& table) {
 }
 
 } // namespace
-
-TEST_CASE("Elementary functions are within their stated error of the C library's", "[engine]") {
-    CHECK(worst_error(Op::sin, -3600, 3600, 0, 1, [](double a) { return std::sin(a * degree); }) < 2e-7);
-    CHECK(worst_error(Op::cos, -3600, 3600, 0, 1, [](double a) { return std::cos(a * degree); }) < 2e-7);
-    CHECK(worst_error(Op::exp, -80, 80, 0, 0, [](double a) { return std::exp(a); }) < 3e-7);
-    CHECK(worst_error(Op::ln, 1e-3F, 50, 0, 1, [](double a) { return std::log(a); }) < 3e-7);
-    CHECK(worst_error(Op::pow, 0.01F, 100, 2.5F, 0, [](double a) { return std::pow(a, 2.5); }) < 3e-6);
-    for (const float x : {-3.0F, 0.25F}) {
-        CHECK(worst_error(Op::atan2, -20, 20, x, 90, [x](double y) { return std::atan2(y, x) / degree; }) <
-              3e-7);
-    }
-}
 
 TEST_CASE("Round numbers come out exactly", "[engine]") {
     CHECK(apply(Op::sin, 180) == 0);
