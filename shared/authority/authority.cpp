@@ -1,6 +1,7 @@
 #include "shared/authority/authority.hpp"
 
 #include "shared/authority/overloaded.hpp"
+#include "shared/engine/float_mode.hpp"
 #include "shared/engine/random.hpp"
 #include "shared/simulation/definitions.hpp"
 #include "shared/text/limits.hpp"
@@ -60,6 +61,7 @@ Authority::Authority(Catalogue& catalogue, Assets& assets, std::uint64_t seed)
     : catalogue_(catalogue), assets_(assets), seed_(fold(seed)) {}
 
 Warnings Authority::apply(const Command& command, Owner owner) {
+    const FloatMode mode;
     // The other half has room to end every handle. Only "remove" can be repeated without end.
     if (frame_.entries.size() > limits::entries_per_frame / 2 &&
         (!ends_something(command) || std::holds_alternative<RemoveCommand>(command))) {
@@ -77,6 +79,7 @@ Warnings Authority::apply(const Command& command, Owner owner) {
 }
 
 void Authority::schedule(Tick tick, Command command, Owner owner) {
+    const FloatMode mode;
     if (const EmitCommand* emitter = emitter_in(command)) {
         place_of(emitter->at);
         repertoire_.effect(emitter->effect, emitter->act);
@@ -109,6 +112,7 @@ std::size_t Authority::commands_in(Tick tick) const {
 }
 
 std::optional<unsigned> Authority::priority_of(const Command& command) {
+    const FloatMode mode;
     const EmitCommand* emitter = emitter_in(command);
     if (const auto* burst = std::get_if<BurstCommand>(&command);
         burst != nullptr && running_.contains(burst->id)) {
@@ -137,6 +141,7 @@ Handles Authority::handles(Owner owner) const {
 }
 
 std::size_t Authority::dismiss(Owner owner) {
+    const FloatMode mode;
     std::erase_if(scheduled_, [&](const auto& waiting) {
         const auto& [tick, scheduled] = waiting;
         const bool goes = scheduled.owner == owner && !std::holds_alternative<EmitCommand>(scheduled.command);
@@ -155,6 +160,7 @@ std::size_t Authority::dismiss(Owner owner) {
 }
 
 Frame Authority::close_tick() {
+    const FloatMode mode;
     Frame closed = std::exchange(frame_, {frame_.tick + 1});
     commands_ = 0;
     retold_.clear();

@@ -6,6 +6,8 @@
 #include "shared/text/limits.hpp"
 #include "shared/timeline/record.hpp"
 
+#include "shared/engine/float_mode.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -323,6 +325,7 @@ Command read_command(const Json& json) {
 }
 
 Command read_command(Fields& fields, std::span<const std::string_view> other_ops) {
+    const FloatMode mode;
     static const std::map<std::string_view, Command (*)(Fields&)> readers({{"emit", read_emit},
                                                                            {"start", read_start},
                                                                            {"play", read_play},

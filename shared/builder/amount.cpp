@@ -1,5 +1,6 @@
 #include "shared/builder/amount.hpp"
 
+#include "shared/engine/float_mode.hpp"
 #include "shared/json/json.hpp"
 
 #include <fmt/format.h>
@@ -20,6 +21,7 @@ Amount eased(Amount::Members members, const Easings& ease) {
 }
 
 Amount keyed(const Keys& keys) {
+    const FloatMode mode;
     Amount::Members members;
     for (const auto& [at, value] : keys) {
         members.emplace_back(fmt::format("{}", at), value);
@@ -29,7 +31,9 @@ Amount keyed(const Keys& keys) {
 
 } // namespace
 
-Amount::Amount(double number) : json_(fmt::format("{}", number)) {
+Amount::Amount(double number) {
+    const FloatMode mode;
+    json_ = fmt::format("{}", number);
     if (!std::isfinite(number)) {
         throw Error("an effect's numbers must be finite");
     }

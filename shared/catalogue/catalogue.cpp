@@ -1,6 +1,7 @@
 #include "shared/catalogue/catalogue.hpp"
 
 #include "shared/catalogue/builtin.hpp"
+#include "shared/engine/float_mode.hpp"
 #include "shared/text/wording.hpp"
 
 namespace sparkwire {
@@ -83,6 +84,7 @@ Imported Catalogue::import(const EffectFile& file, const Location& model) try {
 }
 
 LoadedEffect Catalogue::load(const EffectFile& file) {
+    const FloatMode mode;
     if (!file.origin().file.empty() && shelf_.at(file.origin().file) != &file) {
         shelf_.keep(std::make_shared<const EffectFile>(file));
     }

@@ -5,6 +5,8 @@
 #include "shared/import/staging.hpp"
 #include "shared/text/limits.hpp"
 
+#include "shared/engine/float_mode.hpp"
+
 #include <fmt/core.h>
 
 namespace sparkwire {
@@ -33,6 +35,7 @@ void Catalogue::add_model(const Origin& origin, std::size_t rank) {
 }
 
 Model Catalogue::load_model(const Origin& origin) {
+    const FloatMode mode;
     const Location where = Location::of_file(origin.file.string());
     const auto builtin = std::ranges::find(builtin_files(), origin.file.string(), builtin_path);
     Warnings repeated_keys;
@@ -100,6 +103,7 @@ void Catalogue::cast_keyframes(Model& model, const Origin& origin) {
 }
 
 LoadedEffect Catalogue::load(const Model& model, const Act& act) const {
+    const FloatMode mode;
     return LoadedEffect::of(stage(model, act), tick_rate_, model.where,
                             "the animation " + quote(act.animation.value_or("")));
 }

@@ -5,6 +5,8 @@
 #include "shared/import/mesh.hpp"
 #include "shared/text/limits.hpp"
 
+#include "shared/engine/float_mode.hpp"
+
 namespace sparkwire {
 
 namespace fs = std::filesystem;
@@ -104,6 +106,7 @@ fs::path Catalogue::mesh_file(const Json& name) {
 }
 
 Voxels Catalogue::voxels(const Json& name) {
+    const FloatMode mode;
     const fs::path file = mesh_file(name);
     try {
         return read_vox(files().read(file, 4 * limits::asset_bytes));

@@ -1,6 +1,7 @@
 #include "shared/catalogue/versions.hpp"
 
 #include "shared/effect/compiler.hpp"
+#include "shared/engine/float_mode.hpp"
 #include "shared/text/limits.hpp"
 
 #include <fmt/core.h>
@@ -54,6 +55,7 @@ void require_room_for_effect(std::size_t effects) {
 
 const LoadedEffect& Versions::of(const LoadedEffect& base, Variation& variation, const Values& values,
                                  std::uint32_t tick_rate) {
+    const FloatMode mode;
     Family& family = families_[base.compiled.hash];
     if (!family.telling) {
         family.telling = telling_parameters(base, tick_rate);

@@ -2,6 +2,7 @@
 #include "shared/effect/compiler.hpp"
 
 #include "shared/effect/part_compiler.hpp"
+#include "shared/engine/float_mode.hpp"
 #include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
 
@@ -35,6 +36,7 @@ public:
     explicit FamilyCompiler(std::uint32_t tick_rate) : tick_rate_(tick_rate) {}
 
     CompiledEffect compile(const Effect& effect) {
+        const FloatMode mode;
         std::uint32_t root = 0;
         effect.each_emitter([&](const Effect& emitter) {
             PartCompiler compiler(emitter, tick_rate_, {root++, family_senses(emitter)});

@@ -3,6 +3,7 @@
 #include "shared/asset/archive.hpp"
 #include "shared/asset/content.hpp"
 #include "shared/asset/file.hpp"
+#include "shared/engine/float_mode.hpp"
 #include "shared/export/document.hpp"
 #include "shared/import/bedrock.hpp"
 #include "shared/import/staging.hpp"
@@ -88,6 +89,7 @@ std::string Pack::add_texture(const Json& name, const Location& model) try {
 }
 
 std::string Pack::add_effect(const Json& file, const std::string& prefix, const Location& model) {
+    const FloatMode mode;
     const auto [known, is_new] = identifiers_.try_emplace({&file, prefix});
     std::string& identifier = known->second;
     if (!is_new) {
@@ -139,6 +141,7 @@ std::map<std::string, std::string> Pack::add_effects_of(const Model& model, cons
 }
 
 std::string Pack::add_model(const Model& model, const std::string& wanted_name, bool is_item) {
+    const FloatMode mode;
     const std::string name = fresh_name(wanted_name, model_names_);
     const std::string stem = namespace_ + "." + name;
     const std::string texture = fmt::format("textures/entity/{}/{}", namespace_, name);

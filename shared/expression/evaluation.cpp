@@ -1,5 +1,6 @@
 #include "shared/expression/evaluation.hpp"
 
+#include "shared/engine/float_mode.hpp"
 #include "shared/engine/machine.hpp"
 #include "shared/expression/assembler.hpp"
 #include "shared/expression/scope.hpp"
@@ -7,6 +8,7 @@
 namespace sparkwire {
 
 float evaluate_expression(const Expression& expression, const std::map<std::string, float>& variables) {
+    const FloatMode mode;
     Compilation compilation;
     Scope scope(compilation);
     const Value value = scope.evaluate(expression);

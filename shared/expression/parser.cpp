@@ -1,5 +1,6 @@
 #include "shared/expression/parser.hpp"
 
+#include "shared/engine/float_mode.hpp"
 #include "shared/engine/random.hpp"
 #include "shared/expression/functions.hpp"
 #include "shared/expression/lexer.hpp"
@@ -315,6 +316,7 @@ private:
 } // namespace
 
 Expression parse_expression(std::string_view text, const Location& where, Warnings& warnings) {
+    const FloatMode mode;
     if (text.size() > limits::expression_bytes) {
         throw Error(where, fmt::format("the expression is over {} bytes long", limits::expression_bytes));
     }

@@ -1,10 +1,13 @@
 #include "shared/history/feed.hpp"
 
+#include "shared/engine/float_mode.hpp"
+
 #include <utility>
 
 namespace sparkwire {
 
 Frame Feed::next(const History& history, Ration* ration, std::vector<Entry> spare) {
+    const FloatMode mode;
     const bool can_follow = std::exchange(begun_, true) || history.was_fresh();
     const Update& update =
         can_follow ? interest_.follow(history, ration) : interest_.restart(history, ration);

@@ -1,5 +1,6 @@
 #include "shared/history/history.hpp"
 
+#include "shared/engine/float_mode.hpp"
 #include "shared/history/story.hpp"
 #include "shared/simulation/replay.hpp"
 #include "shared/text/error.hpp"
@@ -45,6 +46,7 @@ void Kept::trim(Story& copy, Tick now) const {
 History::History(const Assets& assets) : assets_(assets) {}
 
 void History::record(const Frame& frame) try {
+    const FloatMode mode;
     for (const Id id : std::exchange(noted_, {})) {
         if (const auto found = kept_.find(id); found != kept_.end()) {
             found->second.news = {};

@@ -1,6 +1,7 @@
 // nlohmann's parser decides what is valid. It reports no positions, so a cursor follows it through the text.
 #include "shared/json/json.hpp"
 
+#include "shared/engine/float_mode.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/text/wording.hpp"
 
@@ -214,6 +215,7 @@ private:
 };
 
 Json Json::parse(std::string_view text, const Location& start, Warnings* warnings) {
+    const FloatMode mode;
     // The parser would take a NUL for the end of the text.
     if (text.find('\0') != std::string_view::npos) {
         throw Error(start, "this is not UTF-8 text: it holds NUL bytes, as UTF-16 and binary files do");

@@ -1,5 +1,6 @@
 #include "shared/simulation/digest.hpp"
 
+#include "shared/engine/float_mode.hpp"
 #include "shared/simulation/simulation.hpp"
 
 #include <bit>
@@ -35,6 +36,7 @@ std::uint64_t hash_of(const Particle& particle) {
 } // namespace
 
 std::uint64_t digest(const Simulation& simulation) {
+    const FloatMode mode;
     std::uint64_t sum = 0;
     for (const auto& pool : simulation.pools()) {
         for (std::size_t i = 0; i < pool->size(); ++i) {
