@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Sparkwire VERSION 0.1.0 LANGUAGES C CXX)
+project(Sparkwire VERSION 0.1.0 LANGUAGES CXX)
 
 option(SPARKWIRE_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
 option(SPARKWIRE_SIMULATION_ONLY "Build only the simulation library and sparkwire-selftest" OFF)
@@ -19,14 +19,14 @@ if(CCACHE AND PROJECT_IS_TOP_LEVEL)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
-# A host that adds this folder to its own build hands its flags down.
-if(NOT PROJECT_IS_TOP_LEVEL)
-    add_compile_options(-fno-fast-math)
-endif()
 # A fused multiply-add rounds once where the same code on another CPU rounds twice, so contraction would
-# break the identity law. Designated initialisers leave fields at their defaults on purpose.
-add_compile_options(-ffp-contract=off -fno-math-errno
-                    -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+# break the identity law.
+add_compile_options(-ffp-contract=off)
+if(NOT PROJECT_IS_TOP_LEVEL)
+    add_compile_options(-fno-fast-math) # a host's flags are handed down to this folder
+endif()
+# Designated initialisers leave fields at their defaults on purpose.
+add_compile_options(-fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 if(SPARKWIRE_SANITIZE)
     # UBSan's checks of pointers double the time to build, and AddressSanitizer catches nearly all that they do.
     # The counters are all that libFuzzer needs; tracing comparisons as well would slow the tests.
@@ -46,6 +46,7 @@ else()
     find_package(hwy REQUIRED)
 endif()
 if(NOT SPARKWIRE_SIMULATION_ONLY)
+    enable_language(C)
     find_package(Threads REQUIRED)
     find_package(PkgConfig REQUIRED)
     find_package(spdlog REQUIRED)

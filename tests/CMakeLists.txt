@@ -16,7 +16,8 @@ target_compile_definitions(sparkwire_test_support PRIVATE SPARKWIRE_PROGRAMS="${
     SPARKWIRE_SOURCE="${PROJECT_SOURCE_DIR}")
 
 add_executable(sparkwire-tests ${tests} support/allocations.cpp)
-target_link_libraries(sparkwire-tests PRIVATE sparkwire_test_support hwy::hwy nlohmann_json::nlohmann_json Catch2::Catch2WithMain)
+target_link_libraries(sparkwire-tests PRIVATE sparkwire_test_support sparkwire_proto hwy::hwy
+    nlohmann_json::nlohmann_json Catch2::Catch2WithMain)
 # Unoptimised, the tests' own code builds in half the time, and the work is all in the libraries.
 target_compile_options(sparkwire-tests PRIVATE -O0)
 set_target_properties(sparkwire-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 18)
@@ -27,7 +28,8 @@ target_link_options(sparkwire-tests PRIVATE LINKER:--wrap=_Znwm,--wrap=_Znam,--w
 # SFML needs a display, so it draws in a program of its own.
 add_executable(sparkwire-sfml-picture sfml/picture.cpp)
 target_link_libraries(sparkwire-sfml-picture PRIVATE sparkwire_sfml)
-add_dependencies(sparkwire-tests programs sparkwire-sfml-picture)
+include(host/host.cmake)
+add_dependencies(sparkwire-tests programs sparkwire-sfml-picture sparkwire-host)
 add_test(NAME sparkwire COMMAND sparkwire-tests)
 
 add_subdirectory(benchmarks/peers)

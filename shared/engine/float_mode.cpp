@@ -10,6 +10,10 @@ static_assert(std::numeric_limits<float>::is_iec559 && std::numeric_limits<doubl
                   FLT_EVAL_METHOD == 0,
               "The simulation needs IEEE 754 floats that are rounded at each step");
 
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__
+#error "Sparkwire itself must be compiled without -ffast-math, although its host need not be"
+#endif
+
 namespace sparkwire {
 namespace {
 

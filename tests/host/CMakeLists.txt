@@ -1,0 +1,8 @@
+# A game that builds the simulation as a part of itself, with flags that would break it.
+cmake_minimum_required(VERSION 3.25)
+project(Host LANGUAGES CXX)
+
+add_compile_options(-ffast-math)
+set(SPARKWIRE_SIMULATION_ONLY ON)
+add_subdirectory(../.. sparkwire)
+include(host.cmake)
