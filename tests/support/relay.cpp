@@ -6,6 +6,8 @@
 #include <netinet/in.h>
 #include <unistd.h>
 
+#include <utility>
+
 namespace sparkwire::test {
 
 LoopbackSocket::LoopbackSocket()
