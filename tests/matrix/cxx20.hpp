@@ -1,0 +1,34 @@
+// Debian 12's Emscripten has libc++ 13, which lacks these parts of C++20. The matrix includes this in each
+// file.
+#pragma once
+
+#include <range/v3/algorithm.hpp>
+
+#include <algorithm>
+#include <array>
+#include <compare>
+#include <optional>
+
+namespace std {
+
+namespace ranges {
+using namespace ::ranges::cpp20;
+}
+
+template <class To, class From>
+constexpr To bit_cast(const From& from) noexcept {
+    return __builtin_bit_cast(To, from);
+}
+
+template <class T, size_t count>
+constexpr auto operator<=>(const array<T, count>& a, const array<T, count>& b) {
+    const auto [first, second] = mismatch(a.begin(), a.end(), b.begin());
+    return first == a.end() ? strong_ordering::equal : *first <=> *second;
+}
+
+template <class T>
+constexpr auto operator<=>(const optional<T>& a, const optional<T>& b) {
+    return a && b ? *a <=> *b : a.has_value() <=> b.has_value();
+}
+
+} // namespace std
