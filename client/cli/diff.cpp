@@ -2,6 +2,7 @@
 #include "client/cli/commands.hpp"
 #include "shared/simulation/digest.hpp"
 #include "shared/simulation/listing.hpp"
+#include "shared/text/error.hpp"
 #include "shared/text/wording.hpp"
 
 #include <fmt/core.h>
@@ -96,13 +97,14 @@ public:
         while (a().tick() != tick || b().tick() != tick) {
             const std::size_t side = a().tick() != tick ? 0 : 1;
             Viewer& viewer = *viewers_[side];
-            if (!go_to(viewer, tick)) {
+            // A server goes a step at a time, since a seek would wait for ever if it began again.
+            if (!(viewer.source().link() ? viewer.step() : go_to(viewer, tick))) {
                 return std::nullopt;
             }
             if (viewer.source().opening().timeline != openings_[side].timeline) {
                 throw Error(quote(names_[side]) + " has begun a new timeline");
             }
-            tick = *viewer.tick();
+            tick = std::max(tick, *viewer.tick());
         }
         return tick;
     }

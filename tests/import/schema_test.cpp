@@ -21,6 +21,7 @@ using Document = nlohmann::json;
 using Effects = std::vector<std::string>;
 using Vocabulary = std::set<std::string>;
 
+const Effects no_effects;
 const std::filesystem::path source_folder = SPARKWIRE_SOURCE;
 const std::filesystem::path schema_file = source_folder / "schema/effect.schema.json";
 
@@ -138,7 +139,7 @@ TEST_CASE("Every built-in effect fits the schema", "[schema]") {
         }
     }
     CHECK(effects.size() == builtin_effects().size());
-    CHECK(misfits(effects) == Effects());
+    CHECK(misfits(effects) == no_effects);
 }
 
 TEST_CASE("The schema names the fields that the importer takes, and no others", "[schema]") {
@@ -162,7 +163,7 @@ TEST_CASE("The schema names the fields that the importer takes, and no others", 
         misspelt["stranger"] = 1;
         strange.push_back(effect_around(sample, misspelt));
     }
-    CHECK(misfits(sound) == Effects());
+    CHECK(misfits(sound) == no_effects);
     CHECK(misfits(strange) == strange);
 
     CHECK(taken[""] == fields_in_schema(schema_document()));
@@ -196,7 +197,7 @@ TEST_CASE("The schema and the importer both take the rarer forms", "[schema]") {
         R"({"burst": 1, "drag": [1, {"keep": 0.9, "per": 0.05}, [1, 2]], "medium": ["air", "water"]})",
         R"({"burst": 1, "color": {"over_life": {"0": "@water", "0.5": [1, [0, 1], 0]}, "ease": ["quad_in"]}})",
         R"({"burst": 1, "pattern": {"type": "burst", "count": 2, "extent": {"min": [0, 0, 0], "max": [1, 1, 1]}}})"};
-    CHECK(misfits(effects) == Effects());
+    CHECK(misfits(effects) == no_effects);
     for (const std::string& effect : effects) {
         INFO(effect);
         CHECK(import_fault(effect) == "no error");
