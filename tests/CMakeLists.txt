@@ -16,7 +16,7 @@ target_compile_definitions(sparkwire_test_support PRIVATE SPARKWIRE_PROGRAMS="${
     SPARKWIRE_SOURCE="${PROJECT_SOURCE_DIR}")
 
 add_executable(sparkwire-tests ${tests} support/allocations.cpp)
-target_link_libraries(sparkwire-tests PRIVATE sparkwire_test_support sparkwire_proto hwy::hwy
+target_link_libraries(sparkwire-tests PRIVATE sparkwire_test_support sparkwire_bench sparkwire_proto hwy::hwy
     nlohmann_json::nlohmann_json Catch2::Catch2WithMain)
 # Unoptimised, the tests' own code builds in half the time, and the work is all in the libraries.
 target_compile_options(sparkwire-tests PRIVATE -O0)

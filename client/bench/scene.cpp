@@ -12,6 +12,12 @@ const std::string_view ballistic_effect = R"({
   "size": {"over_life": [0.3, 0.05]}, "color": {"over_life": ["#ffe080ff", "#c0200000"]}
 })";
 
+const std::string_view uneven_effect = R"({
+  "rate": "v.rate", "lifetime": [1, 3],
+  "velocity": {"base": [[-3, 3], [4, 9], [-3, 3]]}, "gravity": 9.8, "drag": 0.5,
+  "size": {"over_life": [0.3, 0.05]}, "color": {"over_life": ["#ffe080ff", "#c0200000"]}
+})";
+
 SteadyScene::SteadyScene(const Workload& workload) : simulation_(definitions_, workload.settings) {
     const Json json = Json::parse(workload.effect, Location::of_file("benchmark"));
     const Asset effect = Catalogue({}, default_tick_rate).load(EffectFile(json)).compiled;

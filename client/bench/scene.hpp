@@ -9,6 +9,10 @@ namespace sparkwire {
 /// Random velocity, gravity and drag, with size and colour over a life of `SteadyScene::life_ticks`.
 extern const std::string_view ballistic_effect;
 
+/// The same with lives of from half to one and a half times that, so that deaths are scattered over its
+/// table.
+extern const std::string_view uneven_effect;
+
 struct Workload {
     /// The text of an effect file, ours or Bedrock's. If it has one parameter, that is its rate, and is set
     /// so that `particles` are alive.

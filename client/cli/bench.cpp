@@ -1,8 +1,10 @@
-// sparkwire bench: a full tick on each path, and a draw list. docs/performance.md has the method.
+// sparkwire bench: a full tick of each workload, and a draw list. docs/performance.md has the method.
 #include "client/bench/bare_loop.hpp"
 #include "client/bench/draw_bench.hpp"
+#include "client/bench/hills.hpp"
 #include "client/bench/scene.hpp"
 #include "client/cli/commands.hpp"
+#include "client/viewer/workers.hpp"
 #include "shared/simulation/digest.hpp"
 #include "shared/text/error.hpp"
 
@@ -30,34 +32,94 @@ void bench_drawing(std::size_t particles) {
     row("that, and copying it out in order", best[2]);
 }
 
+constexpr int label_width = 48;
+
+TimedCase timed(BareLoop& loop) {
+    return {[&loop] { loop.step(); }, SteadyScene::life_ticks};
+}
+
+double live_in(const SteadyScene& scene) {
+    return static_cast<double>(scene.simulation().particle_count());
+}
+
+/// Both times are in nanoseconds a particle.
+void print_row(const std::string& label, double time, std::string_view against = {}, double other = 0) {
+    fmt::print("{:<{}}{:>15.2f}", label, label_width, time);
+    fmt::print("{}\n", against.empty() ? "" : fmt::format("{:>12.3g} of {}", time / other, against));
+}
+
+void require_same(const SteadyScene& one, const SteadyScene& other, const std::string& which) {
+    if (digest(one.simulation()) != digest(other.simulation())) {
+        throw Error(which + " disagree, which is a bug in Sparkwire");
+    }
+}
+
+void bench_bouncing(std::size_t particles) {
+    const Environment hills = rolling_hills();
+    BareLoop bare(particles);
+    SteadyScene ballistic({.particles = particles});
+    SteadyScene bouncing({bouncing_effect, particles, 25, 12, {.environment = &hills}});
+    const std::vector<double> best = least_times({timed(bare), ballistic.timed(), bouncing.timed()}, 100);
+    const double floor = best[0] / static_cast<double>(particles);
+    const double plain = best[1] / live_in(ballistic);
+    print_row(fmt::format("{} in the bare loop", particles), floor);
+    print_row(fmt::format("{} ballistic", particles), plain, "the bare loop", floor);
+    print_row(fmt::format("{} bouncing on hills", particles), best[2] / live_in(bouncing), "ballistic",
+              plain);
+}
+
+void bench_ballistic(std::size_t particles) {
+    const std::size_t emitters = particles / 10;
+    BareLoop bare(particles);
+    SteadyScene one({.particles = particles});
+    SteadyScene many({.particles = particles, .emitters = emitters});
+    SteadyScene scalar({.particles = particles, .settings = {.kernels = &scalar_kernels()}});
+    SteadyScene uneven({.effect = uneven_effect, .particles = particles});
+    const std::vector<double> best =
+        least_times({timed(bare), one.timed(), many.timed(), scalar.timed(), uneven.timed()});
+    require_same(one, scalar, "the vector and scalar paths");
+    const double floor = best[0] / static_cast<double>(particles);
+    const double plain = best[1] / live_in(one);
+    print_row(fmt::format("{} in the bare loop", particles), floor);
+    print_row(fmt::format("{} ballistic", particles), plain, "the bare loop", floor);
+    print_row(fmt::format("{} from {} emitters", particles, emitters), best[2] / live_in(many), "one emitter",
+              plain);
+    print_row(fmt::format("{} on the scalar path", particles), best[3] / live_in(scalar), "the vector path",
+              plain);
+    print_row(fmt::format("{} with random lifetimes", particles), best[4] / live_in(uneven), "equal ones",
+              plain);
+}
+
+void bench_multitude(std::size_t particles) {
+    const auto budget = static_cast<std::uint32_t>(particles / 1000);
+    Workers workers(2);
+    SteadyScene tenth({.particles = particles / 10});
+    SteadyScene alone({.particles = particles});
+    SteadyScene paired({.particles = particles, .settings = {.jobs = workers.jobs()}});
+    SteadyScene thinned({.particles = particles, .settings = {.caps = {.particles = budget}}});
+    const std::vector<double> best =
+        least_times({tenth.timed(), alone.timed(), paired.timed(), thinned.timed()}, 15, Timing::wall);
+    require_same(alone, paired, "one thread and two");
+    const double live = live_in(alone);
+    print_row(fmt::format("{} ballistic", particles), best[1] / live, "a tenth as many",
+              best[0] / live_in(tenth));
+    print_row(fmt::format("{} on two threads", particles), best[2] / live, "one thread", best[1] / live);
+    fmt::print("{:<{}}{:>15.4f}{:>12.3g} of no budget\n",
+               fmt::format("{} wanted, on a budget of {}", particles, budget), label_width, best[3] / live,
+               best[3] / best[1]);
+    fmt::print("\n{:.1f} bytes a ballistic particle\n",
+               static_cast<double>(alone.simulation().pools().front()->bytes()) / live);
+}
+
 } // namespace
 
 int run_bench(const BenchOptions& options) {
-    const std::size_t emitters = options.particles / SteadyScene::life_ticks;
-    SteadyScene vector({.particles = options.particles});
-    SteadyScene scalar({.particles = options.particles, .settings = {.kernels = &scalar_kernels()}});
-    SteadyScene crowd({.particles = options.particles, .emitters = emitters});
-    BareLoop bare(options.particles);
-    const std::vector<double> best = least_times(
-        {vector.timed(), scalar.timed(), crowd.timed(), {[&] { bare.step(); }, SteadyScene::life_ticks}});
-    if (digest(vector.simulation()) != digest(scalar.simulation())) {
-        throw Error("the vector and scalar paths disagree, which is a bug in Sparkwire");
-    }
-
-    const std::size_t live = vector.simulation().particle_count();
-    const std::string target = default_kernels().target;
-    fmt::print("{} live ballistic particles; a tick has births, deaths, motion, size and colour\n\n", live);
-    fmt::print("{:<40}{:>15}{:>12}\n", "", "ns a particle", "ms a tick");
-    const auto row = [&](const std::string& label, double tick) {
-        fmt::print("{:<40}{:>15.2f}{:>12.3f}\n", label, tick / static_cast<double>(live), tick / 1e6);
-    };
-    row("vector (" + target + ")", best[0]);
-    row("scalar", best[1]);
-    row(fmt::format("vector, from {} emitters", emitters), best[2]);
-    row("bare vector loop, no births or deaths", best[3]);
-    fmt::print(
-        "\nvector is {:.2f} times as fast as scalar, and takes {:.2f} times as long as the bare loop\n",
-        best[1] / best[0], best[0] / best[3]);
+    fmt::print("A tick has births, deaths, motion, size and colour. The vectors are {}.\n\n",
+               default_kernels().target);
+    fmt::print("{:<{}}{:>15}{:>12}\n", "live particles", label_width, "ns a particle", "ratio");
+    bench_bouncing(options.particles / 10);
+    bench_ballistic(options.particles);
+    bench_multitude(options.particles * 10);
     bench_drawing(options.particles);
     return 0;
 }

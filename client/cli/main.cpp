@@ -317,8 +317,8 @@ void add_options(CLI::App& app, SendOptions& options) {
 }
 
 void add_options(CLI::App& app, BenchOptions& options) {
-    add_number<std::size_t>(app, "--particles", options.particles, 1000, limits::particles / 2,
-                            "How many to keep alive (100000)");
+    add_number<std::size_t>(app, "--particles", options.particles, 2000, limits::particles / 20,
+                            "How many to keep alive; some cases have a tenth or ten times as many (100000)");
 }
 
 void add_options(CLI::App& app, LoadOptions& options) {

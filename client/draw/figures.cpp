@@ -55,7 +55,7 @@ void Poser::pose_bones(const Figure& figure, const Emitters& emitters, std::uint
             table_.column(column)[0] =
                 column < times.size() ? to_lane(times[column]) : emitters.result(figure.inputs[column], row);
         }
-        machine_.run(bone.program, table_);
+        machine_.run(emitters.routines().bones[index], table_);
         const auto value = [&](std::size_t i) {
             return to_finite(read(bone.program, bone.pose[i], table_, 0));
         };

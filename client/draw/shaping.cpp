@@ -88,7 +88,8 @@ void read_pool(const Pool& pool, std::size_t first, float fraction, const Frustu
     }
     for (std::size_t axis = 0; !pool.part().follows_emitter && axis < 3; ++axis) {
         FloatColumn& column = rows.channels[channel::position + axis];
-        const Lane* cells = pool.birth_cells(axis) + first;
+        std::array<Lane, SpriteRows::most> room;
+        const Lane* cells = pool.cells(axis, first, rows.count, room.data());
         const Bits eye = splat_bits(static_cast<Lane>(frustum.eye_cell[axis]));
         for (std::size_t row = 0; row < rows.count; row += lanes) {
             const Floats cell = int_to_float(hn::LoadU(BitsTag(), cells + row) - eye);

@@ -32,7 +32,8 @@ Viewer::Viewer(std::unique_ptr<Source> source, const ViewerSettings& settings)
              {.caps = settings.viewpoint.caps,
               .interpolate = settings.interpolate,
               .kernels = settings.kernels,
-              .sound_memory = settings.on_sound ? source_->opening().tick_rate / 2 : 0},
+              .sound_memory = settings.on_sound ? source_->opening().tick_rate / 2 : 0,
+              .jobs = settings.jobs},
              settings.on_sound),
       opening_(source_->opening()) {
     if (live_) {

@@ -21,6 +21,8 @@ struct ViewerSettings {
     /// What a server's timeline may cost. Files and built-in effects are the user's own, and have no such
     /// limit.
     Means means;
+    /// Threads for large pools: the host's own, or those of a `Workers`.
+    Jobs jobs;
 };
 
 /// Emitters, since viewing began; `Simulation::counters` has the particles.

@@ -58,7 +58,7 @@ PartCompiler::PartCompiler(const Effect& effect, std::uint32_t tick_rate, const 
     for (const Value value : lowered_.step.channels) {
         assembler_.want(Pass::step, value);
     }
-    assembler_.want(Pass::step, lowered_.step.fate, true);
+    assembler_.want_briefly(Pass::step, lowered_.step.fate);
     for (const FiringValues& firing : lowered_.firings) {
         assembler_.want(pass_of(firing), firing.flag, true);
         for (const Value value : firing.position) {
@@ -144,7 +144,7 @@ Part PartCompiler::part(std::vector<std::string>& parameters) {
         part.cap = assembler_.result(Pass::tick, *lowered_.emitter.cap);
     }
     part.crowd = assembler_.result(Pass::tick, lowered_.crowd);
-    part.fate = assembler_.result(Pass::step, lowered_.step.fate);
+    part.fate = assembler_.brief_result(Pass::step, lowered_.step.fate);
     for (std::size_t c = 0; c < channel::count; ++c) {
         part.channels[c] = assembler_.result(Pass::step, lowered_.step.channels[c]);
     }

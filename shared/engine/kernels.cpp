@@ -1,8 +1,10 @@
 #include "shared/engine/kernels.hpp"
 
+#include "shared/engine/forms.hpp"
 #include "shared/text/error.hpp"
 #include "shared/text/wording.hpp"
 
+#include <bit>
 #include <cstdlib>
 #include <utility>
 
@@ -10,15 +12,11 @@
 #define HWY_TARGET_INCLUDE "shared/engine/kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include "shared/engine/math-inl.hpp"
+#include "shared/engine/screen-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sparkwire::HWY_NAMESPACE {
 namespace {
-
-HWY_INLINE Floats load(const Lane* lanes) {
-    return floats_of(hn::LoadU(BitsTag(), lanes));
-}
 
 template <class Mask>
 HWY_INLINE Floats truth(Mask mask) {
@@ -28,7 +26,6 @@ HWY_INLINE Floats truth(Mask mask) {
 template <Op op>
 HWY_INLINE Floats compute(Floats a, Floats b, Floats c) {
     switch (op) {
-
     case Op::add:
         return hn::Add(a, b);
     case Op::subtract:
@@ -88,55 +85,141 @@ HWY_INLINE Floats compute(Floats a, Floats b, Floats c) {
     }
 }
 
-template <Op op>
-void kernel(Lane* result, const Operand* operands, std::size_t count) {
-    const Operand a = operands[0];
-    const Operand b = operands[1];
-    const Operand c = operands[2];
-    for (std::size_t i = 0; i < count; i += hn::Lanes(FloatTag())) {
-        const Floats value = compute<op>(load(a.lanes + (i & a.mask)), load(b.lanes + (i & b.mask)),
-                                         load(c.lanes + (i & c.mask)));
-        hn::StoreU(bits_of(value), BitsTag(), result + i);
+/// A call's registers, copied out so that the compiler can see that no store changes them.
+struct Wiring {
+    Lane* result;
+    const Lane* lanes[3];
+    Lane constants[3];
+};
+
+template <std::size_t index, std::size_t link>
+HWY_INLINE Wiring wiring_of(const KernelCall* calls, Lane* const* registers) {
+    constexpr FormLink kind = forms[index].links[link];
+    const Instruction& line = calls[link].line;
+    const Lane* a = registers[line.a];
+    const Lane* b = registers[line.b];
+    const Lane* c = registers[line.c];
+    return {registers[line.result],
+            {a, b, c},
+            {kind.feeds[0] == feed::constant ? *a : 0, kind.feeds[1] == feed::constant ? *b : 0,
+             kind.feeds[2] == feed::constant ? *c : 0}};
+}
+
+template <char from, std::size_t k>
+HWY_INLINE Floats fed(const Wiring& wiring, std::size_t row, Floats last) {
+    if constexpr (from == feed::varying) {
+        return floats_at(wiring.lanes[k] + row);
+    } else if constexpr (from == feed::constant) {
+        return floats_of(splat_bits(wiring.constants[k]));
+    } else {
+        return last;
     }
 }
 
-template <>
-void kernel<Op::gather>(Lane* result, const Operand* operands, std::size_t count) {
-    const Lane* column = operands[0].lanes;
-    const Lane* rows = operands[1].lanes;
+template <std::size_t index, std::size_t link>
+HWY_INLINE Floats run_link(const Wiring& wiring, std::size_t row, Floats last) {
+    constexpr FormLink kind = forms[index].links[link];
+    const Floats value =
+        compute<kind.op>(fed<kind.feeds[0], 0>(wiring, row, last), fed<kind.feeds[1], 1>(wiring, row, last),
+                         fed<kind.feeds[2], 2>(wiring, row, last));
+    if constexpr (!forms[index].links[link + 1].takes_previous()) {
+        put(bits_of(value), wiring.result + row);
+    }
+    return value;
+}
+
+template <std::size_t index, std::size_t... links>
+HWY_INLINE void run_form(const KernelCall* calls, Lane* const* registers, std::size_t count,
+                         std::index_sequence<links...> /*unused*/) {
+    const Wiring wirings[] = {wiring_of<index, links>(calls, registers)...};
+    const std::size_t lanes = hn::Lanes(FloatTag());
+    // A block of any size has a whole vector of the widest kind to spare.
+    constexpr bool is_paired =
+        forms[index].links[0].op < Op::sin && 2 * hn::MaxLanes(FloatTag()) <= widest_vector;
+    for (std::size_t row = 0; row < count; row += is_paired ? 2 * lanes : lanes) {
+        Floats last = splat(0);
+        ((last = run_link<index, links>(wirings[links], row, last)), ...);
+        if constexpr (is_paired) {
+            ((last = run_link<index, links>(wirings[links], row + lanes, last)), ...);
+        }
+    }
+}
+
+template <std::size_t index>
+void kernel(const KernelCall* calls, Lane* const* registers, std::size_t count) {
+    run_form<index>(calls, registers, count, std::make_index_sequence<forms[index].size()>());
+}
+
+void gather(Lane* result, const Lane* column, const Lane* rows, std::size_t count) {
     for (std::size_t i = 0; i < count; i += hn::Lanes(BitsTag())) {
-        const Bits indices = hn::LoadU(BitsTag(), rows + i);
+        const Bits indices = bits_at(rows + i);
         // Neighbours usually share an emitter, and a broadcast is many times cheaper than a gather.
-        const Bits lanes = hn::AllTrue(BitsTag(), hn::Eq(indices, splat_bits(rows[i])))
-                               ? splat_bits(column[rows[i]])
-                               : hn::GatherIndex(BitsTag(), column, hn::BitCast(IntTag(), indices));
-        hn::StoreU(lanes, BitsTag(), result + i);
+        put(hn::AllTrue(BitsTag(), hn::Eq(indices, splat_bits(rows[i])))
+                ? splat_bits(column[rows[i]])
+                : hn::GatherIndex(BitsTag(), column, hn::BitCast(IntTag(), indices)),
+            result + i);
     }
 }
 
+/// False only if every lane is 0.
+HWY_INLINE bool may_have_true(const Lane* lanes, std::size_t count) {
+    const std::size_t step = hn::Lanes(BitsTag());
+    if (count % (4 * step) != 0) {
+        return true;
+    }
+    Bits any = splat_bits(0);
+    for (const Lane* end = lanes + count; lanes != end; lanes += 4 * step) {
+        any = hn::Or(any, hn::Or(hn::Or(bits_at(lanes), bits_at(lanes + step)),
+                                 hn::Or(bits_at(lanes + 2 * step), bits_at(lanes + 3 * step))));
+    }
+    return !hn::AllTrue(BitsTag(), hn::Eq(any, splat_bits(0)));
+}
+
+// Highway's CompressStore would do, but in some releases it copies a table of a kilobyte for each vector.
 std::size_t find_true(const Lane* lanes, std::size_t count, std::uint32_t* indices) {
+    if (!may_have_true(lanes, count)) {
+        return 0;
+    }
+    constexpr std::size_t word_bits = 64;
+    const std::size_t step = hn::Lanes(FloatTag());
     std::size_t found = 0;
-    for (std::size_t i = 0; i < count; i += hn::Lanes(FloatTag())) {
-        const auto is_false = hn::Eq(load(lanes + i), splat(0));
-        if (!hn::AllTrue(FloatTag(), is_false)) {
-            const auto wanted = hn::And(hn::Not(is_false), hn::FirstN(FloatTag(), HWY_MIN(count - i, 64)));
-            found += hn::CompressStore(hn::Iota(BitsTag(), i), hn::RebindMask(BitsTag(), wanted), BitsTag(),
-                                       indices + found);
+    for (std::size_t first = 0; first < count; first += word_bits) {
+        const std::size_t rows = std::min(count - first, word_bits);
+        std::uint64_t zeros = 0;
+        const auto note = [&](std::size_t i) HWY_ATTR {
+            std::array<std::uint8_t, 8> bits{};
+            hn::StoreMaskBits(FloatTag(), hn::Eq(floats_at(lanes + first + i), splat(0)), bits.data());
+            zeros |= (bits[0] | std::uint64_t{bits[1]} << 8) << i;
+        };
+        if (rows == word_bits) {
+#pragma GCC unroll 8
+            for (std::size_t i = 0; i < word_bits; i += step) {
+                note(i);
+            }
+        } else {
+            zeros = ~std::uint64_t{0} << rows;
+            for (std::size_t i = 0; i < rows; i += step) {
+                note(i);
+            }
+        }
+        for (std::uint64_t word = ~zeros; word != 0; word &= word - 1) {
+            indices[found++] = static_cast<std::uint32_t>(first + std::countr_zero(word));
         }
     }
     return found;
 }
 
-template <std::size_t... ops>
-constexpr std::array<Kernel, kernel_count> all_kernels(std::index_sequence<ops...> /*unused*/) {
-    return {kernel<static_cast<Op>(ops)>...};
+template <std::size_t... indices>
+constexpr std::array<Kernel, form_count> all_kernels(std::index_sequence<indices...> /*unused*/) {
+    return {kernel<indices>...};
 }
 
 } // namespace
 
 const Kernels* target_kernels() {
-    static const Kernels kernels{hwy::TargetName(HWY_TARGET),
-                                 all_kernels(std::make_index_sequence<kernel_count>()), find_true};
+    static constexpr std::array by_form = all_kernels(std::make_index_sequence<form_count>());
+    static const Kernels kernels{
+        hwy::TargetName(HWY_TARGET), by_form.data(), gather, find_true, place_moves, land_moves};
     return &kernels;
 }
 

@@ -1,28 +1,26 @@
-// One loop for each instruction, compiled for every vector target and chosen at run time.
+// One loop for each form of each instruction, compiled for every vector target and chosen at run time.
 #pragma once
 
-#include "shared/engine/program.hpp"
-#include "shared/engine/table.hpp"
-
-#include <array>
+#include "shared/engine/questions.hpp"
+#include "shared/engine/routine.hpp"
 
 namespace sparkwire {
 
-/// Lanes to read. With a `mask` of 0, the same vector serves for every row.
-struct Operand {
-    const Lane* lanes = nullptr;
-    std::size_t mask = 0;
-};
-
-/// Computes `count` lanes, and up to a vector more. `result` may be an operand. `gather` takes the emitter
-/// column as `a` and the rows as `b`.
-using Kernel = void (*)(Lane* result, const Operand* operands, std::size_t count);
+/// Makes the calls of one form for `count` rows, and up to a vector more. A constant's register is one lane.
+using Kernel = void (*)(const KernelCall* calls, Lane* const* registers, std::size_t count);
 
 struct Kernels {
     const char* target; ///< Highway's name for it, such as "AVX2"
-    std::array<Kernel, kernel_count> by_op;
+    const Kernel* by_form;
+    /// Copies the lanes of `column` that `count` of `rows` name, and up to a vector more.
+    void (*gather)(Lane* result, const Lane* column, const Lane* rows, std::size_t count);
     /// Writes the indices of the lanes that are not 0 as floats, in order, and returns how many.
     std::size_t (*find_true)(const Lane* lanes, std::size_t count, std::uint32_t* indices);
+    /// Sets all of `rows` that comes before `corners`, for sweeps in the window with this lowest cell.
+    void (*place_moves)(const Origins& origins, const Questions& questions,
+                        const std::array<std::int32_t, 3>& window, ScreenRows& rows);
+    /// Answers those that it can, and sets `is_left`.
+    void (*land_moves)(const Questions& questions, ScreenRows& rows);
 };
 
 /// For the widest vectors that this CPU has.

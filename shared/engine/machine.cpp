@@ -1,121 +1,119 @@
 #include "shared/engine/machine.hpp"
 
+#include "shared/engine/float_mode.hpp"
+#include "shared/engine/forms.hpp"
+
 #include <algorithm>
 #include <cassert>
 
 namespace sparkwire {
+
 namespace {
 
-constexpr std::size_t every_row = ~std::size_t{0};
-constexpr std::size_t groups_per_block = Machine::block_rows / widest_vector;
-
-/// For one row, besides what the world takes to answer.
-std::uint64_t steps_for(Op op) {
-    constexpr std::uint64_t slow = 12;
-    if (op > Op::unbundle) {
-        return 4 * cost::visit;
+/// For each operation, its form with no constants.
+constexpr auto plain_forms = [] {
+    std::array<std::size_t, kernel_count> indices{};
+    for (std::size_t index = 0; index < form_count; ++index) {
+        const FormLink& link = forms[index].links[0];
+        if (forms[index].size() == 1 && std::ranges::count(link.feeds, feed::constant) == 0) {
+            indices[static_cast<std::size_t>(link.op)] = index;
+        }
     }
-    return op == Op::gather || op == Op::bundle || (op >= Op::sin && op <= Op::pow) ? slow : 1;
-}
+    return indices;
+}();
 
 } // namespace
 
-void Machine::run(const Program& program, Table& table, std::size_t first, const Outside& outside) {
-    load(program);
-    for (std::size_t row = first; row < table.rows(); row += block_rows) {
-        run_block(table, row, std::min(block_rows, table.rows() - row), outside);
+void Questions::skip(std::size_t rows) {
+    first += rows;
+    for (std::size_t k = 0; k < 3 * arity(op); ++k) {
+        given[k / 3][k % 3] += rows;
+    }
+    for (std::size_t k = 0; k < bundle_size(op); ++k) {
+        answer[k] += rows;
     }
 }
 
-void Machine::load(const Program& program) {
-    spend(cost::visit * (program.registers() + program.code.size()));
-    program_ = &program;
-    row_cost_ = 0;
-    for (const Instruction& instruction : program.code) {
-        row_cost_ += steps_for(instruction.op);
+void Machine::run(const Routine& routine, Table& table, std::size_t first, const Outside& outside) {
+    if (first != table.rows()) {
+        spend(routine.cost(table.rows() - first));
+        run_rows(routine, table, first, table.rows(), outside);
     }
-    constants_.resize(std::max(constants_.size(), program.constants.size()));
-    temporaries_.resize(std::max(temporaries_.size(), program.temporaries * groups_per_block));
-    bundles_.resize(std::max(bundles_.size(), bundles_made(program) + 1));
-    registers_.resize(program.columns);
-    for (std::size_t i = 0; i < program.constants.size(); ++i) {
-        std::ranges::fill(constants_[i].lanes, program.constants[i]);
-        registers_.push_back({constants_[i].lanes, 0});
+}
+
+void Machine::run_rows(const Routine& routine, Table& table, std::size_t first, std::size_t end,
+                       const Outside& outside) {
+    const std::size_t block = block_for(table);
+    load(routine, std::min(block, end - first));
+    for (std::size_t row = first; row < end; row += block) {
+        run_block(table, row, std::min(block, end - row), outside);
     }
-    for (std::size_t i = 0; i < program.temporaries; ++i) {
-        registers_.push_back({temporaries_[i * groups_per_block].lanes, every_row});
+}
+
+void Machine::load(const Routine& routine, std::size_t rows) {
+    routine_ = &routine;
+    // One more than it needs, so that a question can be answered from any row on.
+    const std::size_t groups = (rows + 2 * widest_vector - 1) / widest_vector;
+    temporaries_.resize(std::max(temporaries_.size(), routine.temporaries() * groups));
+    registers_.resize(
+        std::max(registers_.size(), routine.columns() + routine.constants().size() + routine.temporaries()));
+    Lane** next = registers_.data() + routine.columns();
+    for (const Lane& constant : routine.constants()) {
+        *next++ = const_cast<Lane*>(&constant); // validation keeps results out of them
+    }
+    for (std::size_t i = 0; i < routine.temporaries(); ++i) {
+        *next++ = temporaries_[i * groups].lanes;
     }
 }
 
 void Machine::run_block(Table& table, std::size_t first, std::size_t count, const Outside& outside) {
     assert(count <= block_rows && first + count <= table.rows());
-    spend(cost::visit * (program_->columns + program_->code.size()) + row_cost_ * count);
-    for (std::size_t column = 0; column < program_->columns; ++column) {
-        registers_[column] = {table.column(column) + first, every_row};
+    const std::size_t columns = routine_->columns();
+    Lane** const registers = registers_.data();
+    for (std::size_t column = 0; column < columns; ++column) {
+        registers[column] = table.column(column) + first;
     }
-    last_bundle_ = 0;
-    for (const Instruction& instruction : program_->code) {
-        if (instruction.op >= Op::bundle) {
-            run_bundled(instruction, first, count, outside);
-            continue;
+    const Kernel* const kernels = kernels_->by_form;
+    for (auto call = routine_->calls().begin(), end = routine_->calls().end(); call != end;
+         call += call->size) {
+        if (const Instruction& line = call->line; line.op == Op::gather) {
+            kernels_->gather(registers[line.result], outside.emitters->column(line.a), registers[0], count);
+        } else if (is_question(line.op)) {
+            ask(line, first, count, outside);
+        } else {
+            kernels[call->form](&*call, registers, count);
         }
-        const std::array<Operand, 3> operands =
-            instruction.op == Op::gather
-                ? std::array{Operand{outside.emitters->column(instruction.a)}, registers_[0], Operand{}}
-                : std::array{registers_[instruction.a], registers_[instruction.b], registers_[instruction.c]};
-        // Validation keeps results out of the constants; everything else here is writable memory.
-        auto* result = const_cast<Lane*>(registers_[instruction.result].lanes);
-        kernels_.by_op[static_cast<std::size_t>(instruction.op)](result, operands.data(), count);
     }
 }
 
-void Machine::run_bundled(const Instruction& instruction, std::size_t first, std::size_t count,
-                          const Outside& outside) {
-    const std::array operands{registers_[instruction.a], registers_[instruction.b],
-                              registers_[instruction.c]};
-    const auto bundle_in = [&](std::size_t k) -> const Bundle& {
-        return bundles_[k < arity(instruction.op) && operands[k].lanes[0] <= last_bundle_
-                            ? operands[k].lanes[0]
-                            : 0];
-    };
-    auto* result = const_cast<Lane*>(registers_[instruction.result].lanes);
-    if (instruction.op == Op::unbundle) {
-        std::copy_n(bundle_in(0)[operands[1].lanes[0] % std::tuple_size_v<Answer>].begin(), count, result);
+void Machine::ask(const Instruction& line, std::size_t first, std::size_t count, const Outside& outside) {
+    Questions questions{line.op, first, count};
+    const std::array bundles{line.a, line.b, line.c};
+    for (std::size_t k = 0; k < arity(line.op); ++k) {
+        std::copy_n(&registers_[bundles[k]], 3, questions.given[k].begin());
+    }
+    std::copy_n(&registers_[line.result], bundle_size(line.op), questions.answer.begin());
+    if (outside.world) {
+        outside.world(questions);
         return;
     }
-    const std::array given{&bundle_in(0), &bundle_in(1), &bundle_in(2)};
-    Bundle& made = bundles_[++last_bundle_];
-    for (std::size_t row = 0; row < count; ++row) {
-        if (instruction.op == Op::bundle) {
-            for (std::size_t k = 0; k < 3; ++k) {
-                made[k][row] = operands[k].lanes[row & operands[k].mask];
-            }
-            continue;
-        }
-        Question question;
-        for (std::size_t k = 0; k < 3; ++k) {
-            question[k] = {(*given[k])[0][row], (*given[k])[1][row], (*given[k])[2][row]};
-        }
-        const Answer answer = outside.world ? outside.world(instruction.op, first + row, question) : Answer();
-        for (std::size_t k = 0; k < answer.size(); ++k) {
-            made[k][row] = to_lane(answer[k]);
-        }
+    for (Lane* answer : std::span(questions.answer).first(bundle_size(line.op))) {
+        std::fill_n(answer, count, 0);
     }
-    std::fill_n(result, count, static_cast<Lane>(last_bundle_));
 }
 
 std::span<const std::uint32_t> Machine::find_true(Register flag, std::size_t count) {
-    assert(flag < program_->columns);
-    return {found_.data(), kernels_.find_true(registers_[flag].lanes, count, found_.data())};
+    return {found_.data(), kernels_->find_true(lanes(flag), count, found_.data())};
 }
 
 Lane evaluate(Op op, Lane a, Lane b, Lane c) {
     assert(op != Op::gather && op < Op::bundle);
-    const std::array<LaneGroup, 3> inputs{{{{a}}, {{b}}, {{c}}}};
-    const std::array<Operand, 3> operands{{{inputs[0].lanes}, {inputs[1].lanes}, {inputs[2].lanes}}};
-    LaneGroup result{};
-    default_kernels().by_op[static_cast<std::size_t>(op)](result.lanes, operands.data(), 1);
-    return result.lanes[0];
+    const FloatMode mode;
+    std::array<LaneGroup, 3> groups{{{{a}}, {{b}}, {{c}}}};
+    const std::array<Lane*, 3> registers{groups[0].lanes, groups[1].lanes, groups[2].lanes};
+    const KernelCall call{{op, 0, 0, 1, 2}};
+    default_kernels().by_form[plain_forms[static_cast<std::size_t>(op)]](&call, registers.data(), 1);
+    return groups[0].lanes[0];
 }
 
 } // namespace sparkwire

@@ -1,7 +1,8 @@
-// Runs programs over tables, a block of rows at a time, so that temporaries stay in the fastest cache.
+// Runs routines over tables, a block of rows at a time, so that temporaries stay in the fastest cache.
 #pragma once
 
 #include "shared/engine/kernels.hpp"
+#include "shared/engine/routine.hpp"
 
 #include <functional>
 #include <span>
@@ -9,51 +10,54 @@
 
 namespace sparkwire {
 
-/// One row's question to the world: the values of the bundles a, b and c.
-using Question = std::array<std::array<Lane, 3>, 3>;
-using Answer = std::array<float, 7>;
-
 /// What a program can reach outside its own table.
 struct Outside {
     /// `gather` reads this, at the rows that the table's first column holds.
     const Table* emitters = nullptr;
     /// Without it, every answer is 0.
-    std::function<Answer(Op op, std::size_t row, const Question& question)> world;
+    std::function<void(const Questions& questions)> world;
 };
 
+/// It needs a `FloatMode` in force.
 class Machine {
 public:
-    static constexpr std::size_t block_rows = 512;
+    /// A table that is too large for the caches goes in short blocks, so that the CPU fetches all its columns
+    /// at once.
+    static std::size_t block_for(const Table& table) {
+        constexpr std::size_t cached_lanes = std::size_t{1} << 22;
+        return table.rows() * table.columns() <= cached_lanes ? block_rows : block_rows / 4;
+    }
 
-    explicit Machine(const Kernels& kernels) : kernels_(kernels) {}
+    explicit Machine(const Kernels& kernels) : kernels_(&kernels) {}
 
-    /// Runs `program` over the rows of `table` from `first` to the end.
-    void run(const Program& program, Table& table, std::size_t first = 0, const Outside& outside = {});
+    /// Runs over the rows of `table` from `first` to the end, and spends what that costs.
+    void run(const Routine& routine, Table& table, std::size_t first = 0, const Outside& outside = {});
 
-    /// Makes `program` the one that `run_block` runs.
-    void load(const Program& program);
+    /// The same up to `end`, for a caller that has spent it.
+    void run_rows(const Routine& routine, Table& table, std::size_t first, std::size_t end,
+                  const Outside& outside);
 
-    /// Runs over at most `block_rows` rows. Rows past them are spoilt too, up to the next whole vector.
+    /// Makes `routine` the one that `run_block` runs, over no more than `rows` at a time.
+    void load(const Routine& routine, std::size_t rows);
+
+    /// Rows past `count` are spoilt too, up to the next whole vector. Only the world's answers spend
+    /// anything.
     void run_block(Table& table, std::size_t first, std::size_t count, const Outside& outside);
 
-    /// The offsets of the rows of the last block for which a register is not 0, in order.
+    /// A column of the program, or the temporary that is wanted, as the last block left it.
+    [[nodiscard]] const Lane* lanes(Register r) const { return registers_[routine_->home_of(r)]; }
+
+    /// The offsets of the rows of the last block for which that is not 0, in order.
     std::span<const std::uint32_t> find_true(Register flag, std::size_t count);
 
 private:
-    using Bundle = std::array<std::array<Lane, block_rows>, std::tuple_size_v<Answer>>;
+    void ask(const Instruction& line, std::size_t first, std::size_t count, const Outside& outside);
 
-    void run_bundled(const Instruction& instruction, std::size_t first, std::size_t count,
-                     const Outside& outside);
-
-    const Kernels& kernels_;
-    const Program* program_ = nullptr;
-    std::uint64_t row_cost_ = 0;
-    std::vector<LaneGroup> constants_;
+    const Kernels* kernels_;
+    const Routine* routine_ = nullptr;
     std::vector<LaneGroup> temporaries_;
-    std::vector<Operand> registers_;
-    std::vector<Bundle> bundles_; ///< a register holds its index; the first is all 0
-    std::size_t last_bundle_ = 0;
-    std::array<std::uint32_t, block_rows + widest_vector> found_{};
+    std::vector<Lane*> registers_;
+    std::array<std::uint32_t, block_rows> found_{};
 };
 
 /// The result of one operation, from the kernels that particles use.

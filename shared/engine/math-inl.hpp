@@ -54,12 +54,15 @@ HWY_INLINE Floats multiply_add(Floats a, Floats b, Floats c) {
     return hn::Add(hn::Mul(a, b), c);
 }
 
+/// The vector instructions of x86 treat NaN and -0 just as a comparison does.
+inline constexpr bool min_compares = HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128;
+
 HWY_INLINE Floats lesser(Floats a, Floats b) {
-    return hn::IfThenElse(hn::Lt(a, b), a, b);
+    return min_compares ? hn::Min(a, b) : hn::IfThenElse(hn::Lt(a, b), a, b);
 }
 
 HWY_INLINE Floats greater(Floats a, Floats b) {
-    return hn::IfThenElse(hn::Gt(a, b), a, b);
+    return min_compares ? hn::Max(a, b) : hn::IfThenElse(hn::Gt(a, b), a, b);
 }
 
 /// NaN becomes `low`.
@@ -162,12 +165,16 @@ HWY_INLINE Floats power(Floats base, Floats exponent) {
     const Bits count = hn::BitCast(BitsTag(), hn::ConvertTo(IntTag(), hn::IfThenElseZero(small, size)));
     Floats product = splat(1);
     Floats square = base;
-    for (std::uint32_t bit = 1; bit < 32; bit *= 2) {
+    for (std::uint32_t bit = 1; bit < 32 && !hn::AllFalse(FloatTag(), small); bit *= 2) {
         const auto wanted = hn::RebindMask(FloatTag(), hn::TestBit(count, splat_bits(bit)));
         product = hn::IfThenElse(wanted, hn::Mul(product, square), product);
         square = hn::Mul(square, square);
     }
     product = hn::IfThenElse(hn::Lt(exponent, splat(0)), hn::Div(splat(1), product), product);
+
+    if (hn::AllTrue(FloatTag(), small)) {
+        return finite_or_zero(product);
+    }
 
     const Floats magnitude = finite_or_zero(hn::Abs(base));
     const Floats logarithmic = hn::Mul(exponent, logarithm(magnitude));

@@ -5,39 +5,36 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string>
 
 namespace sparkwire {
-
-std::size_t arity(Op op) {
-    switch (op) {
-    case Op::copy:
-    case Op::gather:
-    case Op::abs:
-    case Op::floor:
-    case Op::sqrt:
-    case Op::sin:
-    case Op::cos:
-    case Op::exp:
-    case Op::ln:
-    case Op::increment:
-    case Op::to_float:
-    case Op::medium:
-        return 1;
-    case Op::multiply_add:
-    case Op::ramp:
-    case Op::select:
-    case Op::bundle:
-    case Op::sweep:
-        return 3;
-    default:
-        return 2;
-    }
-}
+namespace {
 
 std::size_t bundles_made(const Program& program) {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        program.code, [](const Instruction& i) { return i.op >= Op::bundle && i.op != Op::unbundle; }));
+    return static_cast<std::size_t>(
+        std::ranges::count_if(program.code, [](const Instruction& i) { return bundle_size(i.op) != 0; }));
+}
+
+/// Whether operand `k` of an instruction can be what `maker` made.
+bool takes(const Program& program, const Instruction& instruction, std::size_t k, Op maker) {
+    if (is_question(instruction.op)) {
+        return maker == Op::bundle;
+    }
+    if (instruction.op == Op::unbundle && k == 0) {
+        return is_question(maker) && program.is_constant(instruction.b) &&
+               program.constants[instruction.b - program.columns] < bundle_size(maker);
+    }
+    return bundle_size(maker) == 0;
+}
+
+} // namespace
+
+bool ends_as_number(const Program& program, Register r) {
+    const auto last = std::find_if(program.code.rbegin(), program.code.rend(),
+                                   [r](const Instruction& i) { return i.result == r; });
+    return last == program.code.rend() ? r < program.columns + program.constants.size()
+                                       : bundle_size(last->op) == 0;
 }
 
 void validate(const Program& program, std::size_t first_writable, std::size_t emitter_columns) {
@@ -53,8 +50,8 @@ void validate(const Program& program, std::size_t first_writable, std::size_t em
                     std::to_string(2 * limits::operations) + " instructions and " +
                     std::to_string(limits::bundles) + " bundles at most");
     }
-    std::vector<bool> readable(program.columns + program.constants.size(), true);
-    readable.resize(program.registers(), false);
+    std::vector<std::optional<Op>> makers(program.columns + program.constants.size(), Op::copy);
+    makers.resize(program.registers());
     for (std::size_t i = 0; i < program.code.size(); ++i) {
         const Instruction& instruction = program.code[i];
         const auto require = [i](bool holds, const char* fault) {
@@ -70,13 +67,17 @@ void validate(const Program& program, std::size_t first_writable, std::size_t em
             } else if (instruction.op == Op::gather) {
                 require(operands[k] < emitter_columns, "reads a missing emitter column");
             } else {
-                require(operands[k] < readable.size() && readable[operands[k]], "reads an unset register");
+                const std::optional<Op> maker =
+                    operands[k] < makers.size() ? makers[operands[k]] : std::nullopt;
+                require(maker.has_value(), "reads an unset register");
+                require(takes(program, instruction, k, *maker), "misuses a bundle");
             }
         }
-        require(instruction.result >= first_writable && instruction.result < readable.size() &&
+        const std::size_t least = bundle_size(instruction.op) != 0 ? program.columns : first_writable;
+        require(instruction.result >= least && instruction.result < makers.size() &&
                     !program.is_constant(instruction.result),
                 "writes a register that it may not");
-        readable[instruction.result] = true;
+        makers[instruction.result] = instruction.op;
     }
 }
 

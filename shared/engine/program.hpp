@@ -48,16 +48,16 @@ enum class Op : std::uint16_t {
     difference,   ///< a - b, as integers
 
     // A question to the world has more than three operands and one result, so its operands and its answer are
-    // bundles of several values. A register that stands for a bundle is of no use after the program ends.
+    // bundles of several values. Only a temporary can stand for a bundle.
     bundle,   ///< of a, b and c
-    unbundle, ///< the value of bundle a that the integer b numbers
+    unbundle, ///< the value of the answer a that the integer constant b numbers
     sweep,    ///< from a to b, with c = (radius, slides): where it stops, and the normal of what it touched
     medium,   ///< at a: `medium_number` of the medium there, and of the block's name
     pull,     ///< at a, with b = (channels as an integer): the attractors' acceleration
     rubble,   ///< about a, with b = (index, count, radius): a surface block's middle, its colour, and 1 if
               ///< there is one
 };
-inline constexpr std::size_t kernel_count = static_cast<std::size_t>(Op::bundle);
+inline constexpr std::size_t kernel_count = static_cast<std::size_t>(Op::bundle); ///< that are arithmetic
 inline constexpr std::size_t op_count = static_cast<std::size_t>(Op::rubble) + 1;
 
 /// Names a column, a constant or a temporary: a program numbers them in that order.
@@ -87,12 +87,59 @@ struct Program {
 };
 
 /// How many of `a`, `b` and `c` an operation reads.
-std::size_t arity(Op op);
+constexpr std::size_t arity(Op op) {
+    switch (op) {
+    case Op::copy:
+    case Op::gather:
+    case Op::abs:
+    case Op::floor:
+    case Op::sqrt:
+    case Op::sin:
+    case Op::cos:
+    case Op::exp:
+    case Op::ln:
+    case Op::increment:
+    case Op::to_float:
+    case Op::medium:
+        return 1;
+    case Op::multiply_add:
+    case Op::ramp:
+    case Op::select:
+    case Op::bundle:
+    case Op::sweep:
+        return 3;
+    default:
+        return 2;
+    }
+}
 
-std::size_t bundles_made(const Program& program);
+constexpr bool is_question(Op op) {
+    return op > Op::unbundle;
+}
+
+/// How many values the bundle has that an operation makes, or 0 if it makes a number.
+constexpr std::size_t bundle_size(Op op) {
+    switch (op) {
+    case Op::medium:
+        return 2;
+    case Op::bundle:
+    case Op::pull:
+        return 3;
+    case Op::sweep:
+        return 6;
+    case Op::rubble:
+        return 7;
+    default:
+        return 0;
+    }
+}
+
+/// It is a column, a constant, or a temporary that has a number in it when the program ends.
+bool ends_as_number(const Program& program, Register r);
 
 /// Throws an Error unless `program` stays within its registers, writes only temporaries and columns from
-/// `first_writable` on, sets each temporary before reading it, and gathers from below `emitter_columns`.
+/// `first_writable` on, sets each temporary before reading it, never takes a bundle for a number or a number
+/// for a bundle, and gathers from below `emitter_columns`.
 void validate(const Program& program, std::size_t first_writable, std::size_t emitter_columns);
 
 } // namespace sparkwire

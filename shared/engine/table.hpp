@@ -3,6 +3,7 @@
 
 #include "shared/engine/allowance.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -24,8 +25,9 @@ constexpr float to_float(Lane lane) {
 
 /// What a lane shows as outside the engine: infinity and NaN are 0, and there is no -0.
 constexpr float to_finite(Lane lane) {
+    // In integers, since a host may compile this with fast mathematics.
     constexpr Lane exponent = 0x7f800000;
-    return (lane & exponent) == exponent ? 0.0F : to_float(lane) + 0.0F;
+    return to_float((lane & exponent) == exponent || lane << 1 == 0 ? 0 : lane);
 }
 
 /// No kernel works on more lanes at once.
@@ -48,7 +50,18 @@ public:
     [[nodiscard]] const Lane* column(std::size_t index) const { return storage_[index * stride_].lanes; }
 
     /// Keeps the rows that remain. New rows hold stale values.
-    void resize(std::size_t rows);
+    void resize(std::size_t rows) {
+        if (rows > capacity()) {
+            reserve(std::max(rows, capacity() + capacity() / 2));
+        }
+        rows_ = rows;
+    }
+
+    /// Makes room for just so many rows, if it has less.
+    void reserve(std::size_t rows);
+
+    /// Appends columns of 0.
+    void widen(std::size_t columns);
 
     /// Gives memory back if the table has room for over twice `rows`, which must be at least its own.
     void trim(std::size_t rows);
@@ -56,11 +69,17 @@ public:
     /// Rows that it has room for.
     [[nodiscard]] std::size_t capacity() const { return (stride_ - 1) * widest_vector; }
 
-    /// Removes the rows at `first` plus each of `offsets`, which ascend, by moving the last rows into them.
-    void remove(std::size_t first, std::span<const std::uint32_t> offsets);
+    [[nodiscard]] std::size_t bytes() const { return storage_.size() * sizeof(LaneGroup); }
+
+    // These two remove rows from before `end` by moving the last rows before it into them, and return where
+    // those that are left end. They touch nothing else, so threads can each work on rows of their own.
+
+    /// `holes` must ascend.
+    [[nodiscard]] std::size_t close_holes(std::span<const std::uint32_t> holes, std::size_t end);
+    [[nodiscard]] std::size_t close_gap(std::size_t first, std::size_t count, std::size_t end);
 
 private:
-    void reallocate(std::size_t groups);
+    void reallocate(std::size_t columns, std::size_t groups);
 
     std::size_t columns_;
     std::size_t rows_ = 0;

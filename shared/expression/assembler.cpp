@@ -38,6 +38,7 @@ struct Assembler::Work {
     struct PassWork {
         std::vector<std::pair<Register, NodeIndex>> stores;
         std::map<NodeIndex, Slot> results;
+        std::map<NodeIndex, Slot> brief_results;
         std::vector<std::optional<Slot>> slots; ///< by node, once it is listed
         Listing listing;
     };
@@ -173,14 +174,26 @@ void Assembler::want(Pass pass, Value value, bool in_column) {
     }
 }
 
+void Assembler::want_briefly(Pass pass, Value value) {
+    work_->of(pass).brief_results.try_emplace(value.index());
+}
+
 void Assembler::assemble() {
     for (const Pass pass : all_passes) {
         Work::PassWork& work = work_->of(pass);
-        // Listing one store can bring in a state, which adds another.
-        for (std::size_t done = 0; done != work.stores.size();) {
-            const auto [column, index] = work.stores[done++];
-            work.listing.store(column, work_->list(pass, index));
+        // Listing one value can bring in a state, which adds another store.
+        std::size_t done = 0;
+        const auto list_stores = [&] {
+            while (done != work.stores.size()) {
+                const auto [column, index] = work.stores[done++];
+                work.listing.store(column, work_->list(pass, index));
+            }
+        };
+        list_stores();
+        for (auto& [index, slot] : work.brief_results) {
+            slot = work.listing.leave(work_->list(pass, index));
         }
+        list_stores();
     }
 }
 
@@ -189,7 +202,12 @@ Program Assembler::program(Pass pass) const {
 }
 
 Register Assembler::result(Pass pass, Value value) const {
-    return Listing::lasting_register(work_->of(pass).results.at(value.index()), work_->width(pass));
+    return work_->of(pass).listing.register_of(work_->of(pass).results.at(value.index()), work_->width(pass));
+}
+
+Register Assembler::brief_result(Pass pass, Value value) const {
+    return work_->of(pass).listing.register_of(work_->of(pass).brief_results.at(value.index()),
+                                               work_->width(pass));
 }
 
 std::optional<Register> Assembler::column(Value value) const {

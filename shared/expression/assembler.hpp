@@ -22,6 +22,9 @@ public:
     /// Asks for `value` to be readable after a pass. With `in_column`, even a constant gets a column.
     void want(Pass pass, Value value, bool in_column = false);
 
+    /// Asks for `value` to be readable after each block of a pass, which takes no column.
+    void want_briefly(Pass pass, Value value);
+
     /// Call once, after every `want`. Throws an Error if the effect needs too many registers.
     void assemble();
 
@@ -29,6 +32,8 @@ public:
 
     /// Where a wanted value is.
     [[nodiscard]] Register result(Pass pass, Value value) const;
+
+    [[nodiscard]] Register brief_result(Pass pass, Value value) const;
 
     /// The column of an input or a state, unless nothing reads it.
     [[nodiscard]] std::optional<Register> column(Value value) const;

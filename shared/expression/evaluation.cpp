@@ -31,7 +31,7 @@ float evaluate_expression(const Expression& expression, const std::map<std::stri
             set(input->second.given, 1);
         }
     }
-    Machine(default_kernels()).run(program, table);
+    Machine(default_kernels()).run(Routine(program), table);
     return to_finite(read(program, assembler.result(Pass::start, value), table, 0));
 }
 

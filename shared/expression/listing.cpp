@@ -28,7 +28,18 @@ void Listing::store(Register column, Slot value) {
     stores_.emplace(value.index, column);
 }
 
-Register Listing::lasting_register(Slot slot, Register columns) {
+Listing::Slot Listing::leave(Slot value) {
+    if (value.kind != Slot::Kind::line) {
+        value = append(Op::copy, {value});
+    }
+    left_.insert(value.index);
+    return value;
+}
+
+Register Listing::register_of(Slot slot, Register columns) const {
+    if (slot.kind == Slot::Kind::line) {
+        return allocate(columns).code[slot.index].result;
+    }
     return static_cast<Register>(slot.kind == Slot::Kind::column ? slot.index : columns + slot.index);
 }
 
@@ -51,10 +62,10 @@ Program Listing::allocate(Register columns) const {
         std::array<Register, 3> operands{};
         for (std::size_t k = 0; k < arity(lines_[i].op); ++k) {
             const Slot slot = lines_[i].operands[k];
-            operands[k] = slot.kind == Slot::Kind::line ? register_of_line[slot.index]
-                                                        : lasting_register(slot, columns);
+            operands[k] =
+                slot.kind == Slot::Kind::line ? register_of_line[slot.index] : register_of(slot, columns);
             if (slot.kind == Slot::Kind::line && last_read_of_line[slot.index] == i &&
-                !stores_.contains(slot.index)) {
+                !stores_.contains(slot.index) && !left_.contains(slot.index)) {
                 free.push_back(operands[k]);
                 last_read_of_line[slot.index] = 0; // so that reading it twice frees it once
             }

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 #include <vector>
 
 namespace sparkwire {
@@ -26,11 +27,14 @@ public:
     /// `column` ends up holding `value`. Every line that reads the column sees what it held before.
     void store(Register column, Slot value);
 
+    /// Has `value` be in a column or a temporary when the program ends, and returns the slot for that.
+    Slot leave(Slot value);
+
     /// Throws an Error if too many values are needed at once.
     [[nodiscard]] Program allocate(Register columns) const;
 
-    /// The register of a column or a constant.
-    [[nodiscard]] static Register lasting_register(Slot slot, Register columns);
+    /// The register of a column, a constant or what has been left.
+    [[nodiscard]] Register register_of(Slot slot, Register columns) const;
 
 private:
     struct Line {
@@ -42,6 +46,7 @@ private:
     std::vector<Lane> constants_;
     std::map<Lane, std::size_t> constant_indices_;
     std::map<std::size_t, Register> stores_; ///< by line
+    std::set<std::size_t> left_;
 };
 
 } // namespace sparkwire

@@ -66,9 +66,9 @@ void Budget::plan(Pools pools, const Place& eye, std::size_t attractors, Tick no
     share_among(attractors);
     std::uint64_t wanted = 0;
     for (const auto& pool : pools) {
-        wanted += pool->size() + pool->emitters().admit_all();
+        wanted += pool->size() + pool->emitters().due();
     }
-    if (!caps_.limit_particles() && wanted <= limits::particles) {
+    if (caps_.limit_particles() ? has_room_for_all(pools) : wanted <= limits::particles) {
         return;
     }
     gather(pools, eye);
@@ -96,19 +96,49 @@ void Budget::plan(Pools pools, const Place& eye, std::size_t attractors, Tick no
             counters.*claim.cause += emitter.due - emitter.admitted;
             emitter.account.missing += emitter.due - emitter.admitted;
             emitter.account.thinned = true;
+            is_short_ = true;
         }
     }
+}
+
+// Most ticks of most viewers, which this spares a visit to each emitter.
+bool Budget::has_room_for_all(Pools pools) const {
+    std::array<double, layer_count + 3> demands{};
+    std::array<double, layer_count + 3> crowds{};
+    for (const auto& pool : pools) {
+        const Emitters& emitters = pool->emitters();
+        const auto outgrows = [&](std::uint32_t row) {
+            return std::max<double>(emitters[row].live + emitters[row].due, emitters.crowd(row)) >
+                   caps_.per_emitter;
+        };
+        if (is_short_ ||
+            (caps_.per_emitter != no_cap && std::ranges::any_of(emitters.due_rows(), outgrows))) {
+            return false;
+        }
+        const double crowd = emitters.most_crowd();
+        for (std::size_t i = 0; i < quotas_.size(); ++i) {
+            if (quotas_[i].covers(*pool)) {
+                demands[i] += static_cast<double>(pool->size() + emitters.due());
+                crowds[i] += crowd;
+                if (std::max(demands[i], crowds[i]) > quotas_[i].cap) {
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
 }
 
 void Budget::gather(Pools pools, const Place& eye) {
     claims_.clear();
     kin_.clear();
+    double missing = 0;
     for (const auto& pool : pools) {
         Emitters& emitters = pool->emitters();
         const double surviving = 1 - 1 / pool->typical_life();
         for (std::uint32_t row = 0; row < emitters.rows(); ++row) {
             if (Emitter& emitter = emitters[row]; emitter.id != 0) {
-                emitter.account.missing *= surviving;
+                missing += emitter.account.missing *= surviving;
                 const double demand = emitter.live + emitter.account.missing + emitter.due;
                 const double crowd = emitters.crowd(row);
                 claims_.push_back(
@@ -121,6 +151,7 @@ void Budget::gather(Pools pools, const Place& eye) {
             }
         }
     }
+    is_short_ = missing >= 0.01;
     // The parts of one effect, and all that they fire, have one share between them.
     std::ranges::sort(kin_);
     for (Claim& claim : claims_) {

@@ -25,6 +25,9 @@ public:
     /// Evicts whatever rebuilt emitters have pushed over a cap.
     void enforce(Pools pools, std::size_t attractors, Counters& counters);
 
+    /// Emitters have come from elsewhere, and may have gone without particles.
+    void reconsider() { is_short_ = true; }
+
     /// It needs to go on hearing of events that it left out altogether.
     [[nodiscard]] bool remembers_drops() const { return policy_ == Policy::thin; }
 
@@ -51,6 +54,7 @@ private:
     using Group = std::span<Claim*>;
 
     void share_among(std::size_t attractors);
+    [[nodiscard]] bool has_room_for_all(Pools pools) const;
     void gather(Pools pools, const Place& eye);
     /// Calls `visit` with the claims under `quota` of each priority, from the highest.
     template <class Visit>
@@ -67,6 +71,7 @@ private:
     Policy policy_;
     std::vector<Quota> quotas_; ///< the whole comes last
     std::size_t attractors_ = 0;
+    bool is_short_ = false; ///< some particle that it left out would still be alive
     // Kept between ticks only for their memory.
     std::vector<Claim> claims_;
     std::vector<Claim*> group_;

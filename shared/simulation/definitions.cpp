@@ -35,18 +35,36 @@ std::size_t bytes_in(const Part& part) {
     return bytes;
 }
 
+std::size_t bytes_in(const Routines& routines) {
+    std::size_t bytes = sizeof(Routines) + routines.start.bytes() + routines.tick.bytes() +
+                        routines.birth.bytes() + routines.step.bytes() + routines.tally.bytes();
+    for (const Routine& bone : routines.bones) {
+        bytes += sizeof(Routine) + bone.bytes();
+    }
+    return bytes;
+}
+
 } // namespace
+
+Routines::Routines(const Part& part)
+    : start(part.start), tick(part.tick), birth(part.birth), step(part.step, part.fate),
+      tally(part.tally ? Routine(part.tally->program) : Routine()) {
+    for (std::size_t bone = 0; part.figure && bone < part.figure->bones.size(); ++bone) {
+        bones.emplace_back(part.figure->bones[bone].program);
+    }
+}
 
 Definition::Definition(Define given, CompiledEffect compiled)
     : define(std::move(given)), effect(std::move(compiled)) {
     std::size_t bytes = sizeof(Definition) + footprint(define) +
                         effect.parameters.size() * (sizeof(std::string) + limits::name_bytes);
+    spend(bytes * cost::visit);
     for (const Part& part : effect.parts) {
         senses = senses | part.senses();
-        bytes += bytes_in(part);
+        spend(bytes_in(part) * cost::visit);
+        bytes += bytes_in(part) + bytes_in(routines.emplace_back(part));
+        held.set(bytes);
     }
-    held.set(bytes);
-    spend(bytes * cost::visit);
 }
 
 void Definitions::add(const Define& define, const Assets& assets) {

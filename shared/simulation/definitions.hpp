@@ -2,16 +2,30 @@
 #pragma once
 
 #include "shared/engine/allowance.hpp"
+#include "shared/engine/routine.hpp"
 #include "shared/timeline/compiled_effect.hpp"
 #include "shared/timeline/entry.hpp"
 
 namespace sparkwire {
+
+/// A part's programs, ready to run.
+struct Routines {
+    explicit Routines(const Part& part);
+
+    Routine start;
+    Routine tick;
+    Routine birth;
+    Routine step;
+    Routine tally;
+    std::vector<Routine> bones;
+};
 
 struct Definition {
     Definition(Define given, CompiledEffect compiled);
 
     Define define;
     CompiledEffect effect;
+    std::vector<Routines> routines; ///< by part
     Tick horizon = effect.horizon();
     bool follows_emitter = effect.follows_emitter();
     Senses senses; ///< of any part

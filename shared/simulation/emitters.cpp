@@ -12,9 +12,24 @@ constexpr std::uint32_t no_row = ~0U;
 
 /// A lane as a whole number from 0 to `most`. NaN is 0.
 std::uint32_t whole_number(Lane lane, std::uint32_t most) {
-    const float value = to_float(lane);
-    return value >= static_cast<float>(most) ? most : value > 0 ? static_cast<std::uint32_t>(value) : 0;
+    const float value = to_float(lane) > 0 ? to_float(lane) : 0;
+    return static_cast<std::uint32_t>(std::min(value, static_cast<float>(most)));
 }
+
+/// A column or a constant of a program, for a loop over its table.
+class RegisterLanes {
+public:
+    RegisterLanes(const Program& program, Register source, const Table& table)
+        : lanes_(source < program.columns ? table.column(source)
+                                          : &program.constants[source - program.columns]),
+          step_(source < program.columns ? 1 : 0) {}
+
+    Lane operator[](std::size_t row) const { return lanes_[row * step_]; }
+
+private:
+    const Lane* lanes_;
+    std::size_t step_;
+};
 
 void set_place(Table& table, std::size_t row, const Emitter& emitter) {
     const Place shift = emitter.place - emitter.previous_place;
@@ -46,8 +61,8 @@ void expect_death(Emitter& emitter, Tick tick) {
 
 } // namespace
 
-Emitters::Emitters(const Part& part)
-    : part_(part), table_(part.tick.columns), staged_(part.tick.columns),
+Emitters::Emitters(const Part& part, const Routines& routines)
+    : part_(part), routines_(routines), table_(part.tick.columns), staged_(part.tick.columns),
       tallies_(part.tally ? part.tally->program.columns : 0) {}
 
 void Emitters::count_memory() {
@@ -61,18 +76,30 @@ std::uint32_t Emitters::take_row(Emitter emitter) {
     spend(2 * cost::lookup + (table_.columns() + emitter.deaths.size()) * cost::visit);
     deaths_ += emitter.deaths.size();
     count_memory();
+    last_move_ = std::max(last_move_, emitter.moved);
+    first_world_ = first_world_.value_or(emitter.world);
+    spans_worlds_ = spans_worlds_ || first_world_ != emitter.world;
+    std::uint32_t row = rows();
     // Rows that `retire` cut off the end are still in the heap, below every usable one.
     if (!free_rows_.empty() && free_rows_.front() < rows()) {
         std::ranges::pop_heap(free_rows_, std::greater());
-        const std::uint32_t row = free_rows_.back();
+        row = free_rows_.back();
         free_rows_.pop_back();
         emitters_[row] = std::move(emitter);
-        return row;
+    } else {
+        free_rows_.clear();
+        emitters_.push_back(std::move(emitter));
+        table_.resize(emitters_.size());
+        cells_.resize(emitters_.size());
     }
-    free_rows_.clear();
-    emitters_.push_back(std::move(emitter));
-    table_.resize(emitters_.size());
-    return rows() - 1;
+    note_cell(row);
+    return row;
+}
+
+void Emitters::note_cell(std::uint32_t row) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        cells_.column(axis)[row] = static_cast<Lane>(emitters_[row].place.cell(axis));
+    }
 }
 
 std::uint32_t Emitters::begin(Emitter emitter, std::span<const Preset> presets) {
@@ -90,7 +117,7 @@ std::uint32_t Emitters::begin(Emitter emitter, std::span<const Preset> presets) 
 std::uint32_t Emitters::resume(Emitter emitter, const PartState& state) {
     emitter.has_ticked = true;
     emitter.next_ordinal = state.next_ordinal;
-    emitter.deaths = state.deaths;
+    emitter.deaths = part_.cap ? state.deaths : std::vector<Deaths>();
     for (const Deaths& deaths : emitter.deaths) {
         emitter.counted += deaths.count;
     }
@@ -98,6 +125,7 @@ std::uint32_t Emitters::resume(Emitter emitter, const PartState& state) {
     for (std::size_t column = 0; column < table_.columns(); ++column) {
         table_.column(column)[row] = state.row[column];
     }
+    table_.column(emitter_column::first_ordinal)[row] = state.next_ordinal;
     set_place(table_, row, emitters_[row]);
     return row;
 }
@@ -108,6 +136,7 @@ std::uint32_t Emitters::adopt(const Emitters& other, std::uint32_t other_row) {
     for (std::size_t column = 0; column < table_.columns(); ++column) {
         table_.column(column)[row] = other.table_.column(column)[other_row];
     }
+    table_.column(emitter_column::first_ordinal)[row] = emitters_[row].next_ordinal;
     return row;
 }
 
@@ -115,7 +144,7 @@ void Emitters::run_start(Machine& machine) {
     if (staged_rows_.empty()) {
         return;
     }
-    machine.run(part_.start, staged_);
+    machine.run(routines_.start, staged_);
     for (std::size_t staged = 0; staged < staged_rows_.size(); ++staged) {
         const std::uint32_t row = staged_rows_[staged];
         if (row == no_row) {
@@ -143,72 +172,86 @@ void Emitters::move(std::uint32_t row, const Sample& sample) {
         settle(emitter);
     }
     set_place(table_, row, emitter);
+    note_cell(row);
+    last_move_ = std::max(last_move_, sample.tick);
 }
 
-std::uint32_t Emitters::births_due(std::uint32_t row, Tick now) {
-    const std::uint32_t wanted = whole_number(
-        result(part_.births, row), ordered() ? limits::ordered_births_per_tick : limits::births_per_tick);
-    if (!part_.cap) {
-        return wanted;
-    }
+std::uint32_t Emitters::room_under_cap(std::uint32_t row, Register cap, Tick now) {
     Emitter& emitter = emitters_[row];
     const auto coming = std::ranges::find_if(emitter.deaths, [now](Deaths d) { return d.tick > now; });
     std::for_each(emitter.deaths.begin(), coming, [&](Deaths d) { emitter.counted -= d.count; });
     emitter.deaths.erase(emitter.deaths.begin(), coming);
-    const std::uint64_t cap = whole_number(result(*part_.cap, row), 1U << 31);
-    return static_cast<std::uint32_t>(std::min<std::uint64_t>(wanted, cap - std::min(cap, emitter.counted)));
+    const std::uint64_t most = whole_number(result(cap, row), 1U << 31);
+    return static_cast<std::uint32_t>(most - std::min(most, emitter.counted));
 }
 
-void Emitters::tick(Machine& machine, Tick now, std::vector<Id>& finished) {
-    run_start(machine);
+void Emitters::prepare(Tick now) {
+    for (const std::uint32_t row : due_rows_) {
+        if (row < rows()) {
+            table_.column(emitter_column::first_ordinal)[row] = emitters_[row].next_ordinal;
+        }
+    }
     deaths_ = 0;
-    for (std::uint32_t row = 0; row < rows(); ++row) {
+    const bool visits_all = last_move_ + 1 >= now || part_.figure || part_.cap;
+    for (std::uint32_t row = 0; visits_all && row < rows(); ++row) {
         Emitter& emitter = emitters_[row];
         deaths_ += emitter.deaths.capacity();
         if (emitter.moved + 1 == now) {
             settle(emitter);
             set_place(table_, row, emitter);
         }
-        table_.column(emitter_column::first_ordinal)[row] = emitter.next_ordinal;
         for (std::size_t i = 0; part_.figure && i < emitter.previous_times.size(); ++i) {
             emitter.previous_times[i] =
                 emitter.has_ticked ? to_finite(result(part_.figure->inputs[i], row)) : 0;
         }
     }
     count_memory();
+}
+
+void Emitters::tick(Machine& machine, Tick now, std::vector<Id>& finished) {
+    run_start(machine);
+    prepare(now);
     spend(cost::lookup + rows() * (6 + part_.emitter_firings.size()) * cost::visit + deaths_ * cost::byte);
-    machine.run(part_.tick, table_);
-    for (std::uint32_t row = 0; row < rows(); ++row) {
-        Emitter& emitter = emitters_[row];
-        emitter.due = 0;
-        emitter.has_ticked = true;
-        emitter.has_run = false;
-        if (emitter.id == 0 || emitter.finished) {
-            continue;
+    machine.run(routines_.tick, table_);
+    const RegisterLanes births(part_.tick, part_.births, table_);
+    const RegisterLanes ends(part_.tick, part_.finished, table_);
+    const std::uint32_t most = ordered() ? limits::ordered_births_per_tick : limits::births_per_tick;
+    const std::optional<Register> cap = part_.cap;
+    due_rows_.resize(rows());
+    std::uint32_t* listed = due_rows_.data();
+    std::uint64_t all_due = 0;
+    bool any_finished = false;
+    std::uint32_t row = 0;
+    for (Emitter& emitter : emitters_) {
+        const bool is_running = emitter.id != 0 && !emitter.finished;
+        const bool has_run = is_running && now < emitter.stop;
+        std::uint32_t due = has_run ? whole_number(births[row], most) : 0;
+        if (cap && has_run) {
+            due = std::min(due, room_under_cap(row, *cap, now));
         }
-        const bool stopped = now >= emitter.stop;
-        emitter.has_run = !stopped;
-        emitter.due = stopped ? 0 : births_due(row, now);
-        if (stopped || to_float(result(part_.finished, row)) != 0) {
+        if (is_running && (!has_run || to_float(ends[row]) != 0)) {
             emitter.finished = now;
             if (part_.is_root) {
                 finished.push_back(emitter.root);
             }
         }
+        any_finished = any_finished || emitter.finished;
+        emitter.has_ticked = true;
+        emitter.has_run = has_run;
+        emitter.admitted = emitter.due = due;
+        all_due += due;
+        *listed = row++;
+        listed += due != 0 ? 1 : 0;
     }
-}
-
-std::uint64_t Emitters::admit_all() {
-    std::uint64_t sum = 0;
-    for (Emitter& emitter : emitters_) {
-        emitter.admitted = emitter.due;
-        sum += emitter.due;
-    }
-    return sum;
+    due_rows_.resize(static_cast<std::size_t>(listed - due_rows_.data()));
+    due_ = all_due;
+    any_finished_ = any_finished;
 }
 
 void Emitters::pass_over_births(Machine& machine, Tick now) {
-    for (std::uint32_t row = 0; row < rows(); ++row) {
+    due_ = 0;
+    for (const std::uint32_t row : due_rows_) {
+        emitters_[row].admitted = 0;
         for (std::uint32_t& due = emitters_[row].due; due != 0;) {
             const std::uint32_t batch = ordered() ? 1 : due;
             tally(machine, row, batch, now);
@@ -221,6 +264,15 @@ double Emitters::crowd(std::uint32_t row) const {
     return emitters_[row].finished ? 0 : whole_number(result(part_.crowd, row), 1U << 31);
 }
 
+double Emitters::most_crowd() const {
+    const RegisterLanes crowds(part_.tick, part_.crowd, table_);
+    std::uint64_t sum = 0;
+    for (std::uint32_t row = 0, end = rows(); row < end; ++row) {
+        sum += whole_number(crowds[row], 1U << 31);
+    }
+    return static_cast<double>(sum);
+}
+
 void Emitters::tally(Machine& machine, std::uint32_t row, std::uint32_t count, Tick now) {
     Emitter& emitter = emitters_[row];
     if (part_.tally) {
@@ -230,7 +282,7 @@ void Emitters::tally(Machine& machine, std::uint32_t row, std::uint32_t count, T
         std::fill_n(tallies_.column(particle_column::emitter), count, row);
         Lane* ordinals = tallies_.column(particle_column::ordinal);
         std::iota(ordinals, ordinals + count, emitter.next_ordinal);
-        machine.run(tally.program, tallies_, 0, {&table_});
+        machine.run(routines_.tally, tallies_, 0, {&table_});
         for (std::uint32_t i = 0; part_.cap && i < count; ++i) {
             expect_death(emitter,
                          now + whole_number(read(tally.program, tally.life, tallies_, i), part_.life));
@@ -259,6 +311,9 @@ void Emitters::free_rows(Predicate is_done, std::vector<Retired>& retired) {
 }
 
 void Emitters::retire(Tick now, double linger, std::vector<Retired>& retired) {
+    if (!any_finished_) {
+        return;
+    }
     free_rows(
         [=](const Emitter& emitter) {
             return emitter.finished && emitter.live == 0 &&

@@ -5,10 +5,8 @@
 #pragma once
 
 #include "shared/engine/machine.hpp"
-
+#include "shared/simulation/definitions.hpp"
 #include "shared/text/limits.hpp"
-#include "shared/timeline/compiled_effect.hpp"
-#include "shared/timeline/entry.hpp"
 
 #include <vector>
 
@@ -30,19 +28,13 @@ struct Ancestor {
     Tick born = 0; ///< or without a particle, the tick of the firing
 };
 
-/// What is kept about an emitter beside its row of the table.
-struct Emitter {
+/// What is kept about an emitter beside its row of the table. What every tick reads is in the first cache
+/// line.
+struct alignas(LaneGroup) Emitter {
     Id id = 0;   ///< 0 for a free row
     Id root = 0; ///< the id that the timeline has for the whole effect
     NameKey world = 0;
-    Place place;
-    Attitude attitude;
-    Place offset; ///< from its root, if it is bound to that
-    Place previous_place = place;
-    Attitude previous_attitude = attitude;
-    Tick moved = 0;                        ///< the tick before which it was at `previous_place`
-    std::array<float, 2> previous_times{}; ///< for drawing a figure between ticks: its first two inputs
-    std::uint32_t teleports = 0;           ///< for drawing, since a ribbon breaks at each
+    const std::vector<std::uint32_t>* roster = nullptr; ///< in a replay: the only ordinals to make, in order
     std::uint32_t next_ordinal = 0;
     std::uint32_t due = 0;      ///< births this tick
     std::uint32_t admitted = 0; ///< of those, how many the budget lets it make
@@ -53,8 +45,16 @@ struct Emitter {
     bool doomed = false;  ///< about to be dropped
     bool has_shown = false;
     std::optional<Tick> finished; ///< the tick of its last births
+
     Account account;
-    const std::vector<std::uint32_t>* roster = nullptr; ///< in a replay: the only ordinals to make, in order
+    Place place;
+    Attitude attitude;
+    Place offset; ///< from its root, if it is bound to that
+    Place previous_place = place;
+    Attitude previous_attitude = attitude;
+    Tick moved = 0;                        ///< the tick before which it was at `previous_place`
+    std::array<float, 2> previous_times{}; ///< for drawing a figure between ticks: its first two inputs
+    std::uint32_t teleports = 0;           ///< for drawing, since a ribbon breaks at each
     std::vector<Deaths> deaths;
     std::uint64_t counted = 0; ///< the sum over `deaths`
     std::size_t generation = 0;
@@ -72,8 +72,8 @@ struct Preset {
 
 class Emitters {
 public:
-    /// `part` must outlive this.
-    explicit Emitters(const Part& part);
+    /// Both must outlive this.
+    Emitters(const Part& part, const Routines& routines);
 
     /// Each returns the new emitter's row.
     std::uint32_t begin(Emitter emitter, std::span<const Preset> presets);
@@ -86,8 +86,8 @@ public:
     /// `sample.tick` is the next to run.
     void move(std::uint32_t row, const Sample& sample);
 
-    /// Steps every emitter and sets its `due`. Appends to `finished` the roots of those that will have no
-    /// births after these.
+    /// Steps every emitter, sets its `due` and admits them all. Appends to `finished` the roots of those that
+    /// will have no births after these.
     void tick(Machine& machine, Tick now, std::vector<Id>& finished);
 
     /// What a register of the `tick` program holds.
@@ -95,14 +95,20 @@ public:
         return read(part_.tick, source, table_, row);
     }
 
-    /// Admits every birth that is due, and returns how many that is.
-    std::uint64_t admit_all();
+    /// Those that had births due in the last tick, in order.
+    [[nodiscard]] std::span<const std::uint32_t> due_rows() const { return due_rows_; }
+
+    /// The sum of their `due`.
+    [[nodiscard]] std::uint64_t due() const { return due_; }
 
     /// Accounts for every birth that is due without making any.
     void pass_over_births(Machine& machine, Tick now);
 
     /// As `Part::crowd`.
     [[nodiscard]] double crowd(std::uint32_t row) const;
+
+    /// At least the sum of that over them all.
+    [[nodiscard]] double most_crowd() const;
 
     /// Accounts for an emitter's next `count` births, made or not, and moves its ordinal past them.
     /// If births are `ordered`, `count` must be 1.
@@ -120,6 +126,13 @@ public:
 
     [[nodiscard]] PartState state(std::uint32_t row) const;
 
+    /// They have not all been in one world.
+    [[nodiscard]] bool spans_worlds() const { return spans_worlds_; }
+
+    /// The cell that each is in, as a column for each axis.
+    [[nodiscard]] const Table& cells() const { return cells_; }
+
+    [[nodiscard]] const Routines& routines() const { return routines_; }
     [[nodiscard]] const Table& table() const { return table_; }
     [[nodiscard]] std::uint32_t rows() const { return static_cast<std::uint32_t>(emitters_.size()); }
     [[nodiscard]] Emitter& operator[](std::size_t row) { return emitters_[row]; }
@@ -130,17 +143,28 @@ private:
     template <class Predicate>
     void free_rows(Predicate is_done, std::vector<Retired>& retired);
 
-    [[nodiscard]] std::uint32_t births_due(std::uint32_t row, Tick now);
+    [[nodiscard]] std::uint32_t room_under_cap(std::uint32_t row, Register cap, Tick now);
+    void note_cell(std::uint32_t row);
+    void prepare(Tick now);
     void count_memory();
 
     const Part& part_;
+    const Routines& routines_;
     Table table_;
+    Table cells_{3};
     std::vector<Emitter> emitters_;
     std::vector<std::uint32_t> free_rows_; ///< a heap with the lowest on top, to keep the table short
     // Programs run over the end of a table, so new emitters begin in one of their own.
     Table staged_;
     std::vector<std::uint32_t> staged_rows_;
     Table tallies_;
+    // These spare most ticks a visit to every emitter.
+    std::vector<std::uint32_t> due_rows_;
+    std::uint64_t due_ = 0;
+    Tick last_move_ = 0;
+    bool any_finished_ = false;
+    std::optional<NameKey> first_world_;
+    bool spans_worlds_ = false;
     std::size_t deaths_ = 0; ///< at least as many as all its emitters have room for
     Held held_;
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "shared/simulation/counters.hpp"
+#include "shared/simulation/crew.hpp"
 #include "shared/simulation/definitions.hpp"
 #include "shared/simulation/fired.hpp"
 #include "shared/simulation/particle.hpp"
@@ -14,7 +15,7 @@ namespace sparkwire {
 
 /// What a pool works with during a tick.
 struct TickContext {
-    Machine& machine;
+    Crew& crew;
     Probe& probe;
     Fired& fired;
     Counters& counters;
@@ -62,7 +63,11 @@ public:
         return table_.column(previous && previous_columns_[which] != 0 ? previous_columns_[which]
                                                                        : part_.channels[which]);
     }
-    [[nodiscard]] const Lane* birth_cells(std::size_t axis) const { return table_.column(cell_column(axis)); }
+
+    /// On one axis, the cells that some particles' positions are from. They may be put in `room`, which must
+    /// have a whole vector to spare.
+    [[nodiscard]] const Lane* cells(std::size_t axis, std::size_t first, std::size_t count, Lane* room) const;
+
     [[nodiscard]] std::span<const std::uint32_t> ordinals() const {
         return {table_.column(particle_column::ordinal), size()};
     }
@@ -82,8 +87,17 @@ public:
     /// Particles that it has memory for.
     [[nodiscard]] std::size_t capacity() const { return table_.capacity(); }
 
+    /// All that it has in proportion to its particles.
+    [[nodiscard]] std::size_t bytes() const { return table_.bytes() + chosen_.capacity() * sizeof(Lane); }
+
+    /// Takes memory for so many particles now.
+    void reserve(std::size_t particles) { table_.reserve(particles); }
+
     [[nodiscard]] Emitters& emitters() { return emitters_; }
     [[nodiscard]] const Emitters& emitters() const { return emitters_; }
+
+    /// `sample.tick` is the next to run.
+    void move(std::uint32_t row, const Sample& sample);
 
     /// Fires what the emitters themselves have set off in the tick that they have just run.
     void fire_emitters(const TickContext& context) const;
@@ -120,34 +134,48 @@ public:
 private:
     using Channels = std::array<Register, channel::count>;
 
+    void make_room(std::size_t particles);
+    void keep_cells();
     void choose_ordinals(const Emitter& emitter);
     void append(std::uint32_t row, std::span<const std::uint32_t> ordinals, Tick now);
     template <class Predicate>
     void remove_where(Predicate is_gone);
+
     void step_from(std::size_t first, bool newborn, const TickContext& context);
+    /// Returns where the rows that are left end.
+    std::size_t step_slice(std::size_t first, std::size_t end, bool newborn, Hand& hand,
+                           const TickContext& context);
+    void note_deaths(Hand& hand, Tick now) const;
+    void count_deaths(std::size_t count, const TickContext& context);
     void fire(std::size_t site, std::size_t index, const TickContext& context) const;
     [[nodiscard]] Outside outside(Probe& probe) const;
-    [[nodiscard]] Position origin_of(std::size_t index, const Place& emitter_place) const;
+    void ask(Probe& probe, Questions questions) const;
     void remember(std::size_t first, std::size_t count, std::size_t from_channel, std::size_t to_channel);
-    void expire(std::size_t first, std::span<const std::uint32_t> offsets, const TickContext& context);
+
+    [[nodiscard]] Position origin_of(std::size_t index, const Place& emitter_place) const;
     [[nodiscard]] Particle read_particle(std::size_t index, bool previous) const;
 
-    // The table has the program's columns, then these.
-    [[nodiscard]] std::size_t cell_column(std::size_t axis) const { return part_.step.columns + axis; }
-    [[nodiscard]] std::size_t birth_column() const { return cell_column(3); }
+    // The table has the program's columns, then these, then those for `previous`, and then any for cells.
+    [[nodiscard]] std::size_t birth_column() const { return part_.step.columns; }
     [[nodiscard]] std::size_t strand_column() const { return birth_column() + 1; } ///< only for a ribbon
 
     std::shared_ptr<const Definition> definition_;
     std::uint16_t part_number_;
     const Part& part_;
+    const Routines& routines_;
     Senses senses_;
     Emitters emitters_;
+    bool interpolates_ = false;
     Channels previous_columns_{}; ///< a copy from before the last step, or 0 for a channel that has none
+    /// Until an emitter leaves particles behind, each was born in the cell that its emitter is in.
+    std::optional<std::size_t> first_cell_column_;
     Table table_;
     std::optional<double> typical_life_;
     std::optional<std::size_t> peak_ = 0; ///< since the last `trim`; none if it has had no emitter since
     bool has_doomed_ = false;
-    std::vector<std::uint32_t> chosen_; ///< ordinals or rows; kept only for its memory
+    // Kept between ticks only for their memory.
+    std::vector<std::uint32_t> chosen_; ///< ordinals or rows
+    std::vector<std::size_t> slice_ends_;
 };
 
 using Pools = std::span<const std::unique_ptr<Pool>>;

@@ -11,16 +11,21 @@ namespace {
 /// Ticks between the times when pools give back memory that they have not needed.
 constexpr Tick trim_interval = 64;
 
+const Kernels& kernels_of(const SimulationSettings& settings) {
+    return settings.kernels != nullptr ? *settings.kernels : default_kernels();
+}
+
 } // namespace
 
 Simulation::Simulation(const Definitions& definitions, const SimulationSettings& settings)
-    : definitions_(definitions), settings_(settings),
-      machine_(
-          std::make_unique<Machine>(settings_.kernels != nullptr ? *settings_.kernels : default_kernels())),
-      probe_(settings_.environment), budget_(settings_.caps) {}
+    : definitions_(definitions), settings_(settings), crew_(kernels_of(settings), settings_.jobs),
+      probe_(settings_.environment, kernels_of(settings)), budget_(settings_.caps) {}
 
 void Simulation::restart(Tick tick, const Caps& caps) {
     counters_.removed += particle_count();
+    for (Hand& hand : crew_.hands()) {
+        hand.toll = {}; // a refusal may have cut a tick short
+    }
     settings_.caps = caps;
     budget_ = Budget(caps);
     next_tick_ = tick;
@@ -47,6 +52,9 @@ Pool& Simulation::pool_for(EffectNumber effect, std::uint16_t part) {
         spend(pools_.size() * cost::byte);
         slot =
             pools_.insert(slot, std::make_unique<Pool>(definitions_.at(effect), part, settings_.interpolate));
+        if (settings_.fixed_pool && settings_.caps.particles != no_cap) {
+            (*slot)->reserve(std::min(settings_.caps.particles, limits::particles));
+        }
     }
     return **slot;
 }
@@ -76,12 +84,16 @@ void Simulation::add(Pool& pool, std::uint32_t row) {
 }
 
 void Simulation::start(const Start& start, const std::optional<Checkpoint>& checkpoint) {
+    const FloatMode mode;
     if (root_parts_.contains(start.id)) {
         drop({&start.id, 1});
     }
     const auto emitter_for = [&](std::uint16_t part) {
-        Emitter emitter{part == 0 ? start.id : derived_id(start.id, part), start.id, key_of(start.world),
-                        start.place, start.attitude};
+        Emitter emitter{.id = part == 0 ? start.id : derived_id(start.id, part),
+                        .root = start.id,
+                        .world = key_of(start.world),
+                        .place = start.place,
+                        .attitude = start.attitude};
         enlist(emitter);
         return emitter;
     };
@@ -134,11 +146,12 @@ void Simulation::stop(Id id) {
 }
 
 void Simulation::move(Id id, const Place& place, const Attitude& attitude, bool jumps) {
+    const FloatMode mode;
     const Sample sample{next_tick_, place, jumps, attitude};
-    each_root_part(id, [&](Pool& pool, std::uint32_t row) { pool.emitters().move(row, sample); });
+    each_root_part(id, [&](Pool& pool, std::uint32_t row) { pool.move(row, sample); });
     if (const auto bound = bound_parts_.find(id); bound != bound_parts_.end()) {
         for (const Slot& slot : bound->second) {
-            slot.pool->emitters().move(slot.row, sample);
+            slot.pool->move(slot.row, sample);
         }
     }
 }
@@ -165,7 +178,9 @@ void Simulation::drop(std::span<const Id> ids) {
 
 // Every death comes before any birth, so that the budget knows how much room there is.
 void Simulation::run_tick() {
-    const TickContext context{*machine_, probe_, fired_, counters_, next_tick_++};
+    const FloatMode mode;
+    Machine& machine = crew_.machine();
+    const TickContext context{crew_, probe_, fired_, counters_, next_tick_++};
     spend(2 * cost::lookup + fired_.sounds.size() * cost::visit);
     probe_.go_to(context.now);
     finished_.clear();
@@ -175,10 +190,10 @@ void Simulation::run_tick() {
     // tick.
     for (std::size_t index = 0; index != pools_.size();) {
         Pool& pool = *pools_[index++];
-        pool.emitters().tick(*machine_, context.now, finished_);
+        pool.emitters().tick(machine, context.now, finished_);
         pool.step(context);
         if (!settings_.particles || context.now + pool.part().horizon <= aim_) {
-            pool.emitters().pass_over_births(*machine_, context.now);
+            pool.emitters().pass_over_births(machine, context.now);
         }
         if (settings_.particles &&
             context.now + std::max(pool.part().horizon, settings_.sound_memory) >= aim_) {
@@ -198,9 +213,9 @@ void Simulation::run_tick() {
     }
     begin_fired(next_tick_);
     for (const auto& pool : pools_) {
-        pool->emitters().run_start(*machine_);
+        pool->emitters().run_start(machine);
     }
-    if (context.now % trim_interval == 0) {
+    if (context.now % trim_interval == 0 && !settings_.fixed_pool) {
         std::erase_if(pools_, [](const auto& pool) { return !pool->trim(); });
     }
 }
@@ -245,6 +260,7 @@ void Simulation::rebuild(std::span<const Story> stories) {
     if (stories.empty()) {
         return;
     }
+    const FloatMode mode;
     // An emitter that the budget has thinned keeps the very particles that it has, so that none flickers.
     std::vector<Id> ids;
     std::ranges::transform(stories, std::back_inserter(ids),
@@ -296,6 +312,7 @@ void Simulation::replay(std::span<const Story> stories, const Caps& caps, const 
     if (!stories.empty()) {
         SimulationSettings settings = settings_;
         settings.caps = caps;
+        settings.fixed_pool = false;
         Replay scratch(definitions_, settings, stories, next_tick_ - 1, rosters, eye_);
         scratch.run_before(next_tick_);
         adopt(scratch.simulation());
@@ -309,6 +326,7 @@ void Simulation::adopt(const Simulation& other) {
             add(pool, row);
         }
     }
+    budget_.reconsider();
     keep(other.sounds().size() * (sizeof(Sound) + limits::name_bytes));
     std::ranges::copy(other.sounds(), std::back_inserter(fired_.sounds));
     counters_.spawned += other.particle_count();

@@ -20,6 +20,10 @@ struct SimulationSettings {
     const Environment* environment = nullptr;
     /// Ticks for which `Simulation::sounds` keeps one, after its own.
     Tick sound_memory = 0;
+    /// Threads for pools of 16,384 particles or more that neither sense the world nor fire anything.
+    Jobs jobs;
+    /// Each pool takes memory for all of `caps.particles` when it is first used, and never gives it back.
+    bool fixed_pool = false;
 };
 
 /// Changes apply to the next tick. Starts and stories must have passed `validate`; an id that is not here is
@@ -100,7 +104,7 @@ private:
 
     const Definitions& definitions_;
     SimulationSettings settings_;
-    std::unique_ptr<Machine> machine_;
+    Crew crew_;
     Probe probe_;
     Budget budget_;
     const Rosters* rosters_ = nullptr;

@@ -115,7 +115,7 @@ struct Part {
     std::optional<Register> cap; ///< of `tick`: the most particles alive at once
     Register crowd = 0; ///< of `tick`: how many its rate is sure to have alive at once; a hint for budgets
     Register age = 0;   ///< of `tick`: the ticks before this one, as an integer
-    Register fate = 0;  ///< of `step`: not 0 if the particle is gone
+    Register fate = 0;  ///< of `step`, and perhaps a temporary: not 0 if the particle is gone
     std::array<Register, channel::count> channels{}; ///< of `step`
 
     std::uint32_t span = 1;       ///< as an event, it has births in no more ticks

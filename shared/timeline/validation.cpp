@@ -50,7 +50,8 @@ void check_part(const Part& part, std::size_t parameters) {
     for (const Register result : {part.births, part.finished, part.cap.value_or(0), part.crowd, part.age}) {
         require_result(part.tick, result);
     }
-    require(part.fate < part.step.columns, "its particles' fate has no column");
+    require(ends_as_number(part.step, part.fate) && !part.step.is_constant(part.fate),
+            "its particles' fate is in no column or temporary");
     for (const Register result : part.channels) {
         require_result(part.step, result);
     }

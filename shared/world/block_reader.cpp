@@ -10,7 +10,7 @@ constexpr std::uint64_t idle_visits = 32;
 
 } // namespace
 
-std::size_t BlockReader::Hash::operator()(const ChunkKey& key) const {
+std::size_t ChunkHash::operator()(const ChunkKey& key) const {
     std::uint64_t hash = IdHash()(key.world);
     for (const std::int32_t coordinate : key.at) {
         hash = ((hash ^ hash >> 32) + static_cast<std::uint32_t>(coordinate)) * 0x9e3779b97f4a7c15U;

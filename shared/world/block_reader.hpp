@@ -8,6 +8,10 @@
 
 namespace sparkwire {
 
+struct ChunkHash {
+    std::size_t operator()(const ChunkKey& key) const;
+};
+
 class BlockReader {
 public:
     /// `terrain` must outlive this.
@@ -43,9 +47,6 @@ private:
         std::uint64_t visit = 0; ///< in which it was last brought up to date
         Held held;
     };
-    struct Hash {
-        std::size_t operator()(const ChunkKey& key) const;
-    };
 
     void open(const ChunkKey& key);
     void update(const Chunk& chunk, const Cell& at, Unpacked& unpacked) const;
@@ -55,7 +56,7 @@ private:
     std::optional<Ball> carve_;
     Tick tick_ = 0;
     std::uint64_t visit_ = 0; ///< calls of `go_to`
-    std::unordered_map<ChunkKey, Unpacked, Hash> unpacked_;
+    std::unordered_map<ChunkKey, Unpacked, ChunkHash> unpacked_;
     std::optional<ChunkKey> last_key_;
     const Blocks* last_ = nullptr;
 };

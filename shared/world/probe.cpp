@@ -11,9 +11,6 @@ const Environment& or_empty(const Environment* environment) {
     return environment != nullptr ? *environment : empty;
 }
 
-/// A program that we compiled stays well within this. Another need only be safe.
-constexpr float furthest_question = 2 * limits::leash;
-
 std::array<float, 3> point_in(const std::array<Lane, 3>& lanes) {
     std::array<float, 3> point{};
     std::ranges::transform(lanes, point.begin(), [](Lane lane) {
@@ -24,11 +21,15 @@ std::array<float, 3> point_in(const std::array<Lane, 3>& lanes) {
 
 } // namespace
 
-Probe::Probe(const Environment* environment)
-    : environment_(or_empty(environment)), blocks_(environment_.terrain), uncarved_(environment_.terrain) {}
+Probe::Probe(const Environment* environment, const Kernels& kernels)
+    : environment_(or_empty(environment)), kernels_(kernels), blocks_(environment_.terrain),
+      uncarved_(environment_.terrain) {}
 
 void Probe::go_to(Tick tick) {
     blocks_.go_to(tick);
+    if (screen_) {
+        screen_->go_to(tick);
+    }
     tick_ = tick;
     crater_.reset();
     environment_.attractors.list_open(tick, attractors_);
@@ -43,26 +44,53 @@ std::size_t Probe::open_attractors(NameKey world) const {
     return static_cast<std::size_t>(std::ranges::count(attractor_worlds_, world));
 }
 
-Answer Probe::answer(Op op, NameKey world, const Cell& origin, const Question& question) {
-    const Cell safe = CellBox{origin, origin}.grown(0, 0).low;
-    const Triple point = point_in(question[0]);
-    switch (op) {
-    case Op::sweep: {
-        const float radius = std::clamp(to_finite(question[2][0]), 0.0F, limits::collision_radius);
-        const auto [at, normal] = sweep(
-            blocks_, {world, safe, point, point_in(question[1]), radius, to_finite(question[2][1]) != 0});
-        return {at[0], at[1], at[2], normal[0], normal[1], normal[2]};
+void Probe::answer(NameKey world, const Origins& origins, const Questions& questions) {
+    if (questions.op != Op::sweep) {
+        for (std::size_t row = 0; row < questions.count; ++row) {
+            answer_row(world, origins, questions, row);
+        }
+        return;
     }
-    case Op::medium:
-        return medium(world, safe, point);
-    case Op::pull:
-        return pull(world, safe, point, question[1][0]);
-    default:
-        return rubble(world, safe, point, question[1]);
+    if (!screen_) {
+        screen_ = std::make_unique<SweepScreen>(environment_.terrain, kernels_);
+        screen_->go_to(tick_);
+    }
+    for (const std::uint32_t row : screen_->answer_easy(blocks_, world, origins, questions)) {
+        answer_row(world, origins, questions, row);
     }
 }
 
-Answer Probe::medium(NameKey world, const Cell& origin, const Triple& point) {
+void Probe::answer_row(NameKey world, const Origins& origins, const Questions& questions, std::size_t row) {
+    const auto given = [&](std::size_t k) {
+        const auto& values = questions.given[k];
+        return std::array{values[0][row], values[1][row], values[2][row]};
+    };
+    const Cell origin = origin_at(origins, row);
+    const Triple point = point_in(given(0));
+    Answer answer{};
+    switch (questions.op) {
+    case Op::sweep: {
+        const float radius = std::clamp(to_finite(given(2)[0]), 0.0F, limits::collision_radius);
+        const auto [at, normal] =
+            sweep(blocks_, {world, origin, point, point_in(given(1)), radius, to_finite(given(2)[1]) != 0});
+        answer = {at[0], at[1], at[2], normal[0], normal[1], normal[2]};
+        break;
+    }
+    case Op::medium:
+        answer = medium(world, origin, point);
+        break;
+    case Op::pull:
+        answer = pull(world, origin, point, given(1)[0]);
+        break;
+    default:
+        answer = rubble(world, origin, point, given(1));
+    }
+    for (std::size_t k = 0; k < bundle_size(questions.op); ++k) {
+        questions.answer[k][row] = to_lane(answer[k]);
+    }
+}
+
+Probe::Answer Probe::medium(NameKey world, const Cell& origin, const Triple& point) {
     const Place place = corner_of(origin) + Place::nearest({point[0], point[1], point[2]});
     const BlockType& type = blocks_.at(world, cell_of(place));
 
@@ -77,7 +105,7 @@ Answer Probe::medium(NameKey world, const Cell& origin, const Triple& point) {
     return {medium_number(is_inside ? std::string_view("solid") : type.medium), medium_number(type.name)};
 }
 
-Answer Probe::pull(NameKey world, const Cell& origin, const Triple& point, Lane channels) const {
+Probe::Answer Probe::pull(NameKey world, const Cell& origin, const Triple& point, Lane channels) const {
     spend(attractors_.size() * cost::visit);
     Pull sum;
     for (std::size_t i = 0; i < attractors_.size(); ++i) {
@@ -91,8 +119,8 @@ Answer Probe::pull(NameKey world, const Cell& origin, const Triple& point, Lane 
     return {sum.along(0), sum.along(1), sum.along(2)};
 }
 
-Answer Probe::rubble(NameKey world, const Cell& origin, const Triple& point,
-                     const std::array<Lane, 3>& which) {
+Probe::Answer Probe::rubble(NameKey world, const Cell& origin, const Triple& point,
+                            const std::array<Lane, 3>& which) {
     const auto number = [&](std::size_t i, float most) {
         return std::clamp(to_finite(which[i]), 0.0F, most);
     };

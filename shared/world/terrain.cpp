@@ -84,7 +84,7 @@ void Terrain::set_blocks(Chunk& chunk, std::vector<Run> runs) {
     keep(runs.capacity() * sizeof(Run));
     runs_ += runs.size() - chunk.blocks.size();
     chunk.blocks = std::move(runs);
-    chunk.version = ++last_version;
+    revision_ = chunk.version = ++last_version;
 }
 
 void Terrain::apply(const Edit& edit, Tick tick) {
@@ -107,6 +107,8 @@ void Terrain::apply(const Edit& edit, Tick tick) {
     spend(change.chunks.size() * 4 * cost::lookup + static_cast<std::uint64_t>(cells) * cost::byte);
     keep((change.chunks.size() - known) * (chunk_overhead + edit.world.size()) +
          change.chunks.size() * (sizeof(ChunkKey) + 2 * sizeof(Dated<SharedEdit>)));
+    revision_ = ++last_version;
+    last_edit_ = std::max(last_edit_, tick);
     for (const ChunkKey& key : change.chunks) {
         const auto [entry, is_new] = chunks_.try_emplace(key);
         if (is_new) {
@@ -126,6 +128,7 @@ void Terrain::retell(const ChunkStory& story) {
     std::vector<Dated<SharedEdit>> edits;
     for (const auto& [tick, edit] : story.edits) {
         require_known(edit);
+        last_edit_ = std::max(last_edit_, tick);
         edits.push_back({tick, std::make_shared<const Edit>(edit)});
     }
     const ChunkKey key{key_of(story.world), story.chunk};

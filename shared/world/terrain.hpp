@@ -69,6 +69,12 @@ public:
     /// Empty if there is no such chunk.
     [[nodiscard]] ChunkStory story(const ChunkKey& key) const;
 
+    /// It changes with every edit and story. No two terrains that differ share one.
+    [[nodiscard]] std::uint64_t revision() const { return revision_; }
+
+    /// No edit is for a later tick.
+    [[nodiscard]] Tick last_edit() const { return last_edit_; }
+
     /// Since `clear_changes`.
     [[nodiscard]] const std::vector<Change>& changes() const { return changes_; }
     [[nodiscard]] const std::vector<BlockNumber>& defined() const { return defined_; }
@@ -86,6 +92,8 @@ private:
     std::map<ChunkKey, Chunk> chunks_;
     std::set<ChunkKey> edited_; ///< that have edits
     std::size_t runs_ = 0;
+    std::uint64_t revision_ = 0;
+    Tick last_edit_ = 0;
     std::vector<Change> changes_;
     std::vector<BlockNumber> defined_;
 };

@@ -39,7 +39,7 @@ Table awkward_operands() {
 
 /// With all NaNs as one and no -0, since no instruction can tell those apart.
 std::vector<Lane> results(const Kernels& kernels, Op op, Table& table) {
-    Machine(kernels).run({.columns = 4, .code = {{op, 3, 0, 1, 2}}}, table);
+    Machine(kernels).run(Routine({.columns = 4, .code = {{op, 3, 0, 1, 2}}}), table);
     std::vector<Lane> lanes(table.column(3), table.column(3) + table.rows());
     for (Lane& lane : lanes) {
         lane = op >= Op::mix ? lane : std::isnan(to_float(lane)) ? ~0U : to_lane(to_float(lane) + 0.0F);

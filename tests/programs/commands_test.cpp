@@ -123,10 +123,13 @@ TEST_CASE("render draws particles with no display", "[programs]") {
     CHECK(Bytes(&image.pixels[middle], &image.pixels[middle + 3]) == Bytes{255, 0, 0});
 }
 
-TEST_CASE("bench reports both paths and the bare loop", "[programs]") {
+TEST_CASE("bench reports each workload beside what it is measured against", "[programs]") {
     const Outcome outcome = command({"bench", "--particles", "2000"});
     CHECK(outcome.status == 0);
-    CHECK_THAT(outcome.out, StartsWith("2000 live") && Contains("scalar") && Contains("bare"));
+    for (const char* row :
+         {"200 bouncing", "2000 on the scalar path", "20000 on two threads", "of the bare loop"}) {
+        CHECK_THAT(outcome.out, Contains(row));
+    }
 }
 
 TEST_CASE("Bad input exits with 1, and bad usage with 2", "[programs]") {

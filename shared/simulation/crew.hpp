@@ -1,0 +1,63 @@
+// What each thread of a simulation has to itself, and the sharing of work among them.
+#pragma once
+
+#include "shared/engine/float_mode.hpp"
+#include "shared/engine/machine.hpp"
+#include "shared/simulation/jobs.hpp"
+
+#include <algorithm>
+
+namespace sparkwire {
+
+/// Deaths that one thread has seen, and that are yet to be counted.
+struct Toll {
+    struct Loss {
+        std::uint32_t row; ///< of an emitter
+        std::uint32_t count;
+    };
+    std::vector<Loss> losses;
+    std::uint64_t ages = 0; ///< their sum, in ticks
+    std::uint64_t cut_short = 0;
+};
+
+/// Two never share a cache line.
+struct alignas(LaneGroup) Hand {
+    Machine machine;
+    Toll toll;
+    std::vector<std::uint32_t> dead; ///< rows of the slice that it is stepping
+};
+
+class Crew {
+public:
+    Crew(const Kernels& kernels, Jobs jobs)
+        : jobs_(std::move(jobs)),
+          hands_(jobs_.run ? std::max<std::size_t>(jobs_.threads, 1) : 1, Hand{Machine(kernels)}) {}
+
+    /// For the thread that runs the tick.
+    [[nodiscard]] Machine& machine() { return hands_.front().machine; }
+
+    [[nodiscard]] std::span<Hand> hands() { return hands_; }
+
+    /// Calls `work(hand, piece)` for each piece. Unless `most_threads` is 1, it must not spend or throw.
+    template <class Work>
+    void share(std::size_t pieces, std::size_t most_threads, const Work& work) {
+        const std::size_t count = std::clamp<std::size_t>(most_threads, 1, hands_.size());
+        const auto job = [&](std::size_t index) {
+            const FloatMode mode;
+            for (std::size_t piece = pieces * index / count; piece < pieces * (index + 1) / count; ++piece) {
+                work(hands_[index], piece);
+            }
+        };
+        if (count == 1) {
+            job(0);
+        } else {
+            jobs_.run(count, std::cref(job));
+        }
+    }
+
+private:
+    Jobs jobs_;
+    std::vector<Hand> hands_;
+};
+
+} // namespace sparkwire
