@@ -27,7 +27,7 @@ struct Attitude {
 
     [[nodiscard]] constexpr bool is_valid() const {
         return angles[0] < steps_per_turn && angles[1] < steps_per_turn && angles[2] < steps_per_turn &&
-               scale() <= largest_scale;
+               size <= static_cast<int>(largest_scale) * steps_per_unit;
     }
     bool operator==(const Attitude&) const = default;
 };
