@@ -3,7 +3,7 @@ execute_process(COMMAND ${NM} -u ${LIBRARY} OUTPUT_VARIABLE listing COMMAND_ERRO
 string(REGEX MATCHALL "[^ \r\n]+" symbols "${listing}")
 set(names "a?(sin|cos|tan)h?|sincos|atan2|exp(2|10|m1)?|log(2|10|1p)?|pow|cbrt|hypot|cabs|erfc?|[lt]gamma|[jy][01n]")
 # Around a name: what Windows, Apple and glibc's vector and finite versions add, and the letter of its type.
-list(FILTER symbols INCLUDE REGEX "^(__imp_|_ZGV[A-Za-z0-9]+_|_*)c?(${names})[fl]?(_r|_finite|_stret)?$")
+list(FILTER symbols INCLUDE REGEX "^(__imp_|_ZGV[A-Za-z0-9]+_|_*)c?(${names})[fl]?(_r|_finite|_stret)?(@.*)?$")
 if(symbols)
     list(REMOVE_DUPLICATES symbols)
     list(JOIN symbols ", " symbols)

@@ -128,6 +128,14 @@ TEST_CASE("A log of version 1 plays as it did when a server wrote it", "[conform
     CHECK(played == as_text(read_file(in_source("tests/conformance/version-1.digests"), limits::mebibyte)));
 }
 
+TEST_CASE("The build's check for the C library's transcendentals finds them in these tests",
+          "[conformance]") {
+    const Outcome outcome = run({"cmake", "-DNM=nm", "-DLIBRARY=" + program("sparkwire-tests"), "-P",
+                                 in_source("shared/conformance/refuse_libm.cmake")});
+    CHECK(outcome.status == 1);
+    CHECK_THAT(outcome.err, Catch::Contains("The simulation calls") && Catch::Contains(" atan2"));
+}
+
 // What is there already stays as it is, or a change to the engine could be recorded over.
 TEST_CASE("Recordings and digests that are missing are made", "[.record-suite]") {
     for (const auto& [name, recipe] : conformance_recipes()) {
