@@ -8,3 +8,7 @@ target_link_libraries(sparkwire-host PRIVATE sparkwire_conformance)
 if(SPARKWIRE_RIVAL_INLINES)
     target_compile_options(sparkwire-host PRIVATE -O1 -fkeep-inline-functions)
 endif()
+
+add_executable(sparkwire-minimal EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/minimal.cpp)
+target_compile_features(sparkwire-minimal PRIVATE cxx_std_20)
+target_link_libraries(sparkwire-minimal PRIVATE sparkwire_simulation)

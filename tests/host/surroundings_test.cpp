@@ -99,8 +99,8 @@ Results results_of(const Scene& scene) {
     return results;
 }
 
-/// The names of the results that change when the work is done between `disturb` and `restore`.
-std::string changed_by(const std::function<void()>& disturb, const std::function<void()>& restore) {
+/// Does the work between `disturb` and `restore`.
+void check_unchanged_by(const std::function<void()>& disturb, const std::function<void()>& restore) {
     static const Scene scene = hosted_scene(); // made beforehand, since the generator is not guarded
     static const Results expected = results_of(scene);
     Results results;
@@ -108,11 +108,10 @@ std::string changed_by(const std::function<void()>& disturb, const std::function
     const std::string error = error_of([&] { results = results_of(scene); });
     restore();
     REQUIRE(error == "no error");
-    std::string changed;
-    for (const auto& [name, result] : expected) {
-        changed += results[name] == result ? "" : name + "; ";
+    for (const auto& result : expected) {
+        CAPTURE(result.first);
+        CHECK((results[result.first] == result.second));
     }
-    return changed;
 }
 
 void restore_float_mode() {
@@ -130,11 +129,11 @@ TEST_CASE("A host that is compiled with -ffast-math plays the conformance suite"
 TEST_CASE("A host's rounding mode changes nothing, and is given back", "[host]") {
     const int rounding = GENERATE(FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO);
     int after = 0;
-    CHECK(changed_by([=] { std::fesetround(rounding); },
-                     [&] {
-                         after = std::fegetround();
-                         restore_float_mode();
-                     }) == "");
+    check_unchanged_by([=] { std::fesetround(rounding); },
+                       [&] {
+                           after = std::fegetround();
+                           restore_float_mode();
+                       });
     CHECK(after == rounding);
 }
 
@@ -142,18 +141,17 @@ TEST_CASE("A host's rounding mode changes nothing, and is given back", "[host]")
 TEST_CASE("A host's flush-to-zero changes nothing, and is given back", "[host]") {
     constexpr unsigned flushing = 0x8040; // of results, and of operands
     unsigned after = 0;
-    CHECK(changed_by([] { __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | flushing); },
-                     [&] {
-                         after = __builtin_ia32_stmxcsr();
-                         restore_float_mode();
-                     }) == "");
+    check_unchanged_by([] { __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | flushing); },
+                       [&] {
+                           after = __builtin_ia32_stmxcsr();
+                           restore_float_mode();
+                       });
     CHECK((after & flushing) == flushing);
 }
 #endif
 
 TEST_CASE("A host that traps on NaN, overflow and division by zero is not stopped by ours", "[host]") {
-    CHECK(changed_by([] { feenableexcept(FE_INVALID | FE_OVERFLOW | FE_DIVBYZERO); }, restore_float_mode) ==
-          "");
+    check_unchanged_by([] { feenableexcept(FE_INVALID | FE_OVERFLOW | FE_DIVBYZERO); }, restore_float_mode);
 }
 
 TEST_CASE("A host's locale changes nothing, although it has a decimal comma and a dotless i", "[host]") {
@@ -161,14 +159,14 @@ TEST_CASE("A host's locale changes nothing, although it has a decimal comma and 
     REQUIRE(run({"localedef", "-i", "tr_TR", "-f", "ISO-8859-9", locales.path("comma")}).status == 0);
     setenv("LOCPATH", locales.path().c_str(), 1);
     std::string half;
-    CHECK(changed_by(
-              [&] {
-                  std::locale::global(std::locale("comma"));
-                  half = std::to_string(0.5);
-              },
-              [] {
-                  std::locale::global(std::locale::classic());
-                  unsetenv("LOCPATH");
-              }) == "");
+    check_unchanged_by(
+        [&] {
+            std::locale::global(std::locale("comma"));
+            half = std::to_string(0.5);
+        },
+        [] {
+            std::locale::global(std::locale::classic());
+            unsetenv("LOCPATH");
+        });
     CHECK(half == "0,500000");
 }

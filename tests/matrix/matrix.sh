@@ -6,7 +6,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-all=(gcc gcc-O0 gcc-native clang clang-O0 clang-native aarch64 windows wasm)
+all=(gcc gcc-O0 gcc-native clang clang-O0 clang-native aarch64 windows wasm minimal)
 headers=$PWD/build/matrix/headers
 
 # Sets what a platform needs, how it is built, and what runs its programs.
@@ -49,6 +49,12 @@ describe() {
         # WebAssembly has only one floating-point mode.
         runner=(node) programs=(sparkwire/bin/sparkwire-selftest)
         ;;
+    minimal)
+        packages+=(g++)
+        options=(-DCMAKE_CXX_COMPILER=g++ '-DCMAKE_EXE_LINKER_FLAGS=-Wl,--gc-sections' -DSPARKWIRE_HEADERS="$headers")
+        flags='-Os -DNDEBUG -ffunction-sections -fdata-sections'
+        programs=(sparkwire/bin/sparkwire-selftest sparkwire-minimal)
+        ;;
     *)
         echo "There is no platform \"$1\"; there are ${all[*]}." >&2
         exit 2
@@ -67,7 +73,13 @@ check() {
         return 1
     }
     for program in "${programs[@]}"; do
-        "${runner[@]}" "$folder/$program$suffix" || status=1
+        if [[ $program == sparkwire-minimal ]]; then
+            size "$folder/$program"
+            # The C library would count the blocks that it keeps at hand as being in use.
+            GLIBC_TUNABLES=glibc.malloc.tcache_count=0 "$folder/$program" shared/conformance/recordings/crowd.records
+        else
+            "${runner[@]}" "$folder/$program$suffix"
+        fi || status=1
     done
     return $status
 }
