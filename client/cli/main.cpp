@@ -172,6 +172,7 @@ void add_options(CLI::App& app, DiffOptions& options) {
     add_source(app, "A", options.sources[0]);
     add_source(app, "B", options.sources[1]);
     add_ticks(app, options.first, options.last, "The ticks to compare (all that both have)")
+        ->type_name("FIRST[:LAST]")
         ->each([&options](const std::string& /*ticks*/) { options.has_ticks = true; });
     add_playing_options(app, options.viewer);
     app.footer(
