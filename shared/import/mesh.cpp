@@ -113,8 +113,11 @@ Mesh read_obj(std::string_view text, Location where) {
         if (kind == "v") {
             vertices.push_back(read_obj_vertex(words, where));
         }
+        if (kind != "f") {
+            continue;
+        }
         std::vector<Vertex> corners;
-        for (const std::string& word : kind == "f" ? words : std::vector<std::string>()) {
+        for (const std::string& word : words) {
             const std::int64_t number =
                 parse_number<std::int32_t>(word.substr(0, word.find('/'))).value_or(0);
             const std::int64_t index = number < 0 ? std::ssize(vertices) + number : number - 1;
