@@ -48,6 +48,7 @@ constexpr void each_form(Visit visit) {
     visit({{{mad, "VKV"}, {mad, "VKV"}, {add, "*K"}, {mad, "VKV"}}});
     visit({{{multiply, "VK"}, {mad, "VKK"}, {multiply, "VK"}}});
     // The fraction of a life, what goes with it in a straight line, and its end.
+    visit({{{multiply, "VK"}, {multiply, "*K"}, {ramp, "*KK"}, {mad, "KVK"}, {mad, "KVK"}}});
     visit({{{multiply, "VK"}, {multiply, "*K"}, {ramp, "*KK"}}});
     visit({{{multiply, "VK"}, {multiply, "*V"}, {ramp, "*KK"}}});
     visit({{{mad, "KVK"}, {mad, "KVK"}, {mad, "KVK"}}});
@@ -61,6 +62,7 @@ constexpr void each_form(Visit visit) {
     visit({{{max, "VK"}, {min, "*K"}}});
     visit({{{divide, "VV"}, {max, "*K"}, {min, "*K"}, {mad, "V*V"}, {abs, "*"}, {multiply, "*K"}}});
     visit({{{less, "KV"}, {multiply, "VV"}, {select, "V*K"}}});
+    visit({{{subtract, "VV"}, {subtract, "VV"}, {subtract, "VV"}}});
 
     visit({{{copy, "K"}}});
     visit({{{ramp, "VKK"}}});

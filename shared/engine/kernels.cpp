@@ -20,7 +20,7 @@ namespace {
 
 template <class Mask>
 HWY_INLINE Floats truth(Mask mask) {
-    return hn::IfThenElseZero(mask, splat(1));
+    return hn::And(hn::VecFromMask(FloatTag(), mask), splat(1));
 }
 
 template <Op op>
@@ -201,6 +201,14 @@ std::size_t find_true(const Lane* lanes, std::size_t count, std::uint32_t* indic
             for (std::size_t i = 0; i < rows; i += step) {
                 note(i);
             }
+        }
+        if (zeros == 0) { // particles born together often die together
+            for (std::size_t i = 0; i < word_bits; i += step) {
+                put(hn::Add(hn::Iota(BitsTag(), 0), splat_bits(static_cast<Lane>(first + i))),
+                    indices + found + i);
+            }
+            found += word_bits;
+            continue;
         }
         for (std::uint64_t word = ~zeros; word != 0; word &= word - 1) {
             indices[found++] = static_cast<std::uint32_t>(first + std::countr_zero(word));

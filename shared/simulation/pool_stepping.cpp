@@ -10,11 +10,9 @@
 namespace sparkwire {
 namespace {
 
-/// A slice has up to twice as many, and so is still in the cache when its holes are closed.
-constexpr std::size_t slice_rows = 4096;
-
-/// Fewer would not repay the waking of a thread.
-constexpr std::size_t slices_for_a_thread = 2;
+/// A slice has up to twice as many, and so is still in the cache when its holes are closed. Fewer would not
+/// repay the waking of a thread.
+constexpr std::size_t slice_rows = 8192;
 
 } // namespace
 
@@ -35,7 +33,7 @@ void Pool::step_from(std::size_t first, bool newborn, const TickContext& context
     };
     slice_ends_.resize(slices);
     // The world's caches, and the list of what is fired, are for one thread.
-    const std::size_t threads = senses_.any() || !part_.firings.empty() ? 1 : slices / slices_for_a_thread;
+    const std::size_t threads = senses_.any() || !part_.firings.empty() ? 1 : slices;
     context.crew.share(slices, threads, [&](Hand& hand, std::size_t slice) {
         slice_ends_[slice] = step_slice(start_of(slice), start_of(slice + 1), newborn, hand, context);
     });
