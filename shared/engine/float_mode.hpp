@@ -8,7 +8,7 @@ namespace sparkwire {
 /// host had chosen. The host's choice comes back afterwards.
 ///
 /// Make one first thing wherever a host, or a thread of ours, enters code in which floats decide a result. It
-/// costs a few nanoseconds when the mode is already right, so they may nest.
+/// costs about 10 ns when the mode is already right, so they may nest.
 class FloatMode {
 public:
     FloatMode() noexcept;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 #include <string>
 
 namespace sparkwire {
@@ -50,8 +49,9 @@ void validate(const Program& program, std::size_t first_writable, std::size_t em
                     std::to_string(2 * limits::operations) + " instructions and " +
                     std::to_string(limits::bundles) + " bundles at most");
     }
-    std::vector<std::optional<Op>> makers(program.columns + program.constants.size(), Op::copy);
-    makers.resize(program.registers());
+    std::vector<bool> is_set(program.columns + program.constants.size(), true);
+    is_set.resize(program.registers(), false);
+    std::vector<Op> makers(program.registers(), Op::copy);
     for (std::size_t i = 0; i < program.code.size(); ++i) {
         const Instruction& instruction = program.code[i];
         const auto require = [i](bool holds, const char* fault) {
@@ -67,16 +67,15 @@ void validate(const Program& program, std::size_t first_writable, std::size_t em
             } else if (instruction.op == Op::gather) {
                 require(operands[k] < emitter_columns, "reads a missing emitter column");
             } else {
-                const std::optional<Op> maker =
-                    operands[k] < makers.size() ? makers[operands[k]] : std::nullopt;
-                require(maker.has_value(), "reads an unset register");
-                require(takes(program, instruction, k, *maker), "misuses a bundle");
+                require(operands[k] < is_set.size() && is_set[operands[k]], "reads an unset register");
+                require(takes(program, instruction, k, makers[operands[k]]), "misuses a bundle");
             }
         }
         const std::size_t least = bundle_size(instruction.op) != 0 ? program.columns : first_writable;
         require(instruction.result >= least && instruction.result < makers.size() &&
                     !program.is_constant(instruction.result),
                 "writes a register that it may not");
+        is_set[instruction.result] = true;
         makers[instruction.result] = instruction.op;
     }
 }

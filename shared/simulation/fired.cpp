@@ -42,7 +42,7 @@ void Fired::add(const Shot& shot, EffectNumber number, const CompiledEffect& eff
     for (const Carry& argument : shot.firing.arguments) {
         presets.push_back({argument.to, to_lane(value(argument.from))});
     }
-    emitters.push_back({number, shot.firing.part, std::move(child), presets.size()});
+    emitters.push_back({std::move(child), number, shot.firing.part, presets.size()});
 }
 
 } // namespace sparkwire

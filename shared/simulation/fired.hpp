@@ -33,9 +33,9 @@ struct Shot {
 struct Fired {
     /// An emitter that is yet to begin.
     struct One {
+        Emitter emitter;
         EffectNumber effect;
         std::uint16_t part;
-        Emitter emitter;
         std::size_t end_of_presets;
     };
     std::vector<One> emitters;
