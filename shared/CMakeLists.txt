@@ -3,6 +3,7 @@ sources_in(simulation text engine timeline world simulation history)
 add_library(sparkwire_simulation ${simulation})
 target_include_directories(sparkwire_simulation PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(sparkwire_simulation PRIVATE sparkwire_proto hwy::hwy)
+target_compile_options(sparkwire_simulation PRIVATE -ftree-vectorize) # for the loops over births and deaths
 # The scalar target is a cross-check, so the compiler must not turn it into vector code.
 set_source_files_properties(engine/kernels.cpp PROPERTIES
     COMPILE_DEFINITIONS HWY_COMPILE_ALL_ATTAINABLE COMPILE_OPTIONS -fno-tree-vectorize)

@@ -46,6 +46,7 @@ constexpr void each_form(Visit visit) {
     constexpr Op mad = multiply_add;
     // Motion under gravity and drag.
     visit({{{mad, "VKV"}, {mad, "VKV"}, {add, "*K"}, {mad, "VKV"}}});
+    visit({{{multiply, "VK"}, {mad, "VKK"}, {multiply, "VK"}, {add, "VK"}, {less, "KV"}}});
     visit({{{multiply, "VK"}, {mad, "VKK"}, {multiply, "VK"}}});
     // The fraction of a life, what goes with it in a straight line, and its end.
     visit({{{multiply, "VK"}, {multiply, "*K"}, {ramp, "*KK"}, {mad, "KVK"}, {mad, "KVK"}}});

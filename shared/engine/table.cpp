@@ -55,7 +55,10 @@ std::size_t Table::close_holes(std::span<const std::uint32_t> holes, std::size_t
             while (from != 0 && holes[from - 1] + 1 == holes[from]) {
                 --from;
             }
-            end = close_gap(holes[from], left - from, end);
+            for (std::size_t index = 0; index < columns_; ++index) {
+                close_gap(index, holes[from], left - from, end);
+            }
+            end -= left - from;
             continue;
         }
         while (from != 0 && !ends_run(from)) {
@@ -70,14 +73,6 @@ std::size_t Table::close_holes(std::span<const std::uint32_t> holes, std::size_t
         end -= left - from;
     }
     return end;
-}
-
-std::size_t Table::close_gap(std::size_t first, std::size_t count, std::size_t end) {
-    const std::size_t moved = std::min(count, end - first - count);
-    for (std::size_t index = 0; moved != 0 && index < columns_; ++index) {
-        std::copy_n(column(index) + end - moved, moved, column(index) + first);
-    }
-    return end - count;
 }
 
 } // namespace sparkwire

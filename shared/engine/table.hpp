@@ -71,12 +71,17 @@ public:
 
     [[nodiscard]] std::size_t bytes() const { return storage_.size() * sizeof(LaneGroup); }
 
-    // These two remove rows from before `end` by moving the last rows before it into them, and return where
-    // those that are left end. They touch nothing else, so threads can each work on rows of their own.
+    // These two remove rows from before `end` by moving the last rows before it into them. They touch nothing
+    // else, so threads can each work on rows or columns of their own.
 
-    /// `holes` must ascend.
+    /// `holes` must ascend. Returns where the rows that are left end.
     [[nodiscard]] std::size_t close_holes(std::span<const std::uint32_t> holes, std::size_t end);
-    [[nodiscard]] std::size_t close_gap(std::size_t first, std::size_t count, std::size_t end);
+
+    /// In one column.
+    void close_gap(std::size_t index, std::size_t first, std::size_t count, std::size_t end) {
+        const std::size_t moved = std::min(count, end - first - count);
+        std::copy_n(column(index) + end - moved, moved, column(index) + first);
+    }
 
 private:
     void reallocate(std::size_t columns, std::size_t groups);

@@ -37,14 +37,24 @@ void Pool::step_from(std::size_t first, bool newborn, const TickContext& context
     context.crew.share(slices, threads, [&](Hand& hand, std::size_t slice) {
         slice_ends_[slice] = step_slice(start_of(slice), start_of(slice + 1), newborn, hand, context);
     });
-    std::size_t end = size();
-    for (std::size_t slice = slices; slice-- != 0;) {
-        end = table_.close_gap(slice_ends_[slice], start_of(slice + 1) - slice_ends_[slice], end);
+    std::size_t deaths = 0;
+    for (std::size_t slice = 0; slice < slices; ++slice) {
+        deaths += start_of(slice + 1) - slice_ends_[slice];
     }
-    if (const std::size_t deaths = size() - end; deaths != 0) {
-        table_.resize(end);
-        count_deaths(deaths, context);
+    if (deaths == 0) {
+        return;
     }
+    // Each slice has left a gap at its end.
+    context.crew.share(table_.columns(), std::min(threads, deaths / slice_rows),
+                       [&](Hand& /*hand*/, std::size_t column) {
+                           for (std::size_t slice = slices, end = size(); slice-- != 0;) {
+                               const std::size_t gap = start_of(slice + 1) - slice_ends_[slice];
+                               table_.close_gap(column, slice_ends_[slice], gap, end);
+                               end -= gap;
+                           }
+                       });
+    table_.resize(size() - deaths);
+    count_deaths(deaths, context);
 }
 
 std::size_t Pool::step_slice(std::size_t first, std::size_t end, bool newborn, Hand& hand,
