@@ -83,6 +83,13 @@ public:
         for (const std::size_t side : {0, 1}) {
             ViewerOptions one = options.viewer;
             one.source.source = names_[side] = options.sources[side];
+            if (is_stamped(names_[side]) &&
+                !is_stamped(options.sources[1 - side])) { // they are for the other
+                one.source.seed.reset();
+                one.source.tick_rate.reset();
+                one.source.params.reset();
+                one.source.animation.reset();
+            }
             viewers_[side] = open_viewer(one, {});
             openings_[side] = viewers_[side]->source().opening();
         }
@@ -99,15 +106,20 @@ public:
             Viewer& viewer = *viewers_[side];
             // A server goes a step at a time, since a seek would wait for ever if it began again.
             if (!(viewer.source().link() ? viewer.step() : go_to(viewer, tick))) {
+                lacking_ = side;
                 return std::nullopt;
             }
             if (viewer.source().opening().timeline != openings_[side].timeline) {
                 throw Error(quote(names_[side]) + " has begun a new timeline");
             }
+            lacking_ = *viewer.tick() > tick ? side : lacking_;
             tick = std::max(tick, *viewer.tick());
         }
         return tick;
     }
+
+    /// The source that last ended, or went past a tick.
+    [[nodiscard]] char lacking() const { return lacking_ == 0 ? 'A' : 'B'; }
 
     [[nodiscard]] Tick last_worth_comparing() const {
         const std::optional<Tick> in_a = a().source().last_command();
@@ -123,6 +135,7 @@ private:
     std::array<std::string, 2> names_;
     std::array<std::unique_ptr<Viewer>, 2> viewers_;
     std::array<Opening, 2> openings_;
+    std::size_t lacking_ = 0;
 };
 
 Verdict compare_sources(const DiffOptions& options) {
@@ -133,7 +146,7 @@ Verdict compare_sources(const DiffOptions& options) {
     for (Tick next = options.first; next <= last; ++compared) {
         const std::optional<Tick> tick = both.reach(next);
         if (options.has_ticks && tick != next) {
-            throw Error(fmt::format("tick {} cannot be known in both", next));
+            throw Error(fmt::format("tick {} cannot be known in {}", next, both.lacking()));
         }
         if (!tick) {
             break;

@@ -151,6 +151,10 @@ std::map<std::string, Json> lone_params(const SourceSettings& settings) {
     return read_params(Json::parse(settings.params.value_or("{}"), Location::of_file("--params")));
 }
 
+bool is_stamped(const std::string& source) {
+    return source.find("://") != std::string::npos || kind_of_file(source) == FileKind::log;
+}
+
 std::unique_ptr<Source> open_source(const SourceSettings& settings) {
     const std::string& source = settings.source;
     const FileKind kind = kind_of_file(source);

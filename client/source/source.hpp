@@ -81,6 +81,9 @@ class Json;
 /// Throws an Error if they are not a JSON object.
 std::map<std::string, Json> lone_params(const SourceSettings& settings);
 
+/// It is a log or a server, whose events have their seeds and ticks already.
+bool is_stamped(const std::string& source);
+
 /// Throws an Error if the source cannot be used, or if its server does not answer.
 std::unique_ptr<Source> open_source(const SourceSettings& settings);
 

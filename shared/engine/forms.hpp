@@ -72,8 +72,11 @@ constexpr void each_form(Visit visit) {
     visit({{{random, "VK"}}});
     for (std::size_t number = 0; number < kernel_count; ++number) {
         const auto op = static_cast<Op>(number);
-        const std::size_t ways = op == gather ? 0 : op < sin && op != ramp ? (1U << arity(op)) - 1 : 1;
-        for (std::size_t constants = 0; constants < ways; ++constants) {
+        // The operations from `sin` on are too slow to gain. With only constants, one is folded or made a
+        // copy.
+        const bool is_cheap = op < sin && op != ramp;
+        const std::size_t ways = is_cheap ? (1U << arity(op)) - 1 : 1;
+        for (std::size_t constants = 0; op != gather && constants < ways; ++constants) {
             KernelForm form{{{op}}};
             for (std::size_t k = 0; k < arity(op); ++k) {
                 form.links[0].feeds[k] = (constants >> k & 1) != 0 ? feed::constant : feed::varying;

@@ -4,8 +4,8 @@
 // Logs store programs, so a released instruction never changes its number or its result. A fix is a change
 // to the compiler, or a new instruction and a new `simulation_version`.
 //
-// Infinity and NaN may sit in a lane, but no instruction can tell one NaN from another, or -0 from 0,
-// because CPUs differ there.
+// Infinity and NaN may sit in a lane, but no instruction on floats can tell one NaN from another, or -0 from
+// 0, because CPUs differ there. The compiler gives those on integers only keys and counters.
 #pragma once
 
 #include <cstddef>

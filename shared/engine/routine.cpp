@@ -10,6 +10,8 @@
 namespace sparkwire {
 namespace {
 
+static_assert(form_count <= UINT8_MAX, "a call numbers its form in a byte");
+
 using Operands = std::array<Register, 3>;
 
 Operands operands_of(const Instruction& line) {

@@ -67,7 +67,8 @@ inline void place_moves(const Origins& origins, const Questions& questions,
     const Origins cells = origins;
     const std::array lowest = window;
     for (std::size_t i = 0, count = questions.count; i < count; i += hn::Lanes(FloatTag())) {
-        // The rest of the margin is for rounding, here and in `sweep`.
+        // A radius of 1 makes any move long, so a larger need not be told from it. The rest of the margin is
+        // for rounding, here and in `sweep`.
         const Floats margin = hn::Add(clamp(floats_at(manner[0] + i), 0, 1), splat(1.0F / 1024));
         Floats low_x;
         Floats low_y;

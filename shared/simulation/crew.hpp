@@ -6,6 +6,8 @@
 #include "shared/simulation/jobs.hpp"
 
 #include <algorithm>
+#include <exception>
+#include <utility>
 
 namespace sparkwire {
 
@@ -24,6 +26,7 @@ struct Toll {
 struct alignas(LaneGroup) Hand {
     Machine machine;
     Toll toll;
+    std::exception_ptr failure;
     std::vector<std::uint32_t> dead; ///< rows of the slice that it is stepping
 };
 
@@ -38,7 +41,7 @@ public:
 
     [[nodiscard]] std::span<Hand> hands() { return hands_; }
 
-    /// Calls `work(hand, piece)` for each piece. Unless `most_threads` is 1, it must not spend or throw.
+    /// Calls `work(hand, piece)` for each piece. Unless `most_threads` is 1, it must not spend.
     template <class Work>
     void share(std::size_t pieces, std::size_t most_threads, const Work& work) {
         const std::size_t count = std::clamp<std::size_t>(most_threads, 1, hands_.size());
@@ -50,8 +53,21 @@ public:
         };
         if (count == 1) {
             job(0);
-        } else {
-            jobs_.run(count, std::cref(job));
+            return;
+        }
+        // Memory can still run out, and a host's threads should not hear of it.
+        const auto guarded = [&](std::size_t index) {
+            try {
+                job(index);
+            } catch (...) {
+                hands_[index].failure = std::current_exception();
+            }
+        };
+        jobs_.run(count, std::cref(guarded));
+        for (Hand& hand : hands_) {
+            if (hand.failure) {
+                std::rethrow_exception(std::exchange(hand.failure, nullptr));
+            }
         }
     }
 

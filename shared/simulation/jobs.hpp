@@ -13,7 +13,7 @@ struct Jobs {
     /// How many jobs can run at once, counting the thread that runs the tick.
     std::size_t threads = 1;
     /// Calls `job` once with each index below `count`, which is at most `threads`, on any threads and in any
-    /// order. Returns when they have all returned.
+    /// order. Returns when they have all returned. A job never throws.
     std::function<void(std::size_t count, const Job& job)> run;
 };
 

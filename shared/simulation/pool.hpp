@@ -65,7 +65,7 @@ public:
     }
 
     /// On one axis, the cells that some particles' positions are from. They may be put in `room`, which must
-    /// have a whole vector to spare.
+    /// have `count` lanes, rounded up to `widest_vector`.
     [[nodiscard]] const Lane* cells(std::size_t axis, std::size_t first, std::size_t count, Lane* room) const;
 
     [[nodiscard]] std::span<const std::uint32_t> ordinals() const {

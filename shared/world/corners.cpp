@@ -8,6 +8,10 @@ namespace {
 /// A chunk that nothing has asked about in so many visits is let go.
 constexpr std::uint64_t visits_to_forget = 64;
 
+/// These come to 6 MB. Particles that are spread more widely gain little from a cache.
+constexpr std::size_t most_kept = 8192;
+constexpr std::size_t most_tables = 512;
+
 Cell neighbour(const Cell& cell, int bit) {
     return {cell[0] + (bit & 1), cell[1] + (bit >> 2), cell[2] + (bit >> 1 & 1)};
 }
@@ -34,7 +38,13 @@ bool Corners::go_to(Tick tick) {
         return may_differ;
     }
     for (auto kept = kept_.begin(); kept != kept_.end();) {
-        kept = std::exchange(kept->second.is_used, false) ? std::next(kept) : kept_.erase(kept);
+        // One that found no room for its corners may do so now.
+        if (std::exchange(kept->second.is_used, false) && (kept->second.corners || kept->second.is_air())) {
+            ++kept;
+        } else {
+            tables_ -= kept->second.corners ? 1 : 0;
+            kept = kept_.erase(kept);
+        }
     }
     return true;
 }
@@ -48,25 +58,45 @@ Corners::Edition Corners::edition_of(const ChunkKey& key) const {
     return {chunk->version, later - chunk->edits.begin()};
 }
 
-ChunkCorners& Corners::of_chunk(const ChunkKey& key) {
+void Corners::renew(const ChunkKey& key, Kept& kept) {
+    spend(8 * cost::lookup);
+    std::array<Edition, 8> editions;
+    for (int bit = 0; bit < 8; ++bit) {
+        editions[bit] = edition_of({key.world, neighbour(key.at, bit)});
+    }
+    if (editions != kept.editions) {
+        if (!kept.corners && tables_ < most_tables) {
+            kept.corners = std::make_unique<ChunkCorners>();
+            ++tables_;
+        }
+        if (kept.corners) {
+            spend(sizeof(ChunkCorners));
+            kept.corners->fill(unknown_corner);
+        }
+        kept.editions = editions;
+    }
+    kept.era = era_;
+    held_.set(kept_.size() * (sizeof(ChunkKey) + sizeof(Kept)) + tables_ * sizeof(ChunkCorners));
+}
+
+Corner* Corners::of_chunk(const ChunkKey& key) {
+    if (terrain_->chunks().empty()) {
+        return open_air_.data();
+    }
     spend(4 * cost::visit);
-    Kept& kept = kept_[key];
+    const auto found = kept_.size() < most_kept ? kept_.try_emplace(key).first : kept_.find(key);
+    if (found == kept_.end()) {
+        return nullptr;
+    }
+    Kept& kept = found->second;
     kept.is_used = true;
     if (kept.era != era_) {
-        spend(8 * cost::lookup);
-        kept.held.set(sizeof(Kept));
-        std::array<Edition, 8> editions;
-        for (int bit = 0; bit < 8; ++bit) {
-            editions[bit] = edition_of({key.world, neighbour(key.at, bit)});
-        }
-        if (kept.era == 0 || editions != kept.editions) {
-            spend(sizeof(ChunkCorners));
-            kept.corners.fill(editions == decltype(editions){} ? 0 : unknown_corner);
-            kept.editions = editions;
-        }
-        kept.era = era_;
+        renew(key, kept);
     }
-    return kept.corners;
+    if (kept.is_air()) {
+        return open_air_.data();
+    }
+    return kept.corners ? kept.corners->data() : nullptr;
 }
 
 } // namespace sparkwire

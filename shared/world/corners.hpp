@@ -24,21 +24,23 @@ public:
     /// As `BlockReader::go_to`. True if what `of_chunk` has returned is no longer good.
     bool go_to(Tick tick);
 
-    /// The caller fills in those that are unknown.
-    ChunkCorners& of_chunk(const ChunkKey& key);
+    /// The caller fills in those that are unknown. Null if there is no room to remember another chunk's.
+    Corner* of_chunk(const ChunkKey& key);
 
 private:
     /// A chunk's version, and how many of its edits count.
     using Edition = std::pair<std::uint64_t, std::size_t>;
 
     struct Kept {
-        ChunkCorners corners;
-        std::array<Edition, 8> editions{}; ///< of its own chunk and the seven above it
-        std::uint64_t era = 0;             ///< in which those were last checked
+        std::unique_ptr<ChunkCorners> corners; ///< null if all is air, or there was no room
+        std::array<Edition, 8> editions{};     ///< of its own chunk and the seven above it
+        std::uint64_t era = 0;                 ///< in which those were last checked
         bool is_used = false;
-        Held held;
+
+        [[nodiscard]] bool is_air() const { return editions == decltype(editions){}; }
     };
 
+    void renew(const ChunkKey& key, Kept& kept);
     [[nodiscard]] Edition edition_of(const ChunkKey& key) const;
 
     const Terrain* terrain_;
@@ -47,6 +49,9 @@ private:
     std::uint64_t era_ = 1; ///< within one, no block changes
     std::uint64_t visits_ = 0;
     std::unordered_map<ChunkKey, Kept, ChunkHash> kept_;
+    std::size_t tables_ = 0; ///< of those, how many have `corners`
+    ChunkCorners open_air_{};
+    Held held_;
 };
 
 } // namespace sparkwire

@@ -50,7 +50,11 @@ Corner SweepScreen::find_corner(BlockReader& blocks, std::size_t row) {
     const Cell cell{along(0, 0), along(1, 2), along(2, 1)};
     Slot& slot = slots_[rows_.places[row] / chunk_cells];
     if (slot.chunk != chunk) {
-        slot = {chunk, corners_.of_chunk({world_, chunk_of(cell)}).data()};
+        Corner* corners = corners_.of_chunk({world_, chunk_of(cell)});
+        if (corners == nullptr) {
+            return look_up_corner(blocks, world_, cell);
+        }
+        slot = {chunk, corners};
     }
     Corner& corner = slot.corners[index];
     if (corner == unknown_corner) {

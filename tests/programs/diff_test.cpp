@@ -59,6 +59,14 @@ TEST_CASE("diff names the first tick, particle and fields that differ", "[progra
     CHECK(before.out == "the same from tick 5 to 69\n");
 }
 
+TEST_CASE("Beside a log, diff gives a seed to the other source, and does not warn", "[programs][diff]") {
+    const Rivals rivals("", "");
+    const Outcome outcome = rivals.diff({rivals.log(20), rivals.script(), "--seed", "4"});
+    CHECK(outcome.status != 2);
+    CHECK(outcome.err.empty());
+    CHECK(rivals.diff({"fire", rivals.log(21), "--params", "{}"}).status == 1);
+}
+
 TEST_CASE("diff says which source has a particle that the other lacks", "[programs][diff]") {
     const Rivals rivals("", dots_at(2000, "[0,0,0]"));
     CHECK(rivals.diff({rivals.script(), rivals.other()}).out ==
@@ -94,6 +102,7 @@ TEST_CASE("diff compares the ticks that both sources have, or all that are asked
     for (const auto& [ticks, complaint] :
          {std::pair("39:60", "tick 39 cannot"), {"40:61", "tick 61 cannot"}}) {
         const Outcome outcome = rivals.diff({whole, cut, "--ticks", ticks});
+        CHECK_THAT(outcome.err, Contains("known in B"));
         CHECK(outcome.status == 2);
         CHECK_THAT(outcome.err, Contains(complaint));
     }

@@ -137,3 +137,38 @@ TEST_CASE("What the screen answers has the bits of a full sweep, as the ground c
     CHECK(answered > 5000);
     CHECK(landed > 100);
 }
+
+TEST_CASE("The screen's memory is bounded however widely moves are spread, and its answers stay right",
+          "[collision]") {
+    Terrain terrain;
+    terrain.define({.number = 1, .name = "rock", .solids = {Solid()}});
+    terrain.apply({.box = {{0, -1, 0}, {479, -1, 479}}, .block = 1}, 0);
+    const auto allowance = std::make_shared<Allowance>(Means());
+    const Allowance::InForce in_force(allowance.get());
+    Corners corners(terrain);
+    corners.go_to(0);
+    std::size_t refused = 0;
+    CellBox{{0, -1, 0}, {29, 12, 29}}.each([&](const Cell& chunk) {
+        refused += corners.of_chunk({key_of(""), chunk}) == nullptr ? 1 : 0;
+    });
+    CHECK(refused != 0);
+    CHECK(allowance->memory() < 6'000'000);
+
+    BlockReader blocks(terrain);
+    SweepScreen screen(terrain, default_kernels());
+    blocks.go_to(0);
+    screen.go_to(0);
+    std::mt19937 random(4);
+    std::size_t faults = 0;
+    CellBox{{1, 0, 1}, {12, 0, 12}}.each([&](const Cell& at) {
+        const Moves moves({at[0] * 32, 0, at[2] * 32}, random);
+        const auto left = screen.answer_easy(blocks, key_of(""), moves.origins(), moves.questions());
+        for (std::uint32_t row = 0; row < Moves::count; row += 4) {
+            faults += std::ranges::binary_search(left, row) ||
+                              moves.is_answered_as_by_sweep(blocks, key_of(""), row)
+                          ? 0
+                          : 1;
+        }
+    });
+    CHECK(faults == 0);
+}
