@@ -1,8 +1,8 @@
 // The engine's own elementary functions, one vector at a time.
 //
 // They use only operations that IEEE 754 defines exactly, in a fixed order, so every target gives the same
-// bits. Highway's Min, Max and MulAdd are avoided because they do not. Each is a Taylor series on an
-// interval small enough that the first term left out is below float precision.
+// bits. Highway's MulAdd does not, nor do its Min and Max beyond x86. Each is a Taylor series on an interval
+// small enough that the first term left out is below float precision.
 
 // Highway includes this file once for each target.
 #if defined(SPARKWIRE_MATH_INL) == defined(HWY_TARGET_TOGGLE)
