@@ -1,8 +1,8 @@
 # Sources and the simulation of them, with no graphics.
 sources_in(viewer source viewer load)
-add_library(sparkwire_viewer ${viewer})
-target_include_directories(sparkwire_viewer SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
-target_link_libraries(sparkwire_viewer PUBLIC sparkwire_shared Threads::Threads)
+add_library(sparkwire_playhead ${viewer})
+target_include_directories(sparkwire_playhead SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
+target_link_libraries(sparkwire_playhead PUBLIC sparkwire_shared Threads::Threads)
 
 # Dear ImGui has no build of its own, so each distribution lays it out differently. Debian's leaves out stb.
 find_path(IMGUI_INCLUDE_DIR imgui.h PATH_SUFFIXES imgui REQUIRED)
@@ -14,6 +14,10 @@ target_include_directories(sparkwire_imgui SYSTEM INTERFACE ${IMGUI_INCLUDE_DIR}
 target_link_libraries(sparkwire_imgui INTERFACE ${IMGUI_LIBRARY} ${stb_LINK_LIBRARIES})
 
 add_subdirectory(draw)
+sources_in(embedding embedding)
+add_library(sparkwire_viewer ${embedding})
+target_link_libraries(sparkwire_viewer PUBLIC sparkwire_draw)
+
 add_subdirectory(film)
 add_subdirectory(render)
 add_subdirectory(sfml)

@@ -1,17 +1,18 @@
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 find_package(tomlplusplus REQUIRED)
 
-# Three groups, so that they compile side by side and a change to one leaves the others.
+# Four groups, so that they compile side by side and a change to one leaves the others.
 set(viewers admission.cpp datagram_socket.cpp distributor.cpp doorman.cpp guest.cpp guest_list.cpp
             token.cpp viewer_port.cpp)
 set(service config.cpp control/conversation.cpp control/games.cpp control/ledger.cpp control/reply.cpp
-            control/requests.cpp control/secret_file.cpp control/switchboard.cpp inbox.cpp journal.cpp
+            control/requests.cpp control/secret_file.cpp control/switchboard.cpp journal.cpp
             monitor/monitor.cpp overload.cpp producer.cpp service.cpp stats.cpp watcher.cpp)
-set(sockets control/port.cpp control/sender.cpp listening.cpp listening_socket.cpp monitor/port.cpp server.cpp)
-foreach(group viewers service sockets)
+set(sockets control/port.cpp control/sender.cpp listening.cpp listening_socket.cpp loop.cpp monitor/port.cpp)
+file(GLOB embedding CONFIGURE_DEPENDS embedding/*.cpp)
+foreach(group viewers service sockets embedding)
     set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()
-add_library(sparkwire_server ${viewers} ${service} ${sockets})
+add_library(sparkwire_server ${viewers} ${service} ${sockets} ${embedding})
 set_target_properties(sparkwire_server PROPERTIES UNITY_BUILD_MODE GROUP)
 target_include_directories(sparkwire_server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(sparkwire_server PUBLIC sparkwire_shared Threads::Threads

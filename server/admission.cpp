@@ -1,6 +1,6 @@
 #include "server/admission.hpp"
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 
@@ -40,6 +40,17 @@ Rights Admission::admit(const Hello& hello, CalendarTime now) const {
         throw Error("it needs a token; give one with --token-file or SPARKWIRE_TOKEN");
     }
     return {Rights::Kind::self_named, hello.viewer};
+}
+
+Rights Admission::vouch(const std::string& viewer, const Grant& grant, CalendarTime now) const {
+    return {Rights::Kind::token_holder, viewer, grant, std::max(now, earliest_issue(viewer))};
+}
+
+Rights Admission::admit(const Rights& vouched) const {
+    if (vouched.issued < earliest_issue(vouched.viewer)) {
+        throw Error("this viewer was kicked");
+    }
+    return vouched;
 }
 
 CalendarTime Admission::earliest_issue(const std::string& viewer) const {

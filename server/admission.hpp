@@ -5,31 +5,10 @@
 #include "shared/text/limits.hpp"
 #include "shared/transport/datagram.hpp"
 
-#include <filesystem>
 #include <mutex>
+#include <set>
 
 namespace sparkwire {
-
-/// With neither `token_key` nor `spectators`, viewers give their own names, and only loopback is served.
-struct AdmissionSettings {
-    /// PEM files. Without them a certificate is made at start, so the invitation changes with each run.
-    std::optional<std::filesystem::path> certificate;
-    std::optional<std::filesystem::path> private_key;
-    /// The secret that tokens are signed with.
-    std::optional<std::string> token_key;
-    /// What a token's "aud" must be.
-    std::string audience{default_audience};
-    /// Let in viewers with no token, to see only what is addressed to everyone.
-    bool spectators = false;
-    /// Seconds by which they are held behind.
-    double spectator_delay = 0;
-    /// The worlds that they may see; none is only the default world.
-    Names spectator_worlds;
-    /// The most spectators, and handshakes in eight seconds, from one address beyond loopback.
-    std::uint32_t per_address = limits::default_per_address;
-    /// HOST or HOST:PORT at which viewers reach the server, if that is not where it listens.
-    std::optional<std::string> advertise;
-};
 
 struct Rights {
     enum class Kind : std::uint8_t { spectator, self_named, token_holder };
@@ -49,6 +28,12 @@ public:
 
     /// Throws an Error whose message the viewer may be told.
     [[nodiscard]] Rights admit(const Hello& hello, CalendarTime now) const;
+
+    /// For a viewer whom the game has authenticated itself. Safe from any thread.
+    [[nodiscard]] Rights vouch(const std::string& viewer, const Grant& grant, CalendarTime now) const;
+
+    /// Such rights, again. Throws an Error if the viewer has been kicked since it was given them.
+    [[nodiscard]] Rights admit(const Rights& vouched) const;
 
     /// Refuses the tokens that are issued to this viewer up to that time.
     void revoke(const std::string& viewer, CalendarTime until);

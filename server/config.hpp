@@ -1,7 +1,7 @@
 // A TOML file of options. It knows the file's syntax, but not which options there are.
 #pragma once
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <optional>
 

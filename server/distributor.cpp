@@ -1,9 +1,9 @@
 #include "server/distributor.hpp"
 
 #include "server/journal.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/wording.hpp"
 #include "shared/timeline/record.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 
@@ -15,6 +15,9 @@ namespace {
 /// Viewers that are sent something between two pauses.
 constexpr int round_slice = 64;
 
+/// At least what a `Bye` takes besides its reason.
+constexpr std::size_t bye_overhead = 80;
+
 constexpr const char* replaced = "this viewer has joined from somewhere else";
 
 /// A viewer adds 1 to its connection's number each time that it joins again.
@@ -22,8 +25,9 @@ bool follows_on(ConnectionId later, ConnectionId earlier) {
     return later - earlier < ConnectionId{1} << 32;
 }
 
-void say_bye(ConnectionId connection, const Bye& bye, const Peer& to, int copies) {
-    const Bytes datagram = encode(Datagram{connection, bye});
+void say_bye(ConnectionId connection, Bye bye, const Peer& to, int copies) {
+    bye.reason.resize(std::min(bye.reason.size(), to.datagram_bytes - bye_overhead));
+    const Bytes datagram = encode(Datagram{connection, std::move(bye)});
     for (int copy = 0; copy < copies; ++copy) {
         to.send(datagram);
     }
@@ -144,14 +148,19 @@ void Distributor::receive(ByteSpan datagram, const std::shared_ptr<Peer>& from, 
         std::as_const(decoded.message));
 }
 
+void Distributor::hang_up(const Peer& peer, const std::string& reason) {
+    if (const Guest* guest = peer.connection ? guests_.find(*peer.connection) : nullptr;
+        guest != nullptr && &guest->peer() == &peer) {
+        dismiss(*guest, {reason}, false);
+    }
+}
+
 bool Distributor::bind(Peer& peer, ConnectionId connection) {
     if (peer.connection && peer.connection != connection) {
         if (follows_on(*peer.connection, connection)) {
             return false;
         }
-        if (const Guest* old = guests_.find(*peer.connection); old != nullptr && &old->peer() == &peer) {
-            dismiss(*old, {"it is joining again"}, false);
-        }
+        hang_up(peer, "it is joining again");
     }
     peer.connection = connection;
     return true;
@@ -174,7 +183,8 @@ void Distributor::admit(ConnectionId connection, const Hello& hello, const std::
     if (hello.version != protocol_version) {
         throw Error(fmt::format("it speaks protocol version {}, not {}", protocol_version, hello.version));
     }
-    const Rights rights = admission_.admit(hello, calendar_now());
+    const Rights rights =
+        from->rights ? admission_.admit(*from->rights) : admission_.admit(hello, calendar_now());
     const bool is_spectator = rights.kind == Rights::Kind::spectator;
     // Or else a laptop that wakes would take the place of the viewer that its owner has started since.
     if (hello.returning && rights.kind == Rights::Kind::token_holder &&

@@ -9,23 +9,6 @@
 
 namespace sparkwire {
 
-/// A viewer has joined or left.
-struct Presence {
-    bool joined = false;
-    std::string viewer; ///< empty if it has no name
-    std::string address;
-    bool spectator = false;
-    std::string reason; ///< for leaving
-};
-
-struct DistributorCounters {
-    std::uint64_t joins = 0;
-    std::uint64_t refusals = 0;
-    std::uint64_t gaps = 0;
-    std::uint64_t bad_datagrams = 0; ///< authentic, but malformed or too frequent
-    std::uint64_t bytes_sent = 0;    ///< UDP payload
-};
-
 class Distributor {
 public:
     /// `assets` must outlive this, and hold each asset by the time that a frame names it. Throws an Error if
@@ -50,6 +33,9 @@ public:
 
     /// Takes anything that a peer has sealed.
     void receive(ByteSpan datagram, const std::shared_ptr<Peer>& from, Instant now);
+
+    /// Lets go of a peer's viewer, which can no longer be reached.
+    void hang_up(const Peer& peer, const std::string& reason);
 
     /// Sends again what is overdue, and lets go of viewers that have a gap. Call it every few milliseconds.
     void poll(Instant now);

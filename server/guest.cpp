@@ -1,7 +1,7 @@
 #include "server/guest.hpp"
 
-#include "shared/text/error.hpp"
 #include "shared/text/wording.hpp"
+#include "sparkwire/error.hpp"
 
 #include <utility>
 
@@ -11,7 +11,7 @@ static_assert(2 * interest_margin <= Grid::slack);
 
 Guest::Guest(ConnectionId connection, const Rights& rights, std::shared_ptr<Peer> peer,
              const History& history, const AssetRecords& assets, Instant now)
-    : history_(history), peer_(std::move(peer)), end_(connection, assets, now),
+    : history_(history), peer_(std::move(peer)), end_(connection, assets, now, peer_->datagram_bytes),
       feed_({.viewer = rights.viewer,
              .access = rights.kind == Rights::Kind::spectator ? Viewpoint::Access::public_only
                                                               : Viewpoint::Access::addressed},

@@ -8,15 +8,6 @@
 
 namespace sparkwire {
 
-struct ViewerReport {
-    std::string name;
-    std::string address;
-    bool spectator = false;
-    std::size_t emitters = 0;
-    std::uint64_t withheld = 0; ///< emitters that its byte rate has kept from it
-    Traffic traffic;
-};
-
 class Guest {
 public:
     /// `history` and `assets` must outlive this.

@@ -1,6 +1,6 @@
 #include "server/listening.hpp"
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <asio/ip/udp.hpp>
 

@@ -1,7 +1,7 @@
 #include "server/overload.hpp"
 
-#include "shared/authority/overloaded.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 #include <algorithm>
 

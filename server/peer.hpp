@@ -1,7 +1,7 @@
 // The other end of a session that has been authenticated, as a distributor sees it.
 #pragma once
 
-#include "shared/text/limits.hpp"
+#include "server/admission.hpp"
 #include "shared/transport/bucket.hpp"
 #include "shared/transport/stream.hpp"
 
@@ -12,6 +12,9 @@ struct Peer {
     /// What limits on one address count by. Empty for a peer that is exempt.
     std::string network;
     Send send;
+    std::size_t datagram_bytes = limits::datagram_bytes;
+    /// What it has whatever it says, if the game has authenticated it.
+    std::optional<Rights> rights;
 
     // The rest is the distributor's.
     std::optional<ConnectionId> connection; ///< the latest that it has named; it can have only one

@@ -1,8 +1,8 @@
 // Where a server's timeline comes from: commands, or a log.
 #pragma once
 
-#include "server/settings.hpp"
 #include "shared/authority/authority.hpp"
+#include "sparkwire/server_settings.hpp"
 
 #include <functional>
 

@@ -1,7 +1,7 @@
 #include "server/service.hpp"
 
 #include "server/journal.hpp"
-#include "shared/authority/overloaded.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 
@@ -58,12 +58,15 @@ void Service::tick() {
     tick_times_.add(work.count());
     if (!published || open_tick() > settings_.last_tick.value_or(limits::last_tick)) {
         end_timeline();
+    } else if (on_tick) {
+        on_tick();
     }
 }
 
 Tick Service::advance() {
     if (!settings_.driven) {
-        throw Error("this server ticks by its own clock; start it with --driven for the game to do so");
+        throw Error("this server ticks by its own clock; start it with --driven, or `driven` in its "
+                    "settings, for the game to do so");
     }
     if (phase_ != Phase::running) {
         throw Error(ended() ? "the timeline has ended" : "the server is waiting for viewers");
@@ -97,10 +100,15 @@ void Service::check_priority(const Command& command, Tick tick) const {
     }
 }
 
-Accepted Service::submit(Command command, Tick tick, Owner owner) try {
+Authority& Service::authority() const {
     if (authority_ == nullptr) {
         throw Error("the server is broadcasting a log, so it takes no commands");
     }
+    return *authority_;
+}
+
+Accepted Service::submit(Command command, Tick tick, Owner owner) try {
+    Authority& taker = authority();
     if (std::holds_alternative<GapCommand>(command)) {
         throw Error(R"("gap" is for dumped scripts only)");
     }
@@ -108,9 +116,9 @@ Accepted Service::submit(Command command, Tick tick, Owner owner) try {
     check_tick(accepted.tick);
     check_priority(command, accepted.tick);
     if (accepted.tick == open_tick()) {
-        accepted.warnings = authority_->apply(command, owner);
+        accepted.warnings = taker.apply(command, owner);
     } else {
-        authority_->schedule(accepted.tick, std::move(command), owner);
+        taker.schedule(accepted.tick, std::move(command), owner);
     }
     ++commands_.accepted;
     return accepted;
@@ -118,6 +126,30 @@ Accepted Service::submit(Command command, Tick tick, Owner owner) try {
     ++commands_.overloaded;
     journal(spdlog::level::warn, "overloaded", error.what());
     throw;
+}
+
+bool Service::follow(const Command& command) try {
+    check_tick(open_tick());
+    for (const std::string& warning : authority().apply(command)) {
+        journal(spdlog::level::warn, "command_warning", warning);
+    }
+    ++commands_.accepted;
+    return true;
+} catch (const Error& error) {
+    report_failure(error.what());
+    return false;
+}
+
+void Service::report_failure(const std::string& cause) {
+    ++commands_.failed;
+    journal(spdlog::level::warn, "command_failed", cause);
+    if (on_failure) {
+        on_failure(cause);
+    }
+}
+
+unsigned Service::priority_of(const EmitCommand& command) {
+    return authority().priority_of(command).value();
 }
 
 Handles Service::handles(Owner owner) const {
@@ -189,8 +221,8 @@ ServerStats Service::stats() const {
                       .tick_times = tick_times_,
                       .commands = commands_,
                       .distributor = distributor_.counters()};
-    if (count_port) {
-        count_port(stats);
+    if (count_more) {
+        count_more(stats);
     }
     return stats;
 }
@@ -214,11 +246,7 @@ bool Service::publish(Instant now) {
     distributor_.publish(*frame, now);
     record([&](LogWriter& log) { log.write(*frame, distributor_.history(), opening_, producer_->assets()); });
     for (const std::string& cause : authority_ != nullptr ? authority_->take_failures() : Warnings()) {
-        ++commands_.failed;
-        journal(spdlog::level::warn, "command_failed", cause);
-        if (on_failure) {
-            on_failure(cause);
-        }
+        report_failure(cause);
     }
     return true;
 }
@@ -233,6 +261,9 @@ void Service::end_timeline() {
     }
     distributor_.close(now());
     record([](LogWriter& log) { log.close(); });
+    if (on_tick) {
+        on_tick();
+    }
 }
 
 void Service::record(const std::function<void(LogWriter&)>& action) {

@@ -2,6 +2,7 @@
 // and no timer, and belongs to one thread.
 #pragma once
 
+#include "server/distributor.hpp"
 #include "server/overload.hpp"
 #include "server/producer.hpp"
 #include "server/stats.hpp"
@@ -21,11 +22,14 @@ public:
     /// `post` is needed only to watch files. Throws an Error if the settings cannot be used.
     Service(ServerSettings settings, const Post& post, ReadClock clock);
 
-    /// Told why a command that was accepted for a later tick has failed.
+    /// Told why a command that was accepted has failed.
     std::function<void(const std::string& cause)> on_failure;
 
-    /// Adds the counters of the port in front of the distributor.
-    std::function<void(ServerStats&)> count_port;
+    /// Called once each tick has closed, and once the timeline has ended.
+    std::function<void()> on_tick;
+
+    /// Adds the counters of what is in front of the service.
+    std::function<void(ServerStats&)> count_more;
 
     /// Creates the log, if there is to be one. Throws an Error if it cannot.
     void open_log();
@@ -42,6 +46,16 @@ public:
     /// Applies a command at `tick`, or at the open one if that is later. Throws an Error to refuse it, which
     /// is an `Overloaded` if nothing is wrong with the command.
     Accepted submit(Command command, Tick tick, Owner owner);
+
+    /// Applies a command that has been accepted already, whatever its priority. False if it fails, which is
+    /// reported.
+    bool follow(const Command& command);
+
+    /// Counts and logs the failure of a command that was accepted.
+    void report_failure(const std::string& cause);
+
+    /// Of the effect or the model that `command` names. Throws an Error if there is no such thing.
+    unsigned priority_of(const EmitCommand& command);
 
     [[nodiscard]] Handles handles(Owner owner) const;
 
@@ -71,11 +85,15 @@ public:
     [[nodiscard]] bool finished() const;
     [[nodiscard]] ServerStats stats() const;
     [[nodiscard]] Distributor& distributor() { return distributor_; }
+    [[nodiscard]] const Admission& admission() const { return distributor_.admission(); }
+    [[nodiscard]] const OverloadPolicy& overload() const { return overload_; }
     [[nodiscard]] CommandCounters& command_counters() { return commands_; }
 
 private:
     enum class Phase : std::uint8_t { waiting, running, ended };
 
+    /// Throws an Error if there is none.
+    [[nodiscard]] Authority& authority() const;
     void check_tick(Tick tick) const;
     void check_priority(const Command& command, Tick tick) const;
     /// False if there are no more frames.

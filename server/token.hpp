@@ -2,13 +2,11 @@
 // claims.
 #pragma once
 
-#include "shared/history/interest.hpp"
+#include "sparkwire/server_settings.hpp"
 
 namespace sparkwire {
 
 class Fields;
-
-inline constexpr std::string_view default_audience = "sparkwire";
 
 /// Seconds since 1970 UTC.
 using CalendarTime = std::int64_t;

@@ -5,7 +5,7 @@
 #include "server/journal.hpp"
 #include "server/listening.hpp"
 #include "shared/secure/dtls_record.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <asio/ip/host_name.hpp>
 #include <asio/post.hpp>

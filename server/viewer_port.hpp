@@ -10,15 +10,6 @@
 
 namespace sparkwire {
 
-struct PortCounters {
-    std::uint64_t datagrams_received = 0;
-    std::uint64_t datagrams_sent = 0; ///< in open sessions
-    std::uint64_t bad_datagrams = 0;  ///< malformed, forged, replayed, or of no session
-    std::uint64_t handshakes = 0;     ///< completed
-    std::uint64_t put_off = 0;        ///< datagrams of handshakes that a limit had no room for
-    std::size_t sessions = 0;
-};
-
 class ViewerPort {
 public:
     /// `distributor` must outlive this. Throws an Error if the port cannot be opened, or would be open to

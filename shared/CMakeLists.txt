@@ -1,7 +1,7 @@
 # All that it takes to turn a timeline into particles. It needs only Highway and FlatBuffers.
 sources_in(simulation text engine timeline world simulation history)
 add_library(sparkwire_simulation ${simulation})
-target_include_directories(sparkwire_simulation PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(sparkwire_simulation PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sparkwire_simulation PRIVATE sparkwire_proto hwy::hwy)
 target_compile_options(sparkwire_simulation PRIVATE -ftree-vectorize) # for the loops over births and deaths
 # The scalar target is a cross-check, so the compiler must not turn it into vector code.

@@ -1,7 +1,7 @@
 // Building a draw list, against the least that a renderer which sorts by comparing would have to do.
 #pragma once
 
-#include "client/draw/draw_list.hpp"
+#include "client/draw/list_maker.hpp"
 
 namespace sparkwire {
 
@@ -13,11 +13,11 @@ public:
 
     void step();
 
-    [[nodiscard]] const DrawList& list() const { return list_; }
+    [[nodiscard]] const ListMaker& list() const { return list_; }
 
 private:
     const Simulation& simulation_;
-    DrawList list_;
+    ListMaker list_;
     std::vector<Sprite> copy_;
 };
 

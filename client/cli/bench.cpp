@@ -4,9 +4,9 @@
 #include "client/bench/hills.hpp"
 #include "client/bench/scene.hpp"
 #include "client/cli/commands.hpp"
-#include "client/viewer/workers.hpp"
 #include "shared/simulation/digest.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
+#include "sparkwire/workers.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // The commands of the sparkwire program. Each returns its exit status, or throws an Error.
 #pragma once
 
-#include "client/viewer/viewer.hpp"
+#include "client/viewer/playhead.hpp"
 #include "shared/log/splicing.hpp"
 
 #include <filesystem>
@@ -38,12 +38,12 @@ struct Usage {
 Viewpoint viewpoint_for(const ViewerOptions& options, const Usage& use);
 
 /// Throws an Error if the source cannot be used.
-std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& use,
-                                    Listener::Callback on_sound = {});
+std::unique_ptr<Playhead> open_viewer(const ViewerOptions& options, const Usage& use,
+                                      Listener::Callback on_sound = {});
 
 /// Goes to `tick`, or the first after it that can be known. Which particles a budget admits depends on what
 /// came before, so under one this plays through, and a tick looks the same whichever others are asked for.
-bool go_to(Viewer& viewer, Tick tick);
+bool go_to(Playhead& viewer, Tick tick);
 
 struct PictureSize {
     unsigned width = 1280;

@@ -2,8 +2,8 @@
 #include "client/cli/commands.hpp"
 #include "shared/simulation/digest.hpp"
 #include "shared/simulation/listing.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/wording.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
@@ -103,7 +103,7 @@ public:
     std::optional<Tick> reach(Tick tick) {
         while (a().tick() != tick || b().tick() != tick) {
             const std::size_t side = a().tick() != tick ? 0 : 1;
-            Viewer& viewer = *viewers_[side];
+            Playhead& viewer = *viewers_[side];
             // A server goes a step at a time, since a seek would wait for ever if it began again.
             if (!(viewer.source().link() ? viewer.step() : go_to(viewer, tick))) {
                 lacking_ = side;
@@ -128,12 +128,12 @@ public:
                             : limits::last_tick;
     }
 
-    [[nodiscard]] const Viewer& a() const { return *viewers_[0]; }
-    [[nodiscard]] const Viewer& b() const { return *viewers_[1]; }
+    [[nodiscard]] const Playhead& a() const { return *viewers_[0]; }
+    [[nodiscard]] const Playhead& b() const { return *viewers_[1]; }
 
 private:
     std::array<std::string, 2> names_;
-    std::array<std::unique_ptr<Viewer>, 2> viewers_;
+    std::array<std::unique_ptr<Playhead>, 2> viewers_;
     std::array<Opening, 2> openings_;
     std::size_t lacking_ = 0;
 };

@@ -1,7 +1,7 @@
 #include "client/cli/load.hpp"
 
 #include "shared/secure/secret.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <spdlog/spdlog.h>
 

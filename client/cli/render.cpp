@@ -16,7 +16,7 @@ namespace {
 
 constexpr PictureSize cell_size{256, 256};
 
-void step_to(Viewer& viewer, Tick tick) {
+void step_to(Playhead& viewer, Tick tick) {
     if (viewer.tick() != tick && !go_to(viewer, tick)) {
         const std::optional<Tick> last = viewer.tick();
         throw Error(fmt::format("cannot draw tick {}: the timeline {}", tick,
@@ -30,7 +30,7 @@ void step_to(Viewer& viewer, Tick tick) {
 /// Plays the ticks through in a viewer of its own, to find a box that holds their particles all the while.
 std::optional<Box> bounds_over(ViewerOptions options, Tick first, Tick last) {
     options.record.reset();
-    const std::unique_ptr<Viewer> scout = open_viewer(options, {});
+    const std::unique_ptr<Playhead> scout = open_viewer(options, {});
     std::optional<Box> whole;
     Progress progress("framing: tick", last - first + 1);
     for (Tick tick = first; tick <= last; ++tick) {
@@ -44,7 +44,7 @@ std::optional<Box> bounds_over(ViewerOptions options, Tick first, Tick last) {
 }
 
 /// Where the camera stands, unless it follows a path. `viewer` is at `first`.
-OrbitCamera standing_camera(const RenderOptions& options, const Viewer& viewer, Tick first, Tick last) {
+OrbitCamera standing_camera(const RenderOptions& options, const Playhead& viewer, Tick first, Tick last) {
     const bool is_given = options.camera_path || (options.distance && options.viewer.at);
     const bool can_look_ahead = first != last && !viewer.source().link();
     const std::optional<Box> bounds = can_look_ahead && !is_given ? bounds_over(options.viewer, first, last)
@@ -120,7 +120,7 @@ int run_render(const RenderOptions& options) {
     const std::optional<CameraPath> path = read_camera_path(options.camera_path);
     const Offscreen offscreen(options.picture_size().width, options.picture_size().height);
     Painter painter(options.paint_settings());
-    const std::unique_ptr<Viewer> viewer =
+    const std::unique_ptr<Playhead> viewer =
         open_viewer(options.viewer, {.draws = true, .between_ticks = first != last});
 
     const double tick_rate = viewer->source().opening().tick_rate;

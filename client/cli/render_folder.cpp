@@ -63,7 +63,7 @@ double amount_on_show(const Simulation& simulation) {
 
 /// The middle one of those that nearly match the most, by when a burst has spread and a flipbook is under
 /// way.
-Tick best_tick(Viewer& viewer) {
+Tick best_tick(Playhead& viewer) {
     constexpr double nearly = 0.8;
     std::vector<double> amounts;
     while (amounts.size() <= audition_seconds * viewer.source().opening().tick_rate && viewer.step()) {
@@ -84,7 +84,7 @@ Image portrait(const RenderOptions& options, const Exhibit& exhibit, Painter& pa
     ViewerOptions alone = options.viewer;
     alone.source.effects.emplace_back(options.viewer.source.source);
     alone.source.source = exhibit.file.string();
-    const std::unique_ptr<Viewer> viewer = open_viewer(alone, {.draws = true});
+    const std::unique_ptr<Playhead> viewer = open_viewer(alone, {.draws = true});
     const Tick tick = options.tick ? *options.tick : best_tick(*viewer);
     viewer->seek(tick);
 

@@ -1,6 +1,6 @@
 // sparkwire trace: each tick's particles as a line of JSON.
 #include "client/cli/commands.hpp"
-#include "client/viewer/viewer.hpp"
+#include "client/viewer/playhead.hpp"
 #include "shared/json/json.hpp"
 #include "shared/simulation/digest.hpp"
 
@@ -47,7 +47,7 @@ void print_particles(const Simulation& simulation) {
     }
 }
 
-void print_counters(const Viewer& viewer) {
+void print_counters(const Playhead& viewer) {
     const Counters& particles = viewer.simulation().counters();
     const ViewerCounters emitters = viewer.counters();
     const Link link = viewer.source().link().value_or(Link());
@@ -91,7 +91,7 @@ void print_sounds(const std::vector<Sound>& sounds, Tick first) {
     fmt::print(R"(,"sounds":[{}])", fmt::join(items, ","));
 }
 
-void print_tick(const Viewer& viewer, const TraceOptions& options, const std::vector<Sound>& sounds) {
+void print_tick(const Playhead& viewer, const TraceOptions& options, const std::vector<Sound>& sounds) {
     const Tick tick = *viewer.tick();
     const Simulation& simulation = viewer.simulation();
     fmt::print(R"({{"tick":{},"count":{},"digest":"{:016x}")", tick, simulation.particle_count(),
@@ -111,7 +111,7 @@ void print_tick(const Viewer& viewer, const TraceOptions& options, const std::ve
 }
 
 /// Says if a limit that the user did not choose has changed the result.
-void report_limits(const Viewer& viewer) {
+void report_limits(const Playhead& viewer) {
     const Counters& counters = viewer.simulation().counters();
     if (viewer.counters().withheld != 0) {
         spdlog::warn("{} emitters were kept back by the byte rate", viewer.counters().withheld);
@@ -132,7 +132,7 @@ void report_limits(const Viewer& viewer) {
 int run_trace(const TraceOptions& options) {
     std::vector<Sound> sounds;
     const Listener::Callback hear = [&sounds](const Sound& sound) { sounds.push_back(sound); };
-    const std::unique_ptr<Viewer> viewer = open_viewer(options.viewer, {}, options.sounds ? hear : nullptr);
+    const std::unique_ptr<Playhead> viewer = open_viewer(options.viewer, {}, options.sounds ? hear : nullptr);
     const bool as_it_comes = viewer->source().link() || options.viewer.source.follow;
     bool more = go_to(*viewer, options.first);
     const std::optional<Tick> reached = viewer->tick();

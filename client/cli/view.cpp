@@ -35,7 +35,7 @@ std::unique_ptr<Desk> open_desk(const ViewerOptions& options) {
         }
         return std::make_unique<Desk>(browsed, options.at);
     }
-    std::unique_ptr<Viewer> viewer = open_viewer(options, usage);
+    std::unique_ptr<Playhead> viewer = open_viewer(options, usage);
     if (!viewer->source().is_lone_effect() || options.record) {
         return std::make_unique<Desk>(source, std::move(viewer), options.record.has_value(), options.at);
     }

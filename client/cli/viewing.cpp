@@ -40,11 +40,11 @@ Viewpoint viewpoint_for(const ViewerOptions& options, const Usage& use) {
             Caps().within(caps)};
 }
 
-std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& use,
-                                    Listener::Callback on_sound) {
-    ViewerSettings settings{.viewpoint = viewpoint_for(options, use),
-                            .interpolate = use.between_ticks,
-                            .on_sound = std::move(on_sound)};
+std::unique_ptr<Playhead> open_viewer(const ViewerOptions& options, const Usage& use,
+                                      Listener::Callback on_sound) {
+    PlayheadSettings settings{.viewpoint = viewpoint_for(options, use),
+                              .interpolate = use.between_ticks,
+                              .on_sound = std::move(on_sound)};
     if (options.record) {
         refuse_same_file(options.source.source, *options.record);
         settings.record = {*options.record, options.overwrite};
@@ -54,10 +54,10 @@ std::unique_ptr<Viewer> open_viewer(const ViewerOptions& options, const Usage& u
     source.join.needs_textures = use.draws || options.record;
     source.join.persistent = use.in_window;
     source.join.token = token_for(options);
-    return std::make_unique<Viewer>(open_source(source), settings);
+    return std::make_unique<Playhead>(open_source(source), settings);
 }
 
-bool go_to(Viewer& viewer, Tick tick) {
+bool go_to(Playhead& viewer, Tick tick) {
     bool more = viewer.step();
     while (more && viewer.tick() < tick && viewer.caps().limit_particles()) {
         more = viewer.step();

@@ -31,7 +31,8 @@ std::vector<Row> Pane::rows() const {
             witness.verdict()};
 }
 
-Show::Show() : chronicle_(open_source(demo_scene)), early_(open_source({.source = server_.address()}), {}) {
+Show::Show()
+    : chronicle_(open_source(demo_scene)), early_(open_source({.source = server_.addresses().viewers}), {}) {
     while (chronicle_.read(1s)) {
     }
 }
@@ -64,7 +65,7 @@ void Show::let_in_latecomer() {
     } else if (!joining_.valid() && early_.viewer.source().link().value_or(Link()).playout >= joining_tick) {
         joining_ =
             std::async(std::launch::async, open_source,
-                       SourceSettings{.source = server_.address(),
+                       SourceSettings{.source = server_.addresses().viewers,
                                       .join = {.viewpoint = latecomer, .simulated_loss = latecomers_loss}});
     }
 }

@@ -5,7 +5,7 @@
 #include "client/demo/witness.hpp"
 #include "client/tools/chronicle.hpp"
 #include "client/tools/readout.hpp"
-#include "server/server.hpp"
+#include "sparkwire/server.hpp"
 
 namespace sparkwire {
 
@@ -15,7 +15,7 @@ struct Pane {
 
     [[nodiscard]] std::vector<Row> rows() const;
 
-    Viewer viewer;
+    Playhead viewer;
     Readout readout;
     Witness witness;
 };
@@ -45,21 +45,10 @@ public:
     }
 
 private:
-    /// It plays the scene on a free port and a thread of its own, once a viewer has joined.
-    class Host {
-    public:
-        ~Host() { server_.stop(); }
-        [[nodiscard]] std::string address() const { return server_.address(); }
-
-    private:
-        Server server_{{.listen = "127.0.0.1:0", .script = "demo", .wait_for_viewers = 1}};
-        std::future<void> serving_ = std::async(std::launch::async, &Server::run, &server_);
-    };
-
     void let_in_latecomer();
     void observe(std::chrono::duration<double> elapsed);
 
-    Host server_;
+    Server server_{{.listen = "127.0.0.1:0", .script = "demo", .wait_for_viewers = 1}};
     Chronicle chronicle_;
     Pane early_;
     std::future<std::unique_ptr<Source>> joining_;

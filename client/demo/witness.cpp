@@ -21,7 +21,7 @@ bool each_has_twin(const Simulation& few, const Simulation& many) {
 
 } // namespace
 
-void Witness::check(const Viewer& viewer) {
+void Witness::check(const Playhead& viewer) {
     const std::optional<Tick> tick = viewer.tick();
     if (!tick || !viewer.settled() || std::exchange(last_, tick) == tick) {
         return;

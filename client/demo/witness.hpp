@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/tools/row.hpp"
-#include "client/viewer/viewer.hpp"
+#include "client/viewer/playhead.hpp"
 
 namespace sparkwire {
 
@@ -12,14 +12,14 @@ public:
 
     /// Compares the viewer's tick, if it is settled and new. With no budget it must have the very same
     /// particles, and with one, some of them.
-    void check(const Viewer& viewer);
+    void check(const Playhead& viewer);
 
     [[nodiscard]] std::uint64_t ticks_checked() const { return checked_; }
     [[nodiscard]] bool agrees() const { return failed_ == 0; }
     [[nodiscard]] Row verdict() const;
 
 private:
-    Viewer perfect_;
+    Playhead perfect_;
     std::optional<Tick> last_;
     std::uint64_t checked_ = 0;
     std::uint64_t failed_ = 0;

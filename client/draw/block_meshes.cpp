@@ -1,8 +1,8 @@
 #include "client/draw/block_meshes.hpp"
 
-#include "client/draw/sprite.hpp"
 #include "shared/engine/random.hpp"
 #include "shared/import/mesh.hpp"
+#include "sparkwire/sprite.hpp"
 
 #include <spdlog/spdlog.h>
 

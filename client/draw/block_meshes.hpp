@@ -1,8 +1,8 @@
 // The blocks of a world as triangles, a chunk at a time.
 #pragma once
 
-#include "shared/timeline/material.hpp"
 #include "shared/world/block_reader.hpp"
+#include "sparkwire/material.hpp"
 
 namespace sparkwire {
 

@@ -1,4 +1,4 @@
-#include "client/draw/camera.hpp"
+#include "sparkwire/camera.hpp"
 
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>

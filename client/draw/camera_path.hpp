@@ -1,7 +1,7 @@
 // A camera that moves through keys, for films. docs/rendering.md has the file's format.
 #pragma once
 
-#include "client/draw/camera.hpp"
+#include "sparkwire/camera.hpp"
 
 #include <vector>
 

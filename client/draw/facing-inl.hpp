@@ -8,9 +8,9 @@
 #define SPARKWIRE_FACING_INL
 #endif
 
-#include "client/draw/camera.hpp"
-#include "client/draw/sprite.hpp"
 #include "shared/engine/math-inl.hpp"
+#include "sparkwire/camera.hpp"
+#include "sparkwire/sprite.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sparkwire::HWY_NAMESPACE {

@@ -13,13 +13,8 @@ glm::mat4 turned_about(const glm::mat4& space, int axis, float degrees) {
 }
 
 glm::mat4 anchor_space(const Attitude& before, const Attitude& after, float fraction) {
-    const auto degrees = [&](std::size_t which) {
-        return after.degrees(which) +
-               std::remainder(before.degrees(which) - after.degrees(which), 360.0F) * (1 - fraction);
-    };
-    const glm::mat4 scaled =
-        glm::scale(glm::mat4(1), glm::vec3(std::lerp(before.scale(), after.scale(), fraction)));
-    return turned_about(turned_about(turned_about(scaled, 1, degrees(0)), 0, degrees(1)), 2, degrees(2));
+    return {std::bit_cast<glm::mat3>(axes_of(angles_between(before, after, fraction))) *
+            std::lerp(before.scale(), after.scale(), fraction)};
 }
 
 /// An animation that has looped in this tick plays to its end and on from its start, not backwards.
@@ -32,6 +27,20 @@ float animation_time(float before, float after, float tick_seconds, float fracti
 }
 
 } // namespace
+
+Float3 angles_between(const Attitude& before, const Attitude& after, float fraction) {
+    const auto degrees = [&](std::size_t which) {
+        return after.degrees(which) +
+               std::remainder(before.degrees(which) - after.degrees(which), 360.0F) * (1 - fraction);
+    };
+    return {degrees(0), degrees(1), degrees(2)};
+}
+
+std::array<Float3, 3> axes_of(const Float3& angles) {
+    const glm::mat3 turn(
+        turned_about(turned_about(turned_about(glm::mat4(1), 1, angles[0]), 0, angles[1]), 2, angles[2]));
+    return std::bit_cast<std::array<Float3, 3>>(turn);
+}
 
 void Poser::pose_bones(const Figure& figure, const Emitters& emitters, std::uint32_t row, float fraction) {
     const Emitter& emitter = emitters[row];

@@ -1,9 +1,10 @@
 // The faces of the models that are playing, posed at any moment between two ticks.
 #pragma once
 
-#include "client/draw/sprite.hpp"
 #include "shared/engine/machine.hpp"
+#include "shared/timeline/attitude.hpp"
 #include "shared/timeline/figure.hpp"
+#include "sparkwire/sprite.hpp"
 
 namespace sparkwire {
 
@@ -28,6 +29,12 @@ private:
     std::vector<Space> spaces_;
     std::vector<Sprite> faces_;
 };
+
+/// Yaw, pitch and roll in degrees, `fraction` of the short way from one attitude to the other.
+Float3 angles_between(const Attitude& before, const Attitude& after, float fraction);
+
+/// What x, y and z become when they are turned by such angles.
+std::array<Float3, 3> axes_of(const Float3& angles);
 
 /// Shades a face, which is measured from the eye, by the side of it that `to_eye` points from.
 void turn_to_eye(Sprite& face, const Float3& to_eye);

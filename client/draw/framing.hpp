@@ -1,7 +1,7 @@
 // Aiming a camera so that the particles fill the picture.
 #pragma once
 
-#include "client/draw/camera.hpp"
+#include "sparkwire/camera.hpp"
 
 #include <chrono>
 #include <optional>

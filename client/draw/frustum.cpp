@@ -1,7 +1,7 @@
 #include "client/draw/frustum.hpp"
 
-#include "client/draw/projection.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/projection.hpp"
 
 #include <cmath>
 

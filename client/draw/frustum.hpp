@@ -1,9 +1,9 @@
 // What a view takes in.
 #pragma once
 
-#include "client/draw/camera.hpp"
-#include "client/draw/sprite.hpp"
 #include "shared/timeline/cell.hpp"
+#include "sparkwire/camera.hpp"
+#include "sparkwire/sprite.hpp"
 
 namespace sparkwire {
 

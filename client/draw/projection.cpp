@@ -1,4 +1,4 @@
-#include "client/draw/projection.hpp"
+#include "sparkwire/projection.hpp"
 
 #include <glm/ext/matrix_clip_space.hpp>
 #include <glm/gtc/type_ptr.hpp>

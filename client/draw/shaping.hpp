@@ -2,8 +2,8 @@
 #pragma once
 
 #include "client/draw/frustum.hpp"
-#include "shared/simulation/particle.hpp"
 #include "shared/timeline/compiled_effect.hpp"
+#include "sparkwire/particle.hpp"
 
 #include <cstring>
 

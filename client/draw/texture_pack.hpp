@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/asset/image.hpp"
-#include "shared/timeline/material.hpp"
+#include "sparkwire/material.hpp"
 
 #include <filesystem>
 

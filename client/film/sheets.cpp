@@ -1,7 +1,7 @@
 #include "client/film/reel.hpp"
 #include "shared/asset/file.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // Videos are encoded by ffmpeg, which reads raw pictures from a pipe. No shell sees the file's name.
 #include "client/film/reel.hpp"
 #include "shared/asset/file.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #include "client/panels/gui.hpp"
 
 #include "client/panels/widgets.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <imgui_impl_opengl3.h>
 

@@ -1,8 +1,8 @@
 // Dear ImGui, with our font, colours and input. It draws on any context, with or without a window.
 #pragma once
 
-#include "client/render/viewport.hpp"
 #include "client/tools/input.hpp"
+#include "sparkwire/opengl.hpp"
 
 struct ImGuiContext;
 

@@ -54,7 +54,7 @@ void show_bar(Desk& desk, const Area& area) {
     ImGui::SameLine();
     desk.shows_help ^= latch("Help (F1)", desk.shows_help);
     ImGui::SameLine(0, em(1.5F));
-    const Viewer& viewer = desk.player.viewer();
+    const Playhead& viewer = desk.player.viewer();
     line("particles: " + with_commas(viewer.simulation().particle_count()), ink::label);
     if (const std::optional<Row> state = connection_state(viewer)) {
         ImGui::SameLine(em(39));

@@ -1,7 +1,7 @@
 // The panels of `sparkwire view`. They show a desk and call its functions, and decide nothing themselves.
 #pragma once
 
-#include "client/draw/draw_list.hpp"
+#include "client/draw/list_maker.hpp"
 #include "client/tools/desk.hpp"
 
 namespace sparkwire {

@@ -1,8 +1,8 @@
 #include "client/render/gl.hpp"
 
-#include "client/draw/projection.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/wording.hpp"
+#include "sparkwire/error.hpp"
+#include "sparkwire/projection.hpp"
 
 #include <epoxy/gl.h>
 #include <glm/gtc/type_ptr.hpp>

@@ -1,8 +1,8 @@
 // Owners of OpenGL objects. Each must be made and destroyed while its context is current.
 #pragma once
 
-#include "client/draw/camera.hpp"
-#include "client/render/viewport.hpp"
+#include "sparkwire/camera.hpp"
+#include "sparkwire/opengl.hpp"
 
 #include <string>
 

@@ -1,6 +1,6 @@
 #include "client/render/offscreen.hpp"
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>

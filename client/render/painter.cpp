@@ -1,7 +1,7 @@
 #include "client/render/painter.hpp"
 
 #include "client/render/gl_state.hpp"
-#include "client/viewer/viewer.hpp"
+#include "client/viewer/playhead.hpp"
 
 #include <epoxy/gl.h>
 
@@ -22,8 +22,8 @@ void Painter::clear() {
     clear_to(1);
 }
 
-void Painter::draw(const Viewer& viewer, const View& view, const Viewport& viewport) {
-    list_.build(viewer.simulation(), view, viewport.aspect(), draw_settings_for(viewer));
+void Painter::draw(const Playhead& viewer, const View& view, const Viewport& viewport) {
+    list_.build(viewer.simulation(), view, viewport.aspect(), list_settings_for(viewer));
     transparent_ ? clear_to(0) : backdrop_.draw(view, viewport);
     statistics_ = list_.statistics();
     statistics_.draw_calls = renderer_.draw(list_, viewer.source().assets(),

@@ -6,7 +6,7 @@
 
 namespace sparkwire {
 
-class Viewer;
+class Playhead;
 
 struct PaintSettings {
     TexturePack textures;
@@ -25,7 +25,7 @@ public:
     static void clear();
 
     /// Fills `viewport` with the moment that `viewer` has reached, between ticks if it interpolates.
-    void draw(const Viewer& viewer, const View& view, const Viewport& viewport);
+    void draw(const Playhead& viewer, const View& view, const Viewport& viewport);
 
     /// Of the last `draw`.
     [[nodiscard]] const DrawStatistics& statistics() const { return statistics_; }
@@ -33,7 +33,7 @@ public:
 private:
     bool transparent_;
     Backdrop backdrop_;
-    DrawList list_;
+    ListMaker list_;
     Renderer renderer_;
     DrawStatistics statistics_;
 };

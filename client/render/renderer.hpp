@@ -5,19 +5,9 @@
 #include "client/render/shadow_map.hpp"
 #include "client/render/sprite_buffers.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/opengl.hpp"
 
 namespace sparkwire {
-
-/// Where to draw. Its depth hides sprites, and must have been drawn with the list's `projection_matrix`.
-struct RenderTarget {
-    Viewport viewport;
-    std::optional<unsigned> framebuffer; ///< by default, the one that is bound
-    /// The scene's depth, as large as the framebuffer, for soft particles. With 0 they use a copy of the
-    /// framebuffer's own, unless that is a multisampled one.
-    unsigned depth_texture = 0;
-    /// Blocks hide what is behind them but are not seen, for laying particles over a game's footage.
-    bool blocks_only_hide = false;
-};
 
 /// Needs a current OpenGL 3.3 context for all its life, and does not mind whose: it leaves the state as it
 /// was.

@@ -1,7 +1,7 @@
 // What the sun sees of the sprites that cast shadows.
 #pragma once
 
-#include "client/draw/draw_list.hpp"
+#include "client/draw/list_maker.hpp"
 #include "client/render/gl.hpp"
 
 namespace sparkwire {

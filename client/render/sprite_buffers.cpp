@@ -1,7 +1,7 @@
 #include "client/render/sprite_buffers.hpp"
 
 #include "client/render/gl_state.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <epoxy/gl.h>
 

@@ -1,7 +1,7 @@
 // A draw list's sprites, materials and models, where the shaders can read them.
 #pragma once
 
-#include "client/draw/draw_list.hpp"
+#include "client/draw/list_maker.hpp"
 #include "client/render/atlas.hpp"
 
 namespace sparkwire {

@@ -5,7 +5,7 @@
 //   CASTING  it is being drawn into the shadow map
 #pragma once
 
-#include "shared/timeline/material.hpp"
+#include "sparkwire/material.hpp"
 
 namespace sparkwire {
 

@@ -1,4 +1,4 @@
 find_package(SFML 2.5 REQUIRED COMPONENTS graphics)
 
 add_library(sparkwire_sfml particle_layer.cpp)
-target_link_libraries(sparkwire_sfml PUBLIC sparkwire_draw sfml-graphics)
+target_link_libraries(sparkwire_sfml PUBLIC sparkwire_viewer sfml-graphics)

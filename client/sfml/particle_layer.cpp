@@ -1,10 +1,9 @@
-#include "client/sfml/particle_layer.hpp"
-
-#include "client/draw/draw_list.hpp"
-#include "client/viewer/viewer.hpp"
+#include "sparkwire/sfml.hpp"
 
 #include <SFML/Graphics/RenderTarget.hpp>
 #include <SFML/Graphics/Texture.hpp>
+
+#include <map>
 
 namespace sparkwire {
 namespace {
@@ -34,32 +33,27 @@ void cut_out(Image& image) {
 /// What is kept from frame to frame.
 class ParticleLayer::Brush {
 public:
-    explicit Brush(TexturePack pack) : pack_(std::move(pack)) {}
-
     /// `area` is what the target shows of the layer.
-    void paint(const Viewer& viewer, const sf::FloatRect& area, sf::RenderTarget& target,
-               sf::RenderStates states) {
+    void paint(Viewer& viewer, const sf::FloatRect& area, sf::RenderTarget& target, sf::RenderStates states) {
         const sf::Vector2f middle(area.left + area.width / 2, area.top + area.height / 2);
         const View view{.eye = {middle.x, -middle.y, 0},
                         .nearest = -std::numeric_limits<float>::infinity(),
                         .height = area.height};
-        DrawSettings settings = draw_settings_for(viewer);
-        settings.blocks = false;
-        list_.build(viewer.simulation(), view, area.width / area.height, settings);
+        const DrawList& list = viewer.draw_list(view, area.width / area.height);
 
         textures_in_use_.clear();
-        for (const Material& material : list_.materials()) {
-            textures_in_use_.push_back(texture_for(material, viewer.source().assets()));
+        for (const Material& material : list.materials()) {
+            textures_in_use_.push_back(texture_for(material, viewer));
         }
         states.transform.translate(middle);
         states.blendMode = {sf::BlendMode::One, sf::BlendMode::OneMinusSrcAlpha};
-        for (const std::uint32_t index : list_.order()) {
-            const Sprite& sprite = list_.sprites()[index];
+        for (const std::uint32_t index : list.order()) {
+            const Sprite& sprite = list.sprites()[index];
             if (states.texture != textures_in_use_[sprite.material]) {
                 flush(target, states);
                 states.texture = textures_in_use_[sprite.material];
             }
-            const Material& material = list_.materials()[sprite.material];
+            const Material& material = list.materials()[sprite.material];
             material.model ? add_model(sprite, material) : add_quad(sprite, material, states.texture);
         }
         flush(target, states);
@@ -67,7 +61,7 @@ public:
 
 private:
     /// Null is white.
-    const sf::Texture* texture_for(const Material& material, const Assets& assets) {
+    const sf::Texture* texture_for(const Material& material, const Viewer& viewer) {
         if (!material.texture) {
             return nullptr;
         }
@@ -76,7 +70,7 @@ private:
         if (const auto found = textures_.find(key); found != textures_.end()) {
             return &found->second;
         }
-        std::optional<Image> image = pack_.texels(material, assets);
+        std::optional<Image> image = viewer.texture(material);
         if (!image) {
             return nullptr;
         }
@@ -145,15 +139,12 @@ private:
         vertices_.clear();
     }
 
-    TexturePack pack_;
-    DrawList list_;
     std::map<std::tuple<ContentHash, Blend, bool>, sf::Texture> textures_;
     std::vector<const sf::Texture*> textures_in_use_; ///< by material
     std::vector<sf::Vertex> vertices_;
 };
 
-ParticleLayer::ParticleLayer(const Viewer& viewer, TexturePack textures)
-    : viewer_(viewer), brush_(std::make_unique<Brush>(std::move(textures))) {}
+ParticleLayer::ParticleLayer(Viewer& viewer) : viewer_(viewer), brush_(std::make_unique<Brush>()) {}
 
 ParticleLayer::~ParticleLayer() = default;
 

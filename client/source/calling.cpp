@@ -1,7 +1,7 @@
 #include "client/source/calling.hpp"
 
 #include "shared/secure/secret.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 namespace sparkwire {
 namespace {
@@ -35,8 +35,12 @@ Trust trust_in(const Address& address, const JoinSettings& settings) {
 
 } // namespace
 
+std::string plain_url(const Address& address) {
+    return Address{address.host, address.port}.url(udp_scheme);
+}
+
 Callee::Callee(asio::io_context& io, const Address& address, const JoinSettings& settings)
-    : url_(Address{address.host, address.port}.url(udp_scheme)), endpoint_(endpoint_of(io, address, url_)),
+    : url_(plain_url(address)), endpoint_(endpoint_of(io, address, url_)),
       caller_(trust_in(address, settings)) {}
 
 udp::socket Callee::connect(asio::io_context& io) const try {

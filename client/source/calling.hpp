@@ -13,6 +13,9 @@ namespace sparkwire {
 /// One byte over the limit, since the system cuts a longer datagram without saying so.
 using DatagramBuffer = std::array<std::uint8_t, limits::datagram_bytes + 1>;
 
+/// For messages, so without the fingerprint.
+std::string plain_url(const Address& address);
+
 /// A server, and how it must prove itself.
 class Callee {
 public:
@@ -23,9 +26,6 @@ public:
     [[nodiscard]] asio::ip::udp::socket connect(asio::io_context& io) const;
 
     [[nodiscard]] const DtlsCaller& caller() const { return caller_; }
-
-    /// For messages, so without the fingerprint.
-    [[nodiscard]] const std::string& url() const { return url_; }
 
 private:
     std::string url_;

@@ -2,8 +2,8 @@
 
 #include "shared/asset/content.hpp"
 #include "shared/asset/file.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 #include <spdlog/spdlog.h>
 

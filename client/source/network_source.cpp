@@ -2,12 +2,10 @@
 #include "client/source/network_source.hpp"
 
 #include "client/source/calling.hpp"
-#include "client/source/disk_cache.hpp"
-#include "shared/text/error.hpp"
+#include "client/source/connected_source.hpp"
 
 #include <asio/steady_timer.hpp>
 
-#include <condition_variable>
 #include <random>
 #include <thread>
 
@@ -15,20 +13,14 @@ namespace sparkwire {
 namespace {
 
 using asio::ip::udp;
-using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds poll_interval{20};
 
-std::optional<DiskCache> default_cache() {
-    const std::optional<std::filesystem::path> folder = DiskCache::default_folder();
-    return folder ? std::optional(DiskCache(*folder, limits::cache_bytes)) : std::nullopt;
-}
-
-class NetworkSource : public Source {
+class NetworkSource : public ConnectedSource {
 public:
     NetworkSource(const Address& address, const JoinSettings& settings)
-        : end_(settings, random_connection(), assets_, cache_ ? &*cache_ : nullptr, Clock::now()),
-          loses_(settings.simulated_loss), callee_(io_, address, settings), socket_(callee_.connect(io_)) {
+        : ConnectedSource(plain_url(address), settings, true), loses_(settings.simulated_loss),
+          callee_(io_, address, settings), socket_(callee_.connect(io_)) {
         await_datagram();
         poll();
         thread_ = std::thread([this] { io_.run(); });
@@ -40,67 +32,12 @@ public:
         dialer_.leave();
     }
 
-    void await_opening() {
-        std::unique_lock lock(mutex_);
-        changed_.wait(lock, [this] { return end_.opening() || end_.fault(); });
-        if (!end_.opening()) {
-            throw_fault();
-        }
-    }
-
-    [[nodiscard]] Opening opening() const override {
-        const std::lock_guard lock(mutex_);
-        return *end_.opening();
-    }
-
-    [[nodiscard]] const Assets& assets() const override { return assets_; }
-
-    std::optional<Frame> next(std::chrono::milliseconds patience) override {
-        std::unique_lock lock(mutex_);
-        std::optional<Frame> frame;
-        changed_.wait_for(lock, patience, [&] {
-            frame = end_.take_frame(patience.count() != 0);
-            return frame || end_.ended() || end_.fault();
-        });
-        if (!frame && end_.fault()) {
-            throw_fault();
-        }
-        return frame;
-    }
-
-    [[nodiscard]] bool ended() const override {
-        const std::lock_guard lock(mutex_);
-        return end_.ended();
-    }
-
-    [[nodiscard]] bool has(const Define& define) const override {
-        const std::lock_guard lock(mutex_);
-        return end_.has(define);
-    }
-
-    void look(const Viewpoint& viewpoint) override {
-        const std::lock_guard lock(mutex_);
-        end_.look(viewpoint);
-    }
-
-    [[nodiscard]] bool covers_viewpoint() const override {
-        const std::lock_guard lock(mutex_);
-        return end_.covers_viewpoint();
-    }
-
-    [[nodiscard]] std::optional<Link> link() const override {
-        const std::lock_guard lock(mutex_);
-        return end_.link(Clock::now());
-    }
-
     void simulate_loss(double share) override {
         const std::lock_guard lock(mutex_);
         loses_ = std::bernoulli_distribution(share);
     }
 
 private:
-    [[noreturn]] void throw_fault() const { throw Error(callee_.url() + ": " + *end_.fault()); }
-
     void await_datagram() {
         socket_.async_receive(asio::buffer(buffer_), [this](std::error_code error, std::size_t size) {
             // An error is the echo of a datagram that found no server, which may yet start.
@@ -124,12 +61,7 @@ private:
         changed_.notify_all();
     }
 
-    Assets assets_;
-    std::optional<DiskCache> cache_ = default_cache();
-    mutable std::mutex mutex_; ///< guards `end_` and the simulated loss
-    std::condition_variable changed_;
-    ViewerEnd end_;
-    std::bernoulli_distribution loses_;
+    std::bernoulli_distribution loses_; ///< under the lock
     std::minstd_rand luck_;
 
     asio::io_context io_{1};

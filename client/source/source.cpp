@@ -113,6 +113,10 @@ private:
     bool damaged_ = false;
 };
 
+bool is_address(const std::string& source) {
+    return source.find("://") != std::string::npos;
+}
+
 /// `file` is the one that the source names, if it is one.
 Catalogue catalogue_for(const SourceSettings& settings, const std::optional<fs::path>& file = std::nullopt) {
     std::vector<fs::path> effects = settings.effects;
@@ -152,21 +156,20 @@ std::map<std::string, Json> lone_params(const SourceSettings& settings) {
 }
 
 bool is_stamped(const std::string& source) {
-    return source.find("://") != std::string::npos || kind_of_file(source) == FileKind::log;
+    return is_address(source) || kind_of_file(source) == FileKind::log;
 }
 
 std::unique_ptr<Source> open_source(const SourceSettings& settings) {
     const std::string& source = settings.source;
     const FileKind kind = kind_of_file(source);
-    const bool is_address = source.find("://") != std::string::npos;
-    if (settings.animation && (is_address || (kind != FileKind::model && kind != FileKind::other))) {
+    if (settings.animation && (is_address(source) || (kind != FileKind::model && kind != FileKind::other))) {
         throw Error("--animation is for a model, and " + quote(source) + " is not one");
     }
-    if (settings.params &&
-        (is_address || kind == FileKind::log || kind == FileKind::script || Script::is_builtin(source))) {
+    if (settings.params && (is_address(source) || kind == FileKind::log || kind == FileKind::script ||
+                            Script::is_builtin(source))) {
         throw Error("--params is for an effect or a model, and " + quote(source) + " is not one");
     }
-    if (is_address) {
+    if (is_address(source)) {
         warn_of_unused(settings);
         return connect_to_server(source, settings.join);
     }

@@ -5,7 +5,7 @@
 namespace sparkwire {
 namespace {
 
-std::uint64_t open_attractors(const Viewer& viewer) {
+std::uint64_t open_attractors(const Playhead& viewer) {
     std::vector<const Attractor*> open;
     viewer.history().environment().attractors.list_open(viewer.tick().value_or(0), open);
     return std::ranges::count(open, viewer.vantage().value_or(Vantage()).world, &Attractor::world);
@@ -17,7 +17,7 @@ std::string Headcount::text() const {
     return with_commas(count) + (cap == no_cap ? "" : " of " + with_commas(cap));
 }
 
-Census::Census(const Viewer& viewer) {
+Census::Census(const Playhead& viewer) {
     const Simulation& simulation = viewer.simulation();
     const Caps& caps = viewer.caps();
     std::map<std::uint8_t, std::uint64_t> by_layer;
@@ -62,7 +62,7 @@ Census::Census(const Viewer& viewer) {
     }
 }
 
-std::optional<Row> connection_state(const Viewer& viewer) {
+std::optional<Row> connection_state(const Playhead& viewer) {
     const std::optional<Link> link = viewer.source().link();
     if (!link) {
         return std::nullopt;

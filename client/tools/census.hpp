@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/tools/row.hpp"
-#include "client/viewer/viewer.hpp"
+#include "client/viewer/playhead.hpp"
 
 namespace sparkwire {
 
@@ -16,7 +16,7 @@ struct Headcount {
 };
 
 struct Census {
-    explicit Census(const Viewer& viewer);
+    explicit Census(const Playhead& viewer);
 
     std::vector<Headcount> totals;  ///< all particles first, then the other things that have caps
     std::vector<Headcount> layers;  ///< that have particles, in order
@@ -25,6 +25,6 @@ struct Census {
 };
 
 /// How the connection is, in plain words. Nothing unless the source is a server.
-std::optional<Row> connection_state(const Viewer& viewer);
+std::optional<Row> connection_state(const Playhead& viewer);
 
 } // namespace sparkwire

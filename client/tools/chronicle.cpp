@@ -1,7 +1,7 @@
 #include "client/tools/chronicle.hpp"
 
-#include "shared/text/error.hpp"
 #include "shared/text/wording.hpp"
+#include "sparkwire/error.hpp"
 
 namespace sparkwire {
 

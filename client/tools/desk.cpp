@@ -11,7 +11,7 @@ constexpr std::chrono::milliseconds reading_per_frame{4};
 
 } // namespace
 
-Desk::Desk(std::string title, std::unique_ptr<Viewer> viewer, bool records,
+Desk::Desk(std::string title, std::unique_ptr<Playhead> viewer, bool records,
            const std::optional<Position>& target)
     : player(std::move(viewer), records), pilot(target), title_(std::move(title)),
       home_(target.value_or(Position())) {
@@ -59,7 +59,7 @@ void Desk::play(std::chrono::duration<double> elapsed) {
         }
     }
     readout.simulation_ms.observe(milliseconds_for([&] { player.play(elapsed); }), elapsed);
-    const Viewer& viewer = player.viewer();
+    const Playhead& viewer = player.viewer();
     readout.observe(viewer, elapsed);
     if (std::exchange(observed_, viewer.tick()) != viewer.tick() && pilot.frames()) {
         pilot.observe(particle_bounds(viewer.simulation()),

@@ -23,7 +23,7 @@ struct Sharing {
 class Desk {
 public:
     /// Plays a script, a log or a server. The camera looks at `target`, if there is one.
-    Desk(std::string title, std::unique_ptr<Viewer> viewer, bool records,
+    Desk(std::string title, std::unique_ptr<Playhead> viewer, bool records,
          const std::optional<Position>& target);
 
     /// Browses effects.

@@ -24,7 +24,7 @@ Position along(const Ray& ray, double blocks) {
 
 } // namespace
 
-std::optional<Pick> pick_particle(const Viewer& viewer, const View& view, const Viewport& picture,
+std::optional<Pick> pick_particle(const Playhead& viewer, const View& view, const Viewport& picture,
                                   const Pixel& pixel) {
     std::optional<Pick> best;
     double least_miss = INFINITY;
@@ -50,7 +50,7 @@ std::optional<Pick> pick_particle(const Viewer& viewer, const View& view, const 
     return best;
 }
 
-Position pick_place(const Viewer& viewer, const Ray& ray, const Position& target) {
+Position pick_place(const Playhead& viewer, const Ray& ray, const Position& target) {
     double to_target = 0;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         to_target += (target[axis] - ray.origin[axis]) * ray.direction[axis];
@@ -69,7 +69,7 @@ Position pick_place(const Viewer& viewer, const Ray& ray, const Position& target
     return along(ray, to_level > 0 && to_level < 2 * to_target ? to_level : to_target);
 }
 
-void Pick::follow(const Viewer& viewer) {
+void Pick::follow(const Playhead& viewer) {
     alive = false;
     for (const auto& pool : viewer.simulation().pools()) {
         for (std::size_t i = 0; i < pool->size(); ++i) {

@@ -1,11 +1,11 @@
 // What is under the pointer, and where a particle came from.
 #pragma once
 
-#include "client/draw/projection.hpp"
-#include "client/render/viewport.hpp"
 #include "client/tools/input.hpp"
 #include "client/tools/row.hpp"
-#include "client/viewer/viewer.hpp"
+#include "client/viewer/playhead.hpp"
+#include "sparkwire/opengl.hpp"
+#include "sparkwire/projection.hpp"
 
 namespace sparkwire {
 
@@ -20,18 +20,18 @@ struct Pick {
     std::shared_ptr<const Definition> definition;
 
     /// Looks for the same particle at the viewer's present tick.
-    void follow(const Viewer& viewer);
+    void follow(const Playhead& viewer);
 
     [[nodiscard]] std::vector<Row> particle_rows() const;
     [[nodiscard]] std::vector<Row> event_rows() const;
 };
 
 /// Of the particles that cover `pixel` or nearly do, the one whose middle is nearest to it.
-std::optional<Pick> pick_particle(const Viewer& viewer, const View& view, const Viewport& picture,
+std::optional<Pick> pick_particle(const Playhead& viewer, const View& view, const Viewport& picture,
                                   const Pixel& pixel);
 
 /// Where `ray` meets a solid block, or else the level of y = 0 not far off, or else where it passes `target`.
-Position pick_place(const Viewer& viewer, const Ray& ray, const Position& target);
+Position pick_place(const Playhead& viewer, const Ray& ray, const Position& target);
 
 /// "1.5, 0, -2"
 std::string describe(const Position& position);

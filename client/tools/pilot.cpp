@@ -1,7 +1,7 @@
 #include "client/tools/pilot.hpp"
 
-#include "client/draw/projection.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/projection.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "client/draw/framing.hpp"
-#include "client/render/viewport.hpp"
 #include "client/tools/mouse.hpp"
+#include "sparkwire/opengl.hpp"
 
 namespace sparkwire {
 

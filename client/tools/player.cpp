@@ -8,7 +8,7 @@ constexpr std::chrono::duration<double> longest_played_frame{0.25};
 
 } // namespace
 
-Player::Player(std::unique_ptr<Viewer> viewer, bool records)
+Player::Player(std::unique_ptr<Playhead> viewer, bool records)
     : viewer_(std::move(viewer)), winds_(!records && !viewer_->source().link()) {
     if (winds_) {
         viewer_->show(0);
@@ -20,8 +20,8 @@ void Player::load(std::unique_ptr<Source> source, Tick tick) {
     if (viewer_) {
         viewpoint_ = viewer_->viewpoint();
     }
-    viewer_ = std::make_unique<Viewer>(std::move(source),
-                                       ViewerSettings{.viewpoint = viewpoint_, .interpolate = true});
+    viewer_ = std::make_unique<Playhead>(std::move(source),
+                                         PlayheadSettings{.viewpoint = viewpoint_, .interpolate = true});
     viewer_->seek(tick);
     if (tick == 0) {
         known_ = {};

@@ -1,7 +1,7 @@
 // Plays a viewer as one plays a film: paused, slowly, a tick at a time, or round a loop.
 #pragma once
 
-#include "client/viewer/viewer.hpp"
+#include "client/viewer/playhead.hpp"
 
 namespace sparkwire {
 
@@ -17,7 +17,7 @@ public:
     static constexpr std::array speeds{0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0};
 
     /// A viewer that has a server, or `records`, can only play on.
-    Player(std::unique_ptr<Viewer> viewer, bool records);
+    Player(std::unique_ptr<Playhead> viewer, bool records);
 
     /// It is of no use until `load`.
     explicit Player(Viewpoint viewpoint) : viewpoint_(std::move(viewpoint)) {}
@@ -60,14 +60,14 @@ public:
     [[nodiscard]] const TickRange& known() const { return known_; }
     [[nodiscard]] Tick tick() const { return viewer_->tick().value_or(0); }
     [[nodiscard]] double seconds_at(Tick tick) const;
-    [[nodiscard]] Viewer& viewer() { return *viewer_; }
-    [[nodiscard]] const Viewer& viewer() const { return *viewer_; }
+    [[nodiscard]] Playhead& viewer() { return *viewer_; }
+    [[nodiscard]] const Playhead& viewer() const { return *viewer_; }
 
 private:
     [[nodiscard]] bool at_end() const;
 
     Viewpoint viewpoint_; ///< for the next viewer
-    std::unique_ptr<Viewer> viewer_;
+    std::unique_ptr<Playhead> viewer_;
     bool winds_ = true;
     bool paused_ = false;
     double speed_ = 1;

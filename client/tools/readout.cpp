@@ -1,6 +1,6 @@
 #include "client/tools/readout.hpp"
 
-#include "client/viewer/viewer.hpp"
+#include "client/viewer/playhead.hpp"
 
 #include <cmath>
 
@@ -42,7 +42,7 @@ void Series::observe(double value, std::chrono::duration<double> elapsed) {
     sum_ = value * seconds_;
 }
 
-void Readout::observe(const Viewer& viewer, std::chrono::duration<double> elapsed) {
+void Readout::observe(const Playhead& viewer, std::chrono::duration<double> elapsed) {
     frame_rate_.observe(++frames_, elapsed);
     particles.observe(static_cast<double>(viewer.simulation().particle_count()), elapsed);
     if (const std::optional<Link> link = viewer.source().link()) {

@@ -9,7 +9,7 @@
 
 namespace sparkwire {
 
-class Viewer;
+class Playhead;
 
 /// How fast a count has grown over the last two seconds.
 class Rate {
@@ -45,7 +45,7 @@ private:
 class Readout {
 public:
     /// Call once a frame.
-    void observe(const Viewer& viewer, std::chrono::duration<double> elapsed);
+    void observe(const Playhead& viewer, std::chrono::duration<double> elapsed);
 
     [[nodiscard]] double frames_a_second() const { return frame_rate_.per_second(); }
 

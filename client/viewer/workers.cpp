@@ -1,4 +1,4 @@
-#include "client/viewer/workers.hpp"
+#include "sparkwire/workers.hpp"
 
 #include <chrono>
 

@@ -1,7 +1,7 @@
 #include "client/window/window.hpp"
 
 #include "client/window/display.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <SFML/System/Clock.hpp>
 #include <SFML/Window/Event.hpp>

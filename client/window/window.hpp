@@ -1,8 +1,8 @@
 // An SFML window with an OpenGL 3.3 context, and its mouse and keyboard.
 #pragma once
 
-#include "client/render/viewport.hpp"
 #include "client/tools/input.hpp"
+#include "sparkwire/opengl.hpp"
 
 #include <memory>
 

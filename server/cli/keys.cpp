@@ -4,8 +4,8 @@
 #include "shared/asset/file.hpp"
 #include "shared/cli/secret_option.hpp"
 #include "shared/secure/certificate.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/wording.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // sparkwire-server keygen and sparkwire-server token.
 #pragma once
 
-#include "server/settings.hpp"
+#include "sparkwire/server_settings.hpp"
 
 #include <filesystem>
 

@@ -1,7 +1,7 @@
 // sparkwire-server
 #include "server/cli/options.hpp"
-#include "server/server.hpp"
 #include "shared/cli/command_line.hpp"
+#include "sparkwire/server.hpp"
 
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -12,19 +12,19 @@ namespace sparkwire {
 namespace {
 
 /// In one write, so that whoever has read the first line can read the rest.
-void print_addresses(const Server& server, const AdmissionSettings& admission) {
-    std::string lines = "listening on " + server.address() + "\n";
-    if (!server.is_loopback() || admission.token_key || admission.certificate || admission.advertise) {
-        lines += "viewers join at " + server.invitation() + "\n";
+void print_addresses(const ServerAddresses& addresses, const AdmissionSettings& admission) {
+    std::string lines = "listening on " + addresses.viewers + "\n";
+    if (!addresses.is_loopback || admission.token_key || admission.certificate || admission.advertise) {
+        lines += "viewers join at " + addresses.invitation + "\n";
     }
-    if (const std::optional<std::string> control = server.control_address()) {
-        lines += "control on " + *control + "\n";
+    if (!addresses.control.empty()) {
+        lines += "control on " + addresses.control + "\n";
     }
-    if (const std::optional<std::filesystem::path> file = server.control_secret_file()) {
-        lines += "control secret in " + printable(file->string()) + "\n";
+    if (addresses.control_secret_file) {
+        lines += "control secret in " + printable(addresses.control_secret_file->string()) + "\n";
     }
-    if (const std::optional<std::string> metrics = server.metrics_address()) {
-        lines += "metrics on " + *metrics + "\n";
+    if (!addresses.metrics.empty()) {
+        lines += "metrics on " + addresses.metrics + "\n";
     }
     std::fputs(lines.c_str(), stdout);
     std::fflush(stdout);
@@ -37,8 +37,8 @@ int serve(const ServeOptions& options) {
     open_journal(options.journal);
     const ServerSettings settings = options.with_secrets();
     Server server(settings);
-    print_addresses(server, settings.admission);
-    server.run();
+    print_addresses(server.addresses(), settings.admission);
+    server.wait();
     return 0;
 }
 

@@ -102,7 +102,7 @@ void add_admission_options(CLI::App& app, ServeOptions& options) {
     add_number<std::uint32_t>(
         app, "--per-address", admission.per_address, 1, limits::viewers,
         fmt::format("The most spectators, and handshakes in eight seconds, from one address ({})",
-                    limits::default_per_address));
+                    AdmissionSettings().per_address));
 }
 
 void add_control_options(CLI::App& app, ServeOptions& options) {

@@ -3,14 +3,14 @@
 
 #include "server/cli/keys.hpp"
 #include "server/journal.hpp"
-#include "server/settings.hpp"
+#include "sparkwire/server_settings.hpp"
 
 #include <CLI/App.hpp>
 
 namespace sparkwire {
 
 struct ServeOptions {
-    ServerSettings settings{.stop_on_signal = true};
+    ServerSettings settings{.listen = "127.0.0.1:7777", .stop_on_signal = true};
     KeySources keys;
     std::optional<std::filesystem::path> control_secret;
     JournalSettings journal;

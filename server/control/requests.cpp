@@ -1,8 +1,8 @@
 #include "server/control/requests.hpp"
 
 #include "server/token.hpp"
-#include "shared/authority/overloaded.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

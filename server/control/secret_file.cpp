@@ -2,8 +2,8 @@
 
 #include "shared/asset/file.hpp"
 #include "shared/secure/secret.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/number.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

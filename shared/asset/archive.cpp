@@ -1,8 +1,8 @@
 #include "shared/asset/archive.hpp"
 
 #include "shared/asset/file.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 #include <zip.h>

@@ -1,7 +1,7 @@
 #include "shared/asset/image.hpp"
 
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 #include <png.h>

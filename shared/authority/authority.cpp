@@ -1,11 +1,10 @@
 #include "shared/authority/authority.hpp"
 
-#include "shared/authority/overloaded.hpp"
 #include "shared/engine/float_mode.hpp"
-#include "shared/engine/random.hpp"
 #include "shared/simulation/definitions.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/text/wording.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 
@@ -14,18 +13,6 @@
 
 namespace sparkwire {
 namespace {
-
-/// Numbers that fit in 32 bits stay as they are.
-std::uint32_t fold(std::uint64_t number) {
-    return static_cast<std::uint32_t>(number) ^ scramble(static_cast<std::uint32_t>(number >> 32));
-}
-
-Place place_of(const Position& position) {
-    if (!std::ranges::all_of(position, [](double x) { return std::abs(x) <= limits::coordinate; })) {
-        throw Error(fmt::format("\"at\" must be within {:.0f} blocks of the origin", limits::coordinate));
-    }
-    return Place::nearest(position);
-}
 
 /// Only a few names are compared, so that a stream of wrong ones cannot hold up the tick.
 template <class Map>
@@ -58,7 +45,7 @@ bool takes_room(const Command& command) {
 } // namespace
 
 Authority::Authority(Catalogue& catalogue, Assets& assets, std::uint64_t seed)
-    : catalogue_(catalogue), assets_(assets), seed_(fold(seed)) {}
+    : catalogue_(catalogue), assets_(assets), seed_(fold_seed(seed)) {}
 
 Warnings Authority::apply(const Command& command, Owner owner) {
     const FloatMode mode;
@@ -222,15 +209,18 @@ Authority::Running Authority::describe(const EmitCommand& command, Warnings& war
         throw Error(fmt::format("the number {} has been used", id));
     }
     Start start{.id = id,
-                .seed = command.seed ? fold(*command.seed) : mix(seed_, fold(id)),
+                .seed = seed_of(command, seed_, id),
                 .place = place_of(command.at),
                 .world = command.world.value_or(""),
                 .audience = command.audience,
-                .attitude = command.attitude.applied_to({})};
+                .attitude = command.attitude.applied_to({}),
+                .entity = command.entity,
+                .prediction = command.prediction};
     if (command.anchor) {
         const Anchor& anchor = anchor_named(*command.anchor);
         start.anchor = anchor.id;
         start.attitude = anchor.attitude;
+        start.entity = command.entity ? command.entity : anchor.entity;
         start.offset = start.place;
         start.place = anchor.place + start.offset;
         start.world = command.world.value_or(anchor.world);
@@ -281,6 +271,7 @@ void Authority::run(const BurstCommand& command, Warnings& warnings) {
     EmitCommand burst = running.command;
     burst.anchor.reset();
     burst.seed = command.seed;
+    burst.prediction.reset();
     burst.treatment.trail.reset();
     burst.treatment.count = command.count ? command.count : burst.treatment.count;
     Running event = describe(burst, warnings);
@@ -295,7 +286,8 @@ void Authority::run(const BurstCommand& command, Warnings& warnings) {
                    own.world,
                    event.start.arguments,
                    own.audience,
-                   anchors_.at(running.anchor).attitude};
+                   anchors_.at(running.anchor).attitude,
+                   own.entity};
     begin(event.start, burst);
     for (const std::string& name : std::set{command.id, running.anchor}) {
         let_linger(name, event, event.effect->span());
@@ -430,6 +422,7 @@ void Authority::run(const MoveCommand& command, Warnings& /*warnings*/) {
     }
     Anchor& anchor = anchors_.at(command.id);
     anchor.attitude = command.attitude.applied_to(anchor.attitude);
+    anchor.entity = command.entity ? command.entity : anchor.entity;
     if (command.world && *command.world != anchor.world) {
         change_world(anchor, *command.world, place);
     }
@@ -458,6 +451,7 @@ void Authority::change_world(Anchor& anchor, const std::string& world, const Pla
         start.anchor = anchor.id;
         start.place = place + start.offset;
         start.world = world;
+        start.prediction.reset();
         start.attitude = anchor.attitude;
         if (running.effect->endless) {
             frame_.entries.emplace_back(start);

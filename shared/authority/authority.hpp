@@ -61,6 +61,7 @@ private:
         std::set<std::string> followers; ///< ids of the running emitters on it
         bool implied = false; ///< lets `move` reach the emitter of the same id, which follows no other
         Attitude attitude;
+        std::optional<std::uint64_t> entity;
         Owner owner = no_owner;
     };
     struct Running {

@@ -1,12 +1,12 @@
 #include "shared/asset/content.hpp"
 #include "shared/authority/command_fields.hpp"
 #include "shared/authority/terms_json.hpp"
+#include "shared/engine/float_mode.hpp"
+#include "shared/engine/random.hpp"
 #include "shared/expression/parser.hpp"
 #include "shared/import/native_values.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/timeline/record.hpp"
-
-#include "shared/engine/float_mode.hpp"
 
 #include <fmt/core.h>
 
@@ -91,6 +91,10 @@ EmitCommand read_placed(Fields& fields, std::string_view kind) {
     fields.read("at", emitter.at, read_position);
     fields.read("anchor", emitter.anchor, read_name);
     fields.read("world", emitter.world, read_name);
+    fields.read("entity", emitter.entity, &Json::bits);
+    if (fields.find("key") != nullptr || fields.find("predicted_by") != nullptr) {
+        emitter.prediction = {fields.need("key").bits(), read_name(fields.need("predicted_by"))};
+    }
     read_manner(fields, emitter);
     if (emitter.anchor && emitter.attitude != AttitudeChange()) {
         fields.need("anchor").fail(
@@ -163,6 +167,7 @@ Command read_move(Fields& fields) {
     MoveCommand move{read_name(fields.need("id")), read_position(fields.need("at"))};
     fields.read("world", move.world, read_name);
     fields.read("teleport", move.jumps, &Json::boolean);
+    fields.read("entity", move.entity, &Json::bits);
     move.attitude = read_attitude(fields);
     return move;
 }
@@ -304,6 +309,25 @@ void read_manner(Fields& fields, EmitCommand& emitter) {
     fields.read("velocity", emitter.treatment.velocity, read_triple);
     fields.read("normal", emitter.treatment.normal, read_triple);
     fields.read("rotation", emitter.treatment.rotation, &Json::real);
+}
+
+Place place_of(const Position& position) {
+    if (!std::ranges::all_of(position, [](double x) { return std::abs(x) <= limits::coordinate; })) {
+        throw Error(fmt::format("\"at\" must be within {:.0f} blocks of the origin, not [{}, {}, {}]",
+                                limits::coordinate, position[0], position[1], position[2]));
+    }
+    return Place::nearest(position);
+}
+
+std::uint32_t fold_seed(std::uint64_t number) {
+    return static_cast<std::uint32_t>(number) ^ scramble(static_cast<std::uint32_t>(number >> 32));
+}
+
+std::uint32_t seed_of(const EmitCommand& command, std::uint32_t base, Id id) {
+    if (command.seed) {
+        return fold_seed(*command.seed);
+    }
+    return command.prediction ? scramble(fold_seed(command.prediction->key)) : mix(base, fold_seed(id));
 }
 
 bool ends_something(const Command& command) {

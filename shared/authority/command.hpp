@@ -36,6 +36,9 @@ struct EmitCommand {
     float delay = 0;        ///< seconds; for an event only
     std::optional<Act> act; ///< if `effect` names a model
 
+    std::optional<std::uint64_t> entity; ///< none is its anchor's
+    std::optional<Prediction> prediction;
+
     // What a dumped log adds, so that it plays the same.
     std::optional<Id> number;
     std::optional<Story> past; ///< it began earlier, and carries on from this
@@ -65,6 +68,7 @@ struct MoveCommand {
     std::optional<std::string> world; ///< none is the one that it is in
     bool jumps = false;               ///< it leaves no trail on the way
     AttitudeChange attitude;
+    std::optional<std::uint64_t> entity; ///< for emitters that begin on it from now on
 };
 
 /// Forgets an anchor, and stops the emitters that were started on it.
@@ -181,6 +185,16 @@ using Command =
                  RemoveCommand, AudienceCommand, DefineCommand, Terms, Marker, BlockCommand, EditCommand,
                  PlaceCommand, CarveCommand, BreakCommand, AttractorCommand, CloseCommand, RestoreCommand,
                  GapCommand, PinCommand, UnpinCommand>;
+
+/// Throws an Error if it is not finite, or is too far from the origin.
+Place place_of(const Position& position);
+
+/// A seed of 32 bits. Numbers that fit in those stay as they are.
+std::uint32_t fold_seed(std::uint64_t number);
+
+/// A prediction's key gives one, so that the viewer and the server agree on it. Failing that, it is derived
+/// from `base` and the emitter's `id`.
+std::uint32_t seed_of(const EmitCommand& command, std::uint32_t base, Id id);
 
 /// It stops, removes, releases or closes, and so is never refused for want of room or time.
 bool ends_something(const Command& command);

@@ -93,4 +93,14 @@ std::string settings_json(const std::map<Setting, std::uint32_t>& settings) {
            (layers.empty() ? "" : fmt::format(R"(,"layer_budgets":{{{}}})", fmt::join(layers, ",")));
 }
 
+std::string audience_json(const Audience& audience) {
+    const bool is_listed = audience.listed || !audience.viewers.empty() || !audience.groups.empty();
+    if (!is_listed && audience.except.empty()) {
+        return R"("everyone")";
+    }
+    const std::string listed = fmt::format(R"("viewers":{},"groups":{},)", names_json(audience.viewers),
+                                           names_json(audience.groups));
+    return fmt::format(R"({{{}"except":{}}})", is_listed ? listed : "", names_json(audience.except));
+}
+
 } // namespace sparkwire

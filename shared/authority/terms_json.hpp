@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/json/fields.hpp"
-#include "shared/timeline/terms.hpp"
+#include "sparkwire/terms.hpp"
 
 namespace sparkwire {
 
@@ -16,5 +16,8 @@ std::map<Setting, std::uint32_t> read_settings(Fields& fields);
 
 /// The members of an object that `read_settings` would read, each after a comma.
 std::string settings_json(const std::map<Setting, std::uint32_t>& settings);
+
+/// The value of a command's "to".
+std::string audience_json(const Audience& audience);
 
 } // namespace sparkwire

@@ -1,4 +1,4 @@
-#include "shared/builder/amount.hpp"
+#include "sparkwire/amount.hpp"
 
 #include "shared/engine/float_mode.hpp"
 #include "shared/json/json.hpp"
@@ -35,9 +35,12 @@ Amount::Amount(double number) {
     const FloatMode mode;
     json_ = fmt::format("{}", number);
     if (!std::isfinite(number)) {
-        throw Error("an effect's numbers must be finite");
+        throw Error("a number must be finite, not " + json_);
     }
 }
+
+Amount::Amount(const char* text)
+    : Amount(std::string(text != nullptr ? text : throw Error("a text cannot be a null pointer"))) {}
 
 Amount::Amount(const std::string& text) : json_(json_string(text)) {}
 
@@ -62,6 +65,12 @@ Amount Amount::list(const std::vector<Amount>& items) {
     std::vector<std::string> parts;
     std::ranges::transform(items, std::back_inserter(parts), &Amount::json);
     return verbatim(fmt::format("[{}]", fmt::join(parts, ", ")));
+}
+
+Amount Amount::typed(const std::string& type, Members members, const Members& more) {
+    members.emplace(members.begin(), "type", type);
+    members.insert(members.end(), more.begin(), more.end());
+    return object(members);
 }
 
 Amount over_life(const Keys& keys, const Easings& ease) {

@@ -1,4 +1,4 @@
-#include "shared/builder/effect_builder.hpp"
+#include "sparkwire/effect_builder.hpp"
 
 namespace sparkwire {
 namespace {
@@ -43,11 +43,11 @@ EffectBuilder& EffectBuilder::trail(const Amount& spacing, const Members& more) 
 }
 
 EffectBuilder& EffectBuilder::shape(const std::string& type, const Members& more) {
-    return set("shape", with({{"type", type}}, more));
+    return set("shape", Amount::typed(type, more));
 }
 
 EffectBuilder& EffectBuilder::pattern(const std::string& type, const Amount& count, const Members& more) {
-    return set("pattern", with({{"type", type}, {"count", count}}, more));
+    return set("pattern", Amount::typed(type, {{"count", count}}, more));
 }
 
 EffectBuilder& EffectBuilder::cone(const Amount& axis, const Amount& angle, const Amount& speed) {
@@ -59,7 +59,7 @@ EffectBuilder& EffectBuilder::planar(const Amount& angle, const Amount& speed) {
 }
 
 EffectBuilder& EffectBuilder::collision(const std::string& type, const Members& more) {
-    return set("collision", with({{"type", type}}, more));
+    return set("collision", Amount::typed(type, more));
 }
 
 Amount EffectBuilder::amount() const {
@@ -71,10 +71,6 @@ Amount EffectBuilder::amount() const {
         all.insert_or_assign(name, Amount::list(items));
     }
     return Amount::object({all.begin(), all.end()});
-}
-
-DefineCommand EffectBuilder::as(const std::string& name) const {
-    return {.effect = name, .source = Json::parse(amount().json(), Location::of_file("(built) " + name))};
 }
 
 } // namespace sparkwire

@@ -1,7 +1,7 @@
 #include "shared/catalogue/files.hpp"
 
-#include "shared/text/error.hpp"
 #include "shared/text/wording.hpp"
+#include "sparkwire/error.hpp"
 
 #include <algorithm>
 

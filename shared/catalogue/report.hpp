@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <spdlog/spdlog.h>
 

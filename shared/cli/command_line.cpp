@@ -1,8 +1,8 @@
 #include "shared/cli/command_line.hpp"
 
 #include "shared/engine/kernels.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>

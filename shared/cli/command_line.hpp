@@ -3,7 +3,7 @@
 
 #include "shared/text/number.hpp"
 #include "shared/text/wording.hpp"
-#include "shared/timeline/terms.hpp"
+#include "sparkwire/terms.hpp"
 
 #include <CLI/App.hpp>
 #include <fmt/core.h>

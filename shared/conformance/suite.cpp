@@ -2,8 +2,8 @@
 
 #include "shared/simulation/digest.hpp"
 #include "shared/text/builtin_file.hpp"
-#include "shared/text/error.hpp"
 #include "shared/timeline/record.hpp"
+#include "sparkwire/error.hpp"
 
 #include <hwy/targets.h>
 

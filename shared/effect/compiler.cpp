@@ -3,8 +3,8 @@
 
 #include "shared/effect/part_compiler.hpp"
 #include "shared/engine/float_mode.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 
 #include "shared/effect/rig.hpp"
 #include "shared/expression/bounds.hpp"
-#include "shared/timeline/material.hpp"
+#include "sparkwire/material.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "shared/effect/treatment.hpp"
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "shared/engine/allowance.hpp"
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 namespace sparkwire {
 

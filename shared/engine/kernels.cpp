@@ -1,8 +1,8 @@
 #include "shared/engine/kernels.hpp"
 
 #include "shared/engine/forms.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/wording.hpp"
+#include "sparkwire/error.hpp"
 
 #include <bit>
 #include <cstdlib>

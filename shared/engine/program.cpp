@@ -1,7 +1,7 @@
 #include "shared/engine/program.hpp"
 
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,8 @@
 #include "shared/expression/assembler.hpp"
 
 #include "shared/expression/listing.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #include "shared/expression/graph.hpp"
 
 #include "shared/engine/machine.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 #include <algorithm>
 #include <cassert>

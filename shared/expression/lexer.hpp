@@ -1,7 +1,7 @@
 // Cuts Molang text into tokens.
 #pragma once
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <string>
 #include <string_view>

@@ -1,7 +1,7 @@
 #include "shared/expression/listing.hpp"
 
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 namespace sparkwire {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/expression/expression.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <string_view>
 

@@ -4,9 +4,9 @@
 #include "shared/expression/arithmetic.hpp"
 #include "shared/expression/curves.hpp"
 #include "shared/expression/functions.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/text/wording.hpp"
+#include "sparkwire/error.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -48,7 +48,7 @@ Frame Feed::next(const History& history, Ration* ration, std::vector<Entry> spar
     }
     std::ranges::move(world, std::back_inserter(frame.entries));
     for (const Kept* kept : update.begun) {
-        std::get<Start>(frame.entries.emplace_back(kept->story.start)).audience = {};
+        interest_.redact(std::get<Start>(frame.entries.emplace_back(kept->story.start)));
     }
     for (const Id id : update.dropped) {
         frame.entries.emplace_back(Drop{id});

@@ -3,7 +3,7 @@
 #include "shared/engine/float_mode.hpp"
 #include "shared/history/story.hpp"
 #include "shared/simulation/replay.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <utility>
 

@@ -11,7 +11,8 @@ namespace {
 std::size_t cost_of(const Kept& kept, bool as_story) {
     const Story& story = kept.story;
     if (!as_story) {
-        return (story.start.once && story.start.anchor == 0 ? 16 : 100) + 5 * story.start.arguments.size();
+        const bool is_packed = story.start.once && story.start.anchor == 0 && !story.start.entity;
+        return (is_packed ? 16 : 100) + 5 * story.start.arguments.size();
     }
     std::size_t bytes = 150 + 20 * story.path.size();
     for (const Part& part : kept.definition->effect.parts) {
@@ -279,9 +280,18 @@ std::optional<Story> Interest::story(const History& history, Id id) const {
         begin_at(story, (*turn)->tick, *(*turn)->checkpoint, kept->definition->effect.trails);
     }
     kept->trim(story, *history.tick());
-    story.start.audience = {};
+    redact(story.start);
     story.turns.clear();
     return story;
+}
+
+void Interest::redact(Start& start) const {
+    start.audience = {};
+    if (start.prediction && start.prediction->is_for(viewpoint_.viewer)) {
+        start.prediction->viewer.clear();
+    } else {
+        start.prediction.reset();
+    }
 }
 
 } // namespace sparkwire

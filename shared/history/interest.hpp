@@ -27,20 +27,6 @@ struct Viewpoint {
     bool operator==(const Viewpoint&) const = default;
 };
 
-/// What a server allows a viewer on admitting it, besides the timeline's terms.
-struct Grant {
-    std::optional<Names> worlds;               ///< none is every world
-    Names groups;                              ///< unless the timeline gives it others
-    std::map<Setting, std::uint32_t> settings; ///< of two caps, the lower counts
-
-    [[nodiscard]] bool allows(const std::string& world) const {
-        return !worlds || std::ranges::count(*worlds, world) != 0;
-    }
-
-    [[nodiscard]] Terms applied_to(Terms terms) const;
-    bool operator==(const Grant&) const = default;
-};
-
 /// What a viewer must do to keep up. Emitters are listed in order of id.
 struct Update {
     bool fresh = false; ///< it has nothing from before
@@ -83,6 +69,9 @@ public:
 
     /// The story of an emitter that the viewer has, with nothing in it that the viewer may not know.
     [[nodiscard]] std::optional<Story> story(const History& history, Id id) const;
+
+    /// Takes out of `start` what concerns other viewers.
+    void redact(Start& start) const;
 
     /// The emitters that the viewer has whose particles sense the world, in order of id.
     [[nodiscard]] std::vector<const Kept*> sensing(const History& history) const;

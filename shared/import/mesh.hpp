@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/import/voxels.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 namespace sparkwire {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "shared/effect/effect.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 namespace sparkwire {
 

@@ -1,9 +1,9 @@
 #include "shared/import/voxels.hpp"
 
 #include "shared/asset/file.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/timeline/record.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 

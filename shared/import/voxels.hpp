@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/timeline/cell.hpp"
-#include "shared/timeline/material.hpp"
+#include "sparkwire/material.hpp"
 
 namespace sparkwire {
 

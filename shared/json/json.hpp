@@ -1,7 +1,7 @@
 // JSON values that remember where they were written, so that every complaint can name the place.
 #pragma once
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <cstdint>
 #include <optional>

@@ -3,8 +3,8 @@
 #include "shared/asset/content.hpp"
 #include "shared/asset/file.hpp"
 #include "shared/engine/program.hpp"
-#include "shared/text/error.hpp"
 #include "shared/timeline/record.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 

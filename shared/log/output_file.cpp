@@ -1,8 +1,8 @@
 #include "shared/log/output_file.hpp"
 
 #include "shared/asset/file.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>

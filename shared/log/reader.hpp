@@ -2,8 +2,8 @@
 #pragma once
 
 #include "shared/log/input_file.hpp"
-#include "shared/text/error.hpp"
 #include "shared/timeline/record.hpp"
+#include "sparkwire/error.hpp"
 
 #include <set>
 #include <utility>

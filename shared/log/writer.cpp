@@ -1,8 +1,8 @@
 #include "shared/log/writer.hpp"
 
 #include "shared/asset/content.hpp"
-#include "shared/text/error.hpp"
 #include "shared/timeline/record.hpp"
+#include "sparkwire/error.hpp"
 
 namespace sparkwire {
 namespace {

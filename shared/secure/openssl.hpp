@@ -1,7 +1,7 @@
 // What every user of OpenSSL here needs. Include it from source files only.
 #pragma once
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <openssl/err.h>
 

@@ -3,7 +3,7 @@
 
 #include "shared/engine/float_mode.hpp"
 #include "shared/engine/machine.hpp"
-#include "shared/simulation/jobs.hpp"
+#include "sparkwire/jobs.hpp"
 
 #include <algorithm>
 #include <exception>

@@ -1,9 +1,9 @@
 #include "shared/simulation/definitions.hpp"
 
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/text/wording.hpp"
 #include "shared/timeline/footprint.hpp"
+#include "sparkwire/error.hpp"
 
 namespace sparkwire {
 
@@ -67,6 +67,11 @@ Definition::Definition(Define given, CompiledEffect compiled)
     }
 }
 
+void Definitions::add(const std::shared_ptr<const Definition>& definition) {
+    by_number_.emplace(definition->define.number, definition);
+    longest_horizon_ = std::max(longest_horizon_, definition->horizon);
+}
+
 void Definitions::add(const Define& define, const Assets& assets) {
     if (by_number_.contains(define.number)) {
         return;
@@ -77,9 +82,7 @@ void Definitions::add(const Define& define, const Assets& assets) {
     }
     spend(bytes->size() * cost::byte);
     try {
-        const auto definition = std::make_shared<const Definition>(define, decode_effect(*bytes));
-        by_number_.emplace(define.number, definition);
-        longest_horizon_ = std::max(longest_horizon_, definition->horizon);
+        add(std::make_shared<const Definition>(define, decode_effect(*bytes)));
     } catch (const Error& error) {
         throw Error("the effect " + quote(define.name) + " cannot be used: " + error.what());
     }

@@ -42,6 +42,9 @@ public:
     /// Throws an Error if `assets` lack the effect, or it is not safe to run.
     void add(const Define& define, const Assets& assets);
 
+    /// One that has been decoded already, under its own number.
+    void add(const std::shared_ptr<const Definition>& definition);
+
     /// Throws an Error if there is none of that number.
     [[nodiscard]] const std::shared_ptr<const Definition>& at(EffectNumber number) const;
 

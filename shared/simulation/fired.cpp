@@ -21,7 +21,7 @@ void Fired::add(const Shot& shot, EffectNumber number, const CompiledEffect& eff
                                     -2 * limits::coordinate, 2 * limits::coordinate);
     }
     if (!shot.firing.sound.empty()) {
-        sounds.push_back({id, now, shot.firing.sound, position});
+        sounds.push_back({id, now, shot.firing.sound, position, parent.root});
         return;
     }
     const Place place = Place::nearest(position);

@@ -3,17 +3,9 @@
 #pragma once
 
 #include "shared/simulation/emitters.hpp"
+#include "sparkwire/particle.hpp"
 
 namespace sparkwire {
-
-/// For the host to play.
-struct Sound {
-    Id id = 0; ///< the same on every viewer
-    Tick tick = 0;
-    std::string name;
-    Position position{};
-    bool operator==(const Sound&) const = default;
-};
 
 /// One firing by one particle or emitter.
 struct Shot {

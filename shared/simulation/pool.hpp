@@ -6,8 +6,8 @@
 #include "shared/simulation/crew.hpp"
 #include "shared/simulation/definitions.hpp"
 #include "shared/simulation/fired.hpp"
-#include "shared/simulation/particle.hpp"
 #include "shared/world/probe.hpp"
+#include "sparkwire/particle.hpp"
 
 #include <string>
 
@@ -67,6 +67,11 @@ public:
     /// On one axis, the cells that some particles' positions are from. They may be put in `room`, which must
     /// have `count` lanes, rounded up to `widest_vector`.
     [[nodiscard]] const Lane* cells(std::size_t axis, std::size_t first, std::size_t count, Lane* room) const;
+
+    /// Of each particle's emitter.
+    [[nodiscard]] std::span<const std::uint32_t> emitter_rows() const {
+        return {table_.column(particle_column::emitter), size()};
+    }
 
     [[nodiscard]] std::span<const std::uint32_t> ordinals() const {
         return {table_.column(particle_column::ordinal), size()};

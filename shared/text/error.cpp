@@ -1,4 +1,4 @@
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include "shared/text/wording.hpp"
 

@@ -114,6 +114,8 @@ inline constexpr std::uint32_t browser_burst = 65'536;
 
 // Connections
 inline constexpr std::size_t datagram_bytes = 1200;
+inline constexpr std::size_t least_line_bytes = 256;
+inline constexpr std::size_t line_backlog = 1024;
 inline constexpr std::size_t viewers = 4096;
 inline constexpr std::uint32_t least_byte_rate = 1000;
 inline constexpr std::size_t server_backlog_bytes = 16 * mebibyte;
@@ -122,12 +124,16 @@ inline constexpr std::uint64_t viewer_steps = 30'000'000'000;
 inline constexpr std::size_t viewer_bytes = 1024 * mebibyte;
 inline constexpr std::size_t cache_bytes = 512 * mebibyte;
 
+// What a viewer plays itself
+inline constexpr std::size_t local_effects = 256;
+inline constexpr std::size_t predictions = 4096;
+inline constexpr double prediction_seconds = 5;
+
 // Admission
 inline constexpr std::size_t token_bytes = 768;
 inline constexpr std::size_t least_secret_bytes = 32;
 inline constexpr std::size_t secret_file_bytes = 65'536;
 inline constexpr std::uint32_t handshakes_per_second = 400;
-inline constexpr std::uint32_t default_per_address = 64;
 inline constexpr std::size_t open_handshakes = 1024;
 inline constexpr std::uint32_t unprompted_datagrams_per_second = 200;
 inline constexpr std::uint32_t joins_per_session_per_second = 2;

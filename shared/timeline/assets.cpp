@@ -1,7 +1,7 @@
 #include "shared/timeline/assets.hpp"
 
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 namespace sparkwire {
 
@@ -32,7 +32,7 @@ void Assets::insert(const Asset& asset) {
 SharedBytes Assets::find(const ContentHash& hash) const {
     const std::lock_guard lock(mutex_);
     const auto found = assets_.find(hash);
-    return found == assets_.end() ? nullptr : found->second;
+    return found != assets_.end() ? found->second : behind_ != nullptr ? behind_->find(hash) : nullptr;
 }
 
 } // namespace sparkwire

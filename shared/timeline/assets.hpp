@@ -1,23 +1,15 @@
 // The compiled effects and textures that a timeline refers to, each named by the hash of its bytes.
 #pragma once
 
-#include <array>
-#include <cstdint>
+#include "sparkwire/basics.hpp"
+
 #include <map>
 #include <memory>
 #include <mutex>
-#include <span>
-#include <string>
-#include <vector>
 
 namespace sparkwire {
 
-using Bytes = std::vector<std::uint8_t>;
-using ByteSpan = std::span<const std::uint8_t>;
 using SharedBytes = std::shared_ptr<const Bytes>;
-
-/// The SHA-256 of an asset.
-using ContentHash = std::array<std::uint8_t, 32>;
 
 std::string to_hex(ByteSpan bytes);
 
@@ -29,6 +21,11 @@ struct Asset {
 /// Safe to use from any thread. An asset stays once inserted.
 class Assets {
 public:
+    Assets() = default;
+
+    /// What is not here is looked for in `behind`, which must outlive this.
+    explicit Assets(const Assets* behind) : behind_(behind) {}
+
     /// Throws an Error if the total would pass `limits::timeline_asset_bytes`.
     void insert(const Asset& asset);
 
@@ -36,6 +33,7 @@ public:
     [[nodiscard]] SharedBytes find(const ContentHash& hash) const;
 
 private:
+    const Assets* behind_ = nullptr;
     mutable std::mutex mutex_;
     std::map<ContentHash, SharedBytes> assets_;
     std::size_t total_bytes_ = 0;

@@ -5,8 +5,9 @@
 // registers named here.
 #pragma once
 
+#include "shared/timeline/assets.hpp"
 #include "shared/timeline/figure.hpp"
-#include "shared/timeline/material.hpp"
+#include "sparkwire/material.hpp"
 
 #include <array>
 #include <optional>

@@ -1,9 +1,10 @@
 // The timeline: everything that can influence a particle, as entries grouped by tick.
 #pragma once
 
+#include "shared/timeline/assets.hpp"
 #include "shared/timeline/attitude.hpp"
-#include "shared/timeline/terms.hpp"
 #include "shared/timeline/world.hpp"
+#include "sparkwire/terms.hpp"
 
 #include <variant>
 
@@ -30,6 +31,15 @@ struct Define {
     bool operator==(const Define&) const = default;
 };
 
+/// A viewer has played an emitter before hearing of it, under a key of the game's. It changes no particle.
+struct Prediction {
+    std::uint64_t key = 0;
+    std::string viewer; ///< empty for whichever reads it
+    bool operator==(const Prediction&) const = default;
+
+    [[nodiscard]] bool is_for(const std::string& reader) const { return viewer.empty() || viewer == reader; }
+};
+
 /// An emitter begins.
 struct Start {
     Id id = 0;
@@ -43,6 +53,9 @@ struct Start {
     std::vector<Argument> arguments;
     Audience audience;
     Attitude attitude;
+    /// The game's own number for what it follows, by which a viewer is told where that is drawn.
+    std::optional<std::uint64_t> entity;
+    std::optional<Prediction> prediction;
     bool operator==(const Start&) const = default;
 };
 

@@ -1,9 +1,9 @@
 // What every FlatBuffers codec here needs. Include it from source files only.
 #pragma once
 
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/timeline/assets.hpp"
+#include "sparkwire/error.hpp"
 
 #include "proto/effect_generated.h"
 

@@ -58,7 +58,9 @@ Offset<proto::Start> pack(Builder& builder, const Start& start) {
     return proto::CreateStartDirect(
         builder, start.id, start.effect, start.seed, PlaceField(start.place).get(), start.once, start.anchor,
         PlaceField(start.offset).get(), unless_empty(start.world), unless_empty(arguments),
-        pack(builder, start.audience), start.attitude != Attitude() ? &attitude : nullptr);
+        pack(builder, start.audience), start.attitude != Attitude() ? &attitude : nullptr, start.entity,
+        start.prediction ? std::optional(start.prediction->key) : std::nullopt,
+        start.prediction ? unless_empty(start.prediction->viewer) : nullptr);
 }
 
 Offset<proto::Story> pack(Builder& builder, const Story& story) {
@@ -185,7 +187,9 @@ Start unpack(const proto::Start& start) {
             name(start.world()),
             unpack_arguments(start.arguments()),
             unpack(start.audience()),
-            unpack(start.attitude())};
+            unpack(start.attitude()),
+            start.entity(),
+            start.key() ? std::optional(Prediction{*start.key(), name(start.predicted_by())}) : std::nullopt};
 }
 
 Story unpack(const proto::Story& story) {

@@ -21,7 +21,8 @@ std::size_t items_in(const Audience& audience) {
 }
 
 std::size_t items_in(const Start& start) {
-    return start.world.size() + items_in(start.arguments) + items_in(start.audience);
+    return start.world.size() + items_in(start.arguments) + items_in(start.audience) +
+           (start.prediction ? start.prediction->viewer.size() : 0);
 }
 
 template <class Change>

@@ -1,18 +1,11 @@
 // What entries count and name things by.
 #pragma once
 
-#include <cstdint>
+#include "sparkwire/basics.hpp"
+
 #include <initializer_list>
 
 namespace sparkwire {
-
-using Tick = std::uint32_t;
-
-/// Ticks in a second, unless a timeline says otherwise.
-inline constexpr std::uint32_t default_tick_rate = 20;
-
-/// Names an emitter, an anchor or an attractor for the life of a timeline. Never 0.
-using Id = std::uint64_t;
 
 /// Names one version of an effect for the life of a timeline.
 using EffectNumber = std::uint32_t;

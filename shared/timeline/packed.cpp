@@ -1,9 +1,9 @@
 #include "shared/timeline/packed.hpp"
 
 #include "shared/engine/table.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/timeline/record.hpp"
+#include "sparkwire/error.hpp"
 
 namespace sparkwire {
 namespace {
@@ -137,7 +137,8 @@ bool Packer::add(const Entry& entry) {
     }
     const auto* event = std::get_if<Start>(&entry);
     if (event == nullptr || !event->once || event->anchor != 0 || !event->audience.is_everyone() ||
-        event->attitude != Attitude() || (world_ && *world_ != event->world)) {
+        event->attitude != Attitude() || event->entity || event->prediction ||
+        (world_ && *world_ != event->world)) {
         return false;
     }
     world_ = event->world;

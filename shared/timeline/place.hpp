@@ -1,14 +1,9 @@
 // Places on a timeline are whole numbers, rounded once by the authority, so every reader has the same.
 #pragma once
 
-#include <array>
-#include <cstddef>
-#include <cstdint>
+#include "sparkwire/basics.hpp"
 
 namespace sparkwire {
-
-/// World coordinates in blocks. Y is up.
-using Position = std::array<double, 3>;
 
 /// What can round is always inlined, or the linker could give us a copy that a host has compiled with
 /// -ffast-math.

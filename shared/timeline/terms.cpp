@@ -1,4 +1,4 @@
-#include "shared/timeline/terms.hpp"
+#include "sparkwire/terms.hpp"
 
 namespace sparkwire {
 

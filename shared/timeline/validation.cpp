@@ -1,7 +1,7 @@
 // The checks that make a compiled effect from outside safe to run.
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/timeline/compiled_effect.hpp"
+#include "sparkwire/error.hpp"
 
 namespace sparkwire {
 namespace {

@@ -1,8 +1,8 @@
 #include "shared/transport/address.hpp"
 
-#include "shared/text/error.hpp"
 #include "shared/text/number.hpp"
 #include "shared/text/wording.hpp"
+#include "sparkwire/error.hpp"
 
 #include <charconv>
 

@@ -126,6 +126,10 @@ Message unpack(const flat::Verified<proto::Datagram>& datagram) {
 
 } // namespace
 
+std::size_t segment_bytes_within(std::size_t datagram_bytes) {
+    return std::min(segment_bytes, datagram_bytes - segment_header_bytes);
+}
+
 Bytes encode(ConnectionId connection, const Segment& segment) {
     Bytes bytes;
     bytes.reserve(segment_header_bytes + segment.bytes.size());

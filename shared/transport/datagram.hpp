@@ -17,6 +17,9 @@ inline constexpr std::size_t sealing_bytes = 29;
 /// The most that a segment carries. With its header and `sealing_bytes` it fits `limits::datagram_bytes`.
 inline constexpr std::size_t segment_bytes = 1152;
 
+/// The same in datagrams of at most this size.
+std::size_t segment_bytes_within(std::size_t datagram_bytes);
+
 /// The most assets that one `Ack` asks for.
 inline constexpr std::size_t wanted_per_ack = 16;
 

@@ -21,11 +21,19 @@ constexpr std::chrono::seconds probation{10};
 /// Under a byte rate, assets get whatever events leave, and this much of it in any case.
 constexpr double asset_share = 0.25;
 
+std::array<StreamSender, stream_count> streams_within(std::size_t datagram_bytes) {
+    const auto sender = [=](Stream stream) {
+        return StreamSender(stream, 0, segment_bytes_within(datagram_bytes));
+    };
+    return {sender(Stream::timeline), sender(Stream::effects), sender(Stream::textures)};
+}
+
 } // namespace
 
-ServerEnd::ServerEnd(ConnectionId connection, const AssetRecords& assets, Instant now)
-    : connection_(connection), records_(assets), heard_(now), relaxes_(now + settling_in), spoke_(now),
-      wrote_(now), refilled_(now), joining_(now) {}
+ServerEnd::ServerEnd(ConnectionId connection, const AssetRecords& assets, Instant now,
+                     std::size_t datagram_bytes)
+    : connection_(connection), records_(assets), streams_(streams_within(datagram_bytes)), heard_(now),
+      relaxes_(now + settling_in), spoke_(now), wrote_(now), refilled_(now), joining_(now) {}
 
 void ServerEnd::refill(Instant now) {
     const double seconds = std::chrono::duration<double>(now - std::exchange(refilled_, now)).count();
@@ -153,7 +161,7 @@ void ServerEnd::poll(Instant now, const Send& send) {
         traffic_.resent += sender.resend(now, round_trip_, ration_.has_surplus(), say);
     }
     const std::size_t backlog = timeline().backlog();
-    while (timeline().send_new(now, say, now >= relaxes_ && timeline().backlog() < segment_bytes)) {
+    while (timeline().send_new(now, say, now >= relaxes_ && timeline().is_nearly_sent())) {
     }
     if (joining_bytes_ != 0) {
         joining_bytes_ -= std::min(joining_bytes_, backlog - timeline().backlog());

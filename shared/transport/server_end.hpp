@@ -2,7 +2,9 @@
 #pragma once
 
 #include "shared/history/ration.hpp"
+#include "shared/text/limits.hpp"
 #include "shared/transport/stream.hpp"
+#include "sparkwire/server_stats.hpp"
 
 namespace sparkwire {
 
@@ -13,18 +15,11 @@ struct AssetRecord {
 };
 using AssetRecords = std::map<ContentHash, AssetRecord>;
 
-struct Traffic {
-    std::uint64_t bytes = 0; ///< UDP payload, with what encryption adds
-    std::uint64_t asset_bytes = 0;
-    std::uint64_t resent = 0; ///< segments
-    std::size_t queued = 0;   ///< bytes that have yet to be sent for the first time
-    std::chrono::duration<double> round_trip{};
-};
-
 class ServerEnd {
 public:
     /// `assets` must outlive this.
-    ServerEnd(ConnectionId connection, const AssetRecords& assets, Instant now);
+    ServerEnd(ConnectionId connection, const AssetRecords& assets, Instant now,
+              std::size_t datagram_bytes = limits::datagram_bytes);
 
     [[nodiscard]] ConnectionId connection() const { return connection_; }
 
@@ -69,8 +64,7 @@ private:
 
     ConnectionId connection_;
     const AssetRecords& records_;
-    std::array<StreamSender, stream_count> streams_{
-        StreamSender(Stream::timeline), StreamSender(Stream::effects), StreamSender(Stream::textures)};
+    std::array<StreamSender, stream_count> streams_;
     RoundTrip round_trip_;
     Ration ration_;
     double asset_credit_ = 0;                 ///< bytes

@@ -111,10 +111,10 @@ std::size_t StreamSender::in_flight() const {
 
 Bytes StreamSender::take_segment() {
     Bytes bytes;
-    while (!queue_.empty() && bytes.size() < segment_bytes) {
+    while (!queue_.empty() && bytes.size() < segment_bytes_) {
         Queued& front = queue_.front();
         const ByteSpan rest = ByteSpan(front.shared ? *front.shared : front.own).subspan(taken_);
-        const ByteSpan piece = rest.first(std::min(rest.size(), segment_bytes - bytes.size()));
+        const ByteSpan piece = rest.first(std::min(rest.size(), segment_bytes_ - bytes.size()));
         if (bytes.empty() && piece.size() == front.own.size()) {
             bytes.swap(front.own);
         } else {

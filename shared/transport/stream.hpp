@@ -14,8 +14,9 @@ inline constexpr std::uint32_t stream_window = 64;
 
 class StreamSender {
 public:
-    explicit StreamSender(Stream stream, std::uint32_t first_number = 0)
-        : stream_(stream), oldest_(first_number) {}
+    explicit StreamSender(Stream stream, std::uint32_t first_number = 0,
+                          std::size_t most_bytes = segment_bytes)
+        : stream_(stream), segment_bytes_(most_bytes), oldest_(first_number) {}
 
     using SendSegment = std::function<void(Segment&)>;
 
@@ -58,6 +59,9 @@ public:
     /// Bytes that are waiting for room in the window.
     [[nodiscard]] std::size_t backlog() const { return backlog_; }
 
+    /// The backlog would not fill a segment.
+    [[nodiscard]] bool is_nearly_sent() const { return backlog_ < segment_bytes_; }
+
     /// Everything written has been acknowledged.
     [[nodiscard]] bool idle() const { return queue_.empty() && flights_.empty(); }
 
@@ -88,6 +92,7 @@ private:
     [[nodiscard]] Instant overdue(const Flight& flight, const RoundTrip& round_trip, bool eager) const;
 
     Stream stream_;
+    std::size_t segment_bytes_;
     Instant prompted_;
     int unanswered_ = 0; ///< repeats since the last receipt
     std::deque<Queued> queue_;

@@ -1,10 +1,10 @@
 #include "shared/transport/viewer_end.hpp"
 
 #include "shared/asset/content.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/text/wording.hpp"
 #include "shared/timeline/footprint.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 
@@ -41,8 +41,14 @@ ViewerEnd::ViewerEnd(JoinSettings settings, ConnectionId connection, Assets& ass
       cache_(cache), requests_{request_for(settings_.viewpoint, 1)}, began_(now), heard_(now) {}
 
 void ViewerEnd::look(const Viewpoint& viewpoint) {
-    settings_.viewpoint = viewpoint;
     const Request wanted = request_for(viewpoint, requests_.back().sequence + 1);
+    if (!fits({.wanted = {ContentHash()},
+               .request = {wanted.sequence, wanted.vantage, true, 0},
+               .prompt = Prompt()})) {
+        throw Error(fmt::format("the name of the world {} is too long for datagrams of {} bytes",
+                                quote(wanted.vantage.world), settings_.line_bytes.value_or(0)));
+    }
+    settings_.viewpoint = viewpoint;
     // Asking early leaves most of the margin to cross before the answer comes.
     if (!serves(requests_.back(), wanted, interest_margin / 4) ||
         wanted.byte_rate != requests_.back().byte_rate) {
@@ -242,7 +248,9 @@ void ViewerEnd::rejoin(Instant now, const Send& send) {
 }
 
 void ViewerEnd::notice_trouble(Instant now) {
-    if (!opening_ && now - heard_ > longest_wait) {
+    if (!opening_ && settings_.line_bytes) {
+        joining_.broken = joining_.broken || (joining_.answered && now - heard_ > longest_wait);
+    } else if (!opening_ && now - heard_ > longest_wait) {
         fault_ = fmt::format("no server answered within {} seconds", longest_wait.count());
     } else if (!opening_ && now - began_ > longest_wait_to_rejoin) {
         fault_ = fmt::format("the server answers, but did not let this viewer in within {} seconds",
@@ -290,6 +298,9 @@ void ViewerEnd::poll(Instant now, const Send& send) {
 }
 
 Hello ViewerEnd::hello() const {
+    if (settings_.line_bytes) {
+        return {.request = requests_.back(), .returning = opening_.has_value()};
+    }
     if (!settings_.token) {
         return {protocol_version, settings_.viewpoint.viewer, requests_.back()};
     }
@@ -311,7 +322,14 @@ Ack ViewerEnd::ack() const {
         std::copy_n(wanted.begin(), std::min(wanted.size(), wanted_per_ack - ack.wanted.size()),
                     std::back_inserter(ack.wanted));
     }
+    while (!ack.wanted.empty() && !fits(ack)) {
+        ack.wanted.pop_back();
+    }
     return ack;
+}
+
+bool ViewerEnd::fits(const Ack& ack) const {
+    return !settings_.line_bytes || encode(Datagram{connection_, ack}).size() <= *settings_.line_bytes;
 }
 
 void ViewerEnd::leave(const Send& send) const {

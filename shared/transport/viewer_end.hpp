@@ -46,6 +46,9 @@ struct JoinSettings {
     std::function<std::string()> token;
     /// PEM certificates of the authorities that may vouch for a server; none is the system's.
     std::optional<std::filesystem::path> authorities;
+    /// The size of its datagrams, if a game carries them. The game then says who the viewer is, and how long
+    /// to wait for a server.
+    std::optional<std::size_t> line_bytes;
 };
 
 class ViewerEnd {
@@ -74,7 +77,7 @@ public:
     /// It will say nothing more.
     [[nodiscard]] bool has_left() const { return left_; }
 
-    /// The viewer has moved, or wants more or less.
+    /// The viewer has moved, or wants more or less. Throws an Error if a line has no room to say so.
     void look(const Viewpoint& viewpoint);
 
     /// The frames taken so far hold everything that the viewer can see from where it is now.
@@ -132,6 +135,7 @@ private:
     void notice_trouble(Instant now);
     [[nodiscard]] Hello hello() const;
     [[nodiscard]] Ack ack() const;
+    [[nodiscard]] bool fits(const Ack& ack) const;
 
     JoinSettings settings_;
     ConnectionId connection_;

@@ -1,8 +1,8 @@
 #include "shared/world/terrain.hpp"
 
 #include "shared/engine/allowance.hpp"
-#include "shared/text/error.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 
 #include <atomic>
 

@@ -100,17 +100,17 @@ Cost cost_of_seeking(Tick minutes) {
     while (targets.size() < 200) {
         targets.insert(dice.below(ticks));
     }
-    Viewer through(open_source({.source = path}), {});
+    Playhead through(open_source({.source = path}), {});
     Cost cost;
     for (const Tick target : targets) {
         while (through.tick() < target && through.step()) {
         }
         const double before = heap_bytes();
-        std::optional<Viewer> seeker;
-        cost.milliseconds += milliseconds_for([&] {
-                                 seeker.emplace(open_source({.source = path}), ViewerSettings()).seek(target);
-                             }) /
-                             static_cast<double>(targets.size());
+        std::optional<Playhead> seeker;
+        cost.milliseconds +=
+            milliseconds_for(
+                [&] { seeker.emplace(open_source({.source = path}), PlayheadSettings()).seek(target); }) /
+            static_cast<double>(targets.size());
         cost.bytes = std::max(cost.bytes, heap_bytes() - before);
         REQUIRE(digest(seeker->simulation()) == digest(through.simulation()));
     }

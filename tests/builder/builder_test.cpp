@@ -1,5 +1,5 @@
-#include "server/server.hpp"
-#include "shared/builder/effect_builder.hpp"
+#include "sparkwire/effect_builder.hpp"
+#include "sparkwire/server.hpp"
 #include "tests/support/playing.hpp"
 
 #include <catch2/catch.hpp>
@@ -50,6 +50,6 @@ TEST_CASE("A host defines a built effect on its own server, and a viewer plays i
     CHECK(server.submit(EmitCommand{"mine", {0, 1, 0}}).get() == 0);
     CHECK_THROWS_WITH(server.submit(EffectBuilder().burst(-1).as("bad")).get(),
                       Contains("must be 0 or more") && Contains("(at burst)"));
-    Viewer viewer(open_source({.source = server.address()}), {});
+    Playhead viewer(open_source({.source = server.address()}), {});
     CHECK((viewer.seek(5) && viewer.simulation().particle_count() == 24));
 }

@@ -40,7 +40,7 @@ TEST_CASE("Every built-in effect loads without a warning and makes particles", "
     CHECK(catalogue.take_warnings().empty());
     for (const std::string& name : catalogue.names()) {
         CAPTURE(name);
-        Viewer viewer(open_source({.source = name}), {});
+        Playhead viewer(open_source({.source = name}), {});
         while (viewer.tick() < 40U && viewer.step()) {
         }
         CHECK(viewer.simulation().counters().spawned > 0);

@@ -119,7 +119,7 @@ TEST_CASE("A recording that plays otherwise is reported at its first such tick",
 }
 
 TEST_CASE("A log of version 1 plays as it did when a server wrote it", "[conformance]") {
-    Viewer viewer(open_source({.source = in_source("tests/conformance/version-1.swlog")}), {});
+    Playhead viewer(open_source({.source = in_source("tests/conformance/version-1.swlog")}), {});
     std::string played;
     while (viewer.step()) {
         played += fmt::format("{} {} {:016x}\n", *viewer.tick(), viewer.simulation().particle_count(),

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "shared/asset/file.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <set>
 

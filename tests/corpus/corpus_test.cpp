@@ -22,7 +22,7 @@ std::vector<std::uint64_t> digests_of(const std::string& effect,
                                 "\n"
                                 R"({"tick":0,"op":"start","id":"x","at":[0,1,0],"effect":)" +
                                     json_string(effect) + "}");
-    Viewer viewer(open_source({.source = scene.script(), .effects = paths}), {.kernels = kernels});
+    Playhead viewer(open_source({.source = scene.script(), .effects = paths}), {.kernels = kernels});
     std::vector<std::uint64_t> digests;
     while (viewer.tick() < last && viewer.step()) {
         digests.push_back(digest(viewer.simulation()));

@@ -42,8 +42,8 @@ public:
                            .compiled.bytes);
         const test::Scene scene({}, R"({"tick":0,"op":"define","effect":"e","compiled":")" + compiled +
                                         "\"}\n" + R"({"tick":0,"op":"start","id":"x","effect":"e"})");
-        viewer_ = std::make_unique<Viewer>(open_source({.source = scene.script(), .tick_rate = tick_rate}),
-                                           ViewerSettings{});
+        viewer_ = std::make_unique<Playhead>(open_source({.source = scene.script(), .tick_rate = tick_rate}),
+                                             PlayheadSettings{});
     }
 
     void check(double seconds, const Json& expected) {
@@ -72,7 +72,7 @@ private:
     }
 
     std::uint32_t tick_rate_;
-    std::unique_ptr<Viewer> viewer_;
+    std::unique_ptr<Playhead> viewer_;
 };
 
 /// Those under `key` at any depth, but for the ones that are all 0.

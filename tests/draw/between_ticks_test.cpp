@@ -1,5 +1,5 @@
 // What is drawn at a moment between two ticks.
-#include "client/draw/draw_list.hpp"
+#include "client/draw/list_maker.hpp"
 #include "tests/support/playing.hpp"
 
 #include <catch2/catch.hpp>
@@ -12,10 +12,10 @@ using namespace sparkwire::test;
 namespace {
 
 std::vector<Sprite> sprites_at(const Scene& scene, double moment) {
-    Viewer viewer(open_source(scene.source()), {.interpolate = true});
+    Playhead viewer(open_source(scene.source()), {.interpolate = true});
     viewer.show(moment);
-    DrawList list;
-    list.build(viewer.simulation(), {.nearest = -100, .height = 200}, 1, draw_settings_for(viewer));
+    ListMaker list;
+    list.build(viewer.simulation(), {.nearest = -100, .height = 200}, 1, list_settings_for(viewer));
     return {list.sprites().begin(), list.sprites().end()};
 }
 

@@ -1,7 +1,7 @@
 #include "client/draw/camera_path.hpp"
 #include "client/draw/framing.hpp"
-#include "client/draw/projection.hpp"
 #include "shared/json/json.hpp"
+#include "sparkwire/projection.hpp"
 
 #include <catch2/catch.hpp>
 

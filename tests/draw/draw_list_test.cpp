@@ -1,4 +1,4 @@
-#include "client/draw/draw_list.hpp"
+#include "client/draw/list_maker.hpp"
 #include "tests/support/dice.hpp"
 
 #include <catch2/catch.hpp>
@@ -12,7 +12,7 @@ Particle at(const Position& position, std::uint32_t ordinal = 0) {
     return {.ordinal = ordinal, .position = position, .size = {1, 1}, .color = {1, 1, 1, 1}};
 }
 
-std::vector<float> coordinates(const DrawList& list, std::size_t axis) {
+std::vector<float> coordinates(const ListMaker& list, std::size_t axis) {
     std::vector<Sprite> in_order(list.sprites().size());
     list.copy_in_order(in_order);
     std::vector<float> all;
@@ -28,7 +28,7 @@ std::vector<float> coordinates(const DrawList& list, std::size_t axis) {
 TEST_CASE("alpha sprites go from back to front, across textures", "[draw]") {
     const Material smoke{.texture = ContentHash{1}};
     const Material dust{.texture = ContentHash{2}};
-    DrawList list;
+    ListMaker list;
     list.begin({.field_of_view = 170}, 1);
     for (const double z : {-1, -5, -4}) {
         list.add(smoke, std::array{at({0, 0, z})});
@@ -52,7 +52,7 @@ TEST_CASE("a crowd is sorted by depth and then by birth, however it is stored", 
         crowd.push_back(
             at({static_cast<double>(ordinal), 0, (dice.below(depths) - depths / 2.0) / 64}, ordinal));
     }
-    DrawList list;
+    ListMaker list;
     list.begin({.nearest = -1e6, .height = 1e4}, 1);
     list.add({}, crowd);
     list.finish();
@@ -78,7 +78,7 @@ TEST_CASE("what lies wholly outside the view or too far away is culled", "[draw]
                                                                      {{40, 0, -31.5}, false}}));
     CAPTURE(position);
     const View view{.field_of_view = 90, .nearest = 1, .farthest = 40};
-    DrawList list;
+    ListMaker list;
     list.begin(view, 2, {.distance = 50});
     list.add({}, std::array{at(position)});
     list.finish();
@@ -89,7 +89,7 @@ TEST_CASE("what lies wholly outside the view or too far away is culled", "[draw]
 }
 
 TEST_CASE("solid sprites come first, and additive ones last and unsorted", "[draw]") {
-    DrawList list;
+    ListMaker list;
     list.begin({.field_of_view = 170}, 1);
     for (const double z : {-1, -9, -2}) {
         list.add({.blend = Blend::additive}, std::array{at({0, 0, z})});
@@ -106,7 +106,7 @@ TEST_CASE("sprites that cannot be seen are left out", "[draw]") {
     thin.size = GENERATE(std::array{0.0F, 1.0F}, std::array{-1.0F, -1.0F}, std::array{1.0F, -1.0F});
     Particle clear = at({2, 0, -5});
     clear.color[3] = 0;
-    DrawList list;
+    ListMaker list;
     list.begin({.field_of_view = 170}, 1);
     list.add({.blend = Blend::opaque}, std::array{thin});
     list.add({.blend = Blend::alpha}, std::array{clear});
@@ -118,7 +118,7 @@ TEST_CASE("sprites that cannot be seen are left out", "[draw]") {
 }
 
 TEST_CASE("a sprite 30 million blocks out keeps its fraction of a block", "[draw]") {
-    DrawList list;
+    ListMaker list;
     list.begin({.eye = {30'000'000, 0, -30'000'000}, .field_of_view = 90}, 1);
     list.add({}, std::array{at({30'000'000.015625, 1, -30'000'002.5})});
     list.finish();
@@ -130,7 +130,7 @@ TEST_CASE("a direction of any length becomes one of length 1", "[draw]") {
     const float length = GENERATE(1e-30F, 2.0F, 3e38F);
     Particle particle = at({0, 0, -1});
     particle.direction = {0, -length, 0};
-    DrawList list;
+    ListMaker list;
     list.begin({.field_of_view = 170}, 1);
     list.add({.facing = Facing::direction_x}, std::array{particle});
     list.finish();
@@ -143,7 +143,7 @@ TEST_CASE("a model turns anticlockwise about its direction, and is solid until i
     particle.direction = {0, 0, 7};
     particle.rotation = 90;
     particle.color[3] = GENERATE(1.0F, 0.5F);
-    DrawList list;
+    ListMaker list;
     list.begin({}, 1);
     list.add({.model = std::make_shared<Mesh>()}, std::array{particle});
     list.finish();
@@ -165,7 +165,7 @@ TEST_CASE("every vector width lists the same sprites", "[draw]") {
                          .uv = {0.1F, 0.2F, 0.3F, 0.4F}});
     }
     const auto sprites = [&] {
-        DrawList list;
+        ListMaker list;
         list.begin({.field_of_view = 90}, 1);
         for (std::uint8_t facing = 0; facing < facing_count; ++facing) {
             list.add({.facing = static_cast<Facing>(facing)}, crowd);

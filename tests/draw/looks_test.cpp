@@ -1,5 +1,5 @@
 // What the draw list makes of lights, ribbons, models and blocks.
-#include "client/draw/draw_list.hpp"
+#include "client/draw/list_maker.hpp"
 #include "tests/support/playing.hpp"
 
 #include <catch2/catch.hpp>
@@ -17,9 +17,9 @@ namespace {
 /// From the origin, and taking in everything about it.
 constexpr View all_round{.nearest = -100, .height = 200};
 
-DrawList listed(Playing playing, Tick tick) {
+ListMaker listed(Playing playing, Tick tick) {
     playing.at(tick);
-    DrawList list;
+    ListMaker list;
     list.build(playing.simulation(), all_round, 1);
     return list;
 }
@@ -46,7 +46,7 @@ TEST_CASE("World light gives way to glow", "[draw]") {
 }
 
 TEST_CASE("A flash gives a point light, and a material keeps what a host's shader needs", "[draw]") {
-    const DrawList list = listed(
+    const ListMaker list = listed(
         Playing(
             R"({"burst": 1, "light": {"over_life": [8, 0]}, "color": "#ff000080", "softness": 0.3, "material": "heat", "model": "cube", "lighting": "up", "shadows": true})"),
         10);
@@ -58,7 +58,7 @@ TEST_CASE("A flash gives a point light, and a material keeps what a host's shade
 }
 
 TEST_CASE("A ribbon joins each emitter's particles in order of birth", "[draw]") {
-    const DrawList list = listed(
+    const ListMaker list = listed(
         Playing::script(
             R"({"burst": 1, "ribbon": true, "blend": "additive", "pattern": {"type": "line", "count": 3, "to": [0, 4, 0]}})",
             R"({"tick":0,"op":"emit","effect":"e"}
@@ -79,7 +79,7 @@ TEST_CASE("A ribbon breaks wherever its anchor has teleported", "[draw]") {
                               R"({{"tick":{},"op":"move","id":"a","at":[{},0,0],"teleport":{}}})",
                               tick, tick + tick / 3 * 20, tick % 3 == 0);
     }
-    const DrawList list = listed(Playing::script(R"({"burst": 1, "rate": 20, "ribbon": true})", script), 8);
+    const ListMaker list = listed(Playing::script(R"({"burst": 1, "rate": 20, "ribbon": true})", script), 8);
     CHECK(list.sprites().size() == 6);
     for (const Sprite& link : list.sprites()) {
         CHECK(link.axes[0][0] <= 1);
@@ -87,7 +87,7 @@ TEST_CASE("A ribbon breaks wherever its anchor has teleported", "[draw]") {
 }
 
 TEST_CASE("Blocks are listed as the faces that can be seen", "[draw]") {
-    const DrawList list =
+    const ListMaker list =
         listed(Playing({}, R"({"tick":0,"op":"blocks","from":[15,1,1],"to":[17,1,1],"block":"stone"})"), 0);
     REQUIRE(list.batches().size() == 2);
     CHECK((list.batches()[0].model->size() == 5 * 6 && list.sprites()[0].position[0] == 0));
@@ -97,7 +97,7 @@ TEST_CASE("Blocks are listed as the faces that can be seen", "[draw]") {
 TEST_CASE("A hole bares the faces of the chunk next door", "[draw]") {
     Playing playing({}, R"({"tick":0,"op":"blocks","from":[15,1,1],"to":[17,1,1],"block":"stone"}
         {"tick":1,"op":"blocks","at":[16,1,1],"block":"air"})");
-    DrawList list;
+    ListMaker list;
     for (const Tick tick : {0, 1}) {
         playing.at(tick);
         list.build(playing.simulation(), all_round, 1);

@@ -128,7 +128,7 @@ TEST_CASE("An effect extends another, a pack replaces the palette, and a cycle i
     CHECK(Playing(pack, R"({"tick":0,"op":"emit","effect":"smoke"})").at(5).size() == 7);
 
     const Scene lone(pack, "");
-    Viewer beside(open_source({.source = lone.folder().path("e.json")}), {});
+    Playhead beside(open_source({.source = lone.folder().path("e.json")}), {});
     CHECK((beside.seek(5) && particles_of(beside.simulation()).at(0).color[0] == 1));
 
     pack["base"] = R"({"extends": "e"})";

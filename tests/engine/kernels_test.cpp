@@ -1,6 +1,6 @@
 #include "shared/engine/machine.hpp"
 #include "shared/engine/random.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <catch2/catch.hpp>
 #include <hwy/targets.h>

@@ -1,7 +1,7 @@
 // What the fuzz targets share. docs/testing.md says how to run them.
 #pragma once
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 #include "tests/laws/generator.hpp"
 
 namespace sparkwire::fuzz {
@@ -40,9 +40,9 @@ void attempt(const std::function<void()>& action);
 void insist(bool holds, const char* claim);
 
 /// Reads every particle, lists them for drawing, and checks the budget.
-void inspect(const Viewer& shown);
+void inspect(const Playhead& shown);
 
-ViewerSettings viewer_settings(std::uint8_t choice);
+PlayheadSettings viewer_settings(std::uint8_t choice);
 
 /// Plays a few ticks, and seeks forth and back.
 void play(const SourceSettings& source, std::uint8_t choice);

@@ -36,7 +36,7 @@ void run_viewer(std::string_view input) {
             });
         }
         rogue.wait(tick_time);
-        if (Viewer* shown = rogue.viewer(); shown != nullptr && ++count % 3 == 0) {
+        if (Playhead* shown = rogue.viewer(); shown != nullptr && ++count % 3 == 0) {
             if (choice / 32 % 4 == 0) {
                 shown->step();
             } else { // ahead of the frames, so that some come late
@@ -45,7 +45,7 @@ void run_viewer(std::string_view input) {
             }
         }
     }
-    if (const Viewer* shown = rogue.viewer()) {
+    if (const Playhead* shown = rogue.viewer()) {
         inspect(*shown);
     }
 }

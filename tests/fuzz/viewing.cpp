@@ -1,5 +1,5 @@
 // Takes what a target has decoded on through simulation, as far as a draw list.
-#include "client/draw/draw_list.hpp"
+#include "client/draw/list_maker.hpp"
 #include "shared/asset/content.hpp"
 #include "shared/asset/file.hpp"
 #include "shared/simulation/digest.hpp"
@@ -39,18 +39,18 @@ void insist(bool holds, const char* claim) {
     }
 }
 
-void inspect(const Viewer& shown) {
+void inspect(const Playhead& shown) {
     const Simulation& simulation = shown.simulation();
     const Caps& own = shown.viewpoint().caps;
     insist(simulation.particle_count() <= own.particles, "a viewer keeps within its budget");
     digest(simulation);
-    DrawSettings settings = draw_settings_for(shown);
+    ListSettings settings = list_settings_for(shown);
     settings.blocks = simulation.settings().environment->terrain.chunks().size() <= 2;
-    DrawList().build(simulation, OrbitCamera().view(), 1, settings);
+    ListMaker().build(simulation, OrbitCamera().view(), 1, settings);
 }
 
-ViewerSettings viewer_settings(std::uint8_t choice) {
-    ViewerSettings settings{.interpolate = true, .on_sound = [](const Sound&) {}, .means = small_means};
+PlayheadSettings viewer_settings(std::uint8_t choice) {
+    PlayheadSettings settings{.interpolate = true, .on_sound = [](const Sound&) {}, .means = small_means};
     settings.viewpoint.caps = {.particles = choice % 2 == 0 ? 500U : 20U,
                                .per_emitter = choice / 2 % 2 == 0 ? no_cap : 5,
                                .policy = static_cast<Policy>(choice / 4 % policy_names.size())};
@@ -59,7 +59,7 @@ ViewerSettings viewer_settings(std::uint8_t choice) {
 
 void play(const SourceSettings& source, std::uint8_t choice) {
     attempt([&] {
-        Viewer shown(open_source(source), viewer_settings(choice));
+        Playhead shown(open_source(source), viewer_settings(choice));
         shown.step();
         const Tick first = shown.tick().value_or(0);
         shown.seek(first + 6);

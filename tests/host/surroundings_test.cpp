@@ -1,8 +1,6 @@
 // Whatever a host does to its thread or its locale, the same text gives the same bytes and the same
 // particles.
-#include "server/server.hpp"
 #include "shared/asset/file.hpp"
-#include "shared/builder/effect_builder.hpp"
 #include "shared/catalogue/catalogue.hpp"
 #include "shared/export/pack.hpp"
 #include "shared/expression/evaluation.hpp"
@@ -10,6 +8,8 @@
 #include "shared/log/dumper.hpp"
 #include "shared/log/reading.hpp"
 #include "shared/simulation/digest.hpp"
+#include "sparkwire/effect_builder.hpp"
+#include "sparkwire/server.hpp"
 #include "tests/laws/generator.hpp"
 #include "tests/support/process.hpp"
 
@@ -63,7 +63,7 @@ void add_compiled(const Scene& scene, Results& results) {
 
 /// Under a budget, and after a seek too.
 std::string digests_in(const SourceSettings& source) {
-    Viewer viewer(open_source(source), {{.caps = {.particles = 60}}});
+    Playhead viewer(open_source(source), {{.caps = {.particles = 60}}});
     std::string digests;
     while (viewer.tick() < last_hosted_tick && viewer.step()) {
         digests += std::to_string(digest(viewer.simulation())) + "\n";

@@ -27,8 +27,8 @@ std::string sounds_of(const Parts& parts, const std::string& script = start_pare
         more_events + "}";
     const test::Scene scene({{"e", bedrock(parts, events)}}, script);
     std::multiset<std::pair<Tick, std::string>> sounds;
-    Viewer viewer(open_source(scene.source()),
-                  {.on_sound = [&](const Sound& s) { sounds.emplace(s.tick, s.name); }});
+    Playhead viewer(open_source(scene.source()),
+                    {.on_sound = [&](const Sound& s) { sounds.emplace(s.tick, s.name); }});
     while (viewer.tick() < 70U && viewer.step()) {
     }
     std::string heard;
@@ -95,8 +95,8 @@ TEST_CASE("Going back to the start fires no expiration", "[bedrock]") {
                                            R"("events": {"a": {"sound_effect": {"event_name": "a"}}})")}},
                             start_parent);
     std::vector<Tick> heard;
-    Viewer viewer(open_source(scene.source()),
-                  {.on_sound = [&](const Sound& sound) { heard.push_back(sound.tick); }});
+    Playhead viewer(open_source(scene.source()),
+                    {.on_sound = [&](const Sound& sound) { heard.push_back(sound.tick); }});
     viewer.seek(15);
     viewer.seek(0);
     CHECK(heard.empty());

@@ -239,10 +239,10 @@ TEST_CASE("A viewer that joins in the middle of a loop has the particles of one 
     const test::Scene scene(
         {}, R"({"tick":0,"op":"play","id":"x","model":"stoker","animation":"spin","yaw":40})");
     const test::Timeline timeline(scene.source(), 400);
-    Viewer whole(open_source(scene.source()), {});
+    Playhead whole(open_source(scene.source()), {});
     test::Network network(timeline, 1);
     network.fast_forward(333);
-    Viewer& late = *network.join({.loss = 0.2}, {}).viewer;
+    Playhead& late = *network.join({.loss = 0.2}, {}).viewer;
     network.start();
     while (late.step()) {
         while (whole.tick() < late.tick() && whole.step()) {
@@ -318,8 +318,8 @@ TEST_CASE("Sound keyframes reach the host", "[model]") {
           bbmodel({animation("idle", "loop", 0.5, {}, {keyframe("sound", 0.1, R"("effect": "step")")})})}},
         play(R"(,"at":[1,2,3])"));
     std::vector<Sound> heard;
-    Viewer viewer(open_source(scene.source()),
-                  {.on_sound = [&](const Sound& sound) { heard.push_back(sound); }});
+    Playhead viewer(open_source(scene.source()),
+                    {.on_sound = [&](const Sound& sound) { heard.push_back(sound); }});
     while (viewer.tick() < 15U && viewer.step()) {
     }
     REQUIRE(heard.size() == 2);

@@ -82,7 +82,7 @@ TEST_CASE("A .vox file loads as blocks of a world, and as a particle's model", "
         {"tick":0,"op":"place","model":"rock.vox","at":[15,0,0]}
         {"tick":0,"op":"emit","effect":"e"})");
     scene.folder().write("rock.vox", vox_file());
-    Viewer viewer(open_source(scene.source()), {});
+    Playhead viewer(open_source(scene.source()), {});
     viewer.step();
     BlockReader blocks(viewer.simulation().settings().environment->terrain);
     blocks.go_to(0);

@@ -64,7 +64,7 @@ SourceSettings Trial::source() const {
     return settings;
 }
 
-void Trial::compare(const Viewer& viewer, const Viewpoint& viewpoint, std::string_view law) {
+void Trial::compare(const Playhead& viewer, const Viewpoint& viewpoint, std::string_view law) {
     const Tick tick = *viewer.tick();
     const std::vector<Particle> expected = oracle_.seen(tick, viewpoint);
     const std::vector<Particle> held = particles_of(viewer.simulation());
@@ -104,7 +104,7 @@ Viewpoint Trial::wander(Viewpoint viewpoint) {
 
 void Trial::check_identity() {
     const Viewpoint viewpoint = random_viewpoint(dice_);
-    Viewer viewer(open_source(source()), {.viewpoint = viewpoint, .kernels = &scalar_kernels()});
+    Playhead viewer(open_source(source()), {.viewpoint = viewpoint, .kernels = &scalar_kernels()});
     while (viewer.tick() < last_ && viewer.step()) {
         compare(viewer, viewpoint, "identity");
     }
@@ -114,7 +114,7 @@ void Trial::check_subset() {
     Viewpoint viewpoint = random_viewpoint(dice_);
     viewpoint.caps = random_caps(dice_);
     viewpoint.caps.film = dice_.chance(0.5);
-    Viewer viewer(open_source(source()), {viewpoint});
+    Playhead viewer(open_source(source()), {viewpoint});
     while (viewer.tick() < last_ && viewer.step()) {
         compare(viewer, viewpoint, "subset");
         viewer.look(viewpoint = wander(viewpoint));
@@ -135,7 +135,7 @@ void Trial::check_convergence_over_link() {
         network.fast_forward(dice_.below(last_ / 2));
     }
     Network::Seat& seat = network.join(link, viewpoint);
-    Viewer& viewer = *seat.viewer;
+    Playhead& viewer = *seat.viewer;
     network.clock_rate = dice_.between(0.97, 1.03);
     network.start();
 
@@ -218,7 +218,7 @@ void Trial::check_convergence_of_seeks() {
         const Tick earliest = settings.source == cut || settings.source == dumped ? first : 0;
         Viewpoint viewpoint = random_viewpoint(dice_);
         viewpoint.caps = dice_.chance(0.2) ? random_caps(dice_) : Caps();
-        Viewer viewer(open_source(settings), {viewpoint});
+        Playhead viewer(open_source(settings), {viewpoint});
         for (int seek = 0; seek < 4; ++seek) {
             const Tick target = earliest + dice_.below(last_ + 1 - earliest);
             if (!viewer.seek(target) || viewer.tick() != target || !viewer.settled()) {

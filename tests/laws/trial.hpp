@@ -38,7 +38,7 @@ private:
     /// Seeking back and forth in the script, its log and the log's dump.
     void check_convergence_of_seeks();
 
-    void compare(const Viewer& viewer, const Viewpoint& viewpoint, std::string_view law);
+    void compare(const Playhead& viewer, const Viewpoint& viewpoint, std::string_view law);
     Viewpoint wander(Viewpoint viewpoint);
     void check_privacy(const std::vector<Frame>& frames, const Viewpoint& viewpoint) const;
     [[nodiscard]] SourceSettings source() const;

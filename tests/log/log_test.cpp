@@ -33,7 +33,7 @@ public:
         settings.tick_rate = 5;
         Timeline(settings, last).record(folder_.path("whole"));
         bytes = folder_.read("whole");
-        for (Viewer viewer(open_source(settings), {}); viewer.tick() < last && viewer.step();) {
+        for (Playhead viewer(open_source(settings), {}); viewer.tick() < last && viewer.step();) {
             digests_.push_back(digest(viewer.simulation()));
         }
     }
@@ -54,7 +54,7 @@ public:
         Played played;
         bool right = true;
         try {
-            Viewer viewer(open_source({.source = write(content)}), {});
+            Playhead viewer(open_source({.source = write(content)}), {});
             const auto check = [&] {
                 right = right && digest(viewer.simulation()) == digests_.at(*viewer.tick());
             };

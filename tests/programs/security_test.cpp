@@ -1,8 +1,8 @@
 // A server that asks for tokens, and real viewers and independent peers on real sockets.
-#include "server/server.hpp"
 #include "shared/asset/file.hpp"
 #include "shared/secure/certificate.hpp"
 #include "shared/transport/address.hpp"
+#include "sparkwire/server.hpp"
 #include "tests/support/playing.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/relay.hpp"
@@ -26,7 +26,6 @@ public:
                   .effects = {scene_.folder().path()},
                   .script = scene_.script(),
                   .wait_for_viewers = 1}) {}
-    ~Guarded() { server.stop(); }
 
     /// Ends the timeline, and says whether the viewer has shown every tick of it rightly.
     bool matches(Process& viewer) {
@@ -45,9 +44,6 @@ private:
 
 public:
     Server server;
-
-private:
-    std::jthread thread_{[this] { server.run(); }};
 };
 
 Process watch(const std::string& address, const std::string& token) {
@@ -76,7 +72,7 @@ std::string claims_until(CalendarTime expires, std::string_view audience = "spar
 TEST_CASE("Viewers without a good token or the right fingerprint are refused, and disturb nobody",
           "[admission]") {
     Guarded guarded;
-    const std::string address = guarded.server.invitation();
+    const std::string address = guarded.server.addresses().invitation;
     const CalendarTime later = calendar_now() + 600;
     Process honest = watch(address, jose_token(claims_until(later)));
     await_tick(honest, 0);
@@ -90,7 +86,7 @@ TEST_CASE("Viewers without a good token or the right fingerprint are refused, an
     CHECK_THAT(refusal_at(address, std::string(7680, 'x')), Contains("over 768 bytes"));
     CHECK_THAT(refusal_at(address, token_key), Contains("it was not sent"));
     // Had either of these sent its token, it would have taken the honest viewer's place.
-    const std::string bare = guarded.server.address();
+    const std::string bare = guarded.server.addresses().viewers;
     CHECK_THAT(refusal_at(bare + "/" + std::string(64, '0'), token_for("bo")),
                Contains("fingerprint in the address"));
     CHECK_THAT(refusal_at(bare, token_for("bo")), Contains("no authority vouches"));
@@ -102,7 +98,7 @@ TEST_CASE("Forged datagrams change nothing, and a capture shows no name or token
     const std::string token = token_for("a_private_person");
     std::vector<Bytes> capture;
     std::optional<Relay> relay;
-    relay.emplace(guarded.server.invitation(), Conditions{}, 1,
+    relay.emplace(guarded.server.addresses().invitation, Conditions{}, 1,
                   [&, dice = Dice(3)](ByteSpan datagram, const Send& onward) mutable {
                       Bytes forged = capture.emplace_back(datagram.begin(), datagram.end());
                       if (forged[0] != 23) { // nothing can protect a handshake from those on its path
@@ -139,7 +135,7 @@ TEST_CASE("Forged datagrams change nothing, and a capture shows no name or token
 
 TEST_CASE("A viewer whose address changes carries on with no gap", "[admission]") {
     Guarded guarded;
-    Relay relay(guarded.server.invitation(), {}, 1);
+    Relay relay(guarded.server.addresses().invitation, {}, 1);
     Process viewer = watch(relay.url(), token_for("ana"));
     await_tick(viewer, 3);
     relay.change_port();
@@ -167,7 +163,7 @@ TEST_CASE("A secret that is given in place of its file is not shown", "[admissio
 TEST_CASE("GnuTLS completes the handshake, and only with DTLS 1.2 and authenticated encryption",
           "[admission]") {
     const Guarded guarded;
-    const Address address = Address::parse(guarded.server.invitation(), udp_scheme);
+    const Address address = Address::parse(guarded.server.addresses().invitation, udp_scheme);
     const auto gnutls = [&](const std::string& priority) {
         return Process({"gnutls-cli", "--udp", "--insecure", "--verbose", "--debug=5", "--priority", priority,
                         "--port", std::to_string(address.port), address.host});
@@ -196,7 +192,7 @@ TEST_CASE("A certificate authority vouches for a server, by its own name only", 
         return run({"sparkwire", "trace", address, "--ticks", "0", "--token-file", token, "--ca",
                     folder.path("authority.pem")});
     };
-    const std::string address = guarded.server.address();
+    const std::string address = guarded.server.addresses().viewers;
     CHECK_THAT(trace(address).out, Contains("digest"));
     CHECK_THAT(trace("udp://localhost" + address.substr(address.rfind(':'))).err,
                Contains("hostname mismatch"));
@@ -212,8 +208,8 @@ TEST_CASE("sparkwire load reports what its viewers got, and why any gave up", "[
     const Guarded guarded;
     const Folder folder;
     const auto load = [&](const std::string& key) {
-        return run({"sparkwire", "load", guarded.server.invitation(), "--viewers", "30", "--seconds", "0.5",
-                    "--token-key", folder.write("key", key)});
+        return run({"sparkwire", "load", guarded.server.addresses().invitation, "--viewers", "30",
+                    "--seconds", "0.5", "--token-key", folder.write("key", key)});
     };
     const Outcome good = load(token_key);
     CHECK(good.status == 0);

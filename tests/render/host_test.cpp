@@ -147,7 +147,7 @@ TEST_CASE("A steady frame allocates nothing in our code", "[render]") {
         "box.bbmodel",
         R"({"meta": {"format_version": "4.10"}, "outliner": [{"uuid": "b", "name": "body", "children": ["c"]}],
         "elements": [{"uuid": "c", "from": [0, 0, 0], "to": [8, 8, 8], "faces": {"south": {"uv": [0, 0, 16, 16]}}}]})");
-    Viewer viewer(open_source(scene.source()), {.interpolate = true});
+    Playhead viewer(open_source(scene.source()), {.interpolate = true});
     const Offscreen offscreen(64, 64);
     Painter painter;
     OrbitCamera camera{.distance = 12};

@@ -177,7 +177,7 @@ TEST_CASE_METHOD(Studio, "a flipbook shows its cells in rows from the top left",
     const std::string effect =
         folder.write("e.json", R"({"burst": 1, "lifetime": 2, "size": 4, "texture": "book.png",
         "sheet": [2, 2], "flipbook": {"fps": 4, "loop": true}})");
-    Viewer viewer(open_source({.source = effect}), {});
+    Playhead viewer(open_source({.source = effect}), {});
     // Each cell lasts five ticks.
     for (const auto& [tick, color] : {std::pair{2, red}, {7, green}, {12, blue}, {17, white}, {22, red}}) {
         viewer.seek(tick);

@@ -89,7 +89,7 @@ TEST_CASE_METHOD(Studio, "a block wears its texture upright, or only hides what 
         {"tick":0,"op":"blocks","from":[0,0,1],"to":[1,0,1],"block":"tile"}
         {"tick":0,"op":"emit","effect":"e"})");
     scene.folder().write("tile.png", as_text(*assets.find(quarters())));
-    Viewer viewer(open_source(scene.source()), {});
+    Playhead viewer(open_source(scene.source()), {});
     viewer.step();
     target.blocks_only_hide = GENERATE(false, true);
     draw(viewer);
@@ -113,7 +113,7 @@ TEST_CASE_METHOD(Studio, "a Bedrock cut-out is solid and has two sides, unless i
             "components": {"minecraft:emitter_rate_manual": {}, "minecraft:particle_appearance_billboard": {
                 "facing_camera_mode": "direction_z", "direction": {"mode": "custom", "custom_direction": [0, 1, 0]},
                 "size": )" + size + "}}}}");
-        Viewer viewer(open_source({.source = file}), {});
+        Playhead viewer(open_source({.source = file}), {});
         viewer.step();
         draw(viewer);
         return at(0, 0);

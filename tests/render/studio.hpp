@@ -48,8 +48,8 @@ public:
         return draw_list(assets);
     }
 
-    const Image& draw(const Viewer& viewer) {
-        list.build(viewer.simulation(), view, 1, draw_settings_for(viewer));
+    const Image& draw(const Playhead& viewer) {
+        list.build(viewer.simulation(), view, 1, list_settings_for(viewer));
         return draw_list(viewer.source().assets());
     }
 
@@ -74,7 +74,7 @@ public:
     RenderTarget target{offscreen.viewport()};
     std::unique_ptr<Renderer> renderer = std::make_unique<Renderer>();
     Assets assets;
-    DrawList list;
+    ListMaker list;
     std::size_t draw_calls = 0;
 
 private:

@@ -1,8 +1,8 @@
 // What a busy server refuses, and what it never does.
 #include "server/inbox.hpp"
 #include "server/time_share.hpp"
-#include "shared/authority/overloaded.hpp"
 #include "shared/text/limits.hpp"
+#include "sparkwire/error.hpp"
 #include "tests/support/control.hpp"
 
 #include <asio/steady_timer.hpp>

@@ -1,6 +1,6 @@
 // A server inside a game's process.
 #include "server/journal.hpp"
-#include "server/server.hpp"
+#include "sparkwire/server.hpp"
 #include "tests/support/control.hpp"
 
 #include <catch2/catch.hpp>

@@ -1,6 +1,5 @@
 // Draws tick 0 of a script as a 2D game would: sparkwire-sfml-picture SCRIPT EFFECTS FILE.png
-#include "client/sfml/particle_layer.hpp"
-#include "client/viewer/viewer.hpp"
+#include "sparkwire/sfml.hpp"
 
 #include <SFML/Graphics/RenderTexture.hpp>
 
@@ -11,8 +10,8 @@ int main(int argc, char** argv) try {
     if (argc != 4 || !screen.create(128, 128)) {
         return 2;
     }
-    sparkwire::Viewer viewer(sparkwire::open_source({.source = argv[1], .effects = {argv[2]}}), {});
-    viewer.step();
+    sparkwire::Viewer viewer(argv[1], {.effects = {argv[2]}});
+    viewer.seek(0);
     sparkwire::ParticleLayer particles(viewer);
     particles.setScale(2, 2);
 

@@ -1,8 +1,8 @@
 // What a tick may cost in memory, and what threads may change.
 #include "client/bench/hills.hpp"
 #include "client/bench/scene.hpp"
-#include "client/viewer/workers.hpp"
 #include "shared/simulation/digest.hpp"
+#include "sparkwire/workers.hpp"
 #include "tests/support/allocations.hpp"
 #include "tests/support/playing.hpp"
 

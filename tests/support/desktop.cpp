@@ -1,6 +1,6 @@
 #include "tests/support/desktop.hpp"
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "tests/support/network.hpp"
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 namespace sparkwire::test {
 namespace {
@@ -73,8 +73,8 @@ Network::Seat& Network::join(const JoinSettings& settings, const Conditions& lin
         }
         run_slice();
     }
-    seat.viewer = std::make_unique<Viewer>(std::make_unique<SeatSource>(*this, seat, now_),
-                                           ViewerSettings{settings.viewpoint, true});
+    seat.viewer = std::make_unique<Playhead>(std::make_unique<SeatSource>(*this, seat, now_),
+                                             PlayheadSettings{settings.viewpoint, true});
     return seat;
 }
 

@@ -22,7 +22,7 @@ public:
         Assets assets;
         ViewerEnd end;
         std::shared_ptr<Peer> peer; ///< as the server knows it
-        std::unique_ptr<Viewer> viewer;
+        std::unique_ptr<Playhead> viewer;
         std::vector<Frame> frames;  ///< that the viewer has taken
         std::size_t sent_bytes = 0; ///< by the server
         std::size_t largest_datagram = 0;

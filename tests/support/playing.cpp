@@ -1,6 +1,6 @@
 #include "tests/support/playing.hpp"
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -28,15 +28,15 @@ Scene::Scene(const std::map<std::string, std::string>& effects, const std::strin
 
 Playing::Playing(const std::string& effect, std::uint32_t tick_rate) {
     const Folder folder;
-    viewer_ = std::make_unique<Viewer>(
+    viewer_ = std::make_unique<Playhead>(
         open_source({.source = folder.write("effect.json", effect), .tick_rate = tick_rate}),
-        ViewerSettings{});
+        PlayheadSettings{});
 }
 
 Playing::Playing(const std::map<std::string, std::string>& effects, const std::string& script,
                  const Viewpoint& viewpoint)
-    : viewer_(std::make_unique<Viewer>(open_source(Scene(effects, script).source()),
-                                       ViewerSettings{viewpoint})) {}
+    : viewer_(std::make_unique<Playhead>(open_source(Scene(effects, script).source()),
+                                         PlayheadSettings{viewpoint})) {}
 
 std::vector<Particle> Playing::at(Tick tick) {
     counts(tick);

@@ -1,7 +1,7 @@
 // Plays effects and scripts that are given as text.
 #pragma once
 
-#include "client/viewer/viewer.hpp"
+#include "client/viewer/playhead.hpp"
 #include "shared/simulation/listing.hpp"
 #include "tests/support/folder.hpp"
 
@@ -45,11 +45,11 @@ public:
     /// How many are alive after each tick from the next to `last`.
     std::vector<std::size_t> counts(Tick last);
 
-    [[nodiscard]] Viewer& viewer() { return *viewer_; }
+    [[nodiscard]] Playhead& viewer() { return *viewer_; }
     [[nodiscard]] const Simulation& simulation() const { return viewer_->simulation(); }
 
 private:
-    std::unique_ptr<Viewer> viewer_;
+    std::unique_ptr<Playhead> viewer_;
 };
 
 /// A script's frames, as an authority makes them.

@@ -1,6 +1,6 @@
 #include "tests/support/process.hpp"
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>

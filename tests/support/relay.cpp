@@ -1,7 +1,7 @@
 #include "tests/support/relay.hpp"
 
-#include "shared/text/error.hpp"
 #include "shared/transport/address.hpp"
+#include "sparkwire/error.hpp"
 
 #include <netinet/in.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "tests/support/rogue.hpp"
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 namespace sparkwire::test {
 
@@ -29,7 +29,7 @@ private:
     bool is_starved_ = false;
 };
 
-Rogue::Rogue(ViewerSettings settings)
+Rogue::Rogue(PlayheadSettings settings)
     : settings_(std::move(settings)), end_({settings_.viewpoint, false}, connection, assets_, nullptr, now_) {
 }
 
@@ -52,9 +52,9 @@ void Rogue::wait(std::chrono::milliseconds time) {
     end_.poll(now_, [](ByteSpan) {});
 }
 
-Viewer* Rogue::viewer() {
+Playhead* Rogue::viewer() {
     if (!viewer_ && end_.opening()) {
-        viewer_ = std::make_unique<Viewer>(std::make_unique<End>(*this), settings_);
+        viewer_ = std::make_unique<Playhead>(std::make_unique<End>(*this), settings_);
     }
     return viewer_.get();
 }

@@ -1,7 +1,7 @@
 // A server that sends whatever it is told to, and a real viewer at the other end. There is no socket.
 #pragma once
 
-#include "client/viewer/viewer.hpp"
+#include "client/viewer/playhead.hpp"
 
 namespace sparkwire::test {
 
@@ -9,7 +9,7 @@ class Rogue {
 public:
     static constexpr ConnectionId connection = 1;
 
-    explicit Rogue(ViewerSettings settings);
+    explicit Rogue(PlayheadSettings settings);
 
     void send_datagram(ByteSpan datagram);
 
@@ -23,17 +23,17 @@ public:
 
     /// Null until an opening has been sent. Where it would wait for a frame, it finds that the timeline has
     /// ended.
-    Viewer* viewer();
+    Playhead* viewer();
 
 private:
     class End;
 
-    ViewerSettings settings_;
+    PlayheadSettings settings_;
     Instant now_ = Instant() + std::chrono::hours(1);
     Assets assets_;
     ViewerEnd end_;
     std::array<std::uint32_t, stream_count> sent_{};
-    std::unique_ptr<Viewer> viewer_;
+    std::unique_ptr<Playhead> viewer_;
 };
 
 } // namespace sparkwire::test

@@ -1,6 +1,6 @@
 #include "tests/support/socket.hpp"
 
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 
 #include <netinet/in.h>
 #include <unistd.h>

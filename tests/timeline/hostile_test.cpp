@@ -55,7 +55,7 @@ public:
         viewer().step();
     }
 
-    Viewer& viewer() { return *rogue_.viewer(); }
+    Playhead& viewer() { return *rogue_.viewer(); }
     void send(const Frame& frame) { rogue_.send(encode(frame)); }
 
     /// What the viewer says within so many ticks, the first of which has these entries.

@@ -1,8 +1,8 @@
 #include "shared/asset/content.hpp"
 #include "shared/history/history.hpp"
-#include "shared/text/error.hpp"
 #include "shared/timeline/record.hpp"
 #include "shared/transport/datagram.hpp"
+#include "sparkwire/error.hpp"
 #include "tests/laws/generator.hpp"
 
 #include <catch2/catch.hpp>

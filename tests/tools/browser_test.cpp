@@ -65,7 +65,7 @@ TEST_CASE("Every built-in effect plays in the browser as it does alone", "[tools
         b.desk.choose(specimen);
         b.browser.update(0s);
         b.desk.player.step(3);
-        Viewer alone(open_source({.source = specimen.name}), {});
+        Playhead alone(open_source({.source = specimen.name}), {});
         alone.seek(3);
         CHECK(b.browser.complaint().empty());
         CHECK(digest(b.desk.player.viewer().simulation()) == digest(alone.simulation()));
@@ -202,7 +202,7 @@ TEST_CASE("The browser lists a model's animations, and plays the chosen one", "[
     CHECK(b.workshop.animation() == "animation.stoker.idle");
     b.tap(letter_key('N'));
     b.wait(500ms);
-    Viewer alone(open_source({.source = "stoker", .animation = "walk"}), {});
+    Playhead alone(open_source({.source = "stoker", .animation = "walk"}), {});
     alone.seek(b.desk.player.tick());
     CHECK(!b.particles().empty());
     CHECK(digest(b.desk.player.viewer().simulation()) == digest(alone.simulation()));

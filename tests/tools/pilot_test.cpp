@@ -1,5 +1,5 @@
-#include "client/draw/projection.hpp"
 #include "client/tools/pilot.hpp"
+#include "sparkwire/projection.hpp"
 #include "tests/support/playing.hpp"
 
 #include <catch2/catch.hpp>

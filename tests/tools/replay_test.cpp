@@ -21,18 +21,18 @@ struct Replaying {
         wait(0ms);
     }
 
-    [[nodiscard]] std::unique_ptr<Viewer> open(bool from_log) const {
+    [[nodiscard]] std::unique_ptr<Playhead> open(bool from_log) const {
         const std::string log = scene.folder().path("match.swlog");
         if (from_log) {
             Timeline(scene.source(), 200).record(log);
         }
-        return std::make_unique<Viewer>(open_source(from_log ? SourceSettings{log} : scene.source()),
-                                        ViewerSettings{.interpolate = true});
+        return std::make_unique<Playhead>(open_source(from_log ? SourceSettings{log} : scene.source()),
+                                          PlayheadSettings{.interpolate = true});
     }
     void wait(std::chrono::milliseconds time) { desk.update({.elapsed = time}, {}); }
     void tap(Key key) { press(desk, key, false); }
     [[nodiscard]] bool is_exact() const {
-        Viewer played(open_source(scene.source()), {});
+        Playhead played(open_source(scene.source()), {});
         while (played.tick() != player.tick() && played.step()) {
         }
         return digest(played.simulation()) == digest(player.viewer().simulation());

@@ -30,7 +30,7 @@ Timeline repeating(const std::string& first, const std::vector<std::string>& eac
     return {Scene(rationed_effects, script).source(), 600};
 }
 
-std::size_t count_of(const Viewer& viewer, std::string_view effect) {
+std::size_t count_of(const Playhead& viewer, std::string_view effect) {
     std::size_t count = 0;
     for (const auto& pool : viewer.simulation().pools()) {
         count += pool->name() == effect ? pool->size() : 0;
@@ -77,7 +77,7 @@ TEST_CASE("A story that is larger than the bucket is saved up for, and its emitt
                   {R"("op":"move","id":"a","at":[@,0,0])", R"("op":"move","id":"b","at":[0,0,@])"});
     Network network(timeline);
     network.fast_forward(250);
-    Viewer& viewer = *network.join({}, {.caps = {.byte_rate = 6000}}).viewer;
+    Playhead& viewer = *network.join({}, {.caps = {.byte_rate = 6000}}).viewer;
     network.start();
     for (viewer.seek(330); viewer.step();) {
         CAPTURE(*viewer.tick(), viewer.counters().withheld);
@@ -95,7 +95,7 @@ TEST_CASE("An event that has been sent is not taken away when bytes run short", 
                                         R"({"tick":5,"op":"viewer","byte_rate":4000})",
                                         each);
     Network network(timeline);
-    Viewer& viewer = *network.join().viewer;
+    Playhead& viewer = *network.join().viewer;
     network.start();
     viewer.seek(190);
     CHECK(viewer.counters().withheld > 1000);

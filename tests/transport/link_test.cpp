@@ -41,7 +41,7 @@ std::string busy_script(Tick last) {
 
 /// Plays in frames of 10 ms.
 void play_for(
-    Network& network, Viewer& viewer, Seconds time, const std::function<void()>& each = [] {}) {
+    Network& network, Playhead& viewer, Seconds time, const std::function<void()>& each = [] {}) {
     for (; time > 0s; time -= 10ms) {
         network.wait(10ms);
         viewer.play(10ms);
@@ -49,8 +49,8 @@ void play_for(
     }
 }
 
-bool matches_offline(const Viewer& viewer, const Scene& scene) {
-    Viewer offline(open_source(scene.source()), {});
+bool matches_offline(const Playhead& viewer, const Scene& scene) {
+    Playhead offline(open_source(scene.source()), {});
     while (offline.tick() < viewer.tick() && offline.step()) {
     }
     return viewer.settled() && viewer.simulation().particle_count() != 0 &&
@@ -69,7 +69,7 @@ std::size_t bytes_for(const std::string& script, const Viewpoint& viewpoint = {}
     return seat.sent_bytes - before;
 }
 
-double moment_of(const Viewer& viewer) {
+double moment_of(const Playhead& viewer) {
     return viewer.tick().value_or(0) + double{viewer.fraction()} - 1;
 }
 
@@ -130,7 +130,7 @@ TEST_CASE("Through an outage the picture keeps moving, and late entries appear a
     const Timeline timeline(scene.source(), 300);
     Network network(timeline);
     Network::Seat& seat = network.join();
-    Viewer& viewer = *seat.viewer;
+    Playhead& viewer = *seat.viewer;
     network.start();
     play_for(network, viewer, 2s);
     const Tick before = *viewer.tick();
@@ -197,7 +197,7 @@ TEST_CASE("A viewer that stalls catches up by making only the particles that are
     const Scene scene(link_effects, busy_script(600));
     const Timeline timeline(scene.source(), 600);
     Network network(timeline);
-    Viewer& viewer = *network.join().viewer;
+    Playhead& viewer = *network.join().viewer;
     network.start();
     play_for(network, viewer, 2s);
     const std::uint64_t before = viewer.simulation().counters().spawned;
@@ -213,7 +213,7 @@ TEST_CASE("A restarted server is a new timeline", "[transport]") {
     const Scene scene(link_effects, R"({"tick":0,"op":"start","id":"a","effect":"torch","seed":5})");
     const Timeline second(scene.source(), 300);
     Network network(first);
-    Viewer& viewer = *network.join().viewer;
+    Playhead& viewer = *network.join().viewer;
     network.start();
     play_for(network, viewer, 8s);
     network.restart(second);
@@ -229,7 +229,7 @@ TEST_CASE("Playback follows a drifting clock and a worsening link without a jump
     Network network(timeline);
     network.clock_rate = GENERATE(0.99, 1.01);
     Network::Seat& seat = network.join();
-    Viewer& viewer = *seat.viewer;
+    Playhead& viewer = *seat.viewer;
     network.start();
     play_for(network, viewer, 2s);
     double moment = moment_of(viewer);

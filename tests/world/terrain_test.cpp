@@ -12,11 +12,11 @@ using Catch::Contains;
 
 namespace {
 
-const Terrain& terrain_of(const Viewer& viewer) {
+const Terrain& terrain_of(const Playhead& viewer) {
     return viewer.simulation().settings().environment->terrain;
 }
 
-std::string block_in(const Viewer& viewer, const Cell& cell, const std::string& world = "") {
+std::string block_in(const Playhead& viewer, const Cell& cell, const std::string& world = "") {
     BlockReader blocks(terrain_of(viewer));
     blocks.go_to(*viewer.tick());
     return blocks.at(key_of(world), cell).name;
@@ -175,14 +175,14 @@ TEST_CASE("Ambient events are rebuilt when their attractor comes after their blo
            {"tick":0,"op":"start","id":"h","effect":"hail"})");
     const Timeline timeline(scene.source(), 200);
     Network network(timeline);
-    Viewer& viewer =
+    Playhead& viewer =
         *network.join({.delay = Seconds(0.1)}, {Vantage{"", Place::nearest({1000, 0, 0})}}).viewer;
     network.start();
     viewer.seek(60);
     viewer.look({});
     while (viewer.step() && !viewer.settled()) {
     }
-    Viewer offline(open_source(scene.source()), {});
+    Playhead offline(open_source(scene.source()), {});
     offline.seek(*viewer.tick());
     CHECK(offline.simulation().particle_count() > 10);
     CHECK((particles_of(viewer.simulation()) == particles_of(offline.simulation())));

@@ -1,6 +1,6 @@
 // The ballistic workload in osgParticle, beside ours. docs/performance.md has the method.
 #include "client/bench/scene.hpp"
-#include "shared/text/error.hpp"
+#include "sparkwire/error.hpp"
 #include "tests/benchmarks/peers/averages.hpp"
 
 #include <fmt/core.h>

@@ -1,0 +1,41 @@
+// The effects that a viewer can play without a server: the built-in ones, its own files, and those it
+// defines.
+#pragma once
+
+#include "shared/authority/repertoire.hpp"
+#include "shared/simulation/definitions.hpp"
+
+namespace sparkwire {
+
+/// Every function throws an Error if an effect is unknown or faulty.
+class OwnEffects {
+public:
+    /// The effects and textures that are used go into `assets`, which must outlive this.
+    OwnEffects(std::vector<std::filesystem::path> paths, std::uint32_t tick_rate, Assets& assets);
+
+    /// Effects are compiled for a tick rate, and that of a server may not be known at first.
+    void set_tick_rate(std::uint32_t tick_rate);
+
+    void define(const DefineCommand& command);
+
+    /// Sets the effect and the arguments of `start`, and returns that effect.
+    std::shared_ptr<const Definition> cast(const EmitCommand& command, Start& start);
+
+private:
+    struct Compiled {
+        Compiled(const std::vector<std::filesystem::path>& paths, std::uint32_t tick_rate, Assets& assets)
+            : catalogue(paths, tick_rate), repertoire(catalogue, blocks, assets) {}
+
+        Catalogue catalogue;
+        BlockBook blocks{catalogue};
+        Repertoire repertoire;
+        Definitions definitions;
+    };
+
+    std::vector<std::filesystem::path> paths_;
+    Assets& assets_;
+    std::map<std::string, DefineCommand> defined_;
+    std::unique_ptr<Compiled> compiled_;
+};
+
+} // namespace sparkwire

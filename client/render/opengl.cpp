@@ -1,0 +1,17 @@
+#include "sparkwire/opengl.hpp"
+
+#include "client/embedding/viewer_parts.hpp"
+#include "client/render/renderer.hpp"
+
+namespace sparkwire {
+
+OpenGlRenderer::OpenGlRenderer(const Viewer& viewer)
+    : viewer_(viewer), renderer_(std::make_unique<Renderer>(viewer.parts_->textures)) {}
+
+OpenGlRenderer::~OpenGlRenderer() = default;
+
+std::size_t OpenGlRenderer::draw(const DrawList& list, const RenderTarget& target) {
+    return renderer_->draw(list, viewer_.parts_->assets, target);
+}
+
+} // namespace sparkwire

@@ -1,0 +1,83 @@
+// There is no thread here. A line's viewer speaks when the game asks for its datagrams, and one in the
+// server's process answers on the server's thread, so that it stays connected while the game is paused.
+#include "client/source/line_source.hpp"
+
+#include "client/source/connected_source.hpp"
+#include "shared/transport/line_end.hpp"
+
+namespace sparkwire {
+namespace {
+
+class LineSource : public ConnectedSource {
+public:
+    using ConnectedSource::ConnectedSource;
+
+    void receive(ByteSpan datagram) {
+        const std::lock_guard lock(mutex_);
+        end_.receive(datagram, Clock::now());
+        changed_.notify_all();
+    }
+
+    void poll(const Send& send) {
+        const std::lock_guard lock(mutex_);
+        end_.poll(Clock::now(), send);
+    }
+};
+
+class ViewerLine : public LineEnd {
+public:
+    using LineEnd::LineEnd;
+
+    LineSource* source = nullptr;
+
+    void receive(ByteSpan datagram) override {
+        source->receive(datagram);
+        poll(); // each acknowledgement times a round trip
+    }
+
+    void poll() override {
+        source->poll([this](ByteSpan datagram) { outbox->put(datagram); });
+    }
+};
+
+class InProcessSource : public LineSource {
+public:
+    InProcessSource(Line server_end, const JoinSettings& settings)
+        : LineSource("the server", settings, false), server_end_(std::move(server_end)) {
+        server_end_.end().outbox->divert([this](ByteSpan datagram) {
+            receive(datagram);
+            poll(send_);
+        });
+        poll(send_);
+    }
+
+    ~InProcessSource() override { outbox_->divert({}); }
+
+    std::optional<Frame> next(std::chrono::milliseconds patience) override {
+        poll(send_);
+        return LineSource::next(patience);
+    }
+
+private:
+    Line server_end_;
+    std::shared_ptr<Outbox> outbox_ = server_end_.end().outbox;
+    Send send_ = [this](ByteSpan datagram) { server_end_.receive(datagram); };
+};
+
+} // namespace
+
+std::unique_ptr<Source> connect_by_line(const LineSettings& size, JoinSettings settings, Line& line) {
+    auto end = std::make_unique<ViewerLine>(size);
+    settings.line_bytes = end->datagram_bytes;
+    auto source = std::make_unique<LineSource>("the server", settings, true);
+    end->source = source.get();
+    line = Line(std::move(end));
+    return source;
+}
+
+std::unique_ptr<Source> connect_in_process(Line server_end, JoinSettings settings) {
+    settings.line_bytes = server_end.end().datagram_bytes;
+    return std::make_unique<InProcessSource>(std::move(server_end), settings);
+}
+
+} // namespace sparkwire

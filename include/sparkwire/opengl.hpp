@@ -1,0 +1,51 @@
+// Particles for a game that draws with OpenGL 3.3.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+
+namespace sparkwire {
+
+class DrawList;
+class Renderer;
+class Viewer;
+
+/// A rectangle of a framebuffer, in pixels from its bottom left.
+struct Viewport {
+    int x = 0;
+    int y = 0;
+    int width = 1;
+    int height = 1;
+
+    /// Width divided by height.
+    [[nodiscard]] float aspect() const { return static_cast<float>(width) / static_cast<float>(height); }
+};
+
+/// Where to draw. Its depth hides sprites, and must have been drawn with the list's `projection_matrix`.
+struct RenderTarget {
+    Viewport viewport;
+    std::optional<unsigned> framebuffer; ///< by default, the one that is bound
+    /// The scene's depth, as large as the framebuffer, for soft particles. With 0 they use a copy of the
+    /// framebuffer's own, unless that is a multisampled one.
+    unsigned depth_texture = 0;
+    /// Blocks hide what is behind them but are not seen, for laying particles over a game's footage.
+    bool blocks_only_hide = false;
+};
+
+/// Needs a current context for all its life, and does not mind whose: it leaves the state as it was.
+class OpenGlRenderer {
+public:
+    /// `viewer` must outlive it.
+    explicit OpenGlRenderer(const Viewer& viewer);
+    ~OpenGlRenderer();
+
+    /// Blends one of that viewer's lists over what `target` holds, and returns how many draw calls it took.
+    std::size_t draw(const DrawList& list, const RenderTarget& target);
+
+private:
+    const Viewer& viewer_;
+    std::unique_ptr<Renderer> renderer_;
+};
+
+} // namespace sparkwire

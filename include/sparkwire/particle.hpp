@@ -1,0 +1,32 @@
+#pragma once
+
+#include "sparkwire/basics.hpp"
+
+namespace sparkwire {
+
+/// What can be seen of a particle. Every number is finite.
+struct Particle {
+    Id emitter = 0;            ///< with `ordinal`, names the same particle on every viewer
+    std::uint32_t ordinal = 0; ///< how many births came before it in its emitter
+    Position position{};
+    std::array<float, 2> size{};      ///< full width and height in blocks, at least 0
+    std::array<float, 4> color{};     ///< red, green, blue and alpha from 0 to 1, not premultiplied
+    float rotation = 0;               ///< degrees, anticlockwise as seen from the front
+    std::array<float, 3> direction{}; ///< for facings that use one; of any length, perhaps 0
+    std::array<float, 4> uv{}; ///< left, top, width, height as fractions of the texture; negative mirrors
+    float glow = 0;            ///< from 0, lit by the world, to 1, lit by itself
+    float light = 0;           ///< blocks that its own light reaches
+    bool operator==(const Particle&) const = default;
+};
+
+/// One that an effect has made, for the host to play.
+struct Sound {
+    Id id = 0; ///< the same on every viewer
+    Tick tick = 0;
+    std::string name;
+    Position position{};
+    Id emitter = 0; ///< of the whole effect
+    bool operator==(const Sound&) const = default;
+};
+
+} // namespace sparkwire

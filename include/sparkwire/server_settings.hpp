@@ -1,0 +1,102 @@
+#pragma once
+
+#include "sparkwire/terms.hpp"
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sparkwire {
+
+inline constexpr std::uint32_t default_token_seconds = 3600;
+inline constexpr std::uint32_t longest_token_seconds = 366 * 86'400;
+
+inline constexpr std::string_view default_audience = "sparkwire";
+
+/// For the UDP port. With neither `token_key` nor `spectators`, viewers give their own names, and only
+/// loopback is served.
+struct AdmissionSettings {
+    /// PEM files. Without them a certificate is made at start, so the invitation changes with each run.
+    std::optional<std::filesystem::path> certificate;
+    std::optional<std::filesystem::path> private_key;
+    /// The secret that tokens are signed with.
+    std::optional<std::string> token_key;
+    /// What a token's "aud" must be.
+    std::string audience{default_audience};
+    /// Let in viewers with no token, to see only what is addressed to everyone.
+    bool spectators = false;
+    /// Seconds by which they are held behind.
+    double spectator_delay = 0;
+    /// The worlds that they may see; none is only the default world.
+    Names spectator_worlds;
+    /// The most spectators, and handshakes in eight seconds, from one address beyond loopback.
+    std::uint32_t per_address = 64;
+    /// HOST or HOST:PORT at which viewers reach the server, if that is not where it listens.
+    std::optional<std::string> advertise;
+};
+
+/// A viewer has joined or left.
+struct Presence {
+    bool joined = false;
+    std::string viewer; ///< empty if it has no name
+    std::string address;
+    bool spectator = false;
+    std::string reason; ///< for leaving
+};
+
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, and its order is for readers
+struct ServerSettings {
+    /// HOST:PORT for viewers. Port 0 picks a free port. Without one, they can come only by `Server::admit`.
+    std::optional<std::string> listen;
+    /// Who may view. Beyond loopback it must have a token key or let spectators in.
+    AdmissionSettings admission;
+    /// HOST:PORT for commands over TCP, on loopback.
+    std::optional<std::string> control;
+    /// What a game must give there first. Without one, a new one is left in a file for as long as the server
+    /// lasts.
+    std::optional<std::string> control_secret;
+    /// How long a named game keeps its handles once it has no connection.
+    double grace_seconds = 30;
+    /// HOST:PORT for Prometheus metrics and the health check.
+    std::optional<std::string> metrics;
+    /// Files and folders of effects, besides the built-in ones.
+    std::vector<std::filesystem::path> effects;
+    /// A scene script: a file, or the name of a built-in scene such as "demo".
+    std::optional<std::string> script;
+    /// Reload the files of `effects` when they change.
+    bool watch = false;
+    /// A log to broadcast, in place of effects and commands.
+    std::optional<std::filesystem::path> replay;
+    /// What every viewer is allowed from the first tick, until a command says otherwise.
+    Terms terms;
+    /// Where to write a log.
+    std::optional<std::filesystem::path> record;
+    /// Replace `record` if it exists.
+    bool overwrite = false;
+    /// Stored in the log, to line it up with the game's own records.
+    std::map<std::string, std::string> labels;
+    /// The last tick to run; without one the server runs until stopped.
+    std::optional<Tick> last_tick;
+    /// Ticks in a second of simulated time.
+    std::uint32_t tick_rate = default_tick_rate;
+    /// Simulated seconds in a second of real time.
+    double speed = 1;
+    /// Hold tick 0 until this many viewers have joined.
+    std::size_t wait_for_viewers = 0;
+    /// Tick only when the game asks, which it should do `tick_rate` times a second.
+    bool driven = false;
+    /// What seeds are derived from, for commands that give none.
+    std::uint64_t seed = 0;
+    /// Treat SIGINT and SIGTERM as `stop`.
+    bool stop_on_signal = false;
+    /// Called on the server's thread as each viewer joins and leaves. It may call the server, but must not
+    /// wait for a future, or for the server to end.
+    std::function<void(const Presence&)> on_presence;
+    /// Called likewise when a command that was taken turns out to be wrong, such as one with a parameter
+    /// out of its effect's range. That is logged too.
+    std::function<void(const std::string& cause)> on_failure;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,94 @@
+// The plain data of a draw list. Places are measured from the view's eye along the world's axes, so floats
+// suffice anywhere in the world.
+#pragma once
+
+#include "sparkwire/material.hpp"
+
+#include <cmath>
+
+namespace sparkwire {
+
+/// Red, green, blue and alpha, not premultiplied.
+using Tint = std::array<std::uint8_t, 4>;
+
+/// One quad, already turned to face as its material says, or one of that material's model.
+struct Sprite {
+    static constexpr std::uint16_t full = 0xffff;
+
+    Float3 position{};
+    /// Of a quad: its width, its height, and how much its height changes from left to right, which is 0
+    /// except in a ribbon. Of a model: what its own x, y and z become.
+    std::array<Float3, 3> axes{};
+    std::array<float, 4> uv{0, 0, 1, 1}; ///< as in `Particle`
+    Tint color{255, 255, 255, 255};
+    Tint end_color = color;     ///< at a quad's right edge; it differs only in a ribbon
+    std::uint32_t material = 0; ///< in `ListMaker::materials`
+    std::uint16_t light = full; ///< how brightly the world and its own glow light it
+    std::uint16_t glow = 0;     ///< how much of it point lights leave alone
+
+    /// The point of a quad that is `x` of its width to the right of its middle, and `y` of its height above.
+    [[nodiscard]] constexpr Float3 on_quad(float x, float y) const { return on_model({x, y, x * y}); }
+
+    /// Where a model's vertex is.
+    [[nodiscard]] constexpr Float3 on_model(const Float3& vertex) const {
+        Float3 point = position;
+        for (std::size_t i = 0; i < 3; ++i) {
+            point[i] += vertex[0] * axes[0][i] + vertex[1] * axes[1][i] + vertex[2] * axes[2][i];
+        }
+        return point;
+    }
+
+    /// No point of it is farther from its position.
+    [[nodiscard]] float reach() const {
+        const auto extent = [this](std::size_t i) {
+            return std::abs(axes[0][i]) + std::abs(axes[1][i]) + std::abs(axes[2][i]);
+        };
+        return std::hypot(extent(0), extent(1), extent(2)) / 2;
+    }
+
+    bool operator==(const Sprite&) const = default;
+};
+
+/// A point light that a particle gives.
+struct Light {
+    Float3 position{};
+    float radius = 0;
+    Float3 color{}; ///< the particle's, times its alpha
+};
+
+/// In the order in which they are drawn.
+enum class DrawPass : std::uint8_t {
+    blocks,             ///< writes depth
+    solid,              ///< writes depth
+    translucent_blocks, ///< such as water
+    alpha,              ///< from back to front, whatever the material
+    additive,           ///< unsorted, because a sum does not depend on its order
+};
+
+constexpr bool writes_depth(DrawPass pass) {
+    return pass <= DrawPass::solid;
+}
+
+/// Whether a sprite hides what is behind it wherever it is drawn at all.
+constexpr bool is_solid(Blend blend) {
+    return blend == Blend::cutout || blend == Blend::opaque;
+}
+
+/// A run of sprites that are all quads or all of one model. Their materials may differ.
+struct Batch {
+    DrawPass pass = DrawPass::solid;
+    std::shared_ptr<const Mesh> model;
+    std::size_t first = 0; ///< in `ListMaker::order`
+    std::size_t count = 0;
+};
+
+/// Points at the sun. Its length is how much brighter than `half_light` a face is that turns that way.
+inline constexpr Float3 sunlight{0.1F, 0.28F, 0.16F};
+inline constexpr float half_light = 0.72F;
+
+/// How bright a face with this normal is: 1 if it turns upwards.
+constexpr float face_shade(const Float3& normal) {
+    return half_light + normal[0] * sunlight[0] + normal[1] * sunlight[1] + normal[2] * sunlight[2];
+}
+
+} // namespace sparkwire

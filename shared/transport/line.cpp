@@ -1,0 +1,68 @@
+#include "shared/text/limits.hpp"
+#include "shared/transport/line_end.hpp"
+#include "sparkwire/error.hpp"
+
+#include <fmt/core.h>
+
+namespace sparkwire {
+
+void Outbox::put(ByteSpan datagram) {
+    const std::lock_guard lock(mutex_);
+    if (diverted_) {
+        diverted_(datagram);
+        return;
+    }
+    if (datagrams_.size() == limits::line_backlog) {
+        datagrams_.pop_front();
+    }
+    datagrams_.emplace_back(datagram.begin(), datagram.end());
+}
+
+std::optional<Bytes> Outbox::take() {
+    const std::lock_guard lock(mutex_);
+    if (datagrams_.empty()) {
+        return std::nullopt;
+    }
+    Bytes datagram = std::move(datagrams_.front());
+    datagrams_.pop_front();
+    return datagram;
+}
+
+void Outbox::divert(Send send) {
+    const std::lock_guard lock(mutex_);
+    diverted_ = std::move(send);
+}
+
+LineEnd::LineEnd(const LineSettings& settings)
+    : datagram_bytes(std::min(settings.datagram_bytes, limits::datagram_bytes)) {
+    if (datagram_bytes < limits::least_line_bytes) {
+        throw Error(fmt::format("a line must carry datagrams of at least {} bytes, not {}",
+                                limits::least_line_bytes, datagram_bytes));
+    }
+}
+
+Line::Line() = default;
+Line::Line(std::unique_ptr<LineEnd> end) : end_(std::move(end)) {}
+Line::Line(Line&& other) noexcept = default;
+Line& Line::operator=(Line&& other) noexcept = default;
+Line::~Line() = default;
+
+LineEnd& Line::end() const {
+    if (!end_) {
+        throw Error("this line is empty, or has been moved from");
+    }
+    return *end_;
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes its end
+void Line::receive(ByteSpan datagram) {
+    end().receive(datagram);
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes its end
+std::optional<Bytes> Line::take() {
+    end().poll();
+    return end().outbox->take();
+}
+
+} // namespace sparkwire

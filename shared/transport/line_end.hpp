@@ -1,0 +1,43 @@
+// What is behind a `Line`, on either side.
+#pragma once
+
+#include "shared/transport/datagram.hpp"
+#include "sparkwire/line.hpp"
+
+#include <deque>
+#include <mutex>
+
+namespace sparkwire {
+
+/// Datagrams that wait for the game to carry them. Safe from any thread.
+class Outbox {
+public:
+    /// If the game has stopped taking them, the oldest is lost.
+    void put(ByteSpan datagram);
+    std::optional<Bytes> take();
+
+    /// From now on `put` calls this, if there is one. Once it returns, any earlier one is no longer running.
+    void divert(Send send);
+
+private:
+    std::mutex mutex_;
+    std::deque<Bytes> datagrams_;
+    Send diverted_;
+};
+
+class LineEnd {
+public:
+    /// Throws an Error if the size is too small.
+    explicit LineEnd(const LineSettings& settings);
+    virtual ~LineEnd() = default;
+
+    virtual void receive(ByteSpan datagram) = 0;
+
+    /// Puts whatever is due in the outbox.
+    virtual void poll() {}
+
+    const std::size_t datagram_bytes;
+    const std::shared_ptr<Outbox> outbox = std::make_shared<Outbox>();
+};
+
+} // namespace sparkwire
