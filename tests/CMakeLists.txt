@@ -11,7 +11,7 @@ set(SPARKWIRE_ONLY "" CACHE STRING "Build only the test files whose paths match 
 list(FILTER tests INCLUDE REGEX "${SPARKWIRE_ONLY}")
 
 add_library(sparkwire_test_support ${support})
-target_link_libraries(sparkwire_test_support PUBLIC sparkwire_conformance sparkwire_window sparkwire_server)
+target_link_libraries(sparkwire_test_support PUBLIC sparkwire_conformance sparkwire_window sparkwire_viewer sparkwire_server)
 target_compile_definitions(sparkwire_test_support PRIVATE SPARKWIRE_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
     SPARKWIRE_SOURCE="${PROJECT_SOURCE_DIR}")
 

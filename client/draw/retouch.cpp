@@ -73,11 +73,11 @@ void Retouch::begin_frame(Tick now) {
     }
     newest_ = now_ && now > *now_ ? *now_ + 1 : 0;
     now_ = now;
-    std::erase_if(tracks_, [now](auto& entry) {
+    for (auto& entry : tracks_) {
         Track& track = entry.second;
         std::erase_if(track.shifts, [&](const Shift& shift) { return now - shift.last > track.horizon; });
-        return track.shifts.empty();
-    });
+    }
+    std::erase_if(tracks_, [](const auto& entry) { return entry.second.shifts.empty(); });
 }
 
 void Retouch::cast(const Pool& pool, const Orders& orders, Sheet& sheet) {

@@ -24,7 +24,10 @@ std::optional<Retouch::Tie> Placings::tie_of(const Start& start) const {
 
 void Placings::note_time() {
     if (std::exchange(has_drawn_, false)) {
-        std::erase_if(poses_, [](auto& entry) { return std::exchange(entry.second.is_old, true); });
+        std::erase_if(poses_, [](const auto& entry) { return entry.second.is_old; });
+        for (auto& [entity, placing] : poses_) {
+            placing.is_old = true;
+        }
     }
 }
 

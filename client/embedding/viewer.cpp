@@ -30,6 +30,15 @@ Viewpoint viewpoint_for(const ViewerSettings& settings) {
             .caps = checked(settings.caps)};
 }
 
+Means means_for(double allowance) {
+    constexpr double most = 1000;
+    if (!(allowance > 0 && allowance <= most)) {
+        throw Error(fmt::format("an allowance must be above 0 and at most {}, not {}", most, allowance));
+    }
+    return {static_cast<std::uint64_t>(allowance * limits::viewer_steps),
+            static_cast<std::size_t>(allowance * limits::viewer_bytes)};
+}
+
 void check(const View& view, float aspect) {
     place_of(view.eye);
     const auto is_finite = [](const Float3& axis) { return std::isfinite(axis[0] + axis[1] + axis[2]); };
@@ -67,6 +76,7 @@ Viewer::Parts::Parts(const ViewerSettings& settings, const Connect& connect)
                                                          play(sound);
                                                      }
                                                  },
+                .means = means_for(settings.allowance),
                 .jobs = settings.jobs,
                 .on_predicted = [this](const Kept& kept) { foreground.confirm(kept); }}),
       effects(settings.effects, playhead.tick_rate(), assets), foreground(settings.on_sound) {}

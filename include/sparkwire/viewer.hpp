@@ -37,6 +37,8 @@ struct ViewerSettings {
     std::function<void(const Sound&)> on_sound;
     /// Threads for large pools: the game's own, or those of a `Workers`.
     Jobs jobs;
+    /// Multiplies the work and the memory that a server may cost it, which are in docs/limits.md.
+    double allowance = 1;
 };
 
 struct DrawSettings {

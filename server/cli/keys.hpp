@@ -1,6 +1,7 @@
 // sparkwire-server keygen and sparkwire-server token.
 #pragma once
 
+#include "server/token.hpp"
 #include "sparkwire/server_settings.hpp"
 
 #include <filesystem>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/stats.hpp"
+#include "shared/transport/datagram.hpp"
 
 #include <mutex>
 

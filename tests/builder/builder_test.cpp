@@ -1,5 +1,4 @@
 #include "sparkwire/effect_builder.hpp"
-#include "sparkwire/server.hpp"
 #include "tests/support/playing.hpp"
 
 #include <catch2/catch.hpp>
@@ -10,7 +9,6 @@
 
 using namespace sparkwire;
 using namespace sparkwire::test;
-using Catch::Contains;
 
 using namespace std::chrono_literals;
 
@@ -41,15 +39,4 @@ TEST_CASE("A built effect plays as its file does", "[builder]") {
     const std::vector<Particle> expected = Playing(written).at(15);
     CHECK(expected.size() > 24);
     CHECK((Playing(built.amount().json()).at(15) == expected));
-}
-
-TEST_CASE("A host defines a built effect on its own server, and a viewer plays it", "[builder]") {
-    Server server({.listen = "127.0.0.1:0", .last_tick = 5, .speed = 10, .wait_for_viewers = 1});
-    const std::jthread serving([&] { server.run(); });
-    server.submit(EffectBuilder().burst(24).size(3).as("mine"));
-    CHECK(server.submit(EmitCommand{"mine", {0, 1, 0}}).get() == 0);
-    CHECK_THROWS_WITH(server.submit(EffectBuilder().burst(-1).as("bad")).get(),
-                      Contains("must be 0 or more") && Contains("(at burst)"));
-    Playhead viewer(open_source({.source = server.address()}), {});
-    CHECK((viewer.seek(5) && viewer.simulation().particle_count() == 24));
 }

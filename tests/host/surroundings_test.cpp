@@ -75,13 +75,12 @@ std::string digests_in(const SourceSettings& source) {
 void add_played(const Scene& scene, Results& results) {
     const Folder folder;
     const std::string log = folder.path("log.swlog");
-    Server({.listen = "127.0.0.1:0",
-            .effects = {scene.folder().path()},
+    Server({.effects = {scene.folder().path()},
             .script = scene.script(),
             .record = log,
             .last_tick = last_hosted_tick,
             .speed = limits::speed})
-        .run();
+        .wait();
     std::string& dump = results["the dump"];
     Dumper dumper([&](const std::string& line) { dump += line + "\n"; });
     for (Reading reading(log); reading.advance();) {

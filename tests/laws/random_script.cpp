@@ -76,7 +76,7 @@ private:
             }
         } else if (kind < 63) {
             anchors_.insert(anchor);
-            say("move", id(anchor) + at(), maybe(0.2, world()));
+            say("move", id(anchor) + at() + R"(,"entity":)" + anchor.back(), maybe(0.2, world()));
         } else if (kind < 65 && anchors_.erase(anchor) != 0) {
             std::erase_if(running_, [&](const auto& emitter) { return emitter.second == anchor; });
             std::erase_if(attractors_, [&](const auto& attractor) { return attractor.second == anchor; });
@@ -190,7 +190,8 @@ private:
             maybe(0.05, R"(,"count":5)"),
             anchor.empty() ? attitude() : maybe(0.2, R"(,"turn":true)"),
             maybe(anchor.empty() ? 0 : 0.2, R"(,"trail":{"spacing":4,"inherit":0.01,"max_per_tick":5})"),
-            maybe(0.3, audience())};
+            maybe(0.3, audience()),
+            tick_ % 4 == 0 ? fmt::format(R"(,"key":{},"predicted_by":"ana")", tick_) : ""};
         return fmt::format("{}", fmt::join(parts, ""));
     }
 

@@ -3,6 +3,8 @@
 #include "shared/log/dumper.hpp"
 #include "shared/log/reading.hpp"
 #include "shared/log/splicing.hpp"
+#include "shared/simulation/digest.hpp"
+#include "sparkwire/viewer.hpp"
 #include "tests/support/network.hpp"
 
 #include <fmt/core.h>
@@ -55,6 +57,7 @@ void Trial::check() {
     check_subset();
     check_convergence_over_link();
     check_convergence_of_seeks();
+    check_presentation();
 }
 
 SourceSettings Trial::source() const {
@@ -187,6 +190,7 @@ void Trial::check_privacy(const std::vector<Frame>& frames, const Viewpoint& vie
         const auto on_start = [&](const Start& start, Tick since) {
             const std::optional<Tick> allowed = oracle_.addressed_since(start.id, frame.tick, viewpoint);
             require(allowed && since >= *allowed && start.audience.is_everyone());
+            require(!start.prediction || (viewpoint.viewer == "ana" && start.prediction->viewer.empty()));
         };
         const Cases cases{
             [&](const Start& start) { on_start(start, frame.tick); },
@@ -199,6 +203,32 @@ void Trial::check_privacy(const std::vector<Frame>& frames, const Viewpoint& vie
             [](const auto& /*other*/) {}};
         for (const Entry& entry : frame.entries) {
             std::visit(cases, entry);
+        }
+    }
+}
+
+void Trial::check_presentation() {
+    const std::string log = scene_.folder().path("whole.swlog");
+    const Viewpoint viewpoint{.viewer = "ana", .caps = dice_.chance(0.3) ? random_caps(dice_) : Caps()};
+    Playhead plain(open_source({.source = log}), {viewpoint});
+    Viewer viewer(log, {.name = "ana", .caps = viewpoint.caps, .effects = source().effects});
+    const Tick first = dice_.below(last_ - 20);
+    for (Tick tick = first; tick < first + 20; ++tick) {
+        for (std::uint64_t entity = 0; entity < 3; ++entity) {
+            viewer.place(entity, {.at = {dice_.between(-9, 9), 0, 0}, .yaw = dice_.below(360)});
+        }
+        // Some of these are what the script will confirm, in two ticks' time.
+        if (tick % 4 == 2) {
+            viewer.emit("e" + std::to_string(dice_.below(4)), {.entity = dice_.below(3), .key = tick + 2});
+        }
+        const bool is_there = viewer.settle(tick) && plain.seek(tick);
+        const std::size_t shown =
+            viewer.draw_list({.nearest = -1e6F, .height = 1e4F}, 1).statistics().submitted;
+        compare(plain, viewpoint, "presentation");
+        if (!is_there || shown > plain.caps().particles ||
+            (!plain.caps().limit_particles() && viewer.digest() != digest(plain.simulation()))) {
+            throw Error(
+                fmt::format("presentation, tick {}: it changed the digest, or passed the budget", tick));
         }
     }
 }

@@ -37,6 +37,8 @@ private:
 
     /// Seeking back and forth in the script, its log and the log's dump.
     void check_convergence_of_seeks();
+    /// Predictions and drawn entities are outside the laws. It reads the log that the seeks did.
+    void check_presentation();
 
     void compare(const Playhead& viewer, const Viewpoint& viewpoint, std::string_view law);
     Viewpoint wander(Viewpoint viewpoint);

@@ -1,5 +1,6 @@
 // What a game that takes the renderer relies on.
 #include "client/render/painter.hpp"
+#include "sparkwire/viewer.hpp"
 #include "tests/render/studio.hpp"
 #include "tests/support/allocations.hpp"
 
@@ -147,22 +148,26 @@ TEST_CASE("A steady frame allocates nothing in our code", "[render]") {
         "box.bbmodel",
         R"({"meta": {"format_version": "4.10"}, "outliner": [{"uuid": "b", "name": "body", "children": ["c"]}],
         "elements": [{"uuid": "c", "from": [0, 0, 0], "to": [8, 8, 8], "faces": {"south": {"uv": [0, 0, 16, 16]}}}]})");
-    Playhead viewer(open_source(scene.source()), {.interpolate = true});
+    Viewer viewer(scene.script(), {.effects = {scene.folder().path()}});
     const Offscreen offscreen(64, 64);
-    Painter painter;
+    OpenGlRenderer renderer(viewer);
     OrbitCamera camera{.distance = 12};
+    std::size_t submitted = 0;
     const auto allocations_over = [&](double first, double last) {
         std::size_t total = 0;
         for (int frame = 0; first + frame * 0.375 < last; ++frame) {
-            viewer.show(first + frame * 0.375);
+            viewer.seek(first + frame * 0.375);
             camera.orbit(3, 0);
             const std::size_t before = allocations();
-            painter.draw(viewer, camera.view(), offscreen.viewport());
+            const DrawList& list = viewer.draw_list(camera.view(), 1, {.blocks = true});
+            renderer.draw(list, {offscreen.viewport()});
+            submitted = list.statistics().submitted;
             total += allocations() - before;
         }
         return total;
     };
     CHECK(allocations_over(30, 34) > 0);
     CHECK(allocations_over(34, 46) == 0);
-    CHECK(painter.statistics().submitted > 400);
+    CHECK(submitted > 400);
+    CHECK(std::ranges::count(offscreen.picture().pixels, 0) < 64 * 64 * 3);
 }
