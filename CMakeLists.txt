@@ -1,12 +1,25 @@
 cmake_minimum_required(VERSION 3.25)
-project(Sparkwire VERSION 0.1.0 LANGUAGES CXX)
+project(Sparkwire VERSION 0.1.0 DESCRIPTION "Particle effects for multiplayer games" LANGUAGES CXX)
 
-option(SPARKWIRE_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
-option(SPARKWIRE_SIMULATION_ONLY "Build only the simulation library and sparkwire-selftest" OFF)
+set(choices simulation server headless all)
+set(SPARKWIRE_PARTS all CACHE STRING "How much to build: simulation, server, headless (all but graphics) or all")
+if(NOT SPARKWIRE_PARTS IN_LIST choices)
+    message(FATAL_ERROR "SPARKWIRE_PARTS is \"${SPARKWIRE_PARTS}\"; it must be simulation, server, headless or all.")
+endif()
+option(SPARKWIRE_PROGRAMS "Build the programs as well as the libraries" ${PROJECT_IS_TOP_LEVEL})
+option(SPARKWIRE_INSTALL "Make rules to install and package what is built" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(SPARKWIRE_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL}
+                       "SPARKWIRE_PROGRAMS;SPARKWIRE_PARTS STREQUAL \"all\"" OFF)
 set(SPARKWIRE_HEADERS "" CACHE PATH
     "For a cross build: a folder with hwy/ and flatbuffers/, in place of those libraries. It gives one vector target")
 option(SPARKWIRE_SANITIZE "Build with Clang's AddressSanitizer, UBSan and checked containers, and for fuzzing" OFF)
 
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT SPARKWIRE_INSTALL)
+    set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON) # a host builds only what it links
+endif()
+
+set(BUILD_SHARED_LIBS OFF) # whatever a host has chosen, since only the C library has a stable binary interface
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -49,14 +62,16 @@ if(SPARKWIRE_HEADERS)
 else()
     find_package(hwy REQUIRED)
 endif()
-if(NOT SPARKWIRE_SIMULATION_ONLY)
+if(NOT SPARKWIRE_PARTS STREQUAL "simulation")
     enable_language(C)
     find_package(Threads REQUIRED)
     find_package(PkgConfig REQUIRED)
     find_package(spdlog REQUIRED)
-    find_package(CLI11 REQUIRED)
     find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED) # Asio 1.22 installs no package description
 endif()
+
+# Our own code sees the whole tree. A host sees only include/, through the targets that it links.
+include_directories(${PROJECT_SOURCE_DIR})
 
 # ./dev asks for a unity build, where each folder compiles as one file.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
@@ -72,14 +87,26 @@ function(sources_in result)
     set(${result} ${all} PARENT_SCOPE)
 endfunction()
 
+# publish(TARGET NAME) gives a library the name that it has once installed, Sparkwire::NAME.
+function(publish target name)
+    add_library(Sparkwire::${name} ALIAS ${target})
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+endfunction()
+
 add_subdirectory(proto)
 add_subdirectory(shared)
-if(SPARKWIRE_SIMULATION_ONLY)
-    return()
+if(NOT SPARKWIRE_PARTS STREQUAL "simulation")
+    add_subdirectory(server)
 endif()
-add_subdirectory(server)
-add_subdirectory(client)
-add_custom_target(programs DEPENDS sparkwire sparkwire-server)
+if(SPARKWIRE_PARTS MATCHES "headless|all")
+    add_subdirectory(client)
+endif()
+if(SPARKWIRE_INSTALL)
+    include(cmake/install.cmake)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND SPARKWIRE_INSTALL)
+    include(cmake/package.cmake)
+endif()
 if(SPARKWIRE_SANITIZE)
     # Only these run for long enough to repay the optimiser's time.
     foreach(busy sparkwire_simulation sparkwire_shared sparkwire_draw)

@@ -1,4 +1,4 @@
-pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+pkg_check_modules(sparkwire_prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 find_package(tomlplusplus REQUIRED)
 
 # Four groups, so that they compile side by side and a change to one leaves the others.
@@ -13,10 +13,14 @@ foreach(group viewers service sockets embedding)
     set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 add_library(sparkwire_server ${viewers} ${service} ${sockets} ${embedding})
+publish(sparkwire_server server)
 set_target_properties(sparkwire_server PROPERTIES UNITY_BUILD_MODE GROUP)
 target_include_directories(sparkwire_server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
-target_link_libraries(sparkwire_server PUBLIC sparkwire_shared Threads::Threads
-    PRIVATE PkgConfig::prometheus tomlplusplus::tomlplusplus)
+target_link_libraries(sparkwire_server PUBLIC sparkwire_simulation Threads::Threads
+    PRIVATE sparkwire_shared PkgConfig::sparkwire_prometheus tomlplusplus::tomlplusplus)
+if(NOT SPARKWIRE_PROGRAMS)
+    return()
+endif()
 
 sources_in(program cli)
 add_executable(sparkwire-server ${program})

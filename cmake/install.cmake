@@ -1,0 +1,53 @@
+# What cmake --install copies. Each install COMPONENT becomes one Debian package; see package.cmake.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Sparkwire)
+
+# install_part(PART COMPONENT TARGET...) installs those libraries, if they are built, as a part for find_package.
+function(install_part part component)
+    if(TARGET ${ARGV2})
+        install(TARGETS ${ARGN} EXPORT ${part}
+                ARCHIVE COMPONENT ${component}
+                LIBRARY COMPONENT library NAMELINK_COMPONENT ${component}
+                INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+        install(EXPORT ${part} NAMESPACE Sparkwire:: DESTINATION ${cmake_folder}/${part} FILE targets.cmake
+                COMPONENT ${component})
+    endif()
+endfunction()
+
+install_part(simulation development sparkwire_simulation)
+install_part(shared development sparkwire_shared)
+install_part(server development sparkwire_server)
+install_part(viewer development sparkwire_viewer sparkwire_draw sparkwire_playhead)
+install_part(c development sparkwire_c)
+install_part(sfml graphics sparkwire_sfml)
+install_part(opengl graphics sparkwire_render)
+
+install(DIRECTORY include/sparkwire TYPE INCLUDE COMPONENT development REGEX "/(sfml|opengl)\\.hpp$" EXCLUDE)
+if(TARGET sparkwire_sfml)
+    install(FILES include/sparkwire/sfml.hpp include/sparkwire/opengl.hpp
+            DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/sparkwire COMPONENT graphics)
+endif()
+
+string(COMPARE EQUAL "${SPARKWIRE_HEADERS}" "" links_highway)
+configure_file(cmake/SparkwireConfig.cmake.in SparkwireConfig.cmake @ONLY)
+write_basic_package_version_file(SparkwireConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/SparkwireConfig.cmake ${PROJECT_BINARY_DIR}/SparkwireConfigVersion.cmake
+        DESTINATION ${cmake_folder} COMPONENT development)
+
+if(TARGET sparkwire_c)
+    # Relative paths let the installation be moved.
+    cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}
+               OUTPUT_VARIABLE libraries_to_headers)
+    configure_file(cmake/sparkwire.pc.in sparkwire.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/sparkwire.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
+            COMPONENT development)
+endif()
+
+if(TARGET sparkwire-server)
+    install(TARGETS sparkwire-server COMPONENT server)
+endif()
+if(TARGET sparkwire)
+    install(TARGETS sparkwire COMPONENT viewer)
+    install(DIRECTORY schema DESTINATION ${CMAKE_INSTALL_DATADIR}/sparkwire COMPONENT viewer)
+endif()
