@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(Duel LANGUAGES CXX)
+
+set(SPARKWIRE_GIT "" CACHE STRING "The URL of a repository from which to build Sparkwire, if it is not installed")
+if(SPARKWIRE_GIT)
+    include(FetchContent)
+    set(SPARKWIRE_PARTS server)
+    FetchContent_Declare(Sparkwire GIT_REPOSITORY ${SPARKWIRE_GIT} GIT_TAG HEAD)
+    FetchContent_MakeAvailable(Sparkwire)
+else()
+    find_package(Sparkwire 0.1 REQUIRED COMPONENTS server)
+endif()
+
+add_executable(duel duel.cpp)
+target_link_libraries(duel PRIVATE Sparkwire::server)
