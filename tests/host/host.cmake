@@ -11,4 +11,4 @@ endif()
 
 add_executable(sparkwire-minimal EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/minimal.cpp)
 target_compile_features(sparkwire-minimal PRIVATE cxx_std_20)
-target_link_libraries(sparkwire-minimal PRIVATE sparkwire_simulation)
+target_link_libraries(sparkwire-minimal PRIVATE sparkwire_simulation crypto)

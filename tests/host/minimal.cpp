@@ -1,40 +1,48 @@
-// The least that a device needs: one emitter in a fixed pool of 50, with no history, world or network.
-// It plays the first emitter of the recording that it is given, and prints the heap that this takes.
-#include "shared/simulation/simulation.hpp"
-#include "shared/timeline/record.hpp"
+// The least that a device needs: one emitter in a fixed pool of 50, with no file format or network.
+// It plays on from the first frame of the recording that it is given, and prints the heap that this takes.
+#include <sparkwire/simulation.hpp>
 
 #include <fcntl.h>
 #include <malloc.h>
+#include <openssl/sha.h>
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstring>
 
 using namespace sparkwire;
 
 namespace {
 
 constexpr std::uint32_t pool_size = 50;
+constexpr Tick early_tick = 200;
+constexpr Tick last_tick = 2000;
 
-struct FirstEmitter {
-    Assets assets;
-    Define define;
-    Start start;
-};
-
-void read_first_emitter(const char* path, FirstEmitter& first) {
-    RecordReader reader;
-    std::array<std::uint8_t, 4096> block{};
+/// The opening, a pointer, the effect, and the frame that starts it.
+Bytes first_records(const char* path) {
+    Bytes records;
     const int file = open(path, O_RDONLY);
-    for (ssize_t size = 0; (size = read(file, block.data(), block.size())) > 0;) {
-        reader.feed(ByteSpan(block).first(static_cast<std::size_t>(size)));
+    const auto append = [&](std::size_t count) {
+        records.resize(records.size() + count);
+        std::uint8_t* room = records.data() + records.size() - count;
+        if (read(file, room, count) != static_cast<ssize_t>(count)) {
+            throw Error("the recording cannot be read");
+        }
+        return room;
+    };
+    for (int record = 0; record < 4; ++record) {
+        std::uint32_t length = 0;
+        std::memcpy(&length, append(sizeof length), sizeof length);
+        append(length);
     }
     close(file);
-    reader.next(); // the opening
-    const ContentHash hash = std::get<Pointer>(reader.next().value()).hash;
-    first.assets.insert({hash, std::make_shared<Bytes>(std::get<AssetContent>(reader.next().value()).bytes)});
-    const Frame frame = std::get<Frame>(reader.next().value());
-    first.define = std::get<Define>(frame.entries.at(0));
-    first.start = std::get<Start>(frame.entries.at(1));
+    return records;
+}
+
+ContentHash hash_of(const Bytes& bytes) {
+    ContentHash hash;
+    SHA256(bytes.data(), bytes.size(), hash.data());
+    return hash;
 }
 
 std::size_t heap_in_use() {
@@ -45,28 +53,24 @@ std::size_t heap_in_use() {
 } // namespace
 
 int main(int argc, char** argv) try {
-    FirstEmitter first;
-    read_first_emitter(argc > 1 ? argv[1] : "", first);
-
+    const Bytes records = first_records(argc > 1 ? argv[1] : "");
+    hash_of(records); // OpenSSL takes its own memory at the first call
     const std::size_t before = heap_in_use();
-    Definitions definitions;
-    definitions.add(first.define, first.assets);
-    const std::size_t for_effect = heap_in_use() - before;
 
-    Simulation simulation(definitions,
-                          {.caps = {.particles = pool_size, .policy = Policy::drop_new}, .fixed_pool = true});
-    simulation.start(first.start);
-    const auto heap_after = [&](Tick ticks) {
-        while (simulation.next_tick() < ticks) {
-            simulation.run_tick();
+    Simulator simulator({.caps = {.particles = pool_size, .policy = Policy::drop_new}, .fixed_pool = true});
+    for (const Bytes& asset : simulator.feed(records, last_tick)) {
+        simulator.add_asset(hash_of(asset), asset);
+    }
+    const auto heap_after = [&](Tick tick) {
+        while (simulator.tick() < tick && simulator.step()) {
         }
-        return heap_in_use() - before - for_effect + sizeof simulation;
+        return heap_in_use() - before;
     };
-    const std::size_t early = heap_after(200);
-    const std::size_t late = heap_after(2000);
-    std::printf("%zu particles take %zu bytes after 200 ticks and %zu after 2000, and their effect %zu\n",
-                simulation.particle_count(), early, late, for_effect);
-    return simulation.particle_count() == pool_size && late == early ? 0 : 1;
+    const std::size_t early = heap_after(early_tick);
+    const std::size_t late = heap_after(last_tick);
+    std::printf("%zu particles and their effect take %zu bytes after %u ticks and %zu after %u\n",
+                simulator.particle_count(), early, early_tick, late, last_tick);
+    return simulator.particle_count() == pool_size && late <= early ? 0 : 1;
 } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);
     return 1;

@@ -50,7 +50,7 @@ describe() {
         runner=(node) programs=(sparkwire/bin/sparkwire-selftest)
         ;;
     minimal)
-        packages+=(g++)
+        packages+=(g++ libssl-dev)
         options=(-DCMAKE_CXX_COMPILER=g++ '-DCMAKE_EXE_LINKER_FLAGS=-Wl,--gc-sections' -DSPARKWIRE_HEADERS="$headers")
         flags='-Os -DNDEBUG -ffunction-sections -fdata-sections'
         programs=(sparkwire/bin/sparkwire-selftest sparkwire-minimal)
