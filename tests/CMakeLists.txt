@@ -28,6 +28,7 @@ target_link_options(sparkwire-tests PRIVATE LINKER:--wrap=_Znwm,--wrap=_Znam,--w
 # SFML needs a display, so it draws in a program of its own.
 add_executable(sparkwire-sfml-picture sfml/picture.cpp)
 target_link_libraries(sparkwire-sfml-picture PRIVATE sparkwire_sfml)
+include(capi/capi.cmake)
 include(host/host.cmake)
 add_dependencies(sparkwire-tests programs sparkwire-sfml-picture sparkwire-host)
 add_test(NAME sparkwire COMMAND sparkwire-tests)

@@ -1,0 +1,60 @@
+// What the handles stand for. A call shares in what it uses, so one thread may release what another is using.
+#pragma once
+
+#include "capi/backlog.hpp"
+#include "capi/boundary.hpp"
+#include "capi/listing.hpp"
+#include "sparkwire/server.hpp"
+#include "sparkwire/viewer.hpp"
+
+#include <variant>
+
+namespace sparkwire::c {
+
+struct HeldServer {
+    Backlog<std::variant<Presence, std::string>> notices; ///< a text is the cause of a failure
+    std::optional<Server> server;
+};
+
+struct HeldViewer {
+    std::mutex token_mutex;
+    std::string token;
+    Backlog<Sound> sounds;
+    Listing listing;
+    std::optional<Viewer> viewer;
+};
+
+using Held = std::variant<std::shared_ptr<HeldServer>, std::shared_ptr<HeldViewer>, std::shared_ptr<Line>,
+                          std::shared_ptr<EmitterHandle>, std::shared_ptr<AnchorHandle>,
+                          std::shared_ptr<ModelHandle>, std::shared_ptr<AttractorHandle>>;
+
+sparkwire_handle hold(Held held);
+
+/// Throws if the handle is stale. `wanted` is what it should be, such as "a server".
+Held look_up(sparkwire_handle handle, const char* wanted);
+
+[[noreturn]] void refuse_kind(sparkwire_handle handle, const Held& held, const char* wanted);
+
+/// Throws if its anchor, its world or its server has ended it.
+void require_live(sparkwire_handle handle, const Handle& thing);
+
+template <class Kind>
+std::shared_ptr<Kind> held_as(sparkwire_handle handle, const char* wanted) {
+    Held held = look_up(handle, wanted);
+    const auto cast = [&]<class Actual>(std::shared_ptr<Actual>& actual) -> std::shared_ptr<Kind> {
+        if constexpr (std::is_base_of_v<Kind, Actual>) {
+            if constexpr (std::is_base_of_v<Handle, Actual>) {
+                require_live(handle, *actual);
+            }
+            return std::move(actual);
+        } else {
+            refuse_kind(handle, held, wanted);
+        }
+    };
+    return std::visit(cast, held);
+}
+
+std::shared_ptr<Server> server_of(sparkwire_server handle);
+std::shared_ptr<Viewer> viewer_of(sparkwire_viewer handle);
+
+} // namespace sparkwire::c

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "sparkwire/draw_list.hpp"
+#include "sparkwire/sparkwire.h"
+
+#include <map>
+
+namespace sparkwire::c {
+
+/// One viewer's draw lists as C sees them. Sprites, lights and meshes are not copied.
+class Listing {
+public:
+    /// It points into `list` and into this, until the next call.
+    sparkwire_draw_list of(const DrawList& list);
+
+    /// A material that has the texture of this number.
+    [[nodiscard]] const Material& with_texture(std::uint32_t number) const;
+
+private:
+    std::uint32_t texture_number(const Material& material);
+
+    std::vector<sparkwire_material> materials_;
+    std::vector<const sparkwire_material*> material_pointers_;
+    std::vector<sparkwire_batch> batches_;
+    /// By hash, and by whether it is opaque, which is all that changes the texels.
+    std::map<std::pair<ContentHash, bool>, std::uint32_t> texture_numbers_;
+    std::vector<Material> textures_{Material()};
+};
+
+} // namespace sparkwire::c
