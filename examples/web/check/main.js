@@ -104,15 +104,16 @@ async function checkBadLogs() {
     await pick("stub.swlog", log.subarray(0, 60));
     await browser.run(textOf, "message", "^stub.swlog: it has no tick that can be played");
 
-    // Within the content of the first chunk of frames.
-    const inFrames = log.indexOf("SWCK\0\0\0\0") + 40;
+    // A byte of the content of the first chunk of frames, and of the last.
+    const header = "SWCK\0\0\0\0";
+    const [early, late] = [log.indexOf(header) + 40, log.lastIndexOf(header) + 40];
 
-    const cut = trace(await pick("cut.swlog", log.subarray(0, inFrames))).ticks;
+    const cut = trace(await pick("cut.swlog", log.subarray(0, late))).ticks;
     await browser.run(textOf, "message", `^cut.swlog: it is unfinished or cut short, before tick ${cut.length}$`);
     await browser.run(textOf, "tick", "^0$");
     await checkScrubbing([cut.length - 1]);
 
-    const damaged = trace(await pick("damaged.swlog", log.map((byte, offset) => (offset === inFrames ? ~byte : byte))));
+    const damaged = trace(await pick("damaged.swlog", log.map((byte, offset) => (offset === early ? ~byte : byte))));
     const cause = /the chunk at byte \d+ is damaged; ticks (\d+) to \d+ are lost/.exec(damaged.complaints);
     assert.ok(cause, damaged.complaints);
     assert.equal(await browser.run(textOf, "message", "^damaged"), `damaged.swlog: ${cause[0]}`);
