@@ -85,6 +85,7 @@ public:
     [[nodiscard]] bool finished() const;
     [[nodiscard]] ServerStats stats() const;
     [[nodiscard]] Distributor& distributor() { return distributor_; }
+    [[nodiscard]] const Assets& assets() const { return producer_->assets(); }
     [[nodiscard]] const Admission& admission() const { return distributor_.admission(); }
     [[nodiscard]] const OverloadPolicy& overload() const { return overload_; }
     [[nodiscard]] CommandCounters& command_counters() { return commands_; }

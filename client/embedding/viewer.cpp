@@ -81,6 +81,19 @@ Viewer::Parts::Parts(const ViewerSettings& settings, const Connect& connect)
                 .on_predicted = [this](const Kept& kept) { foreground.confirm(kept); }}),
       effects(settings.effects, playhead.tick_rate(), assets), foreground(settings.on_sound) {}
 
+void Viewer::Parts::seek(double tick, std::chrono::milliseconds patience) {
+    const double before = sought.value_or(playhead.tick() ? playhead.moment() : tick);
+    const double seconds = (tick - before) / playhead.tick_rate();
+    const bool jumps = std::abs(seconds) > longest_smooth_seek;
+    // A log may come to the same events again, but a server's that are hidden must stay so.
+    if (jumps && !playhead.source().link()) {
+        foreground.clear();
+    }
+    sought = jumps ? tick : std::max(before, tick);
+    playhead.show(tick, patience);
+    pass_time(std::max(seconds, 0.0));
+}
+
 void Viewer::Parts::pass_time(double seconds) {
     placings.note_time();
     if (!foreground.empty()) {
@@ -127,23 +140,13 @@ void Viewer::seek(double tick) {
     if (!std::isfinite(tick)) {
         throw Error(fmt::format("a tick must be finite, not {}", tick));
     }
-    Parts& parts = *parts_;
-    const double before = parts.sought.value_or(this->tick().value_or(tick));
-    const double seconds = (tick - before) / tick_rate();
-    const bool jumps = std::abs(seconds) > longest_smooth_seek;
-    // A log may come to the same events again, but a server's that are hidden must stay so.
-    if (jumps && !parts.playhead.source().link()) {
-        parts.foreground.clear();
-    }
-    parts.sought = jumps ? tick : std::max(before, tick);
-    parts.playhead.show(tick);
-    parts.pass_time(std::max(seconds, 0.0));
+    parts_->seek(tick, {});
 }
 
 bool Viewer::settle(Tick tick, std::chrono::duration<double> patience) {
     const Playhead& playhead = parts_->playhead;
     for (const auto start = std::chrono::steady_clock::now();;) {
-        seek(tick);
+        parts_->seek(tick, settling_interval);
         if (playhead.settled() && playhead.tick() >= tick) {
             return playhead.tick() == tick;
         }

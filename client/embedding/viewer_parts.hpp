@@ -14,6 +14,9 @@ struct Viewer::Parts {
 
     Parts(const ViewerSettings& settings, const Connect& connect);
 
+    /// As `Playhead::show`.
+    void seek(double tick, std::chrono::milliseconds patience);
+
     /// Sees to all else once the playhead has moved on by so long.
     void pass_time(double seconds);
 

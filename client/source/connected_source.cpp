@@ -1,21 +1,20 @@
 #include "client/source/connected_source.hpp"
 
 #include "client/source/calling.hpp"
+#include "client/source/disk_cache.hpp"
 #include "sparkwire/error.hpp"
 
 namespace sparkwire {
-namespace {
 
-std::optional<DiskCache> default_cache() {
+std::unique_ptr<AssetCache> default_cache() {
     const std::optional<std::filesystem::path> folder = DiskCache::default_folder();
-    return folder ? std::optional(DiskCache(*folder, limits::cache_bytes)) : std::nullopt;
+    return folder ? std::make_unique<DiskCache>(*folder, limits::cache_bytes) : nullptr;
 }
 
-} // namespace
-
-ConnectedSource::ConnectedSource(std::string server, const JoinSettings& settings, bool caches)
-    : server_(std::move(server)), cache_(caches ? default_cache() : std::nullopt),
-      end_(settings, random_connection(), assets_, cache_ ? &*cache_ : nullptr, Clock::now()) {}
+ConnectedSource::ConnectedSource(std::string server, const JoinSettings& settings,
+                                 std::unique_ptr<AssetCache> cache)
+    : server_(std::move(server)), cache_(std::move(cache)),
+      end_(settings, random_connection(), assets_, cache_.get(), Clock::now()) {}
 
 void ConnectedSource::throw_fault() const {
     throw Error(server_ + ": " + *end_.fault());

@@ -1,18 +1,20 @@
 // A source that is a server, however its datagrams travel.
 #pragma once
 
-#include "client/source/disk_cache.hpp"
 #include "client/source/source.hpp"
 
 #include <condition_variable>
 
 namespace sparkwire {
 
+/// The user's own, on the disk. Null if there is no such folder.
+std::unique_ptr<AssetCache> default_cache();
+
 /// Safe from any thread.
 class ConnectedSource : public Source {
 public:
-    /// `server` is what messages call it. Effects and textures are kept on the disk if it `caches`.
-    ConnectedSource(std::string server, const JoinSettings& settings, bool caches);
+    /// `server` is what messages call it. `cache` may be null.
+    ConnectedSource(std::string server, const JoinSettings& settings, std::unique_ptr<AssetCache> cache);
 
     /// Throws an Error if the server refuses, or does not answer.
     void await_opening();
@@ -33,7 +35,7 @@ private:
 
     std::string server_;
     Assets assets_;
-    std::optional<DiskCache> cache_;
+    std::unique_ptr<AssetCache> cache_;
 
 protected:
     using Clock = std::chrono::steady_clock;

@@ -40,10 +40,27 @@ public:
     }
 };
 
+/// Nothing need be fetched, so no effect is late the first time that it plays.
+class ServersAssets : public AssetCache {
+public:
+    explicit ServersAssets(const LineEnd& server_end) : server_end_(server_end) {}
+
+    [[nodiscard]] std::optional<Asset> find(const ContentHash& hash) const override {
+        const SharedBytes bytes = server_end_.asset(hash);
+        return bytes ? std::optional(Asset{hash, bytes}) : std::nullopt;
+    }
+
+    void store(const Asset& /*asset*/) override {}
+
+private:
+    const LineEnd& server_end_;
+};
+
 class InProcessSource : public LineSource {
 public:
     InProcessSource(Line server_end, const JoinSettings& settings)
-        : LineSource("the server", settings, false), server_end_(std::move(server_end)) {
+        : LineSource("the server", settings, std::make_unique<ServersAssets>(server_end.end())),
+          server_end_(std::move(server_end)) {
         server_end_.end().outbox->divert([this](ByteSpan datagram) {
             receive(datagram);
             poll(send_);
@@ -69,7 +86,7 @@ private:
 std::unique_ptr<Source> connect_by_line(const LineSettings& size, JoinSettings settings, Line& line) {
     auto end = std::make_unique<ViewerLine>(size);
     settings.line_bytes = end->datagram_bytes;
-    auto source = std::make_unique<LineSource>("the server", settings, true);
+    auto source = std::make_unique<LineSource>("the server", settings, default_cache());
     end->source = source.get();
     line = Line(std::move(end));
     return source;

@@ -19,7 +19,7 @@ constexpr std::chrono::milliseconds poll_interval{20};
 class NetworkSource : public ConnectedSource {
 public:
     NetworkSource(const Address& address, const JoinSettings& settings)
-        : ConnectedSource(plain_url(address), settings, true), loses_(settings.simulated_loss),
+        : ConnectedSource(plain_url(address), settings, default_cache()), loses_(settings.simulated_loss),
           callee_(io_, address, settings), socket_(callee_.connect(io_)) {
         await_datagram();
         poll();

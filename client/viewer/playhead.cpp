@@ -125,7 +125,8 @@ bool Playhead::seek(Tick target) {
     return tick() >= target;
 }
 
-void Playhead::show(double moment) {
+void Playhead::show(double moment, std::chrono::milliseconds patience) {
+    patience_ = patience;
     moment = moment > 0 ? std::min<double>(moment, limits::last_tick) : 0;
     within_means([&] { travel(static_cast<Tick>(std::ceil(moment)), false); });
     moment_ = tick() ? std::clamp<double>(moment, *tick() - 1.0, *tick()) : 0;
@@ -193,7 +194,7 @@ void Playhead::jump(Tick target, bool waits) {
 }
 
 std::optional<Frame> Playhead::next_frame(bool waits) {
-    std::optional<Frame> frame = source_->next(waits ? 1000ms : 0ms);
+    std::optional<Frame> frame = source_->next(waits ? 1000ms : patience_);
     while (!frame && waits && !source_->ended()) {
         frame = source_->next(1000ms);
     }

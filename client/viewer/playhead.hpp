@@ -57,8 +57,9 @@ public:
     bool seek(Tick target);
 
     /// Shows the fractional tick that a host game names, without ever waiting. Where a server's frames have
-    /// yet to come, it goes on without them.
-    void show(double moment);
+    /// yet to come, it goes on without them. With any `patience`, it waits so long for each frame, and takes
+    /// none before its effects have come.
+    void show(double moment, std::chrono::milliseconds patience = {});
 
     /// Shows the moment `elapsed` later, steering gently towards the one that the link allows.
     void play(std::chrono::duration<double> elapsed);
@@ -122,8 +123,9 @@ private:
     Sight sight_;
     std::function<void(const Kept&)> on_predicted_;
     Opening opening_;
-    double moment_ = 0;     ///< the fractional tick being shown
-    bool skipping_ = false; ///< the next fresh frame was asked for
+    double moment_ = 0;                    ///< the fractional tick being shown
+    bool skipping_ = false;                ///< the next fresh frame was asked for
+    std::chrono::milliseconds patience_{}; ///< of the last `show`
     ViewerCounters counters_;
     std::optional<LogWriter> log_;
     std::optional<std::string> recording_fault_;

@@ -86,11 +86,16 @@ protected:
 };
 
 /// A moving place, which emitters, trails, attractors and models can follow.
-class AnchorHandle : public PlacedHandle {};
+class AnchorHandle : public PlacedHandle {
+public:
+    AnchorHandle() = default;
+};
 
 /// An emitter or a trail.
 class EmitterHandle : public PlacedHandle {
 public:
+    EmitterHandle() = default;
+
     /// Plays its effect once more, as an event. False if the server is too busy.
     bool burst(std::optional<std::uint32_t> count = std::nullopt);
 
@@ -100,6 +105,8 @@ public:
 
 class ModelHandle : public PlacedHandle {
 public:
+    ModelHandle() = default;
+
     /// Changes to this animation, from its start. It waits for the server to load one that is new to it.
     void play(const std::string& animation);
 };
@@ -118,6 +125,8 @@ struct AttractorSettings {
 
 class AttractorHandle : public Handle {
 public:
+    AttractorHandle() = default;
+
     void change(const AttractorSettings& settings);
 };
 

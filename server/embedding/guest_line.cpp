@@ -8,8 +8,9 @@ namespace {
 
 class GuestLine : public LineEnd {
 public:
-    GuestLine(std::shared_ptr<Registry> registry, Rights rights, const LineSettings& settings)
-        : LineEnd(settings), registry_(std::move(registry)) {
+    GuestLine(std::shared_ptr<Registry> registry, const Assets& assets, Rights rights,
+              const LineSettings& settings)
+        : LineEnd(settings), registry_(std::move(registry)), assets_(assets) {
         // A connection can come over from a session that had room for longer ones.
         const auto send = [to = outbox, most = datagram_bytes](ByteSpan datagram) {
             if (datagram.size() <= most) {
@@ -39,16 +40,20 @@ public:
         registry_->inbox.wake();
     }
 
+    [[nodiscard]] SharedBytes asset(const ContentHash& hash) const override { return assets_.find(hash); }
+
 private:
     std::shared_ptr<Registry> registry_;
+    const Assets& assets_;       ///< which last for as long as the server sends anything
     std::shared_ptr<Peer> peer_; ///< for the server's thread alone to look into
     std::shared_ptr<std::atomic<std::size_t>> waiting_ = std::make_shared<std::atomic<std::size_t>>(0);
 };
 
 } // namespace
 
-Line open_guest_line(std::shared_ptr<Registry> registry, Rights rights, const LineSettings& settings) {
-    return Line(std::make_unique<GuestLine>(std::move(registry), std::move(rights), settings));
+Line open_guest_line(std::shared_ptr<Registry> registry, const Assets& assets, Rights rights,
+                     const LineSettings& settings) {
+    return Line(std::make_unique<GuestLine>(std::move(registry), assets, std::move(rights), settings));
 }
 
 } // namespace sparkwire

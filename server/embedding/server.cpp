@@ -193,7 +193,7 @@ Line Server::admit(const std::string& viewer, const LineSettings& line, const Gr
     Grant sorted = grant;
     std::ranges::sort(sorted.groups);
     return open_guest_line(
-        loop_->registry().shared_from_this(),
+        loop_->registry().shared_from_this(), loop_->service().assets(),
         loop_->service().admission().vouch(checked_name("viewer", viewer), sorted, calendar_now()), line);
 }
 

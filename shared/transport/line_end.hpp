@@ -36,6 +36,10 @@ public:
     /// Puts whatever is due in the outbox.
     virtual void poll() {}
 
+    /// A server's end has its effects and textures, for a viewer in the same process. Call it only from
+    /// within what the outbox has been diverted to.
+    [[nodiscard]] virtual SharedBytes asset(const ContentHash& /*hash*/) const { return nullptr; }
+
     const std::size_t datagram_bytes;
     const std::shared_ptr<Outbox> outbox = std::make_shared<Outbox>();
 };

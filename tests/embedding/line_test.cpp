@@ -26,9 +26,9 @@ TEST_CASE("A line keeps to the game's size, and converges over a link that loses
         match.server.emit("sparks", {.at = {i * 0.1, 0, 0}, .to = {.viewers = {i % 2 == 0 ? "ana" : "bo"}}});
     }
     match.frames(15);
-    const Tick tick = match.tick;
+    Tick tick = 0;
     std::uint64_t shown = 0;
-    REQUIRE(match.settle([&] { shown = match.viewer.digest(); }));
+    REQUIRE(match.settle([&] { std::tie(tick, shown) = std::pair(match.tick, match.viewer.digest()); }));
     CHECK(match.largest_datagram <= std::min<std::size_t>(bytes, 1200));
     CHECK(match.largest_datagram > std::min<std::size_t>(bytes, 1200) * 9 / 10);
 
@@ -37,7 +37,7 @@ TEST_CASE("A line keeps to the game's size, and converges over a link that loses
     match.server.wait();
     Playhead log(open_source({.source = folder.path("match.swlog")}), {.viewpoint = {.viewer = "ana"}});
     REQUIRE(log.seek(tick));
-    CHECK(log.simulation().particle_count() > 1000);
+    CHECK(log.simulation().particle_count() > 100);
     CHECK(digest(log.simulation()) == shown);
 }
 

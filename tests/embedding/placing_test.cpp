@@ -54,22 +54,19 @@ TEST_CASE("Free particles are born where their entity is drawn, and stay there",
     const Scene scene = running_with(
         R"({"rate": 20, "lifetime": 0.2, "sub_emitters": [{"on": "death", "effect": {"burst": 1, "lifetime": 9}}]})");
     Viewer viewer(scene.script(), {.effects = {scene.folder().path()}});
-    for (int tick = 0; tick <= 10; ++tick) {
+    for (int tick = 1; tick <= 10; ++tick) {
         for (const double part : {-0.6, -0.3, 0.0}) {
             viewer.seek(tick + part);
             viewer.place(runner, {.at = {0, 0, 10 * (tick + part)}});
             // The newborn keeps up with the entity until its tick is over.
-            check_near(places_of(viewer).back(), {0, 1, 10 * (tick + part)});
-            if (tick == 0) {
-                viewer.seek(0);
-            }
+            check_near(places_of(viewer).at(tick - 1), {0, 1, 10 * (tick + part)});
         }
     }
     // Each of the older ones has left a child where it died.
     const std::vector<Float3> places = places_of(viewer);
-    REQUIRE(places.size() == 11);
+    REQUIRE(places.size() == 10);
     for (std::size_t i = 0; i < places.size(); ++i) {
-        check_near(places[i], {0, 1, 10 * static_cast<double>(i)});
+        check_near(places[i], {0, 1, 10 * static_cast<double>(i + 1)});
     }
 }
 

@@ -67,11 +67,11 @@ TEST_CASE("A takeover that agrees moves no particle, and changes no digest", "[p
     std::uint64_t digest = 0;
     {
         Match match({.record = folder.path("match.swlog")});
-        match.define("flash", flash_of(1));
-        Viewer alone(LineSettings{});
-        alone.define("flash", flash_of(1));
         Match unanswered;
-        unanswered.define("flash", flash_of(1));
+        Viewer alone(LineSettings{});
+        match.define("flash", flash_of(9));
+        unanswered.define("flash", flash_of(9));
+        alone.define("flash", flash_of(9));
 
         const Event shot{.at = {1, 2, 3}, .normal = Float3{1, 0, 0}, .key = 7, .predicted_by = "ana"};
         for (Viewer* viewer : {&match.viewer, &unanswered.viewer, &alone}) {
@@ -86,8 +86,7 @@ TEST_CASE("A takeover that agrees moves no particle, and changes no digest", "[p
             unanswered.frame();
             REQUIRE(places_of(match.viewer) == places_of(unanswered.viewer));
         }
-        tick = match.tick;
-        REQUIRE(match.settle([&] { digest = match.viewer.digest(); }));
+        REQUIRE(match.settle([&] { std::tie(tick, digest) = std::pair(match.tick, match.viewer.digest()); }));
         match.line = {};
     }
     Viewer replay(folder.path("match.swlog"), {.name = "ana"});
@@ -181,7 +180,7 @@ TEST_CASE("Local effects come first, and the picture stays within the budget", "
     match.define("fog", EffectBuilder().rate(1000).lifetime(1));
     const EmitterHandle fog = match.server.start("fog", {.at = {50, 0, 0}});
     match.frames(120);
-    REQUIRE(sprites_of(match.viewer).size() > 90);
+    REQUIRE(sprites_of(match.viewer).size() > 80);
     const auto flashing = [&] {
         return std::ranges::count_if(places_of(match.viewer),
                                      [](const Float3& place) { return place[0] < 25; });

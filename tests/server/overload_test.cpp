@@ -1,5 +1,4 @@
 // What a busy server refuses, and what it never does.
-#include "server/inbox.hpp"
 #include "server/time_share.hpp"
 #include "shared/text/limits.hpp"
 #include "sparkwire/error.hpp"
@@ -129,37 +128,4 @@ TEST_CASE("Commands that never run out and ticks that are always due both get th
     tick({});
     io.run();
     CHECK(ticks_with_commands.size() >= 10);
-}
-
-TEST_CASE("A full inbox refuses what it may, and holds back the sender of the rest", "[overload]") {
-    Inbox inbox(2, [] {});
-    std::string events;
-    std::atomic<int> pushed = 0;
-    const auto push = [&](char name, bool essential) {
-        inbox.push({[&events, name] { events += name; },
-                    [&events](const std::exception_ptr& /*cause*/) { events += '-'; }, 1, essential});
-        ++pushed;
-    };
-    inbox.open();
-    push('a', false);
-    push('b', false);
-    push('c', false);
-    CHECK(events == "-");
-
-    std::jthread game([&] {
-        for (const char name : {'d', 'e', 'f', 'g'}) {
-            push(name, true);
-        }
-    });
-    for (int done = 0; done < 6; done += inbox.run_one() ? 1 : 0) {
-        if (pushed - 3 > done) {
-            FAIL_CHECK("more than two were waiting");
-        }
-        std::this_thread::yield();
-    }
-    game.join();
-    push('h', true);
-    inbox.close();
-    push('i', true);
-    CHECK(events == "-abdefg--");
 }

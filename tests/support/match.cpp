@@ -61,8 +61,9 @@ void Match::frames(int count) {
 }
 
 bool Match::settle(const std::function<void()>& look) {
-    for (int round = 0; round < 60'000; ++round) {
-        carry();
+    for (int round = 1; round < 60'000; ++round) {
+        // An emitter whose effect came late is let in with the next tick.
+        round % 200 == 0 ? frames(3) : carry();
         if (viewer.settle(tick, {})) {
             look();
             frames(frame_rate / 2);

@@ -36,7 +36,7 @@ public:
     void frame();
     void frames(int count);
 
-    /// Carries datagrams, in real time and with no more ticks, until the viewer has exactly the last one. It
+    /// Carries datagrams, in real time and with few more ticks, until the viewer has exactly the last one. It
     /// then calls `look`, and plays on until the picture's time has passed that tick.
     bool settle(const std::function<void()>& look = [] {});
 
