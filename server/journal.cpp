@@ -1,12 +1,12 @@
 #include "server/journal.hpp"
 
 #include "shared/json/json.hpp"
+#include "shared/messages/report.hpp"
 #include "shared/text/wording.hpp"
 
 #include <spdlog/async.h>
 #include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
-#include <spdlog/spdlog.h>
 
 #include <future>
 #include <utility>
@@ -55,9 +55,9 @@ void write_journal_line(spdlog::level::level_enum level, std::string_view event,
                         std::initializer_list<Fact> facts, std::uint64_t left_out) {
     message = message.substr(0, longest_log_text);
     if (!journal_state().json) {
-        spdlog::log(level, "{}{}", printable(message),
-                    left_out == 0 ? ""
-                                  : fmt::format(" ({} more \"{}\" lines were left out)", left_out, event));
+        messages().log(level, "{}{}", printable(message),
+                       left_out == 0 ? ""
+                                     : fmt::format(" ({} more \"{}\" lines were left out)", left_out, event));
         return;
     }
     std::string members = fmt::format(R"("event": "{}", "message": {})", event, json_string(message));
@@ -65,8 +65,8 @@ void write_journal_line(spdlog::level::level_enum level, std::string_view event,
         members +=
             fmt::format(R"(, "{}": {})", fact.key, json_string(fact.value.substr(0, longest_log_text)));
     }
-    spdlog::log(spdlog::source_loc("", 0, "journal"), level, "{}{}", members,
-                left_out == 0 ? "" : fmt::format(R"(, "left_out": {})", left_out));
+    messages().log(spdlog::source_loc("", 0, "journal"), level, "{}{}", members,
+                   left_out == 0 ? "" : fmt::format(R"(, "left_out": {})", left_out));
 }
 
 void tell_of_floods(Bucket::Time now) {
@@ -96,7 +96,7 @@ std::uint64_t JournalGate::take_left_out(Bucket::Time now) {
 
 void journal(spdlog::level::level_enum level, std::string_view event, std::string_view message,
              std::initializer_list<Fact> facts) {
-    if (!spdlog::should_log(level)) {
+    if (!messages().should_log(level)) {
         return;
     }
     JournalState& state = journal_state();
@@ -127,7 +127,7 @@ void open_journal(const JournalSettings& settings) {
         logger->set_pattern("%Y-%m-%d %T.%e %^%l%$: %v");
     }
     logger->set_level(settings.level);
-    spdlog::set_default_logger(logger);
+    send_messages_to(logger);
 }
 
 bool close_journal() {

@@ -32,7 +32,7 @@ struct JournalSettings {
 };
 
 /// Sends the whole process's log to standard error, through a thread of its own, so that a slow reader cannot
-/// hold up a tick. Until then lines go to spdlog's default logger.
+/// hold up a tick. Until then lines go to `messages`.
 void open_journal(const JournalSettings& settings);
 
 /// Waits a moment for the last lines to be written, and returns false if they were not.

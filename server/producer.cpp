@@ -4,8 +4,8 @@
 #include "server/watcher.hpp"
 #include "shared/asset/file.hpp"
 #include "shared/authority/script.hpp"
-#include "shared/catalogue/report.hpp"
 #include "shared/log/reader.hpp"
+#include "shared/messages/report.hpp"
 
 #include <random>
 

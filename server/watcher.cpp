@@ -1,6 +1,6 @@
 #include "server/watcher.hpp"
 
-#include <spdlog/spdlog.h>
+#include "shared/messages/report.hpp"
 
 #include <condition_variable>
 
@@ -37,7 +37,7 @@ void Watcher::look() {
     }
     for (const std::string& warning : warnings) {
         if (!said_.contains(warning)) {
-            spdlog::warn("{}", warning);
+            messages().warn("{}", warning);
         }
     }
     said_ = {warnings.begin(), warnings.end()};

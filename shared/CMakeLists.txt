@@ -47,7 +47,7 @@ pkg_check_modules(sparkwire_zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(sparkwire_zip REQUIRED IMPORTED_TARGET libzip)
 
 embed(builtin_files ${PROJECT_SOURCE_DIR}/effects *.json *.jsonl *.png *.bbmodel)
-sources_in(shared asset json expression effect import export catalogue authority builder transport secure log)
+sources_in(shared messages asset json expression effect import export catalogue authority builder transport secure log)
 add_library(sparkwire_shared ${shared} builtin_files.cpp)
 target_link_libraries(sparkwire_shared PUBLIC sparkwire_simulation spdlog::spdlog
     PRIVATE $<BUILD_INTERFACE:sparkwire_proto> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> OpenSSL::SSL

@@ -5,9 +5,9 @@
 #include "shared/asset/file.hpp"
 #include "shared/authority/script.hpp"
 #include "shared/catalogue/builtin.hpp"
-#include "shared/catalogue/report.hpp"
 #include "shared/expression/parser.hpp"
 #include "shared/log/reader.hpp"
+#include "shared/messages/report.hpp"
 #include "shared/text/wording.hpp"
 
 #include <fmt/ranges.h>
@@ -69,7 +69,7 @@ public:
     [[nodiscard]] int finish() const {
         if (usable_ + faulty_ > 1) {
             std::fflush(stdout);
-            spdlog::info("{} of {} can be used", usable_, counted(usable_ + faulty_, "file"));
+            messages().info("{} of {} can be used", usable_, counted(usable_ + faulty_, "file"));
         }
         return faulty_ == 0 ? 0 : 1;
     }

@@ -6,8 +6,7 @@
 #include "client/window/display.hpp"
 #include "client/window/window.hpp"
 #include "shared/asset/file.hpp"
-
-#include <spdlog/spdlog.h>
+#include "shared/messages/report.hpp"
 
 namespace sparkwire {
 namespace {
@@ -88,7 +87,7 @@ bool show_in_video(const WindowOptions& options, const std::filesystem::path& pa
 int run_demo(const DemoOptions& options) {
     std::optional<std::filesystem::path> output = options.output;
     if (const auto problem = output ? std::nullopt : display_problem()) {
-        spdlog::info("{}, so the demo will write a picture", *problem);
+        messages().info("{}, so the demo will write a picture", *problem);
         output = "sparkwire-demo.png";
     }
     const auto show_in_file = output && is_video(*output) ? show_in_video : show_in_picture;

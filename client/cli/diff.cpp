@@ -1,12 +1,12 @@
 // sparkwire diff: the first tick, particle and field in which two sources differ.
 #include "client/cli/commands.hpp"
+#include "shared/messages/report.hpp"
 #include "shared/simulation/digest.hpp"
 #include "shared/simulation/listing.hpp"
 #include "shared/text/wording.hpp"
 #include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <bit>
@@ -172,7 +172,7 @@ Verdict compare_sources(const DiffOptions& options) {
 int run_diff(const DiffOptions& options) try {
     return compare_sources(options);
 } catch (const std::exception& error) { // or it would pass for a difference
-    spdlog::error("{}", error.what());
+    messages().error("{}", error.what());
     return trouble;
 }
 

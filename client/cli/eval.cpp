@@ -1,9 +1,9 @@
 // sparkwire eval: an expression's value, from the compiler and engine that particles use.
 #include "client/cli/commands.hpp"
-#include "shared/catalogue/report.hpp"
 #include "shared/expression/evaluation.hpp"
 #include "shared/expression/parser.hpp"
 #include "shared/json/fields.hpp"
+#include "shared/messages/report.hpp"
 
 #include <cstdio>
 

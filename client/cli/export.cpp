@@ -2,9 +2,9 @@
 #include "client/cli/commands.hpp"
 #include "client/source/file_kind.hpp"
 #include "shared/catalogue/catalogue.hpp"
-#include "shared/catalogue/report.hpp"
 #include "shared/export/pack.hpp"
 #include "shared/import/bedrock.hpp"
+#include "shared/messages/report.hpp"
 
 #include <fmt/ranges.h>
 
@@ -63,7 +63,7 @@ private:
             try {
                 add_file({file, folder}, false);
             } catch (const Error& error) {
-                spdlog::error("{}; it is left out", error.what());
+                messages().error("{}; it is left out", error.what());
                 is_whole_ = false;
             }
         }

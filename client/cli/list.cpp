@@ -1,7 +1,7 @@
 // sparkwire list: the name of every effect, or of every model.
 #include "client/cli/commands.hpp"
 #include "shared/catalogue/catalogue.hpp"
-#include "shared/catalogue/report.hpp"
+#include "shared/messages/report.hpp"
 
 namespace sparkwire {
 

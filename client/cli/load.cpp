@@ -1,9 +1,8 @@
 #include "client/cli/load.hpp"
 
+#include "shared/messages/report.hpp"
 #include "shared/secure/secret.hpp"
 #include "sparkwire/error.hpp"
-
-#include <spdlog/spdlog.h>
 
 namespace sparkwire {
 namespace {
@@ -28,8 +27,8 @@ CrowdSettings crowd_for(const LoadOptions& options) {
 int run_load(const LoadOptions& options) {
     Crowd crowd(crowd_for(options));
     const CrowdReport joining = crowd.join();
-    spdlog::info("{} of {} viewers joined in {:.1f} seconds", joining.connected, options.crowd.viewers,
-                 joining.seconds);
+    messages().info("{} of {} viewers joined in {:.1f} seconds", joining.connected, options.crowd.viewers,
+                    joining.seconds);
     const CrowdReport report = crowd.run(options.seconds);
     const auto each_second = [&](std::uint64_t total) {
         const double viewer_seconds = static_cast<double>(joining.connected) * report.seconds;
@@ -45,7 +44,7 @@ int run_load(const LoadOptions& options) {
         report.delay(1), each_second(report.events), each_second(report.bytes),
         each_second(report.datagrams));
     for (const auto& [cause, count] : report.faults) {
-        spdlog::error("{} gave up: {}", count, cause);
+        messages().error("{} gave up: {}", count, cause);
     }
     if (report.faults.empty() && report.ticks == 0) {
         throw Error("the server sent no ticks, so nothing was measured");

@@ -2,11 +2,11 @@
 #include "client/cli/commands.hpp"
 #include "shared/log/dumper.hpp"
 #include "shared/log/reading.hpp"
+#include "shared/messages/report.hpp"
 #include "shared/text/wording.hpp"
 
 #include <fmt/chrono.h>
 #include <fmt/ranges.h>
-#include <spdlog/spdlog.h>
 
 namespace sparkwire {
 namespace {
@@ -100,7 +100,7 @@ int run_log_dump(const LogDumpOptions& options) {
         dumper.write(reading.frame, reading.history, reading.log.assets());
     }
     if (const std::uint32_t rate = reading.log.opening().tick_rate; rate != default_tick_rate) {
-        spdlog::info("play the script with --tick-rate {} for it to run at the log's pace", rate);
+        messages().info("play the script with --tick-rate {} for it to run at the log's pace", rate);
     }
     return reading.damaged() ? 1 : 0;
 }

@@ -6,8 +6,7 @@
 #include "client/render/painter.hpp"
 #include "shared/asset/file.hpp"
 #include "shared/json/json.hpp"
-
-#include <spdlog/spdlog.h>
+#include "shared/messages/report.hpp"
 
 #include <cmath>
 
@@ -50,8 +49,8 @@ OrbitCamera standing_camera(const RenderOptions& options, const Playhead& viewer
     const std::optional<Box> bounds = can_look_ahead && !is_given ? bounds_over(options.viewer, first, last)
                                                                   : particle_bounds(viewer.simulation());
     if (!bounds && !is_given) {
-        spdlog::warn("no particle is alive at tick {}{}", first,
-                     can_look_ahead ? fmt::format(" or up to {}", last) : "");
+        messages().warn("no particle is alive at tick {}{}", first,
+                        can_look_ahead ? fmt::format(" or up to {}", last) : "");
     }
     return options.camera_for(bounds);
 }

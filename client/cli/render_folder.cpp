@@ -7,8 +7,7 @@
 #include "client/source/file_kind.hpp"
 #include "shared/asset/file.hpp"
 #include "shared/catalogue/effect_file.hpp"
-
-#include <spdlog/spdlog.h>
+#include "shared/messages/report.hpp"
 
 #include <cmath>
 
@@ -116,7 +115,7 @@ int render_contact_sheet(const RenderOptions& options) {
         try {
             picture = portrait(options, exhibit, painter, offscreen);
         } catch (const Error& error) {
-            spdlog::error("{}", error.what());
+            messages().error("{}", error.what());
             add_caption(picture, exhibit.name + " (faulty)", faulty_ink);
             status = 1;
         }

@@ -2,11 +2,11 @@
 #include "client/cli/commands.hpp"
 #include "client/viewer/playhead.hpp"
 #include "shared/json/json.hpp"
+#include "shared/messages/report.hpp"
 #include "shared/simulation/digest.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 
@@ -114,16 +114,16 @@ void print_tick(const Playhead& viewer, const TraceOptions& options, const std::
 void report_limits(const Playhead& viewer) {
     const Counters& counters = viewer.simulation().counters();
     if (viewer.counters().withheld != 0) {
-        spdlog::warn("{} emitters were kept back by the byte rate", viewer.counters().withheld);
+        messages().warn("{} emitters were kept back by the byte rate", viewer.counters().withheld);
     }
     if (counters.cut_short != 0) {
-        spdlog::warn("{} particles were ended early by the limit on a lifetime or a reach",
-                     counters.cut_short);
+        messages().warn("{} particles were ended early by the limit on a lifetime or a reach",
+                        counters.cut_short);
     }
     if (counters.over_budget != 0 && counters.spawned >= limits::particles &&
         !viewer.caps().limit_particles()) {
-        spdlog::warn("{} births were left out by the limit of {} live particles", counters.dropped(),
-                     limits::particles);
+        messages().warn("{} births were left out by the limit of {} live particles", counters.dropped(),
+                        limits::particles);
     }
 }
 
@@ -143,7 +143,7 @@ int run_trace(const TraceOptions& options) {
                      : fmt::format("no tick asked for can be known; the next that can is {}", *reached));
     }
     if (reached > options.first) {
-        spdlog::info("ticks before {} cannot be known, and are left out", *reached);
+        messages().info("ticks before {} cannot be known, and are left out", *reached);
     }
     for (; more && viewer->tick() <= options.last; more = viewer->step()) {
         const Tick tick = *viewer->tick();
@@ -158,7 +158,7 @@ int run_trace(const TraceOptions& options) {
         }
     }
     if (!more) {
-        spdlog::warn("the timeline ends at tick {}; later ticks are left out", *viewer->tick());
+        messages().warn("the timeline ends at tick {}; later ticks are left out", *viewer->tick());
     }
     report_limits(*viewer);
     viewer->finish_recording();

@@ -2,9 +2,8 @@
 
 #include "shared/engine/random.hpp"
 #include "shared/import/mesh.hpp"
+#include "shared/messages/report.hpp"
 #include "sparkwire/sprite.hpp"
-
-#include <spdlog/spdlog.h>
 
 #include <utility>
 
@@ -174,7 +173,8 @@ const std::map<ChunkKey, BlockMeshes::OfChunk>& BlockMeshes::update(BlockReader&
             vertices += vertices_in(meshes);
             spend(vertices_in(meshes) * 4 * cost::visit);
         } else if (!std::exchange(has_warned_, true)) {
-            spdlog::warn("the blocks in view have over {} vertices, so some are not drawn", most_vertices_);
+            messages().warn("the blocks in view have over {} vertices, so some are not drawn",
+                            most_vertices_);
         }
     });
     return meshes_;

@@ -3,10 +3,9 @@
 #include "shared/asset/content.hpp"
 #include "shared/asset/file.hpp"
 #include "shared/catalogue/builtin.hpp"
+#include "shared/messages/report.hpp"
 #include "shared/text/limits.hpp"
 #include "shared/text/wording.hpp"
-
-#include <spdlog/spdlog.h>
 
 namespace sparkwire {
 namespace {
@@ -33,9 +32,9 @@ TexturePack::TexturePack(const std::filesystem::path& folder) {
         const Location where = Location::of_file(file.string());
         const std::optional<std::string> hash = hash_named(file.stem().string());
         if (!hash) {
-            spdlog::warn("{}",
-                         where.describe(
-                             "it replaces nothing: its name is neither a built-in texture's nor a SHA-256"));
+            messages().warn(
+                "{}", where.describe(
+                          "it replaces nothing: its name is neither a built-in texture's nor a SHA-256"));
             continue;
         }
         const auto png = std::make_shared<const Bytes>(read_file(file, limits::asset_bytes));
@@ -64,7 +63,7 @@ std::optional<Image> TexturePack::texels(const Material& material, const Assets&
         try {
             image = decode_png(*png);
         } catch (const Error& error) {
-            spdlog::warn("drawing texture {} as white: {}", hash.substr(0, 12), error.what());
+            messages().warn("drawing texture {} as white: {}", hash.substr(0, 12), error.what());
         }
     }
     for (std::size_t texel = 0; texel < image.pixels.size(); texel += 4) {

@@ -1,7 +1,7 @@
 #include "client/embedding/own_effects.hpp"
 
-#include "shared/catalogue/report.hpp"
 #include "shared/engine/float_mode.hpp"
+#include "shared/messages/report.hpp"
 
 namespace sparkwire {
 

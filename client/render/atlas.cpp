@@ -1,9 +1,9 @@
 #include "client/render/atlas.hpp"
 
+#include "shared/messages/report.hpp"
 #include "shared/text/limits.hpp"
 
 #include <epoxy/gl.h>
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <bit>
@@ -142,7 +142,7 @@ void Atlas::make_room(std::span<const Material> wanted) {
         return std::max(entry.second.texels.width, entry.second.texels.height);
     };
     Image& largest = std::ranges::max_element(entries_, {}, longer_side)->second.texels;
-    spdlog::warn(
+    messages().warn(
         "the textures in view do not fit in {0}x{0} texels, so one of {1}x{2} is drawn at half that size",
         side_, largest.width, largest.height);
     largest = halved(largest);

@@ -2,13 +2,48 @@
 
 #include "client/source/calling.hpp"
 #include "client/source/disk_cache.hpp"
-#include "sparkwire/error.hpp"
+#include "shared/asset/content.hpp"
+#include "shared/catalogue/builtin.hpp"
 
 namespace sparkwire {
+namespace {
+
+/// Most effects use the built-in textures, which are far larger than they are and which every viewer has.
+class OwnAssets : public AssetCache {
+public:
+    OwnAssets() {
+        for (const BuiltinFile& file : builtin_files()) {
+            if (file.path.ends_with(".png")) {
+                builtin_.insert(make_asset({file.content.begin(), file.content.end()}));
+            }
+        }
+        if (const std::optional<std::filesystem::path> folder = DiskCache::default_folder()) {
+            disk_.emplace(*folder, limits::cache_bytes);
+        }
+    }
+
+    [[nodiscard]] std::optional<Asset> find(const ContentHash& hash) const override {
+        if (SharedBytes bytes = builtin_.find(hash)) {
+            return Asset{hash, std::move(bytes)};
+        }
+        return disk_ ? disk_->find(hash) : std::nullopt;
+    }
+
+    void store(const Asset& asset) override {
+        if (disk_) {
+            disk_->store(asset);
+        }
+    }
+
+private:
+    Assets builtin_;
+    std::optional<DiskCache> disk_;
+};
+
+} // namespace
 
 std::unique_ptr<AssetCache> default_cache() {
-    const std::optional<std::filesystem::path> folder = DiskCache::default_folder();
-    return folder ? std::make_unique<DiskCache>(*folder, limits::cache_bytes) : nullptr;
+    return std::make_unique<OwnAssets>();
 }
 
 ConnectedSource::ConnectedSource(std::string server, const JoinSettings& settings,

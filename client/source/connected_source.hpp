@@ -7,7 +7,7 @@
 
 namespace sparkwire {
 
-/// The user's own, on the disk. Null if there is no such folder.
+/// The built-in textures, and the user's cache on the disk.
 std::unique_ptr<AssetCache> default_cache();
 
 /// Safe from any thread.

@@ -2,10 +2,9 @@
 
 #include "shared/asset/content.hpp"
 #include "shared/asset/file.hpp"
+#include "shared/messages/report.hpp"
 #include "shared/text/limits.hpp"
 #include "sparkwire/error.hpp"
-
-#include <spdlog/spdlog.h>
 
 #include <cstdlib>
 
@@ -84,7 +83,7 @@ void DiskCache::store(const Asset& asset) {
             write_file(folder_ / to_hex(asset.hash), *asset.bytes);
         }
     } catch (const Error& error) {
-        spdlog::warn("effects and textures will not be cached: {}", error.what());
+        messages().warn("effects and textures will not be cached: {}", error.what());
         writable_ = false;
     }
 }

@@ -3,9 +3,9 @@
 #include "client/source/file_kind.hpp"
 #include "client/source/network_source.hpp"
 #include "shared/authority/script.hpp"
-#include "shared/catalogue/report.hpp"
 #include "shared/import/staging.hpp"
 #include "shared/log/reader.hpp"
+#include "shared/messages/report.hpp"
 #include "shared/text/number.hpp"
 
 #include <thread>
@@ -82,7 +82,7 @@ public:
     std::optional<Frame> next(std::chrono::milliseconds patience) override {
         std::optional<Frame> frame = log_.next();
         for (const std::string& damage : log_.take_damage()) {
-            spdlog::error("{}", damage);
+            messages().error("{}", damage);
             damaged_ = true;
         }
         if (!frame && !log_.closed() && follow_) {
@@ -91,7 +91,7 @@ public:
         }
         const bool was_ended = std::exchange(ended_, !frame);
         if (ended_ && !was_ended && !log_.closed() && !damaged_) {
-            spdlog::warn(
+            messages().warn(
                 "{}", where_.describe("the log is unfinished: it is still being written, or was cut short"));
         }
         return frame;
@@ -130,8 +130,9 @@ std::unique_ptr<Source> open_lone(const std::string& name, bool is_model, Catalo
                                   const SourceSettings& settings) {
     if (is_model && !settings.animation && in_full(catalogue.model(name), {}).animation == "" &&
         !catalogue.animations(name).empty()) {
-        spdlog::info(R"(the model has no "idle", so it stands at rest; choose with --animation, such as {})",
-                     quote(catalogue.animations(name).front()));
+        messages().info(
+            R"(the model has no "idle", so it stands at rest; choose with --animation, such as {})",
+            quote(catalogue.animations(name).front()));
     }
     const EmitCommand emitter{.effect = name,
                               .seed = settings.seed.value_or(0),
@@ -144,7 +145,7 @@ std::unique_ptr<Source> open_lone(const std::string& name, bool is_model, Catalo
 
 void warn_of_unused(const SourceSettings& settings) {
     if (settings.seed || settings.tick_rate) {
-        spdlog::warn(
+        messages().warn(
             "a log or a server has its own seeds and tick rate, so --seed and --tick-rate change nothing");
     }
 }

@@ -1,8 +1,7 @@
 #include "client/viewer/playhead.hpp"
 
+#include "shared/messages/report.hpp"
 #include "sparkwire/error.hpp"
-
-#include <spdlog/spdlog.h>
 
 #include <cmath>
 
@@ -51,7 +50,7 @@ Playhead::~Playhead() {
             finish_recording();
         }
     } catch (const std::exception& error) {
-        spdlog::error("{}", error.what());
+        messages().error("{}", error.what());
     }
 }
 
@@ -248,14 +247,15 @@ void Playhead::notice_gap(const Frame& frame) {
     }
     if (timeline != opening_.timeline) {
         ++counters_.gaps;
-        spdlog::warn("the server was restarted: its new timeline is known from tick {}", frame.tick);
+        messages().warn("the server was restarted: its new timeline is known from tick {}", frame.tick);
         if (log_) {
-            spdlog::warn("a log holds one timeline, so the recording ends here");
+            messages().warn("a log holds one timeline, so the recording ends here");
             finish_recording();
         }
     } else if (frame.tick > *history().tick() + 1) {
         ++counters_.gaps;
-        spdlog::warn("there is a gap: ticks {} to {} cannot be known", *history().tick() + 1, frame.tick - 1);
+        messages().warn("there is a gap: ticks {} to {} cannot be known", *history().tick() + 1,
+                        frame.tick - 1);
     }
 }
 
@@ -267,7 +267,7 @@ void Playhead::record(const Frame& frame) {
             log_->write(frame, history(), opening, source_->assets());
         }
     } catch (const Error& error) {
-        spdlog::error("{}; carrying on without recording", error.what());
+        messages().error("{}; carrying on without recording", error.what());
         recording_fault_ = error.what();
         log_.reset();
     }

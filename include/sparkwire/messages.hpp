@@ -8,8 +8,8 @@ namespace sparkwire {
 
 enum class Severity { debug, info, warning, error };
 
-/// They go to spdlog's default logger, which writes to standard output. This replaces that logger with one
-/// that calls `handler`, on any thread but one call at a time. Call it before making a server or a viewer.
+/// They go to standard error, unless this has been called. `handler` is called on any thread, but one call at
+/// a time. Set it before making a server or a viewer.
 void set_message_handler(std::function<void(Severity severity, std::string_view message)> handler);
 
 } // namespace sparkwire

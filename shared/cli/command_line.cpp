@@ -1,19 +1,17 @@
 #include "shared/cli/command_line.hpp"
 
 #include "shared/engine/kernels.hpp"
+#include "shared/messages/report.hpp"
 #include "shared/text/limits.hpp"
 #include "sparkwire/error.hpp"
 
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <spdlog/sinks/stdout_color_sinks.h>
-#include <spdlog/spdlog.h>
 
 namespace sparkwire {
 
 int run_program(CLI::App& app, int argc, char** argv, const std::function<int()>& run) {
-    spdlog::set_default_logger(spdlog::stderr_color_mt("sparkwire"));
-    spdlog::set_pattern("%^%l%$: %v");
+    messages().set_pattern("%^%l%$: %v");
     try {
         app.set_version_flag("--version", app.get_name() + " " SPARKWIRE_VERSION)->configurable(false);
         app.parse(argc, argv);
@@ -27,7 +25,7 @@ int run_program(CLI::App& app, int argc, char** argv, const std::function<int()>
         return app.exit(error) == 0 ? 0 : 2;
     } catch (const std::exception& error) {
         std::fflush(stdout);
-        spdlog::error("{}", error.what());
+        messages().error("{}", error.what());
         return 1;
     }
 }

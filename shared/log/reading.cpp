@@ -1,13 +1,13 @@
 #include "shared/log/reading.hpp"
 
-#include <spdlog/spdlog.h>
+#include "shared/messages/report.hpp"
 
 namespace sparkwire {
 
 bool Reading::advance() {
     std::optional<Frame> next = log.next();
     for (const std::string& damage : log.take_damage()) {
-        spdlog::error("{}", damage);
+        messages().error("{}", damage);
         damaged_ = true;
     }
     if (!next) {

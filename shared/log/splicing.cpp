@@ -3,8 +3,7 @@
 #include "shared/asset/file.hpp"
 #include "shared/history/feed.hpp"
 #include "shared/log/reading.hpp"
-
-#include <spdlog/spdlog.h>
+#include "shared/messages/report.hpp"
 
 #include <list>
 
@@ -71,7 +70,7 @@ bool join_logs(std::span<const std::filesystem::path> logs, const Recording& rec
             break;
         }
         if (next != 0 && best->frame.tick != next) {
-            spdlog::warn("no part has ticks {} to {}", next, best->frame.tick - 1);
+            messages().warn("no part has ticks {} to {}", next, best->frame.tick - 1);
         }
         best->frame.fresh = true;
         do {

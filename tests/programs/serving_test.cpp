@@ -72,7 +72,7 @@ TEST_CASE("Two viewers with no effect files, the script and the log give the sam
     CHECK((second.finish().out == expected));
     CHECK(server.finish().status == 0);
     CHECK((run({"sparkwire", "trace", log, "--ticks", "0:60"}).out == expected));
-    CHECK(files_in(first.folder().path("cache")).size() >= 4);
+    CHECK(files_in(first.folder().path("cache")).size() >= 3);
 }
 
 TEST_CASE("A viewer that joins late has the particles that were already in the air", "[programs]") {

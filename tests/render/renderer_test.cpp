@@ -1,10 +1,10 @@
 // Quads: their order, blending, facing and textures.
 #include "client/render/painter.hpp"
 #include "shared/asset/file.hpp"
+#include "shared/messages/report.hpp"
 #include "tests/render/studio.hpp"
 
 #include <spdlog/sinks/ringbuffer_sink.h>
-#include <spdlog/spdlog.h>
 
 using namespace sparkwire;
 using namespace sparkwire::test;
@@ -128,12 +128,11 @@ TEST_CASE_METHOD(Studio, "a smooth texture fades towards transparent black witho
 
 TEST_CASE_METHOD(Studio, "a texture that does not decode is drawn white, with one warning", "[render]") {
     const auto warnings = std::make_shared<spdlog::sinks::ringbuffer_sink_st>(8);
-    const auto usual = spdlog::default_logger();
-    spdlog::set_default_logger(std::make_shared<spdlog::logger>("test", warnings));
+    const auto usual = send_messages_to(std::make_shared<spdlog::logger>("test", warnings));
     const ContentHash damaged = texture({1, 2, 3});
     draw({{{.texture = damaged}, quad()}});
     draw({{{.texture = damaged, .smooth = true}, quad()}});
-    spdlog::set_default_logger(usual);
+    send_messages_to(usual);
 
     CHECK(at(0, 0) == white);
     REQUIRE(warnings->last_formatted().size() == 1);

@@ -1,8 +1,17 @@
 #include "tests/support/match.hpp"
 
+#include "tests/support/folder.hpp"
+
 #include <thread>
 
 namespace sparkwire::test {
+namespace {
+
+/// Viewers in this process must leave the user's own cache alone.
+const Folder own_cache;
+const int has_own_cache = setenv("XDG_CACHE_HOME", own_cache.path().c_str(), 1);
+
+} // namespace
 
 std::vector<Sprite> sprites_of(Viewer& viewer) {
     const DrawList& list = viewer.draw_list({.nearest = -1e6F, .height = 1e4F}, 1);

@@ -1,8 +1,7 @@
 #include "tests/support/playing.hpp"
 
+#include "shared/messages/report.hpp"
 #include "sparkwire/error.hpp"
-
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +10,7 @@ namespace sparkwire::test {
 namespace {
 
 /// Tests that care about warnings ask for them.
-const bool quiet = (spdlog::set_level(spdlog::level::off), true);
+const bool quiet = (messages().set_level(spdlog::level::off), true);
 
 } // namespace
 

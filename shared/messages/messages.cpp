@@ -1,11 +1,12 @@
 #include "sparkwire/messages.hpp"
 
-#include "sparkwire/error.hpp"
+#include "shared/messages/report.hpp"
 
 #include <spdlog/sinks/base_sink.h>
-#include <spdlog/spdlog.h>
+#include <spdlog/sinks/stdout_color_sinks.h>
 
 #include <mutex>
+#include <utility>
 
 namespace sparkwire {
 namespace {
@@ -27,13 +28,32 @@ private:
     MessageHandler handler_;
 };
 
+/// It is never destroyed, since a game's server may be a global that outlasts it.
+std::shared_ptr<spdlog::logger>& current_logger() {
+    static auto* const logger = [] {
+        auto made = std::make_shared<spdlog::logger>("sparkwire",
+                                                     std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
+        made->set_pattern("sparkwire: %^%l%$: %v");
+        return new std::shared_ptr(std::move(made));
+    }();
+    return *logger;
+}
+
 } // namespace
+
+spdlog::logger& messages() {
+    return *current_logger();
+}
+
+std::shared_ptr<spdlog::logger> send_messages_to(std::shared_ptr<spdlog::logger> logger) {
+    return std::exchange(current_logger(), std::move(logger));
+}
 
 void set_message_handler(MessageHandler handler) {
     if (!handler) {
         throw Error("a message handler cannot be null");
     }
-    spdlog::set_default_logger(
+    send_messages_to(
         std::make_shared<spdlog::logger>("sparkwire", std::make_shared<HandlerSink>(std::move(handler))));
 }
 
