@@ -154,7 +154,12 @@ void add_options(CLI::App& app, ViewOptions& options) {
     add_viewer_options(app, options.viewer);
     add_textures(app, options.viewer);
     app.get_option("SOURCE")->required(false);
-    app.footer("With no SOURCE, or with a folder, it browses effects. F1 in the window lists the keys.");
+    app.footer(R"(With no SOURCE, or with a folder, it browses effects. F1 in the window lists the keys.
+
+Examples:
+  sparkwire view my-effects/torch.json
+  sparkwire view udp://127.0.0.1:7777 --viewer ana --budget 5000
+  sparkwire view match.swlog)");
     add_window_options(app, options.window);
 }
 
@@ -166,6 +171,9 @@ void add_options(CLI::App& app, TraceOptions& options) {
     app.add_flag("--sounds", options.sounds, "Add the sounds since the last line to each");
     app.add_flag("--counters", options.counters, "Add the viewer's counters to each line");
     add_viewer_options(app, options.viewer);
+    app.footer(R"(Examples:
+  sparkwire trace sparks --ticks 10 --seed 7
+  sparkwire trace match.swlog --ticks 0:100 --every 20 --summary)");
 }
 
 void add_options(CLI::App& app, DiffOptions& options) {
@@ -225,7 +233,12 @@ void add_options(CLI::App& app, RenderOptions& options) {
     add_textures(app, options.viewer);
     add_camera_options(app, options);
     add_viewer_options(app, options.viewer);
-    app.footer("A folder as SOURCE gives a contact sheet of its effects.");
+    app.footer(R"(A folder as SOURCE gives a contact sheet of its effects.
+
+Examples:
+  sparkwire render fireworks --tick 40 -o fireworks.png
+  sparkwire render explosion --ticks 0:15 --sheet --transparent -o sheet.png
+  sparkwire render match.swlog --ticks 0:100 --fps 60 -o match.mp4)");
     app.parse_complete_callback([&options] {
         const auto require = [](bool holds, const std::string& complaint) {
             if (!holds) {
@@ -315,6 +328,9 @@ void add_options(CLI::App& app, SendOptions& options) {
         ->type_name("FILE");
     add_name(app, "--game", options.game, "Speak as this game, whose handles go when its grace period ends");
     app.add_flag("--notices", options.notices, "Print joins and leaves too, until the server stops");
+    app.footer(R"(Examples:
+  sparkwire send '{"op":"emit","effect":"sparks","at":[0,1,0]}'
+  sparkwire send 127.0.0.1:7778 < commands.jsonl)");
 }
 
 void add_options(CLI::App& app, BenchOptions& options) {
@@ -387,6 +403,15 @@ int main(int argc, char** argv) try {
     app.add_subcommand("selftest", "Check that this machine makes the same particles as every other")
         ->final_callback([&chosen] { chosen = run_selftest; });
     add_command(app, "bench", "Measure the engine", run_bench, chosen);
+    // Last, since commands inherit the footer that they are added under.
+    app.footer(R"(Examples:
+  sparkwire view fireworks
+  sparkwire view udp://127.0.0.1:7777
+  sparkwire send '{"op":"emit","effect":"sparks","at":[0,1,0]}'
+  sparkwire trace match.swlog --ticks 0:100 --summary
+  sparkwire render fire --ticks 0:60 -o fire.gif
+
+Each command has a --help of its own.)");
     return run_program(app, argc, argv, [&] { return chosen(); });
 } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);

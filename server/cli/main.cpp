@@ -60,6 +60,14 @@ int main(int argc, char** argv) try {
 
     ServeOptions options;
     add_serve_options(app, options);
+    // Last, since commands inherit the footer that they are added under.
+    app.footer(R"(Examples:
+  sparkwire-server --script demo
+  sparkwire-server --effects my-effects --watch --control 127.0.0.1:7778 --record match.swlog
+  sparkwire-server --replay match.swlog --speed 0.5
+  sparkwire-server keygen keys
+  sparkwire-server token --keys keys --viewer ana -o ana.token
+  sparkwire-server --keys keys --listen 0.0.0.0:7777)");
 
     const int status = run_program(app, argc, argv, [&] {
         if ((keygen || token) && !app.parse_order().empty()) {
