@@ -113,6 +113,11 @@ if(SPARKWIRE_SANITIZE)
     foreach(busy sparkwire_simulation sparkwire_shared sparkwire_draw)
         target_compile_options(${busy} PRIVATE -O1)
     endforeach()
+    # Most of the time goes on the standard library's templates, so each of these compiles as one file.
+    foreach(large sparkwire_simulation sparkwire_shared sparkwire_server)
+        set_target_properties(${large} PROPERTIES UNITY_BUILD_MODE BATCH)
+        target_compile_options(${large} PRIVATE -Wno-shadow) # one folder's locals would shadow another's constants
+    endforeach()
     # FlatBuffers from outside are read in place.
     target_compile_options(sparkwire_simulation PRIVATE -fsanitize=alignment -fno-sanitize-recover=all)
 endif()

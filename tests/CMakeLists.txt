@@ -20,8 +20,10 @@ target_link_libraries(sparkwire-tests PRIVATE sparkwire_test_support sparkwire_b
     nlohmann_json::nlohmann_json Catch2::Catch2WithMain)
 # Unoptimised, the tests' own code builds in half the time, and the work is all in the libraries.
 target_compile_options(sparkwire-tests PRIVATE -O0)
-set_target_properties(sparkwire-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 18)
-set_source_files_properties(import/schema_test.cpp PROPERTIES COMPILE_DEFINITIONS SPARKWIRE_SOURCE="${PROJECT_SOURCE_DIR}")
+# Two files keep two cores busy, and each further one would compile the same headers and templates again.
+list(LENGTH tests count)
+math(EXPR half "${count} / 2 + 1")
+set_target_properties(sparkwire-tests PROPERTIES UNITY_BUILD_BATCH_SIZE ${half})
 # So that a test can count the allocations of our own code, and not a driver's.
 target_link_options(sparkwire-tests PRIVATE LINKER:--wrap=_Znwm,--wrap=_Znam,--wrap=_ZnwmSt11align_val_t)
 
@@ -35,12 +37,13 @@ add_test(NAME sparkwire COMMAND sparkwire-tests)
 
 add_subdirectory(benchmarks/peers)
 
-# One program holds every fuzz target. Other builds only list its files, for the linters.
-sources_in(fuzz fuzz)
 if(SPARKWIRE_SANITIZE)
+    sources_in(fuzz fuzz)
     add_executable(sparkwire-fuzz ${fuzz})
     target_link_options(sparkwire-fuzz PRIVATE -fsanitize=fuzzer)
-else()
-    add_library(sparkwire-fuzz OBJECT EXCLUDE_FROM_ALL ${fuzz})
+    target_link_libraries(sparkwire-fuzz PRIVATE sparkwire_test_support)
 endif()
-target_link_libraries(sparkwire-fuzz PRIVATE sparkwire_test_support)
+option(SPARKWIRE_LINT "Make the files that ./dev lint gives to clang-tidy" OFF)
+if(SPARKWIRE_LINT)
+    add_subdirectory(lint)
+endif()

@@ -10,7 +10,7 @@ namespace {
 /// The cosine of the sharpest bend that is mitred. Beyond it the corner would be a long spike.
 constexpr float sharpest_bend = -0.5F;
 
-glm::vec3 place_of(const RibbonJoint& joint) {
+glm::vec3 centre_of(const RibbonJoint& joint) {
     return glm::make_vec3(joint.look.position.data());
 }
 
@@ -25,8 +25,8 @@ glm::vec3 across_link(std::span<const RibbonJoint> joints, std::size_t end, cons
         joints[end - 1].strand != joints[end].strand) {
         return {};
     }
-    const glm::dvec3 from = place_of(joints[end - 1]);
-    const glm::dvec3 to = place_of(joints[end]);
+    const glm::dvec3 from = centre_of(joints[end - 1]);
+    const glm::dvec3 to = centre_of(joints[end]);
     const glm::dvec3 to_eye = glm::make_vec3(frustum.to_eye(joints[end].look.position).data());
     const glm::dvec3 across = glm::cross(to_eye, to - from);
     return glm::length(across) > 1e-9 ? glm::normalize(across) : glm::dvec3();
@@ -54,10 +54,10 @@ std::size_t link_joints(std::span<RibbonJoint> joints, const Material& material,
         const RibbonJoint& younger = joints[end];
         const glm::vec3 left = mitre(own, last, older);
         const glm::vec3 right = mitre(own, next, younger);
-        const glm::vec3 length = place_of(younger) - place_of(older);
+        const glm::vec3 length = centre_of(younger) - centre_of(older);
 
         Sprite link = younger.look;
-        link.position = plain(place_of(older) + length / 2.0F);
+        link.position = plain(centre_of(older) + length / 2.0F);
         link.axes = {plain(length), plain((left + right) / 2.0F), plain(right - left)};
         link.color = older.look.color;
         link.uv = {link.uv[0] + link.uv[2] / 2, link.uv[1], 0, link.uv[3]}; // the sprite's middle, drawn out

@@ -5,22 +5,22 @@
 namespace sparkwire {
 namespace {
 
-using Shape = std::function<Value(Value)>;
+using Shaper = std::function<Value(Value)>;
 
 /// Doubles ten times on its way to 1, and starts from exactly 0.
 Value exponential(Value t) {
     return select(greater(t, 0), apply(Op::exp, (t - 1) * 6.9314718F), 0);
 }
 
-Shape polynomial(float degree) {
+Shaper polynomial(float degree) {
     return [degree](Value t) { return apply(Op::pow, t, degree); };
 }
 
-Shape back(float overshoot) {
+Shaper back(float overshoot) {
     return [overshoot](Value t) { return (t * (overshoot + 1) - overshoot) * t * t; };
 }
 
-Shape elastic(float period) {
+Shaper elastic(float period) {
     return [period](Value t) { return exponential(t) * cos((t - 1) * (360 / period)); };
 }
 
@@ -37,8 +37,8 @@ Value bounce(Value t) {
 
 struct Family {
     std::string name;
-    Shape in;
-    Shape half; ///< the first half of in-out, where that is not `in`
+    Shaper in;
+    Shaper half; ///< the first half of in-out, where that is not `in`
 };
 
 std::vector<Easing> make_easings() {

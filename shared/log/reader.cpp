@@ -6,7 +6,7 @@
 
 namespace sparkwire {
 
-using Kind = ChunkHeader::Kind;
+using ChunkKind = ChunkHeader::Kind;
 
 LogReader::LogReader(const std::filesystem::path& path)
     : where_(Location::of_file(path.string())), file_(path) {
@@ -40,9 +40,9 @@ bool LogReader::open_chunk() {
         if (chunk ? chunk->end() > size : offset_ + ChunkHeader::bytes > size) {
             break; // it is being written, or never was
         }
-        if (chunk && chunk->header.kind == Kind::end) {
+        if (chunk && chunk->header.kind == ChunkKind::end) {
             closed_ = true;
-        } else if (chunk && (chunk->header.kind == Kind::texture || take_chunk(*chunk))) {
+        } else if (chunk && (chunk->header.kind == ChunkKind::texture || take_chunk(*chunk))) {
             offset_ = chunk->end();
         } else {
             if (!damaged_at_) {
@@ -61,9 +61,9 @@ bool LogReader::open_chunk() {
 
 bool LogReader::take_chunk(const InputFile::Found& chunk) {
     const ChunkHeader& header = chunk.header;
-    const bool carries_on = tick_ && header.first == *tick_ + (header.kind == Kind::frames ? 1 : 0);
+    const bool carries_on = tick_ && header.first == *tick_ + (header.kind == ChunkKind::frames ? 1 : 0);
     const bool begins_afresh =
-        header.kind == Kind::checkpoint && header.first >= (tick_ ? *tick_ + 1 : lost_from_);
+        header.kind == ChunkKind::checkpoint && header.first >= (tick_ ? *tick_ + 1 : lost_from_);
     const std::optional<Bytes> records = carries_on || begins_afresh ? file_.records_of(chunk) : std::nullopt;
     if (!records) {
         return false;
@@ -74,7 +74,7 @@ bool LogReader::take_chunk(const InputFile::Found& chunk) {
     pending_ = next_record();
     if (!carries_on) {
         tick_.reset();
-    } else if (header.kind == Kind::checkpoint) {
+    } else if (header.kind == ChunkKind::checkpoint) {
         pending_.reset(); // it only repeats the state that playing has reached
     }
     in_chunk_ = tick_ < header.last;

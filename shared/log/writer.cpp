@@ -7,7 +7,7 @@
 namespace sparkwire {
 namespace {
 
-using Kind = ChunkHeader::Kind;
+using ChunkKind = ChunkHeader::Kind;
 
 constexpr std::chrono::milliseconds flush_interval{400};
 
@@ -43,7 +43,7 @@ void LogWriter::write(const Frame& frame, const History& history, const Opening&
         append_markers(frame, snapshot);
         begin_checkpoint(snapshot, history, opening, assets);
     } else {
-        chunk_ = chunk_.value_or(ChunkHeader{Kind::frames, frame.tick});
+        chunk_ = chunk_.value_or(ChunkHeader{ChunkKind::frames, frame.tick});
         chunk_->last = frame.tick;
         add(frame, history, assets);
         if (frame.tick >= *next_checkpoint_) {
@@ -60,7 +60,7 @@ void LogWriter::write(const Frame& frame, const History& history, const Opening&
 void LogWriter::begin_checkpoint(const Frame& snapshot, const History& history, const Opening& opening,
                                  const Assets& assets) {
     flush();
-    chunk_ = {Kind::checkpoint, snapshot.tick, snapshot.tick};
+    chunk_ = {ChunkKind::checkpoint, snapshot.tick, snapshot.tick};
 
     defined_.clear();
     add(encode(opening));
@@ -106,7 +106,7 @@ void LogWriter::add_texture(const ContentHash& hash, const Assets& assets) {
     } // a block's, still on its way to a viewer; the next checkpoint will have it
     const auto [texture, is_new] = texture_offsets_.try_emplace(hash, file_.size());
     if (is_new) {
-        file_.append(pack_chunk(Kind::texture, 0, 0, encode(AssetContent{*png})));
+        file_.append(pack_chunk(ChunkKind::texture, 0, 0, encode(AssetContent{*png})));
     }
     add(encode(Pointer{hash, texture->second}));
 }
@@ -115,7 +115,7 @@ void LogWriter::flush() {
     if (!chunk_) {
         return;
     }
-    if (chunk_->kind == Kind::checkpoint) {
+    if (chunk_->kind == ChunkKind::checkpoint) {
         for (const std::uint64_t word : {std::uint64_t{chunk_->first}, file_.size(), file_.size() >> 32}) {
             append_u32(index_, static_cast<std::uint32_t>(word));
         }
@@ -128,7 +128,7 @@ void LogWriter::flush() {
 
 void LogWriter::close() {
     flush();
-    file_.append(pack_chunk(Kind::end, 0, 0, {}));
+    file_.append(pack_chunk(ChunkKind::end, 0, 0, {}));
     Bytes footer;
     append_u32(footer, static_cast<std::uint32_t>(index_.size() / log_format::index_entry_bytes));
     seal(footer);

@@ -14,7 +14,7 @@ using namespace sparkwire::test;
 namespace {
 
 /// What the suite's viewer meets.
-struct Vocabulary {
+struct Coverage {
     std::set<std::size_t> ops;     ///< of parts that have particles to show
     std::set<std::size_t> entries; ///< by index in `Entry`
     std::set<Policy> policies;     ///< under a cap
@@ -74,7 +74,7 @@ TEST_CASE("Every recording plays as it did, on every vector target", "[conforman
 }
 
 TEST_CASE("The recordings hold every instruction, every kind of entry and every budget", "[conformance]") {
-    Vocabulary met;
+    Coverage met;
     std::set<std::string> names;
     for (const RecordedTimeline& recording : conformance_suite()) {
         play_records(recording.records, vector_kernels(),

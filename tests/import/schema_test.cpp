@@ -22,8 +22,7 @@ using Effects = std::vector<std::string>;
 using Vocabulary = std::set<std::string>;
 
 const Effects no_effects;
-const std::filesystem::path source_folder = SPARKWIRE_SOURCE;
-const std::filesystem::path schema_file = source_folder / "schema/effect.schema.json";
+const std::filesystem::path schema_file = in_source("schema/effect.schema.json");
 
 std::string source_text(const std::filesystem::path& path) {
     return std::string(as_text(read_file(path, limits::effect_file_bytes)));
@@ -64,7 +63,7 @@ std::string import_fault(const std::string& effect) {
 Vocabulary words_of_importer() {
     Vocabulary words;
     const std::regex word(R"re("([$a-z_]+)")re");
-    for (const std::filesystem::path& file : files_in(source_folder / "shared/import")) {
+    for (const std::filesystem::path& file : files_in(in_source("shared/import"))) {
         const std::string name = file.filename().string();
         const std::string text =
             name.starts_with("native") || name.starts_with("imported") ? source_text(file) : "";

@@ -14,9 +14,9 @@ using Words = std::vector<std::string>;
 namespace {
 
 /// A recorded match with a private emitter and a marker.
-class Match : public Scene {
+class RecordedMatch : public Scene {
 public:
-    Match()
+    RecordedMatch()
         : Scene({{"secret", R"({"rate": 30, "velocity": {"spread": 1}})"}},
                 R"({"tick":0,"op":"start","id":"fire","effect":"fire"}
                        {"tick":5,"op":"start","id":"plan","effect":"secret","to":{"viewers":["ana"]}}
@@ -48,7 +48,7 @@ std::string digests(const std::string& source, const std::string& ticks, Words m
 } // namespace
 
 TEST_CASE("A log keeps audiences, and replays as any viewer or as everyone", "[programs]") {
-    const Match match;
+    const RecordedMatch match;
     const std::string ana = digests(match.log(), "0:250", {"--viewer", "ana"});
     CHECK(ana == digests(match.script(), "0:250", {"--viewer", "ana", "--effects", match.folder().path()}));
     CHECK(ana == digests(match.log(), "0:250", {"--everyone"}));
@@ -57,14 +57,14 @@ TEST_CASE("A log keeps audiences, and replays as any viewer or as everyone", "[p
 }
 
 TEST_CASE("log info gives the start time, labels and markers, as text", "[programs]") {
-    const Outcome info = run({"sparkwire", "log", "info", Match().log()});
+    const Outcome info = run({"sparkwire", "log", "info", RecordedMatch().log()});
     CHECK_THAT(info.out, Contains("complete") && Contains("0 to 250") && Contains("map=dunes") &&
                              Contains("tick 140, 2") && Contains("first\\x0ablood") && Contains("Z\n"));
 }
 
 TEST_CASE("A cut matches from its first tick, can strip private entries, and dumps to a script",
           "[programs]") {
-    const Match match;
+    const RecordedMatch match;
     const std::string cut = match.make("cut", {"cut", match.log(), "--ticks", "135:200"});
     CHECK(digests(cut, "0:999", {"--everyone"}) == digests(match.log(), "135:200", {"--everyone"}));
 
@@ -76,7 +76,7 @@ TEST_CASE("A cut matches from its first tick, can strip private entries, and dum
 }
 
 TEST_CASE("Parts join in any order, but not with another timeline, and never over a file", "[programs]") {
-    const Match match;
+    const RecordedMatch match;
     const std::string early = match.make("early", {"cut", match.log(), "--ticks", "0:150"});
     const std::string late = match.make("late", {"cut", match.log(), "--ticks", "120:250"});
     CHECK(digests(match.make("joined", {"join", late, early}), "0:250", {"--everyone"}) ==
@@ -91,7 +91,7 @@ TEST_CASE("Parts join in any order, but not with another timeline, and never ove
         Contains("other private entries"));
 
     const std::string before = match.folder().read("early");
-    CHECK_THAT(run({"sparkwire", "log", "join", late, Match().log(), "-o", "x"}).err,
+    CHECK_THAT(run({"sparkwire", "log", "join", late, RecordedMatch().log(), "-o", "x"}).err,
                Contains("another timeline"));
     CHECK_THAT(run({"sparkwire", "log", "cut", late, "-o", early}).err, Contains("the file exists"));
     CHECK_THAT(run({"sparkwire", "log", "cut", early, "-o", early, "--overwrite"}).err,
@@ -100,7 +100,7 @@ TEST_CASE("Parts join in any order, but not with another timeline, and never ove
 }
 
 TEST_CASE("A server broadcasts a log, and a viewer records what it is sent", "[programs]") {
-    const Match match;
+    const RecordedMatch match;
     Process server({"sparkwire-server", "--listen", "127.0.0.1:0", "--replay", match.log(), "--speed", "50",
                     "--wait-for-viewers", "1"});
     const std::string own = match.folder().path("own.swlog");
@@ -144,7 +144,7 @@ TEST_CASE("A full disk is loud, stops no viewer, and leaves a log that opens", "
 }
 
 TEST_CASE("The dump of a log with a gap keeps the gap", "[programs]") {
-    const Match match;
+    const RecordedMatch match;
     const std::string holed =
         match.make("holed", {"join", match.make("a", {"cut", match.log(), "--ticks", "20:50"}),
                              match.make("b", {"cut", match.log(), "--ticks", "135:200"})});

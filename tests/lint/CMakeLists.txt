@@ -1,0 +1,44 @@
+# Every source again, in a few large files for clang-tidy, which spends 15 seconds on the libraries' headers in each.
+# Nothing builds them.
+set(root ${PROJECT_SOURCE_DIR})
+set(all)
+
+# unit(NAME PATTERN...) makes one file of the sources that no earlier unit has taken.
+function(unit name)
+    list(TRANSFORM ARGN PREPEND ${root}/)
+    file(GLOB_RECURSE sources ${ARGN})
+    list(REMOVE_ITEM sources ${all} "")
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
+    set(all ${all} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Each of these has a main function, includes itself, or has Xlib's macros.
+foreach(alone client/bench/bare_loop client/draw/shaping client/window/display shared/engine/kernels
+              tests/benchmarks/peers/effect tests/benchmarks/peers/osg_particle tests/host/host tests/host/minimal
+              tests/sfml/picture)
+    cmake_path(GET alone FILENAME name)
+    unit(alone_${name} ${alone}.cpp)
+endforeach()
+# performance-unnecessary-value-param searches the whole file again for each of its 100 findings in CLI11.
+unit(cli_server shared/cli/*.cpp server/cli/*.cpp)
+unit(cli_viewer client/cli/main.cpp)
+
+unit(whole_client client/*.cpp)
+unit(whole_server server/*.cpp capi/*.cpp)
+unit(whole_simulation shared/text/*.cpp shared/engine/*.cpp shared/timeline/*.cpp shared/world/*.cpp
+     shared/simulation/*.cpp shared/history/*.cpp shared/conformance/*.cpp)
+unit(whole_shared shared/*.cpp)
+unit(whole_tests tests/*_test.cpp)
+unit(support tests/*.cpp)
+if(NOT TARGET sparkwire-bench-osg)
+    list(FILTER all EXCLUDE REGEX osg_particle)
+endif()
+
+find_package(tomlplusplus REQUIRED)
+add_library(sparkwire_lint OBJECT EXCLUDE_FROM_ALL ${all})
+set_target_properties(sparkwire_lint PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+target_link_libraries(sparkwire_lint PRIVATE sparkwire_cli sparkwire_imgui sparkwire_proto hwy::hwy
+                      tomlplusplus::tomlplusplus Catch2::Catch2)
+target_compile_definitions(sparkwire_lint PRIVATE SPARKWIRE_PROGRAMS="" SPARKWIRE_SOURCE="" SPARKWIRE_VERSION=""
+                           SPARKWIRE_C_LIBRARY="")
+target_compile_options(sparkwire_lint PRIVATE -Wno-shadow) # one file's locals would shadow another's constants
