@@ -2,6 +2,7 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Sparkwire)
+add_custom_target(sparkwire_installed) # all that is installed, without the tests
 
 # install_part(PART COMPONENT TARGET...) installs those libraries, if they are built, as a part for find_package.
 function(install_part part component)
@@ -12,6 +13,7 @@ function(install_part part component)
                 INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
         install(EXPORT ${part} NAMESPACE Sparkwire:: DESTINATION ${cmake_folder}/${part} FILE targets.cmake
                 COMPONENT ${component})
+        add_dependencies(sparkwire_installed ${ARGN})
     endif()
 endfunction()
 
@@ -46,8 +48,10 @@ endif()
 
 if(TARGET sparkwire-server)
     install(TARGETS sparkwire-server COMPONENT server)
+    add_dependencies(sparkwire_installed sparkwire-server)
 endif()
 if(TARGET sparkwire)
     install(TARGETS sparkwire COMPONENT viewer)
+    add_dependencies(sparkwire_installed sparkwire)
     install(DIRECTORY schema DESTINATION ${CMAKE_INSTALL_DATADIR}/sparkwire COMPONENT viewer)
 endif()
