@@ -8,7 +8,7 @@ namespace {
 /// Numbers only ever rise, so each is its own generation.
 struct HandleTable {
     std::mutex mutex;
-    std::unordered_map<sparkwire_handle, Held> entries;
+    std::unordered_map<sparkwire_handle, Holding> entries;
     sparkwire_handle last = 0;
 };
 
@@ -25,14 +25,14 @@ HandleTable& handle_table() {
 
 } // namespace
 
-sparkwire_handle hold(Held held) {
+sparkwire_handle hold(Holding held) {
     HandleTable& table = handle_table();
     const std::lock_guard lock(table.mutex);
     table.entries.emplace(++table.last, std::move(held));
     return table.last;
 }
 
-Held look_up(sparkwire_handle handle, const char* wanted) {
+Holding look_up(sparkwire_handle handle, const char* wanted) {
     HandleTable& table = handle_table();
     const std::lock_guard lock(table.mutex);
     const auto found = table.entries.find(handle);
@@ -42,10 +42,10 @@ Held look_up(sparkwire_handle handle, const char* wanted) {
     return found->second;
 }
 
-void refuse_kind(sparkwire_handle handle, const Held& held, const char* wanted) {
+void refuse_kind(sparkwire_handle handle, const Holding& held, const char* wanted) {
     static constexpr std::array kinds{"a server",  "a viewer", "a line",      "an emitter",
                                       "an anchor", "a model",  "an attractor"};
-    static_assert(kinds.size() == std::variant_size_v<Held>);
+    static_assert(kinds.size() == std::variant_size_v<Holding>);
     throw Error("handle " + std::to_string(handle) + " is " + kinds.at(held.index()) + ", not " + wanted);
 }
 

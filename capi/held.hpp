@@ -24,23 +24,23 @@ struct HeldViewer {
     std::optional<Viewer> viewer;
 };
 
-using Held = std::variant<std::shared_ptr<HeldServer>, std::shared_ptr<HeldViewer>, std::shared_ptr<Line>,
-                          std::shared_ptr<EmitterHandle>, std::shared_ptr<AnchorHandle>,
-                          std::shared_ptr<ModelHandle>, std::shared_ptr<AttractorHandle>>;
+using Holding = std::variant<std::shared_ptr<HeldServer>, std::shared_ptr<HeldViewer>, std::shared_ptr<Line>,
+                             std::shared_ptr<EmitterHandle>, std::shared_ptr<AnchorHandle>,
+                             std::shared_ptr<ModelHandle>, std::shared_ptr<AttractorHandle>>;
 
-sparkwire_handle hold(Held held);
+sparkwire_handle hold(Holding held);
 
 /// Throws if the handle is stale. `wanted` is what it should be, such as "a server".
-Held look_up(sparkwire_handle handle, const char* wanted);
+Holding look_up(sparkwire_handle handle, const char* wanted);
 
-[[noreturn]] void refuse_kind(sparkwire_handle handle, const Held& held, const char* wanted);
+[[noreturn]] void refuse_kind(sparkwire_handle handle, const Holding& held, const char* wanted);
 
 /// Throws if its anchor, its world or its server has ended it.
 void require_live(sparkwire_handle handle, const Handle& thing);
 
 template <class Kind>
 std::shared_ptr<Kind> held_as(sparkwire_handle handle, const char* wanted) {
-    Held held = look_up(handle, wanted);
+    Holding held = look_up(handle, wanted);
     const auto cast = [&]<class Actual>(std::shared_ptr<Actual>& actual) -> std::shared_ptr<Kind> {
         if constexpr (std::is_base_of_v<Kind, Actual>) {
             if constexpr (std::is_base_of_v<Handle, Actual>) {

@@ -8,7 +8,7 @@ namespace {
 
 std::shared_ptr<Line> line_at(sparkwire_handle end) {
     constexpr const char* wanted = "a line or a viewer";
-    const Held held = look_up(end, wanted);
+    const Holding held = look_up(end, wanted);
     if (const auto* viewer = std::get_if<std::shared_ptr<HeldViewer>>(&held)) {
         return {*viewer, &(*viewer)->viewer->line()};
     }
