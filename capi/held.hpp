@@ -20,7 +20,7 @@ struct HeldViewer {
     std::mutex token_mutex;
     std::string token;
     Backlog<Sound> sounds;
-    Listing listing;
+    DrawListing listing;
     std::optional<Viewer> viewer;
 };
 

@@ -35,7 +35,7 @@ std::uint32_t narrow(std::size_t count) {
 
 } // namespace
 
-sparkwire_draw_list Listing::of(const DrawList& list) {
+sparkwire_draw_list DrawListing::of(const DrawList& list) {
     materials_.clear();
     for (const Material& material : list.materials()) {
         const Mesh* mesh = material.model.get();
@@ -70,7 +70,7 @@ sparkwire_draw_list Listing::of(const DrawList& list) {
             .light_count = narrow(list.lights().size())};
 }
 
-std::uint32_t Listing::texture_number(const Material& material) {
+std::uint32_t DrawListing::texture_number(const Material& material) {
     if (!material.texture) {
         return 0;
     }
@@ -82,7 +82,7 @@ std::uint32_t Listing::texture_number(const Material& material) {
     return entry->second;
 }
 
-const Material& Listing::with_texture(std::uint32_t number) const {
+const Material& DrawListing::with_texture(std::uint32_t number) const {
     if (number >= textures_.size()) {
         throw Error("no draw list of this viewer's has had a texture " + std::to_string(number));
     }

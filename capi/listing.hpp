@@ -8,7 +8,7 @@
 namespace sparkwire::c {
 
 /// One viewer's draw lists as C sees them. Sprites, lights and meshes are not copied.
-class Listing {
+class DrawListing {
 public:
     /// It points into `list` and into this, until the next call.
     sparkwire_draw_list of(const DrawList& list);
