@@ -39,7 +39,9 @@ Service::Service(ServerSettings settings, const Post& post, ReadClock clock)
 
 void Service::open_log() {
     if (settings_.record) {
-        log_.emplace(Recording{*settings_.record, settings_.overwrite});
+        log_.emplace(
+            Recording{*settings_.record, settings_.overwrite}, settings_.rotation,
+            [](const std::string& cause) { journal(spdlog::level::warn, "part_not_deleted", cause); });
     }
 }
 
@@ -244,7 +246,8 @@ bool Service::publish(Instant now) {
         distributor_.set_started(opening_.started, now);
     }
     distributor_.publish(*frame, now);
-    record([&](LogWriter& log) { log.write(*frame, distributor_.history(), opening_, producer_->assets()); });
+    record(
+        [&](RotatingLog& log) { log.write(*frame, distributor_.history(), opening_, producer_->assets()); });
     for (const std::string& cause : authority_ != nullptr ? authority_->take_failures() : Warnings()) {
         report_failure(cause);
     }
@@ -260,13 +263,13 @@ void Service::end_timeline() {
                 fmt::format("the timeline ends before the ticks of {} commands", authority_->scheduled()));
     }
     distributor_.close(now());
-    record([](LogWriter& log) { log.close(); });
+    record([](RotatingLog& log) { log.close(); });
     if (on_tick) {
         on_tick();
     }
 }
 
-void Service::record(const std::function<void(LogWriter&)>& action) {
+void Service::record(const std::function<void(RotatingLog&)>& action) {
     try {
         if (log_) {
             action(*log_);

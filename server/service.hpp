@@ -6,7 +6,7 @@
 #include "server/overload.hpp"
 #include "server/producer.hpp"
 #include "server/stats.hpp"
-#include "shared/log/writer.hpp"
+#include "shared/log/rotating_log.hpp"
 
 namespace sparkwire {
 
@@ -101,7 +101,7 @@ private:
     bool publish(Instant now);
     void end_timeline();
     /// A failed recording does not stop the live service.
-    void record(const std::function<void(LogWriter&)>& action);
+    void record(const std::function<void(RotatingLog&)>& action);
 
     ServerSettings settings_;
     ReadClock clock_;
@@ -111,7 +111,7 @@ private:
     Distributor distributor_{producer_->assets(), opening_, settings_.admission};
     /// A server that is asked to run faster than it can is not overloaded, only slower than was asked.
     OverloadPolicy overload_{period() * std::max(opening_.speed, 1.0)};
-    std::optional<LogWriter> log_;
+    std::optional<RotatingLog> log_;
     bool recording_failed_ = false;
     Phase phase_ = Phase::waiting;
     std::optional<Instant> stopped_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sparkwire/rotation.hpp"
 #include "sparkwire/terms.hpp"
 
 #include <filesystem>
@@ -97,6 +98,8 @@ struct ServerSettings {
     /// Called likewise when a command that was taken turns out to be wrong, such as one with a parameter
     /// out of its effect's range. That is logged too.
     std::function<void(const std::string& cause)> on_failure;
+    /// Splits `record` into parts.
+    Rotation rotation;
 };
 
 } // namespace sparkwire

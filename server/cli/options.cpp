@@ -48,6 +48,25 @@ void add_key_sources(CLI::App& app, KeySources& keys) {
              fmt::format("The key that tokens are signed with; or set {}", token_key_variable));
 }
 
+void add_rotation_options(CLI::App& app, Rotation& rotation) {
+    const auto add_size = [&app](const std::string& name, std::uint64_t& bytes, const std::string& help) {
+        const auto set = [name, &bytes](const std::string& text) {
+            bytes = option_number<std::uint32_t>(name, text, 1, UINT32_MAX) * std::uint64_t{limits::mebibyte};
+        };
+        return app.add_option_function<std::string>(name, set, help)->type_name("MIB");
+    };
+    const auto add_time = [&app](const std::string& name, std::uint32_t& seconds, const std::string& help) {
+        return add_number<std::uint32_t>(app, name, seconds, 1, UINT32_MAX, help)->type_name("SECONDS");
+    };
+    for (CLI::Option* option :
+         {add_size("--rotate-size", rotation.part_bytes, "Begin a new part of the log at this size"),
+          add_time("--rotate-time", rotation.part_seconds, "Begin a new part after this long"),
+          add_size("--keep-size", rotation.keep_bytes, "Delete the oldest parts beyond this size in all"),
+          add_time("--keep-time", rotation.keep_seconds, "Delete parts that are older than this")}) {
+        option->needs("--record")->excludes("--overwrite");
+    }
+}
+
 void add_timeline_options(CLI::App& app, ServerSettings& settings) {
     CLI::Option* effects = add_effects(app, settings.effects);
     app.add_flag("--watch", settings.watch, "Reload effect files when they change")->needs(effects);
@@ -57,6 +76,7 @@ void add_timeline_options(CLI::App& app, ServerSettings& settings) {
         add_text(app, "--replay", "FILE", settings.replay, "A log to broadcast")->excludes(effects, script);
     CLI::Option* record = add_text(app, "--record", "FILE", settings.record, "Write a log of the timeline");
     app.add_flag("--overwrite", settings.overwrite, "Let --record replace a file")->needs(record);
+    add_rotation_options(app, settings.rotation);
     add_pairs(app, "--label", "KEY=VALUE", "Store this in the log; repeatable",
               [&settings](const std::string& key, const std::string& value) {
                   settings.labels[option_name("--label", key)] = option_name("--label", value);

@@ -59,16 +59,6 @@ std::optional<Address> address_in_name(const std::filesystem::path& file) {
                 : std::nullopt;
 }
 
-bool is_locked(const std::filesystem::path& file) {
-    const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        return false;
-    }
-    const bool locked = flock(descriptor, LOCK_SH | LOCK_NB) != 0;
-    close(descriptor);
-    return locked;
-}
-
 } // namespace
 
 SecretFile::SecretFile(const Address& control)

@@ -6,6 +6,10 @@
 
 #include <fmt/core.h>
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
@@ -18,6 +22,16 @@ namespace fs = std::filesystem;
 void throw_file_error(const fs::path& path, std::string_view action) {
     const std::string cause = std::generic_category().message(errno);
     throw Error(Location::of_file(path.string()), fmt::format("cannot {}: {}", action, cause));
+}
+
+bool is_locked(const fs::path& path) {
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    const bool locked = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(descriptor);
+    return locked;
 }
 
 Bytes read_file(const fs::path& path, std::size_t limit) {

@@ -33,6 +33,9 @@ std::string stem(const std::filesystem::path& path);
 /// Whatever the case of the letters. `extension` is in lower case, with its dot.
 bool has_extension(const std::filesystem::path& path, std::string_view extension);
 
+/// Whether some program holds the file with an exclusive `flock`.
+bool is_locked(const std::filesystem::path& path);
+
 /// Throws an Error if writing `output` would destroy `input`.
 void refuse_same_file(const std::filesystem::path& input, const std::filesystem::path& output);
 

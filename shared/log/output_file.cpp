@@ -2,7 +2,6 @@
 
 #include "shared/asset/file.hpp"
 #include "shared/text/limits.hpp"
-#include "sparkwire/error.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -38,36 +37,57 @@ bool sync(int descriptor) {
 
 } // namespace
 
-OutputFile::OutputFile(std::filesystem::path path, bool overwrite)
-    : path_(std::move(path)),
-      descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
-    if (descriptor_ < 0) {
-        throw_file_error(path_, "record to it");
+OutputFile::OutputFile(Recording recording) : recording_(std::move(recording)) {
+    if (!recording_.later) {
+        create();
     }
-    const bool is_busy = flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    if (is_busy || (lseek(descriptor_, 0, SEEK_END) > 0 && (!overwrite || ftruncate(descriptor_, 0) != 0))) {
-        ::close(descriptor_);
-        throw Error(Location::of_file(path_.string()),
-                    is_busy     ? "another program is recording to it"
-                    : overwrite ? "cannot empty it"
-                                : "the file exists; choose another, or pass --overwrite");
-    }
-    thread_ = std::thread([this] { write_queue(); });
+    thread_ = std::thread([this] {
+        try {
+            if (recording_.later) {
+                create();
+            }
+            write_queue();
+        } catch (const Error& error) {
+            const std::lock_guard lock(mutex_);
+            fault_ = error;
+            changed_.notify_all();
+        }
+    });
 }
 
 OutputFile::~OutputFile() {
     finish();
-    ::close(descriptor_);
+    if (descriptor_ >= 0) {
+        ::close(descriptor_);
+    }
+}
+
+void OutputFile::create() {
+    const int file = open(recording_.path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (file < 0) {
+        throw_file_error(recording_.path, "record to it");
+    }
+    const bool overwrite = recording_.overwrite;
+    const bool is_busy = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (is_busy || (lseek(file, 0, SEEK_END) > 0 && (!overwrite || ftruncate(file, 0) != 0))) {
+        ::close(file);
+        throw Error(Location::of_file(recording_.path.string()),
+                    is_busy     ? "another program is recording to it"
+                    : overwrite ? "cannot empty it"
+                                : "the file exists; choose another, or pass --overwrite");
+    }
+    descriptor_ = file;
 }
 
 void OutputFile::append(Bytes bytes) {
     std::unique_lock lock(mutex_);
     if (!changed_.wait_for(lock, longest_wait_for_room,
                            [this] { return fault_ || queued_bytes_ < most_queued_bytes; })) {
-        fault_ = "the disk is not keeping up";
+        fault_ = Error(Location::of_file(recording_.path.string()),
+                       "cannot record to it: the disk is not keeping up");
     }
     if (fault_) {
-        throw Error(Location::of_file(path_.string()), "cannot record to it: " + *fault_);
+        throw Error(*fault_);
     }
     size_ += bytes.size();
     queued_bytes_ += bytes.size();
@@ -106,15 +126,13 @@ void OutputFile::write_queue() {
             good = sync(descriptor_);
             synced = Clock::now();
         }
-        const int cause = errno;
+        if (!good) {
+            throw_file_error(recording_.path, "record to it");
+        }
 
         lock.lock();
         for (const Bytes& block : blocks) {
             queued_bytes_ -= block.size();
-        }
-        if (!good) {
-            fault_ = std::generic_category().message(cause);
-            last = true;
         }
         changed_.notify_all();
     }

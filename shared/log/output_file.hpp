@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/timeline/assets.hpp"
+#include "sparkwire/error.hpp"
 
 #include <condition_variable>
 #include <deque>
@@ -11,12 +12,19 @@
 
 namespace sparkwire {
 
+struct Recording {
+    std::filesystem::path path;
+    bool overwrite = false;
+    /// Leave even creating the file to its thread, so that a refusal comes from a later call.
+    bool later = false;
+};
+
 /// Every function throws an Error that names the file if writing has failed. What was written before stays.
 class OutputFile {
 public:
     /// Refuses a file that has anything in it, unless told to `overwrite`, and one that another is recording
     /// to.
-    OutputFile(std::filesystem::path path, bool overwrite);
+    explicit OutputFile(Recording recording);
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
 
@@ -32,18 +40,19 @@ public:
     [[nodiscard]] std::uint64_t size() const { return size_; }
 
 private:
+    void create();
     void write_queue();
     void finish();
 
-    std::filesystem::path path_;
-    int descriptor_;
+    const Recording recording_;
+    int descriptor_ = -1;
     std::uint64_t size_ = 0;
     std::mutex mutex_;
     std::condition_variable changed_;
     std::deque<Bytes> queue_;
     std::size_t queued_bytes_ = 0;
     bool closing_ = false;
-    std::optional<std::string> fault_;
+    std::optional<Error> fault_;
     std::thread thread_;
 };
 

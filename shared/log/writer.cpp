@@ -28,7 +28,7 @@ std::optional<EffectNumber> effect_used(const Entry& entry) {
 
 } // namespace
 
-LogWriter::LogWriter(const Recording& recording) : file_(recording.path, recording.overwrite) {
+LogWriter::LogWriter(const Recording& recording) : file_(recording) {
     Bytes header(log_format::magic.begin(), log_format::magic.end());
     append_u32(header, log_format::version);
     append_u32(header, simulation_version);
@@ -46,7 +46,7 @@ void LogWriter::write(const Frame& frame, const History& history, const Opening&
         chunk_ = chunk_.value_or(ChunkHeader{ChunkKind::frames, frame.tick});
         chunk_->last = frame.tick;
         add(frame, history, assets);
-        if (frame.tick >= *next_checkpoint_) {
+        if (owes_checkpoint(frame.tick)) {
             begin_checkpoint(history.snapshot(), history, opening, assets);
         }
     }

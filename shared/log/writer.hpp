@@ -7,11 +7,6 @@
 
 namespace sparkwire {
 
-struct Recording {
-    std::filesystem::path path;
-    bool overwrite = false;
-};
-
 /// Every function throws an Error that names the file if writing fails. What was written before stays
 /// readable.
 class LogWriter {
@@ -24,6 +19,14 @@ public:
 
     /// Marks the timeline as ended, adds the index, and waits until the log is on the disk.
     void close();
+
+    /// Bytes so far, without the last second's.
+    [[nodiscard]] std::uint64_t size() const { return file_.size(); }
+
+    /// Whether it has had a checkpoint, and would make another at that tick.
+    [[nodiscard]] bool owes_checkpoint(Tick tick) const {
+        return next_checkpoint_ && tick >= *next_checkpoint_;
+    }
 
 private:
     void begin_checkpoint(const Frame& snapshot, const History& history, const Opening& opening,
