@@ -16,7 +16,7 @@ std::vector<Item> list_of(sparkwire_names names) {
 
 std::optional<Float3> direction_of(std::span<const float, 3> parts) {
     const Float3 direction{parts[0], parts[1], parts[2]};
-    return direction != Float3() ? std::optional(direction) : std::nullopt;
+    return direction != Float3{0, 0, 0} ? std::optional(direction) : std::nullopt;
 }
 
 AnchorRef anchor_of(sparkwire_anchor handle) {
