@@ -18,7 +18,7 @@ struct HeldServer {
 
 struct HeldViewer {
     std::mutex token_mutex;
-    std::string token;
+    std::optional<std::string> token;
     Backlog<Sound> sounds;
     DrawListing listing;
     std::optional<Viewer> viewer;

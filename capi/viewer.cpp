@@ -15,12 +15,14 @@ sparkwire_result made_viewer(sparkwire_viewer* viewer, const sparkwire_viewer_se
         required(viewer, "viewer");
         const sparkwire_viewer_settings settings = sized(given, "settings");
         const auto held = std::make_shared<HeldViewer>();
-        held->token = text_of(settings.token);
+        held->token = if_given(settings.token);
         ViewerSettings ours = settings_of(settings);
-        ours.token = [&self = *held] {
-            const std::lock_guard lock(self.token_mutex);
-            return self.token;
-        };
+        if (held->token) {
+            ours.token = [&self = *held] {
+                const std::lock_guard lock(self.token_mutex);
+                return self.token.value();
+            };
+        }
         ours.on_sound = [&sounds = held->sounds](const Sound& sound) { sounds.put(sound); };
         held->viewer.emplace(source(), ours);
         *viewer = hold(held);
@@ -52,6 +54,9 @@ sparkwire_result sparkwire_viewer_set_token(sparkwire_viewer viewer, const char*
     return guarded([&] {
         const std::shared_ptr<HeldViewer> held = held_viewer(viewer);
         const std::lock_guard lock(held->token_mutex);
+        if (!held->token) {
+            throw Error("this viewer was opened with no token, so it has none to replace");
+        }
         held->token = required(token, "token");
     });
 }

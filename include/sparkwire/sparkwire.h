@@ -37,7 +37,7 @@ const char* sparkwire_version(void);
 enum { SPARKWIRE_DEBUG, SPARKWIRE_INFO, SPARKWIRE_WARNING, SPARKWIRE_ERROR };
 typedef void (*sparkwire_message_handler)(void* context, int32_t severity, const char* message);
 
-/// Sends warnings and notices to `handler`, or with NULL nowhere, in place of standard output. It is called
+/// Sends warnings and notices to `handler`, or with NULL nowhere, in place of standard error. It is called
 /// on any thread, one call at a time, and must not call the library. Set it before making anything.
 sparkwire_result sparkwire_set_message_handler(sparkwire_message_handler handler, void* context);
 
@@ -325,7 +325,7 @@ sparkwire_result sparkwire_viewer_connect(size_t datagram_bytes, const sparkwire
 sparkwire_result sparkwire_viewer_join(sparkwire_server server, const char* name,
                                        const sparkwire_viewer_settings* settings, sparkwire_viewer* viewer);
 
-/// The token to give when it next has to join its server.
+/// Replaces the token that it was opened with, for when it next has to join its server.
 sparkwire_result sparkwire_viewer_set_token(sparkwire_viewer viewer, const char* token);
 
 /// Shows the moment `seconds` later, steering gently towards the one that its link allows.
