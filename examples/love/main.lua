@@ -48,7 +48,7 @@ function love.load(arguments)
     viewer = sparkwire.open(source)
     painter = Painter.new(viewer)
     if source == "demo" then
-        camera.target[2], camera.distance = 9, 34
+        camera.target[2], camera.distance = 7, 30
     end
     if arguments[2] then
         save_screenshot(math.floor(assert(tonumber(arguments[2]), "a tick is a number")), arguments[3])
