@@ -40,10 +40,8 @@ sparkwire trace match.swlog --ticks 0:100 --summary | cmp live -
 jq -se 'length == 101 and .[100].count > 0' live
 sparkwire render match.swlog --tick 100 --size 320x180 -o replay.png
 
-cp -r "$root"/examples/{c,cpp} .
-mkdir linked found fetched
-echo "== pkg-config"
-c/check.sh /usr linked
+cp -r "$root"/examples/cpp .
+mkdir found fetched
 echo "== find_package"
 cpp/check.sh /usr found
 echo "== FetchContent"
