@@ -44,7 +44,7 @@ public:
 
     /// Makes a thing with a command that lacks only its "id" and its anchor, and gives it to `handle`. Throws
     /// `Overloaded` if there is no room for it.
-    void make(Handle& handle, Kind kind, CommandBuilder command, const AnchorRef& anchor = {});
+    void make(Handle& handle, Kind kind, CommandBuilder builder, const AnchorRef& anchor = {});
 
     /// Sends a command that is about a thing. False if there is no room for it.
     bool change(std::uint64_t number, Command command, const AnchorRef& anchor = {});

@@ -3,6 +3,7 @@
 #include "tests/support/playing.hpp"
 
 #include <catch2/catch.hpp>
+#include <fmt/core.h>
 
 using namespace sparkwire;
 using namespace sparkwire::test;
@@ -18,8 +19,7 @@ Scene running_with(const std::string& effect, const std::string& more = "") {
                          R"({"tick":0,"op":"start","id":"t","effect":"e","anchor":"a","at":[0,1,0])" +
                          more + "}\n";
     for (int tick = 1; tick <= 20; ++tick) {
-        const std::string number = std::to_string(tick);
-        script += R"({"tick":)" + number + R"(,"op":"move","id":"a","at":[)" + number + ",0,0]}\n";
+        script += fmt::format(R"({{"tick":{0},"op":"move","id":"a","at":[{0},0,0]}})", tick) + "\n";
     }
     return {{{"e", effect}}, script};
 }
