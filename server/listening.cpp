@@ -1,24 +1,15 @@
 #include "server/listening.hpp"
 
+#include "shared/transport/resolve.hpp"
 #include "sparkwire/error.hpp"
-
-#include <asio/ip/udp.hpp>
-
-#include <algorithm>
 
 namespace sparkwire {
 
-asio::ip::address listening_address(asio::io_context& io, const Address& address, std::string_view scheme) {
-    std::error_code error;
-    const auto results = asio::ip::udp::resolver(io).resolve(address.host, "0",
-                                                             asio::ip::udp::resolver::numeric_service, error);
-    if (error) {
-        throw_listen_error(address, scheme, error);
-    }
-    // "localhost" is both kinds, and more programs reach 127.0.0.1.
-    const auto v4 = std::find_if(results.begin(), results.end(),
-                                 [](const auto& result) { return result.endpoint().address().is_v4(); });
-    return (v4 != results.end() ? v4 : results.begin())->endpoint().address();
+asio::ip::address listening_address(asio::io_context& io, const Address& address,
+                                    std::string_view scheme) try {
+    return resolve_host(io, address.host);
+} catch (const std::system_error& error) {
+    throw_listen_error(address, scheme, error.code());
 }
 
 asio::ip::address loopback_address(asio::io_context& io, const Address& address, std::string_view scheme) {

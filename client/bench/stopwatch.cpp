@@ -1,16 +1,15 @@
 #include "client/bench/stopwatch.hpp"
 
+#include "shared/engine/cpu_time.hpp"
+
 #include <algorithm>
-#include <ctime>
 #include <limits>
 
 namespace sparkwire {
 namespace {
 
-double nanoseconds(Timing timing) {
-    timespec now{};
-    clock_gettime(timing == Timing::wall ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID, &now);
-    return static_cast<double>(now.tv_sec) * 1e9 + static_cast<double>(now.tv_nsec);
+std::chrono::duration<double, std::nano> time_by(Timing timing) {
+    return timing == Timing::wall ? std::chrono::steady_clock::now().time_since_epoch() : thread_cpu_time();
 }
 
 } // namespace
@@ -20,11 +19,11 @@ std::vector<double> least_times(const std::vector<TimedCase>& cases, int rounds,
     for (int round = 0; round < rounds; ++round) {
         for (std::size_t index = 0; index < cases.size(); ++index) {
             const TimedCase& timed = cases[index];
-            const double start = nanoseconds(timing);
+            const auto start = time_by(timing);
             for (int step = 0; step < timed.steps; ++step) {
                 timed.step();
             }
-            least[index] = std::min(least[index], (nanoseconds(timing) - start) / timed.steps);
+            least[index] = std::min(least[index], (time_by(timing) - start).count() / timed.steps);
         }
     }
     return least;

@@ -48,6 +48,16 @@ void print_row(const std::string& label, double time, std::string_view against =
     fmt::print("{}\n", against.empty() ? "" : fmt::format("{:>12.3g} of {}", time / other, against));
 }
 
+/// Takes the nanoseconds of a tick of each, and returns those for one of the particles of `ballistic`.
+double print_baseline(std::size_t particles, double bare_tick, double ballistic_tick,
+                      const SteadyScene& ballistic) {
+    const double floor = bare_tick / static_cast<double>(particles);
+    const double plain = ballistic_tick / live_in(ballistic);
+    print_row(fmt::format("{} in the bare loop", particles), floor);
+    print_row(fmt::format("{} ballistic", particles), plain, "the bare loop", floor);
+    return plain;
+}
+
 void require_same(const SteadyScene& one, const SteadyScene& other, const std::string& which) {
     if (digest(one.simulation()) != digest(other.simulation())) {
         throw Error(which + " disagree, which is a bug in Sparkwire");
@@ -60,10 +70,7 @@ void bench_bouncing(std::size_t particles) {
     SteadyScene ballistic({.particles = particles});
     SteadyScene bouncing({bouncing_effect, particles, 25, 12, {.environment = &hills}});
     const std::vector<double> best = least_times({timed(bare), ballistic.timed(), bouncing.timed()}, 100);
-    const double floor = best[0] / static_cast<double>(particles);
-    const double plain = best[1] / live_in(ballistic);
-    print_row(fmt::format("{} in the bare loop", particles), floor);
-    print_row(fmt::format("{} ballistic", particles), plain, "the bare loop", floor);
+    const double plain = print_baseline(particles, best[0], best[1], ballistic);
     print_row(fmt::format("{} bouncing on hills", particles), best[2] / live_in(bouncing), "ballistic",
               plain);
 }
@@ -78,10 +85,7 @@ void bench_ballistic(std::size_t particles) {
     const std::vector<double> best =
         least_times({timed(bare), one.timed(), many.timed(), scalar.timed(), uneven.timed()});
     require_same(one, scalar, "the vector and scalar paths");
-    const double floor = best[0] / static_cast<double>(particles);
-    const double plain = best[1] / live_in(one);
-    print_row(fmt::format("{} in the bare loop", particles), floor);
-    print_row(fmt::format("{} ballistic", particles), plain, "the bare loop", floor);
+    const double plain = print_baseline(particles, best[0], best[1], one);
     print_row(fmt::format("{} from {} emitters", particles, emitters), best[2] / live_in(many), "one emitter",
               plain);
     print_row(fmt::format("{} on the scalar path", particles), best[3] / live_in(scalar), "the vector path",

@@ -1,9 +1,8 @@
 // What view, trace, diff and render do alike.
 #include "client/cli/commands.hpp"
 #include "shared/asset/file.hpp"
+#include "shared/cli/secret_option.hpp"
 #include "shared/secure/secret.hpp"
-
-#include <cstdlib>
 
 namespace sparkwire {
 namespace {
@@ -19,8 +18,8 @@ std::function<std::string()> token_for(const ViewerOptions& options) {
             return token;
         };
     }
-    const char* given = std::getenv("SPARKWIRE_TOKEN");
-    if (const std::string token = trimmed_secret(given != nullptr ? given : ""); !token.empty()) {
+    if (const std::string token = given_secret(std::nullopt, "SPARKWIRE_TOKEN").value_or("");
+        !token.empty()) {
         return [token]() -> const std::string& { return token; };
     }
     return nullptr;

@@ -1,6 +1,7 @@
 #include "client/source/calling.hpp"
 
 #include "shared/secure/secret.hpp"
+#include "shared/transport/resolve.hpp"
 #include "sparkwire/error.hpp"
 
 namespace sparkwire {
@@ -12,12 +13,7 @@ using asio::ip::udp;
 constexpr int socket_buffer_bytes = 1 << 20;
 
 udp::endpoint endpoint_of(asio::io_context& io, const Address& address, const std::string& url) try {
-    const auto results =
-        udp::resolver(io).resolve(address.host, std::to_string(address.port), udp::resolver::numeric_service);
-    // The server makes the same choice for a name that has both kinds of address.
-    const auto v4 = std::find_if(results.begin(), results.end(),
-                                 [](const auto& result) { return result.endpoint().address().is_v4(); });
-    return *(v4 != results.end() ? v4 : results.begin());
+    return {resolve_host(io, address.host), address.port};
 } catch (const std::system_error& error) {
     throw Error(url + ": cannot reach it: " + error.code().message());
 }

@@ -113,7 +113,7 @@ std::string describe(const Position& position) {
 }
 
 std::string describe(const Place& place) {
-    return describe(Position{place.coordinate(0), place.coordinate(1), place.coordinate(2)});
+    return describe(place.position());
 }
 
 } // namespace sparkwire

@@ -1,10 +1,10 @@
 // What a game's thread pays for an emit. docs/performance.md has the method.
+#include "shared/engine/cpu_time.hpp"
 #include "sparkwire/server.hpp"
 
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
 
-#include <ctime>
 #include <thread>
 
 using namespace sparkwire;
@@ -17,22 +17,17 @@ constexpr int emit_rounds = 41;
 /// The middle of the rounds, in nanoseconds of its own processor time for each call that `threads` share.
 /// Between rounds the server closes a tick.
 double cost_of_call(Server& server, int threads, const std::function<void(double)>& call) {
-    const auto now = [] {
-        timespec time{};
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-        return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-    };
     std::vector<double> costs;
     for (int round = 0; round < emit_rounds; ++round) {
         std::atomic<std::int64_t> nanoseconds = 0;
         std::vector<std::jthread> games(static_cast<std::size_t>(threads));
         std::ranges::generate(games, [&] {
             return std::jthread([&] {
-                const std::int64_t start = now();
+                const auto start = thread_cpu_time();
                 for (int i = 0; i < emits_in_round / threads; ++i) {
                     call(i);
                 }
-                nanoseconds += now() - start;
+                nanoseconds += (thread_cpu_time() - start).count();
             });
         });
         games.clear();
