@@ -174,6 +174,7 @@ void Foreground::advance(Play& play, double seconds, const Playhead& playhead, c
 
 std::size_t Foreground::plan(const Placings& placings, std::size_t room) {
     std::size_t shown = 0;
+    // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile libstdc++'s views::reverse
     for (auto play = plays_.rbegin(); play != plays_.rend(); ++play) {
         shown += play->effect ? play->effect->plan(placings, room - shown) : 0;
     }
