@@ -1,6 +1,7 @@
 #include "server/distributor.hpp"
 
 #include "server/journal.hpp"
+#include "shared/authority/confinement.hpp"
 #include "shared/text/wording.hpp"
 #include "shared/timeline/record.hpp"
 #include "sparkwire/error.hpp"
@@ -83,6 +84,13 @@ void Distributor::close(Instant now) {
     poll(now);
 }
 
+void Distributor::desert() {
+    closed_ = deserted_ = true;
+    while (guests_.size() != 0) {
+        dismiss(guests_[guests_.size() - 1], {"the server is stopping", Welcome::now});
+    }
+}
+
 void Distributor::begin_those_waiting(Instant now) {
     for (Lane& lane : lanes_) {
         for (; !closed_ && !lane.waiting.empty() && lane.joins.has_room(now); lane.waiting.pop_front()) {
@@ -124,6 +132,9 @@ void Distributor::poll(Instant now) {
 }
 
 void Distributor::receive(ByteSpan datagram, const std::shared_ptr<Peer>& from, Instant now) {
+    if (deserted_) {
+        return;
+    }
     if (!from->datagrams.take(now)) {
         ignore(*from, "it sends too many");
         return;
@@ -185,6 +196,10 @@ void Distributor::admit(ConnectionId connection, const Hello& hello, const std::
     }
     const Rights rights =
         from->rights ? admission_.admit(*from->rights) : admission_.admit(hello, calendar_now());
+    if (only_world && hello.request.vantage.world != *only_world &&
+        history_.pin_for(rights.viewer) == nullptr) {
+        throw Error(fmt::format("it has only {}; choose that with --world", world_in_words(*only_world)));
+    }
     const bool is_spectator = rights.kind == Rights::Kind::spectator;
     // Or else a laptop that wakes would take the place of the viewer that its owner has started since.
     if (hello.returning && rights.kind == Rights::Kind::token_holder &&

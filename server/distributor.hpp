@@ -22,6 +22,9 @@ public:
     /// call `receive`, and returns the time.
     std::function<Instant()> on_pause;
 
+    /// If its timeline has just one world, a viewer that asks for another is told so.
+    std::optional<std::string> only_world;
+
     /// The time of tick 0 has become known, in milliseconds since 1970 UTC.
     void set_started(std::int64_t started, Instant now);
 
@@ -30,6 +33,9 @@ public:
 
     /// Ends the timeline. Each viewer is let go once it has all of it.
     void close(Instant now);
+
+    /// The timeline goes on elsewhere. Each viewer is told to join again, and nothing more is answered.
+    void desert();
 
     /// Takes anything that a peer has sealed.
     void receive(ByteSpan datagram, const std::shared_ptr<Peer>& from, Instant now);
@@ -88,6 +94,7 @@ private:
     std::size_t joined_ = 0;
     Instant due_; ///< no guest is due before this
     bool closed_ = false;
+    bool deserted_ = false;
     DistributorCounters counters_;
 };
 

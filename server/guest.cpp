@@ -1,6 +1,6 @@
 #include "server/guest.hpp"
 
-#include "shared/text/wording.hpp"
+#include "shared/authority/confinement.hpp"
 #include "sparkwire/error.hpp"
 
 #include <utility>
@@ -29,9 +29,7 @@ void Guest::heed(const Request& wanted) {
     }
     const std::string& world = wanted.vantage.world;
     if (!feed_.interest().grant().allows(world) && history_.pin_for(name()) == nullptr) {
-        throw Error("this viewer may not see " +
-                    (world.empty() ? "the default world" : "the world " + quote(world)) +
-                    "; choose another with --world");
+        throw Error("this viewer may not see " + world_in_words(world) + "; choose another with --world");
     }
     requested_ = wanted.sequence;
     request_ = wanted;

@@ -82,13 +82,14 @@ public:
         if (failure) {
             std::rethrow_exception(failure);
         }
-        service.check_logs();
+        service.check();
     }
 
 private:
     void poll() {
         commands_.wake();
         service.poll();
+        inbox_.note_fault(service.fault().has_value());
         if (!due_ && service.on_the_clock()) {
             due_ = service.now();
             tick();

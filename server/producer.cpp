@@ -10,24 +10,28 @@
 #include <random>
 
 namespace sparkwire {
-namespace {
 
-std::uint64_t new_timeline() {
+std::uint64_t LoneProducer::new_timeline() {
     std::random_device entropy;
     return std::uniform_int_distribution<std::uint64_t>(1)(entropy);
 }
 
-class LiveProducer : public Producer {
+namespace {
+
+class LiveProducer : public LoneProducer {
 public:
     LiveProducer(const ServerSettings& settings, const Post& post)
-        : opening_{new_timeline(), settings.tick_rate}, catalogue_(settings.effects, settings.tick_rate),
-          authority_(catalogue_, assets_, settings.seed) {
+        : opening_{new_timeline(), settings.tick_rate, settings.speed},
+          catalogue_(settings.effects, settings.tick_rate), authority_(catalogue_, assets_, settings.seed) {
+        if (!settings.terms.settings.empty()) {
+            terms_ = settings.terms;
+        }
         if (settings.script) {
             script_ = Script::load(*settings.script);
             report(catalogue_.take_warnings());
             report(script_.rehearse(catalogue_));
         }
-        if (settings.control || settings.watch) {
+        if (settings.control || settings.watch || settings.cluster) {
             catalogue_.load_all();
         }
         if (settings.watch) {
@@ -45,11 +49,15 @@ public:
     [[nodiscard]] const Assets& assets() const override { return assets_; }
     Authority* authority() override { return &authority_; }
 
-    std::optional<Frame> next() override {
+    bool tick() override {
         for (const std::string& failure : script_.play(authority_)) {
             journal(spdlog::level::warn, "script_failed", failure);
         }
-        return authority_.close_tick();
+        closed_ = authority_.close_tick();
+        if (terms_) { // first, so that commands can override them
+            closed_->entries.insert(closed_->entries.begin(), *std::exchange(terms_, std::nullopt));
+        }
+        return true;
     }
 
 private:
@@ -58,46 +66,57 @@ private:
     Assets assets_;
     Authority authority_;
     Script script_;
+    std::optional<Terms> terms_; ///< the server's own, until its first tick
     std::optional<Watcher> watcher_;
 };
 
-class LogProducer : public Producer {
+class LogProducer : public LoneProducer {
 public:
-    explicit LogProducer(const std::filesystem::path& path) : log_(path) {}
+    explicit LogProducer(const ServerSettings& settings)
+        : path_(settings.replay.value()), log_(path_), speed_(settings.speed) {}
 
     [[nodiscard]] Opening opening() const override {
         Opening opening = log_.opening();
         opening.timeline = timeline_;
+        opening.speed = speed_;
         return opening;
     }
 
     [[nodiscard]] const Assets& assets() const override { return log_.assets(); }
-    [[nodiscard]] bool damaged() const override { return damaged_; }
 
-    std::optional<Frame> next() override {
-        std::optional<Frame> frame = log_.next();
+    void check() const override {
+        if (damaged_) {
+            throw Error(Location::of_file(path_.string()), "the log is damaged");
+        }
+    }
+
+    bool tick() override {
+        closed_ = log_.next();
         const Warnings damage = log_.take_damage();
         report(damage);
         damaged_ = damaged_ || !damage.empty();
-        return frame;
+        return closed_.has_value();
     }
 
 private:
+    std::filesystem::path path_;
     LogReader log_;
+    double speed_;
     bool damaged_ = false;
     std::uint64_t timeline_ = new_timeline(); ///< each broadcast starts over, so to viewers it is a new one
 };
 
 } // namespace
 
-std::unique_ptr<Producer> make_producer(const ServerSettings& settings, const Post& post) {
-    if (!settings.replay) {
-        return std::make_unique<LiveProducer>(settings, post);
-    }
+std::unique_ptr<Producer> make_live_producer(const ServerSettings& settings, const Post& post) {
+    return std::make_unique<LiveProducer>(settings, post);
+}
+
+std::unique_ptr<Producer> make_log_producer(const ServerSettings& settings) {
     if (settings.record) {
         refuse_same_file(*settings.replay, *settings.record);
     }
-    return std::make_unique<LogProducer>(*settings.replay);
+    return std::make_unique<LogProducer>(settings);
 }
 
 } // namespace sparkwire

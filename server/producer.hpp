@@ -1,4 +1,4 @@
-// Where a server's timeline comes from: commands, or a log.
+// Where a server's timeline comes from: commands, a log, or a cluster's stream.
 #pragma once
 
 #include "shared/authority/authority.hpp"
@@ -10,26 +10,70 @@ namespace sparkwire {
 
 class Producer {
 public:
+    enum class Ending : std::uint8_t {
+        closed, ///< the timeline is over
+        left,   ///< it goes on without this server
+    };
+
     virtual ~Producer() = default;
 
     /// The time of tick 0 is left for the server to fill in, unless it is known.
     [[nodiscard]] virtual Opening opening() const = 0;
     [[nodiscard]] virtual const Assets& assets() const = 0;
 
-    /// The frame of the next tick, or nothing if there are no more.
-    virtual std::optional<Frame> next() = 0;
+    /// False if its ticks come by another server's clock, and `tick` is not to be called.
+    [[nodiscard]] virtual bool has_clock() const { return true; }
+
+    /// Closes the open tick. False if there was none.
+    virtual bool tick() = 0;
+
+    /// The frame of the next tick that has settled, or a fresh one.
+    virtual std::optional<Frame> take() = 0;
+
+    /// No more ticks will be asked for.
+    virtual void finish(Ending ending) = 0;
+
+    /// Nothing until `take` has given all that it ever will.
+    [[nodiscard]] virtual std::optional<Ending> ending() const = 0;
 
     /// What takes commands, if anything does.
     virtual Authority* authority() { return nullptr; }
 
-    /// Some of the log has been lost, which has been logged.
-    [[nodiscard]] virtual bool damaged() const { return false; }
+    /// Commands that it has taken itself since the last call: how many were followed, and why others failed.
+    virtual std::pair<std::size_t, Warnings> take_outcomes() { return {}; }
+
+    /// Why its timeline must stand still for now.
+    [[nodiscard]] virtual std::optional<std::string> fault() const { return std::nullopt; }
+
+    /// What the notebook held when it took over from a predecessor.
+    [[nodiscard]] virtual Memos take_inheritance() { return {}; }
+
+    /// Throws an Error if something has gone wrong for good.
+    virtual void check() const {}
 };
 
 /// Runs a function on the server's thread, from any other.
 using Post = std::function<void(std::function<void()>)>;
 
-/// Throws an Error if the effects, the script or the log cannot be used.
-std::unique_ptr<Producer> make_producer(const ServerSettings& settings, const Post& post);
+/// One whose ticks settle as they close.
+class LoneProducer : public Producer {
+public:
+    std::optional<Frame> take() override { return std::exchange(closed_, std::nullopt); }
+    void finish(Ending /*nobody goes on with it*/) override { ending_ = Ending::closed; }
+    [[nodiscard]] std::optional<Ending> ending() const override { return closed_ ? std::nullopt : ending_; }
+
+protected:
+    /// A number for a timeline that is beginning.
+    static std::uint64_t new_timeline();
+
+    std::optional<Frame> closed_;
+
+private:
+    std::optional<Ending> ending_;
+};
+
+/// Each throws an Error if the effects, the script or the log cannot be used.
+std::unique_ptr<Producer> make_live_producer(const ServerSettings& settings, const Post& post);
+std::unique_ptr<Producer> make_log_producer(const ServerSettings& settings);
 
 } // namespace sparkwire

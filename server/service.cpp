@@ -1,5 +1,6 @@
 #include "server/service.hpp"
 
+#include "server/cluster/roles.hpp"
 #include "server/journal.hpp"
 #include "sparkwire/error.hpp"
 
@@ -13,9 +14,33 @@ namespace {
 /// How long viewers have to take the last ticks, once the server has been told to stop.
 constexpr std::chrono::seconds longest_farewell{3};
 
+ServerSettings completed(ServerSettings settings) {
+    if (settings.cluster && settings.admission.spectator_worlds.empty()) {
+        settings.admission.spectator_worlds = {settings.cluster->world};
+    }
+    return settings;
+}
+
+std::unique_ptr<Producer> make_producer(const ServerSettings& settings, const Post& post,
+                                        std::function<void()> wake) {
+    if (!settings.cluster) {
+        return settings.replay ? make_log_producer(settings) : make_live_producer(settings, post);
+    }
+    if (settings.replay) {
+        throw Error("a log cannot be broadcast through a cluster");
+    }
+    if (settings.cluster->role == ClusterSettings::Role::authority) {
+        return make_cluster_authority(settings, post, std::move(wake));
+    }
+    if (settings.script || !settings.effects.empty() || settings.driven || settings.wait_for_viewers != 0) {
+        throw Error(
+            "a script, effects, driving the ticks and waiting for viewers are for the authority alone");
+    }
+    return make_edge(*settings.cluster, std::move(wake));
+}
+
 Opening opening_for(const Producer& producer, const ServerSettings& settings) {
     Opening opening = producer.opening();
-    opening.speed = settings.speed;
     for (const auto& [key, value] : settings.labels) {
         opening.labels[key] = value;
     }
@@ -34,8 +59,13 @@ double thread_cpu_seconds() {
 } // namespace
 
 Service::Service(ServerSettings settings, const Post& post, ReadClock clock)
-    : settings_(std::move(settings)), clock_(std::move(clock)), producer_(make_producer(settings_, post)),
-      opening_(opening_for(*producer_, settings_)) {}
+    : settings_(completed(std::move(settings))), clock_(std::move(clock)),
+      producer_(make_producer(settings_, post, [this, post] { post([this] { take_frames(); }); })),
+      opening_(opening_for(*producer_, settings_)) {
+    if (settings_.cluster) {
+        distributor_.only_world = settings_.cluster->world;
+    }
+}
 
 void Service::open_log() {
     if (settings_.record) {
@@ -46,6 +76,12 @@ void Service::open_log() {
 }
 
 void Service::poll() {
+    take_frames();
+    if (const std::optional<std::string> cause = fault();
+        std::exchange(had_fault_, cause.has_value()) != had_fault_) {
+        journal(cause ? spdlog::level::err : spdlog::level::info, cause ? "cluster_fault" : "cluster_mended",
+                cause.value_or("the timeline is going on again"));
+    }
     distributor_.poll(now());
     if (phase_ == Phase::waiting && distributor_.joined() >= settings_.wait_for_viewers) {
         phase_ = Phase::running;
@@ -53,15 +89,77 @@ void Service::poll() {
 }
 
 void Service::tick() {
+    if (fault()) {
+        return; // the timeline stands still, so that nothing piles up
+    }
     const Instant start = now();
-    const bool published = publish(start);
+    const bool has_ticked = producer_->tick();
+    report_outcomes();
+    take_frames();
+    note_work(start);
+    if (!has_ticked || open_tick() > settings_.last_tick.value_or(limits::last_tick)) {
+        finish(Producer::Ending::closed);
+    } else if (on_tick) {
+        on_tick();
+    }
+}
+
+void Service::note_work(Instant start) {
     const std::chrono::duration<double> work = now() - start;
     overload_.note_tick(work);
     tick_times_.add(work.count());
-    if (!published || open_tick() > settings_.last_tick.value_or(limits::last_tick)) {
-        end_timeline();
-    } else if (on_tick) {
-        on_tick();
+}
+
+void Service::report_outcomes() {
+    auto [followed, failures] = producer_->take_outcomes();
+    commands_.accepted += followed;
+    std::ranges::move(authority_ != nullptr ? authority_->take_failures() : Warnings(),
+                      std::back_inserter(failures));
+    std::ranges::for_each(failures, [this](const std::string& cause) { report_failure(cause); });
+}
+
+void Service::take_frames() {
+    while (std::optional<Frame> frame = phase_ != Phase::ended ? producer_->take() : std::nullopt) {
+        if (producer_->has_clock()) {
+            publish(*frame);
+            continue;
+        }
+        const Instant start = now();
+        publish(*frame);
+        note_work(start);
+        if (frame->tick >= settings_.last_tick.value_or(limits::last_tick)) {
+            producer_->finish(Producer::Ending::closed);
+        }
+    }
+    if (const std::optional<Producer::Ending> ending = producer_->ending()) {
+        end_timeline(*ending);
+    }
+    call_back_waiters();
+}
+
+Tick Service::settled() const {
+    const std::optional<Tick> last = distributor_.history().tick();
+    return last ? *last + 1 : 0;
+}
+
+std::optional<std::string> Service::doubt() const {
+    const std::optional<std::string> cause = fault();
+    return cause || phase_ != Phase::ended ? cause : "the authority has stopped";
+}
+
+void Service::when_settled(std::function<void(const std::optional<std::string>&)> callback) {
+    if (settles_late()) {
+        waiters_.emplace(open_tick(), std::move(callback));
+    } else {
+        callback(std::nullopt);
+    }
+}
+
+void Service::call_back_waiters() {
+    const std::optional<std::string> cause = waiters_.empty() ? std::nullopt : doubt();
+    while (!waiters_.empty() && (cause || waiters_.begin()->first < settled())) {
+        const auto waiter = waiters_.extract(waiters_.begin());
+        waiter.mapped()(waiter.key() < settled() ? std::nullopt : cause);
     }
 }
 
@@ -73,13 +171,17 @@ Tick Service::advance() {
     if (phase_ != Phase::running) {
         throw Error(ended() ? "the timeline has ended" : "the server is waiting for viewers");
     }
+    check_tick(open_tick());
     tick();
-    return distributor_.history().tick().value_or(0);
+    return open_tick() - 1;
 }
 
 void Service::check_tick(Tick tick) const {
     if (ended()) {
         throw Error("the timeline has ended");
+    }
+    if (const std::optional<std::string> cause = fault()) {
+        throw Unavailable(*cause + ", so the server takes no commands for now");
     }
     if (const Tick last = settings_.last_tick.value_or(limits::last_tick); tick > last) {
         throw Error(fmt::format("the timeline will end at tick {}", last));
@@ -104,12 +206,13 @@ void Service::check_priority(const Command& command, Tick tick) const {
 
 Authority& Service::authority() const {
     if (authority_ == nullptr) {
-        throw Error("the server is broadcasting a log, so it takes no commands");
+        throw Error(settings_.cluster ? "this is an edge; commands go to the world's authority"
+                                      : "the server is broadcasting a log, so it takes no commands");
     }
     return *authority_;
 }
 
-Accepted Service::submit(Command command, Tick tick, Owner owner) try {
+Accepted Service::submit(Command command, Tick tick, Provenance origin) try {
     Authority& taker = authority();
     if (std::holds_alternative<GapCommand>(command)) {
         throw Error(R"("gap" is for dumped scripts only)");
@@ -118,9 +221,9 @@ Accepted Service::submit(Command command, Tick tick, Owner owner) try {
     check_tick(accepted.tick);
     check_priority(command, accepted.tick);
     if (accepted.tick == open_tick()) {
-        accepted.warnings = taker.apply(command, owner);
+        accepted.warnings = taker.apply(command, origin);
     } else {
-        taker.schedule(accepted.tick, std::move(command), owner);
+        taker.schedule(accepted.tick, std::move(command), origin);
     }
     ++commands_.accepted;
     return accepted;
@@ -131,8 +234,10 @@ Accepted Service::submit(Command command, Tick tick, Owner owner) try {
 }
 
 bool Service::follow(const Command& command) try {
-    check_tick(open_tick());
-    for (const std::string& warning : authority().apply(command)) {
+    if (ended()) {
+        throw Error("the timeline has ended");
+    }
+    for (const std::string& warning : authority().apply(command, host_owner)) {
         journal(spdlog::level::warn, "command_warning", warning);
     }
     ++commands_.accepted;
@@ -140,6 +245,14 @@ bool Service::follow(const Command& command) try {
 } catch (const Error& error) {
     report_failure(error.what());
     return false;
+}
+
+void Service::end_thing(const Command& command) try {
+    if (!ended()) {
+        authority().apply(command);
+        ++commands_.accepted;
+    }
+} catch (const Error&) { // it failed to begin, or a command of the game's own has ended it
 }
 
 void Service::report_failure(const std::string& cause) {
@@ -180,20 +293,27 @@ std::string Service::mint(Claims claims, std::chrono::seconds lifetime) const {
 
 void Service::stop() {
     // A command that was answered with "ok" belongs to the open tick, and must not be lost with it.
-    if (!ended() && authority_ != nullptr && authority_->has_commands()) {
-        publish(now());
+    if (!ended() && authority_ != nullptr && (authority_->has_commands() || settles_late())) {
+        producer_->tick();
+        report_outcomes();
     }
-    end_timeline();
+    finish(Producer::Ending::left);
     stopped_ = stopped_.value_or(now());
 }
 
-void Service::check_logs() const {
+void Service::finish(Producer::Ending ending) {
+    if (!ended()) {
+        phase_ = Phase::finishing;
+        producer_->finish(ending);
+        take_frames();
+    }
+}
+
+void Service::check() const {
     if (recording_failed_) {
         throw Error(Location::of_file(settings_.record->string()), "the recording is incomplete");
     }
-    if (producer_->damaged()) {
-        throw Error(Location::of_file(settings_.replay->string()), "the log is damaged");
-    }
+    producer_->check();
 }
 
 std::chrono::duration<double> Service::period() const {
@@ -201,8 +321,7 @@ std::chrono::duration<double> Service::period() const {
 }
 
 Tick Service::open_tick() const {
-    const std::optional<Tick> last = distributor_.history().tick();
-    return authority_ != nullptr ? authority_->open_tick() : last ? *last + 1 : 0;
+    return authority_ != nullptr ? authority_->open_tick() : settled();
 }
 
 bool Service::finished() const {
@@ -214,6 +333,8 @@ ServerStats Service::stats() const {
                       .on_the_clock = on_the_clock(),
                       .ended = ended(),
                       .recording_failed = recording_failed_,
+                      .cluster_fault = fault(),
+                      .unsettled = open_tick() - settled(),
                       .emitters = distributor_.history().size(),
                       .scheduled = authority_ != nullptr ? authority_->scheduled() : 0,
                       .connected = distributor_.joined(),
@@ -229,40 +350,32 @@ ServerStats Service::stats() const {
     return stats;
 }
 
-bool Service::publish(Instant now) {
-    std::optional<Frame> frame = producer_->next();
-    if (!frame) {
-        return false;
-    }
-    const bool has_terms = std::ranges::any_of(
-        frame->entries, [](const Entry& entry) { return std::holds_alternative<Terms>(entry); });
-    if ((frame->fresh || (settings_.replay && has_terms)) && !settings_.terms.settings.empty()) {
-        // Commands can override the server's own terms, but those override a log's.
-        frame->entries.insert(settings_.replay ? frame->entries.end() : frame->entries.begin(),
-                              settings_.terms);
+void Service::publish(Frame& frame) {
+    const auto is_terms = [](const Entry& entry) { return std::holds_alternative<Terms>(entry); };
+    // The terms of a server that passes a timeline on override that timeline's.
+    if (authority_ == nullptr && !settings_.terms.settings.empty() &&
+        (frame.fresh || std::ranges::any_of(frame.entries, is_terms))) {
+        frame.entries.emplace_back(settings_.terms);
     }
     if (opening_.started == 0) {
         opening_.started = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
-        distributor_.set_started(opening_.started, now);
+        distributor_.set_started(opening_.started, now());
     }
-    distributor_.publish(*frame, now);
+    distributor_.publish(frame, now());
     record(
-        [&](RotatingLog& log) { log.write(*frame, distributor_.history(), opening_, producer_->assets()); });
-    for (const std::string& cause : authority_ != nullptr ? authority_->take_failures() : Warnings()) {
-        report_failure(cause);
-    }
-    return true;
+        [&](RotatingLog& log) { log.write(frame, distributor_.history(), opening_, producer_->assets()); });
 }
 
-void Service::end_timeline() {
+void Service::end_timeline(Producer::Ending ending) {
     if (std::exchange(phase_, Phase::ended) == Phase::ended) {
         return;
     }
-    if (authority_ != nullptr && authority_->scheduled() != 0) {
+    const bool is_closed = ending == Producer::Ending::closed;
+    if (is_closed && authority_ != nullptr && authority_->scheduled() != 0) {
         journal(spdlog::level::warn, "commands_cut_off",
                 fmt::format("the timeline ends before the ticks of {} commands", authority_->scheduled()));
     }
-    distributor_.close(now());
+    is_closed ? distributor_.close(now()) : distributor_.desert();
     record([](RotatingLog& log) { log.close(); });
     if (on_tick) {
         on_tick();

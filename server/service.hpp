@@ -19,7 +19,8 @@ class Service {
 public:
     using ReadClock = std::function<Instant()>;
 
-    /// `post` is needed only to watch files. Throws an Error if the settings cannot be used.
+    /// `post` is needed only to watch files, and in a cluster. Throws an Error if the settings cannot be
+    /// used.
     Service(ServerSettings settings, const Post& post, ReadClock clock);
 
     /// Told why a command that was accepted has failed.
@@ -45,11 +46,38 @@ public:
 
     /// Applies a command at `tick`, or at the open one if that is later. Throws an Error to refuse it, which
     /// is an `Overloaded` if nothing is wrong with the command.
-    Accepted submit(Command command, Tick tick, Owner owner);
+    Accepted submit(Command command, Tick tick, Provenance origin);
 
-    /// Applies a command that has been accepted already, whatever its priority. False if it fails, which is
-    /// reported.
+    /// Why no command can be taken for now, which is only ever so in a cluster.
+    [[nodiscard]] std::optional<std::string> fault() const { return producer_->fault(); }
+
+    /// In a cluster a command is safe only once its tick has settled. Elsewhere there is no notebook, and it
+    /// is safe once it has been accepted.
+    [[nodiscard]] bool settles_late() const {
+        return authority_ != nullptr && authority_->notebook().is_open();
+    }
+
+    /// How many ticks have settled.
+    [[nodiscard]] Tick settled() const;
+
+    /// Why those that have not may never do so.
+    [[nodiscard]] std::optional<std::string> doubt() const;
+
+    /// Calls back once the open tick has settled, or with the `doubt` that it will.
+    void when_settled(std::function<void(const std::optional<std::string>& doubt)> callback);
+
+    /// For what the control port must hand down to a successor, and what a predecessor handed down to it.
+    [[nodiscard]] Notebook& notebook() {
+        return authority_ != nullptr ? authority_->notebook() : no_notebook_;
+    }
+    [[nodiscard]] Memos take_inheritance() { return producer_->take_inheritance(); }
+
+    /// Applies a command of the host's that has been accepted already, whatever its priority. False if it
+    /// fails, which is reported.
     bool follow(const Command& command);
+
+    /// The same for one that ends something, which may have ended already.
+    void end_thing(const Command& command);
 
     /// Counts and logs the failure of a command that was accepted.
     void report_failure(const std::string& cause);
@@ -71,16 +99,20 @@ public:
     /// Ends the timeline with the commands that the open tick has, and gives viewers a little time to finish.
     void stop();
 
-    /// Throws an Error if the recording failed, or the log that was broadcast is damaged.
-    void check_logs() const;
+    /// Throws an Error if the recording failed, the log that was broadcast is damaged, or it lost its place
+    /// in a cluster.
+    void check() const;
 
     [[nodiscard]] Instant now() const { return clock_(); }
     [[nodiscard]] const ServerSettings& settings() const { return settings_; }
     [[nodiscard]] std::uint32_t tick_rate() const { return opening_.tick_rate; }
     [[nodiscard]] std::chrono::duration<double> period() const;
     [[nodiscard]] Tick open_tick() const;
-    [[nodiscard]] bool on_the_clock() const { return phase_ == Phase::running && !settings_.driven; }
-    [[nodiscard]] bool ended() const { return phase_ == Phase::ended; }
+    [[nodiscard]] bool on_the_clock() const {
+        return phase_ == Phase::running && !settings_.driven && producer_->has_clock();
+    }
+    /// It takes no more commands.
+    [[nodiscard]] bool ended() const { return phase_ >= Phase::finishing; }
     /// It has ended, and has no more to do for any viewer.
     [[nodiscard]] bool finished() const;
     [[nodiscard]] ServerStats stats() const;
@@ -91,15 +123,20 @@ public:
     [[nodiscard]] CommandCounters& command_counters() { return commands_; }
 
 private:
-    enum class Phase : std::uint8_t { waiting, running, ended };
+    enum class Phase : std::uint8_t { waiting, running, finishing, ended };
 
     /// Throws an Error if there is none.
     [[nodiscard]] Authority& authority() const;
     void check_tick(Tick tick) const;
     void check_priority(const Command& command, Tick tick) const;
-    /// False if there are no more frames.
-    bool publish(Instant now);
-    void end_timeline();
+    /// Publishes the frames that have settled, and ends once there will be no more.
+    void take_frames();
+    void publish(Frame& frame);
+    void note_work(Instant start);
+    void report_outcomes();
+    void finish(Producer::Ending ending);
+    void end_timeline(Producer::Ending ending);
+    void call_back_waiters();
     /// A failed recording does not stop the live service.
     void record(const std::function<void(RotatingLog&)>& action);
 
@@ -113,6 +150,9 @@ private:
     OverloadPolicy overload_{period() * std::max(opening_.speed, 1.0)};
     std::optional<RotatingLog> log_;
     bool recording_failed_ = false;
+    Notebook no_notebook_;
+    std::multimap<Tick, std::function<void(const std::optional<std::string>&)>> waiters_; ///< by tick
+    bool had_fault_ = false;
     Phase phase_ = Phase::waiting;
     std::optional<Instant> stopped_;
     TickTimes tick_times_;

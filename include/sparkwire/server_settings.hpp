@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sparkwire/error.hpp"
 #include "sparkwire/rotation.hpp"
 #include "sparkwire/terms.hpp"
 
@@ -36,6 +37,31 @@ struct AdmissionSettings {
     std::uint32_t per_address = 64;
     /// HOST or HOST:PORT at which viewers reach the server, if that is not where it listens.
     std::optional<std::string> advertise;
+};
+
+/// A server's place in a cluster. docs/cluster.md explains it.
+struct ClusterSettings {
+    enum class Role : std::uint8_t {
+        authority, ///< takes commands, and writes the world's timeline
+        edge,      ///< reads that, to serve it or record it
+    };
+
+    Names urls; ///< of NATS servers: nats://HOST:PORT or tls://HOST:PORT
+    Role role = Role::authority;
+    std::string world;
+    /// For streams that do not exist yet. None is 3 if there are that many `urls`, and otherwise 1.
+    std::optional<std::uint32_t> replicas;
+    std::uint32_t stream_mebibytes = 256;
+    std::string user;
+    std::optional<std::string> password;
+    std::optional<std::filesystem::path> credentials; ///< a .creds file
+    std::optional<std::filesystem::path> authorities; ///< PEM certificates that may vouch for NATS
+};
+
+/// Refuses a command, or cannot confirm one, because a cluster's stream cannot be reached.
+class Unavailable : public Error {
+public:
+    using Error::Error;
 };
 
 /// A viewer has joined or left.
@@ -92,6 +118,8 @@ struct ServerSettings {
     std::uint64_t seed = 0;
     /// Treat SIGINT and SIGTERM as `stop`.
     bool stop_on_signal = false;
+    /// Without this, it is a server by itself.
+    std::optional<ClusterSettings> cluster;
     /// Called on the server's thread as each viewer joins and leaves. It may call the server, but must not
     /// wait for a future, or for the server to end.
     std::function<void(const Presence&)> on_presence;

@@ -60,6 +60,8 @@ struct ServerStats {
     bool on_the_clock = false; ///< ticks are due at the tick rate
     bool ended = false;
     bool recording_failed = false;
+    std::optional<std::string> cluster_fault; ///< why its timeline is standing still
+    Tick unsettled = 0; ///< ticks that have closed, and that the stream has yet to acknowledge
     std::size_t emitters = 0;
     std::size_t scheduled = 0;
     std::size_t connected = 0; ///< viewers

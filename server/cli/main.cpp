@@ -13,8 +13,9 @@ namespace {
 
 /// In one write, so that whoever has read the first line can read the rest.
 void print_addresses(const ServerAddresses& addresses, const AdmissionSettings& admission) {
-    std::string lines = "listening on " + addresses.viewers + "\n";
-    if (!addresses.is_loopback || admission.token_key || admission.certificate || admission.advertise) {
+    std::string lines = addresses.viewers.empty() ? "ready\n" : "listening on " + addresses.viewers + "\n";
+    if (!addresses.viewers.empty() &&
+        (!addresses.is_loopback || admission.token_key || admission.certificate || admission.advertise)) {
         lines += "viewers join at " + addresses.invitation + "\n";
     }
     if (!addresses.control.empty()) {

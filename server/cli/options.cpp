@@ -174,6 +174,7 @@ ServerSettings ServeOptions::with_secrets() const {
         whole.admission.certificate = files.certificate;
         whole.admission.private_key = files.private_key;
     }
+    cluster.apply_to(whole);
     return whole;
 }
 
@@ -186,6 +187,8 @@ void add_serve_options(CLI::App& app, ServeOptions& options) {
     add_terms(app, options.settings.terms, "Caps for every viewer");
     app.option_defaults()->group("The game");
     add_control_options(app, options);
+    app.option_defaults()->group("A cluster");
+    add_cluster_options(app, options.cluster);
     app.option_defaults()->group("Operation");
     add_operation_options(app, options);
 }

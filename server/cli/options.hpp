@@ -1,6 +1,7 @@
 // The options of sparkwire-server and of its commands.
 #pragma once
 
+#include "server/cli/cluster_options.hpp"
 #include "server/cli/keys.hpp"
 #include "server/journal.hpp"
 #include "sparkwire/server_settings.hpp"
@@ -10,9 +11,10 @@
 namespace sparkwire {
 
 struct ServeOptions {
-    ServerSettings settings{.listen = "127.0.0.1:7777", .stop_on_signal = true};
+    ServerSettings settings{.stop_on_signal = true};
     KeySources keys;
     std::optional<std::filesystem::path> control_secret;
+    ClusterOptions cluster;
     JournalSettings journal;
 
     /// `settings`, with the keys and secrets read in. Throws an Error if one cannot be.

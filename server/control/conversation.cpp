@@ -11,6 +11,8 @@ namespace sparkwire {
 namespace {
 
 constexpr std::size_t most_waiting_answers = limits::mebibyte;
+/// Room for all of a driven tick's, which wait for a line that comes after them.
+constexpr std::size_t most_held_answers = 16 * limits::mebibyte;
 constexpr std::size_t most_waiting_notices = 2 * limits::mebibyte;
 
 /// Room for a secret and a name, even with every byte escaped.
@@ -77,7 +79,7 @@ void Conversation::answer_line() {
     if (!trusted_) {
         answer_stranger(line);
     } else if (line.size() > limits::control_line_bytes || !is_blank(line)) {
-        say(answer_game(line));
+        answer_game(line);
     }
 }
 
@@ -135,35 +137,51 @@ void Conversation::admit(Fields& hello) try {
     hang_up(Reply::refusal("invalid", error.what()));
 }
 
-Reply Conversation::answer_game(std::string_view line) try {
+void Conversation::answer_game(std::string_view line) try {
     const Json json = parse_command_line(line, limits::control_line_bytes, where_);
     if (is_hello(json)) {
         json.fail(R"(this connection has already said "hello")");
     }
     Fields fields(json, "this command");
     const Json* number = fields.find("request");
-    if (number == nullptr) {
-        return follow_request(fields, switchboard_.service_, game_);
-    }
-    if (game_ == nullptr) {
+    if (number != nullptr && game_ == nullptr) {
         number->fail(R"("request" needs a connection whose "hello" named a "game")");
     }
-    const std::uint64_t request = number->bits();
-    if (request == 0 || request > highest_request) {
+    const std::uint64_t request = number != nullptr ? number->bits() : 0;
+    if (number != nullptr && (request == 0 || request > highest_request)) {
         number->expected(fmt::format("a whole number from 1 to {}", highest_request));
     }
+    Service& service = switchboard_.service_;
+    if (const std::optional<std::string> fault =
+            request != 0 && service.settles_late() ? service.fault() : std::nullopt) {
+        // This is not kept, so that the line can be sent again with the same number.
+        say(Reply::refusal("unavailable", *fault + ", so the server takes no commands for now"), 0, request);
+        return;
+    }
+    const Tick open = service.open_tick();
+    const std::uint64_t accepted = service.command_counters().accepted;
+    Reply reply = request != 0 ? follow_numbered(json, fields, request, line)
+                               : follow_request(json, fields, service, game_);
+    const bool has_effect =
+        request != 0 || accepted != service.command_counters().accepted || open != service.open_tick();
+    say(std::move(reply), has_effect && service.settles_late() ? open + 1 : 0, request);
+} catch (const Error& error) {
+    say(Reply::refusal("invalid", error.what()));
+}
+
+Reply Conversation::follow_numbered(const Json& json, Fields& fields, std::uint64_t request,
+                                    std::string_view line) {
     std::optional<Reply> reply = game_->ledger.recall(request, line);
     if (!reply) {
-        reply = follow_request(fields, switchboard_.service_, game_);
+        reply = follow_request(json, fields, switchboard_.service_, game_);
         game_->ledger.keep(request, line, *reply); // a refusal too, or its retry could undo a later line
+        switchboard_.games_.note(*game_);
     }
-    return reply->add("request", request);
-} catch (const Error& error) {
-    return Reply::refusal("invalid", error.what());
+    return *reply;
 }
 
 bool Conversation::backed_up() const {
-    return output_.size() >= most_waiting_answers;
+    return output_.size() >= most_waiting_answers || held_.bytes() >= most_held_answers;
 }
 
 std::string Conversation::take_output() {
@@ -181,8 +199,9 @@ void Conversation::notify(std::string_view line) {
     }
 }
 
-void Conversation::say(const Reply& reply) {
-    output_.append(reply.json()).append("\n");
+void Conversation::say(Reply reply, Tick ticks, std::uint64_t request) {
+    held_.add(std::move(reply), ticks, request);
+    release();
 }
 
 void Conversation::hang_up(const Reply& reply) {

@@ -1,6 +1,7 @@
 // One connection to the control port, without its socket: bytes in, and bytes out. Time is the service's.
 #pragma once
 
+#include "server/control/held_answers.hpp"
 #include "server/control/switchboard.hpp"
 
 namespace sparkwire {
@@ -23,6 +24,9 @@ public:
 
     [[nodiscard]] bool has_output() const { return !output_.empty(); }
 
+    /// It has answers that wait for their ticks to settle. The switchboard adds them to the output then.
+    [[nodiscard]] bool holds_answers() const { return !held_.empty(); }
+
     /// No more lines should be answered until the output has been taken.
     [[nodiscard]] bool backed_up() const;
 
@@ -36,9 +40,12 @@ private:
 
     void answer_stranger(std::string_view line);
     void admit(Fields& hello);
-    Reply answer_game(std::string_view line);
+    void answer_game(std::string_view line);
+    Reply follow_numbered(const Json& json, Fields& fields, std::uint64_t request, std::string_view line);
+    void release() { held_.release(switchboard_.service_, output_); }
     void notify(std::string_view line);
-    void say(const Reply& reply);
+    /// As `HeldAnswers::add`.
+    void say(Reply reply, Tick ticks = 0, std::uint64_t request = 0);
     void hang_up(const Reply& reply);
 
     Switchboard& switchboard_;
@@ -52,6 +59,7 @@ private:
     std::string input_;
     std::size_t line_start_ = 0;
     std::size_t line_end_ = std::string::npos;
+    HeldAnswers held_;
     std::string output_;
 };
 

@@ -13,6 +13,30 @@ constexpr std::size_t remembered_games = 4096;
 
 } // namespace
 
+Games::Games(Service& service) : service_(service) {
+    const Memos memos = service_.take_inheritance();
+    Notebook::read(memos, "game", [&](const std::string& name, const Json& memo) {
+        const Owner owner = member_of(memo, "owner").bits();
+        Game game{.name = name,
+                  .owner = owner,
+                  .ledger = {service_.notebook(), owner},
+                  .last_tick = static_cast<Tick>(member_of(memo, "last_tick").bits()),
+                  .left = service_.now(),
+                  .present = member_of(memo, "present").boolean()};
+        game.ledger.resume(memos, member_of(memo, "forgotten").bits());
+        present_ += game.present ? 1 : 0;
+        last_owner_ = std::max(last_owner_, owner);
+        games_.emplace(name, std::move(game));
+    });
+}
+
+void Games::note(const Game& game) {
+    service_.notebook().write("game", game.name, [&] {
+        return fmt::format(R"("owner":{},"present":{},"last_tick":{},"forgotten":{})", game.owner,
+                           game.present, game.last_tick, game.ledger.forgotten());
+    });
+}
+
 Games::Attachment Games::attach(const std::string& name, bool restart) {
     const auto known = games_.find(name);
     const bool present = known != games_.end() && known->second.present;
@@ -23,18 +47,23 @@ Games::Attachment Games::attach(const std::string& name, bool restart) {
     if (known == games_.end() && games_.size() == remembered_games) {
         forget_longest_gone();
     }
-    Game& game = games_[name];
+    if (known == games_.end()) {
+        ++last_owner_;
+        games_.emplace(name, Game{name, last_owner_, {service_.notebook(), last_owner_}});
+    }
+    Game& game = games_.at(name);
     if (!present) {
-        game.owner = ++last_owner_;
         game.present = true;
         ++present_;
     }
     if (restart) {
         service_.dismiss(game.owner);
-        game.ledger = {};
+        game.ledger.forget_answers();
+        game.ledger = {service_.notebook(), game.owner};
         game.last_tick = 0;
     }
     ++game.connections;
+    note(game);
     journal(spdlog::level::info, "game_connected", "the game " + quote(name) + " connected",
             {{"game", name}});
     return {game, present && !restart};
@@ -55,6 +84,7 @@ void Games::poll() {
             game.ledger.forget_answers();
             game.present = false;
             --present_;
+            note(game);
             journal(spdlog::level::info, "game_expired",
                     fmt::format("the game {} did not come back, so its {} handles are released", quote(name),
                                 handles),
@@ -64,8 +94,10 @@ void Games::poll() {
 }
 
 void Games::forget_longest_gone() {
-    games_.erase(std::ranges::min_element(
-        games_, {}, [](const auto& entry) { return std::pair(entry.second.present, entry.second.left); }));
+    const auto gone = std::ranges::min_element(
+        games_, {}, [](const auto& entry) { return std::pair(entry.second.present, entry.second.left); });
+    service_.notebook().erase("game", gone->first);
+    games_.erase(gone);
 }
 
 } // namespace sparkwire

@@ -7,6 +7,7 @@
 namespace sparkwire {
 
 struct Game {
+    std::string name;
     Owner owner = no_owner;
     Ledger ledger;
     /// The latest that it has been promised. Its handles last until then, so that no such command is lost.
@@ -24,7 +25,11 @@ public:
         bool resumed = false;
     };
 
-    explicit Games(Service& service) : service_(service) {}
+    /// A predecessor's games begin their grace periods now.
+    explicit Games(Service& service);
+
+    /// Writes a game in the service's notebook, as it now is.
+    void note(const Game& game);
 
     /// With `restart`, the game first loses its handles and its requests. Throws an Error if it is new and
     /// there are too many.

@@ -23,7 +23,7 @@ std::optional<Reply> Ledger::recall(std::uint64_t request, std::string_view line
     if (found == kept_.end()) {
         return std::nullopt;
     }
-    if (found->second.line_hash != std::hash<std::string_view>()(line)) {
+    if (found->second.line_hash != key_of(line)) {
         return Reply::refusal("reused", fmt::format("request {} was a different line; new ones go on from {}",
                                                     request, last() + 1));
     }
@@ -31,11 +31,27 @@ std::optional<Reply> Ledger::recall(std::uint64_t request, std::string_view line
 }
 
 void Ledger::keep(std::uint64_t request, std::string_view line, const Reply& reply) {
-    kept_.emplace(request, Kept{std::hash<std::string_view>()(line), reply});
+    const std::uint64_t hash = key_of(line);
+    kept_.emplace(request, Kept{hash, reply});
+    if (notebook_->is_open()) {
+        notebook_->write(kind_, in_order(request), [&] {
+            return fmt::format(R"("line":{},"ok":{},"members":{})", hash, reply.ok,
+                               json_string(reply.members));
+        });
+    }
     bytes_ += reply.members.size();
     while (kept_.size() > remembered_requests || bytes_ > remembered_answer_bytes) {
         forget_lowest();
     }
+}
+
+void Ledger::resume(const Memos& memos, std::uint64_t forgotten) {
+    forgotten_ = forgotten;
+    Notebook::read(memos, kind_, [this](const std::string& request, const Json& memo) {
+        const Reply reply{member_of(memo, "ok").boolean(), member_of(memo, "members").text()};
+        kept_.emplace(std::stoull(request), Kept{member_of(memo, "line").bits(), reply});
+        bytes_ += reply.members.size();
+    });
 }
 
 void Ledger::forget_answers() {
@@ -47,6 +63,9 @@ void Ledger::forget_answers() {
 void Ledger::forget_lowest() {
     const auto lowest = kept_.extract(kept_.begin());
     forgotten_ = lowest.key();
+    if (notebook_->is_open()) {
+        notebook_->erase(kind_, in_order(forgotten_));
+    }
     bytes_ -= lowest.mapped().reply.members.size();
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "server/control/reply.hpp"
+#include "shared/authority/notebook.hpp"
 
 #include <map>
 #include <optional>
@@ -12,6 +13,13 @@ namespace sparkwire {
 
 class Ledger {
 public:
+    /// It keeps its answers in `notebook` too, which must outlive it. `owner` tells them from other games'.
+    Ledger(Notebook& notebook, std::uint64_t owner)
+        : notebook_(&notebook), kind_("request " + in_order(owner)) {}
+
+    /// Takes up a predecessor's.
+    void resume(const Memos& memos, std::uint64_t forgotten);
+
     /// What to answer instead of following `line`, unless its number is new.
     [[nodiscard]] std::optional<Reply> recall(std::uint64_t request, std::string_view line) const;
 
@@ -24,14 +32,18 @@ public:
     /// The highest number that has been followed, or 0.
     [[nodiscard]] std::uint64_t last() const { return kept_.empty() ? forgotten_ : kept_.rbegin()->first; }
 
+    [[nodiscard]] std::uint64_t forgotten() const { return forgotten_; }
+
 private:
     struct Kept {
-        std::size_t line_hash = 0;
+        std::uint64_t line_hash = 0;
         Reply reply;
     };
 
     void forget_lowest();
 
+    Notebook* notebook_;
+    std::string kind_;
     std::map<std::uint64_t, Kept> kept_;
     std::size_t bytes_ = 0;
     std::uint64_t forgotten_ = 0;

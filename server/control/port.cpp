@@ -56,7 +56,8 @@ public:
         if (listening && !has_line && !reading_) {
             read();
         }
-        if (!listening && !has_line && !writing_) {
+        if (!listening && !has_line && !writing_ &&
+            (conversation_->closed() || !conversation_->holds_answers())) {
             close();
             port_.connections_.erase(shared_from_this());
         }

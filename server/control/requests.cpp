@@ -1,6 +1,7 @@
 #include "server/control/requests.hpp"
 
 #include "server/token.hpp"
+#include "shared/json/dump.hpp"
 #include "shared/text/limits.hpp"
 #include "sparkwire/error.hpp"
 
@@ -27,9 +28,10 @@ Tick read_wanted_tick(Fields& fields) {
     return tick != nullptr ? tick->whole(0, limits::last_tick) : 0;
 }
 
-Reply submit_command(const Asked& asked, Command command, Tick tick) try {
-    const Accepted accepted =
-        asked.service.submit(std::move(command), tick, asked.game != nullptr ? asked.game->owner : no_owner);
+Reply submit_command(const Asked& asked, Command command, const Json& json, Tick tick) try {
+    const std::string text = asked.service.settles_late() ? json_text(json) : "";
+    const Accepted accepted = asked.service.submit(
+        std::move(command), tick, {asked.game != nullptr ? asked.game->owner : no_owner, text});
     if (asked.game != nullptr) {
         asked.game->last_tick = std::max(asked.game->last_tick, accepted.tick);
     }
@@ -39,6 +41,8 @@ Reply submit_command(const Asked& asked, Command command, Tick tick) try {
         reply.add("warnings", json_strings(accepted.warnings));
     }
     return reply;
+} catch (const Unavailable& error) {
+    return Reply::refusal("unavailable", error.what());
 } catch (const Overloaded& error) {
     return Reply::refusal("overloaded", error.what()).add("least_priority", error.least_priority());
 } catch (const Error& error) {
@@ -47,8 +51,9 @@ Reply submit_command(const Asked& asked, Command command, Tick tick) try {
 
 Reply follow_batch(const Asked& asked) {
     const Tick tick = read_wanted_tick(asked.fields);
+    const std::span<const Json> items = asked.fields.need("commands").items();
     std::vector<Command> commands;
-    for (const Json& json : asked.fields.need("commands").items()) {
+    for (const Json& json : items) {
         if (const Json* own = json.find("tick")) {
             own->fail(R"(the commands of a batch share a tick, so give "tick" to the batch)");
         }
@@ -59,7 +64,7 @@ Reply follow_batch(const Asked& asked) {
     std::vector<std::string> results;
     std::size_t refused = 0;
     for (Command& command : commands) {
-        const Reply result = submit_command(asked, std::move(command), tick);
+        const Reply result = submit_command(asked, std::move(command), items[results.size()], tick);
         refused += result.ok ? 0 : 1;
         results.push_back(result.json());
     }
@@ -119,7 +124,7 @@ Reply follow_shutdown(const Asked& asked) {
 
 } // namespace
 
-Reply follow_request(Fields& fields, Service& service, Game* game) try {
+Reply follow_request(const Json& line, Fields& fields, Service& service, Game* game) try {
     static constexpr std::array<std::string_view, 7> names{"batch",   "tick",  "kick",    "token",
                                                            "handles", "stats", "shutdown"};
     static constexpr std::array<Reply (*)(const Asked&), names.size()> followers{
@@ -129,7 +134,9 @@ Reply follow_request(Fields& fields, Service& service, Game* game) try {
         return followers[static_cast<std::size_t>(found - names.begin())](asked);
     }
     const Tick tick = read_wanted_tick(fields);
-    return submit_command(asked, read_command(fields, names), tick);
+    return submit_command(asked, read_command(fields, names), line, tick);
+} catch (const Unavailable& error) {
+    return Reply::refusal("unavailable", error.what());
 } catch (const Error& error) {
     return Reply::refusal("invalid", error.what());
 }

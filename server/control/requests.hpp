@@ -6,6 +6,6 @@
 namespace sparkwire {
 
 /// `fields` are those of a line, and `game` is null if its sender has given no name.
-Reply follow_request(Fields& fields, Service& service, Game* game);
+Reply follow_request(const Json& line, Fields& fields, Service& service, Game* game);
 
 } // namespace sparkwire

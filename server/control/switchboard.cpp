@@ -31,6 +31,7 @@ void Switchboard::poll() {
                   fmt::format("no secret came within {} seconds", time_to_greet.count()));
     }
     games_.poll();
+    std::ranges::for_each(trusted_, &Conversation::release);
 }
 
 void Switchboard::greet(Conversation& conversation) {

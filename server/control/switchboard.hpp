@@ -21,7 +21,8 @@ public:
     /// Tells each conversation that has asked for notices. `members` are JSON, without the braces.
     void announce(std::string_view kind, std::string_view members) const;
 
-    /// Ends strangers' conversations and games' grace periods. Call it every few milliseconds.
+    /// Ends strangers' conversations and games' grace periods, and lets out answers that have been held. Call
+    /// it every few milliseconds.
     void poll();
 
 private:

@@ -12,9 +12,10 @@ MoveCommand move_command(std::string id, const Pose& pose) {
     return {.id = std::move(id), .at = pose.at, .attitude = attitude_of(pose)};
 }
 
-void require_room(bool was_taken) {
-    if (!was_taken) {
-        throw Overloaded("this tick is full");
+void insist_on_change(Registry& registry, std::uint64_t number, Command command,
+                      const AnchorRef& anchor = {}) {
+    if (!registry.change(number, std::move(command), anchor)) {
+        registry.inbox.refuse_for_now();
     }
 }
 
@@ -76,8 +77,8 @@ bool PlacedHandle::teleport(const Pose& pose, const std::optional<std::string>& 
 }
 
 void PlacedHandle::address(const Audience& to) {
-    require_room(registry().change(
-        number(), CommandBuilder("audience").text("id", id()).json("to", audience_json(to)).read()));
+    insist_on_change(registry(), number(),
+                     CommandBuilder("audience").text("id", id()).json("to", audience_json(to)).read());
 }
 
 bool EmitterHandle::burst(std::optional<std::uint32_t> count) {
@@ -95,7 +96,7 @@ void ModelHandle::play(const std::string& animation) {
     Act& act = start.emitter.act.value();
     act.animation = checked_name("animation", animation);
     registry().require_model(start.emitter.effect, act);
-    require_room(registry().change(number(), std::move(start)));
+    insist_on_change(registry(), number(), std::move(start));
 }
 
 void AttractorHandle::change(const AttractorSettings& settings) {
@@ -103,7 +104,7 @@ void AttractorHandle::change(const AttractorSettings& settings) {
     if (settings.anchor.number) {
         command.text("anchor", id_of_handle(*settings.anchor.number));
     }
-    require_room(registry().change(number(), command.read(), settings.anchor));
+    insist_on_change(registry(), number(), command.read(), settings.anchor);
 }
 
 // NOLINTEND(readability-make-member-function-const)

@@ -44,6 +44,14 @@ void Inbox::refuse_as_too_late() {
     throw Error("the timeline has ended");
 }
 
+void Inbox::refuse_for_now() const {
+    if (has_fault_) {
+        throw Unavailable("the cluster's stream cannot be reached, so the server takes no commands for now");
+    }
+    throw Overloaded("this tick already has " + std::to_string(limits::commands_per_tick) +
+                     " commands, which is the limit");
+}
+
 bool Inbox::offer(Task task, const Claim& claim) {
     const std::lock_guard lock(mutex_);
     if (ended_) {
@@ -51,6 +59,7 @@ bool Inbox::offer(Task task, const Claim& claim) {
     }
     if (tick_commands_ + claim.commands >
             (claim.ends_something ? most_with_endings : limits::commands_per_tick) ||
+        (has_fault_ && !claim.ends_something) ||
         (claim.priority && *claim.priority < overload_.least_priority(tick_commands_))) {
         refused_ += claim.commands;
         return false;

@@ -80,6 +80,9 @@ public:
 
     [[nodiscard]] bool ended() const { return ended_; }
 
+    /// Throws what an `offer` that returned false stands for.
+    [[noreturn]] void refuse_for_now() const;
+
     /// Commands that there was no room for.
     [[nodiscard]] std::uint64_t refused() const { return refused_; }
 
@@ -95,6 +98,9 @@ public:
 
     /// A tick has closed, or the timeline has ended.
     void note_tick();
+
+    /// While a cluster's stream cannot be reached, there is room only for what ends something.
+    void note_fault(bool has_fault) { has_fault_ = has_fault; }
 
     /// Runs what is waiting, and refuses all that comes later.
     void close();
@@ -118,6 +124,7 @@ private:
     bool woken_ = false;
     bool closed_ = false;
     std::atomic<bool> ended_ = false;
+    std::atomic<bool> has_fault_ = false;
     std::atomic<std::uint64_t> refused_ = 0;
     std::atomic<std::thread::id> serving_;
 

@@ -108,8 +108,7 @@ void Registry::make(Handle& handle, Kind kind, CommandBuilder builder, const Anc
     const std::lock_guard lock(mutex_);
     require(anchor);
     if (!inbox.offer(work, {})) {
-        throw Overloaded(
-            fmt::format("this tick already has {} commands, which is the limit", limits::commands_per_tick));
+        inbox.refuse_for_now();
     }
     note(number, things_[number] = {kind}, command, anchor);
     handle.registry_ = shared_from_this();
@@ -214,12 +213,7 @@ void Registry::end(std::uint64_t number, const Thing& ended, bool with_particles
                             : ended.kind == Kind::attractor ? Command(CloseCommand{id})
                             : with_particles                ? Command(RemoveCommand{id})
                                                             : Command(StopCommand{id});
-    inbox.post([command](Service& service) {
-        try {
-            service.submit(command, 0, no_owner);
-        } catch (const Error&) { // it failed to begin, or a command of the game's own has ended it
-        }
-    });
+    inbox.post([command](Service& service) { service.end_thing(command); });
     forget(number);
 }
 

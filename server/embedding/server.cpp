@@ -38,10 +38,11 @@ CommandBuilder event_command(std::string_view op, const Event& event) {
 struct Submission {
     Command command;
     Tick tick = 0;
-    std::promise<Tick> result;
+    std::string text;
+    std::shared_ptr<std::promise<Tick>> result = std::make_shared<std::promise<Tick>>();
 
-    void follow(Service& service, Registry& registry) try {
-        const Accepted accepted = service.submit(command, tick, no_owner);
+    void follow(Service& service, Registry& registry) const try {
+        const Accepted accepted = service.submit(command, tick, {no_owner, text});
         for (const std::string& warning : accepted.warnings) {
             journal(spdlog::level::warn, "command_warning", warning);
         }
@@ -49,12 +50,16 @@ struct Submission {
             define != nullptr && tick <= service.open_tick()) {
             registry.note_effect(define->effect, service.priority_of({define->effect}));
         }
-        result.set_value(accepted.tick);
+        service.when_settled([answer = result, at = accepted.tick](const std::optional<std::string>& doubt) {
+            doubt ? answer->set_exception(std::make_exception_ptr(
+                        Unavailable(*doubt + ", so the command may or may not be followed")))
+                  : answer->set_value(at);
+        });
     } catch (const Overloaded&) {
-        result.set_exception(std::current_exception());
+        result->set_exception(std::current_exception());
     } catch (const Error& error) {
         service.report_failure(error.what()); // for a caller that does not look at the result
-        result.set_exception(std::current_exception());
+        result->set_exception(std::current_exception());
     }
 };
 
@@ -167,16 +172,16 @@ std::vector<std::future<Tick>> Server::submit_batch(const std::vector<std::strin
     for (const std::string& text : commands) {
         const Json json = parse_command_line(text, limits::script_line_bytes, {});
         const Json* tick = json.find("tick");
-        batch->push_back({read_command(json), tick != nullptr ? tick->whole(0, limits::last_tick) : 0});
+        batch->push_back({read_command(json), tick != nullptr ? tick->whole(0, limits::last_tick) : 0, text});
         claim.ends_something = claim.ends_something || ends_something(batch->back().command);
-        results.push_back(batch->back().result.get_future());
+        results.push_back(batch->back().result->get_future());
     }
     Registry& registry = loop_->registry();
     const auto work = [batch, &registry](Service& service) {
-        std::ranges::for_each(*batch, [&](Submission& each) { each.follow(service, registry); });
+        std::ranges::for_each(*batch, [&](const Submission& each) { each.follow(service, registry); });
     };
     if (!registry.inbox.offer(work, claim)) {
-        throw Overloaded("this tick is full");
+        registry.inbox.refuse_for_now();
     }
     registry.inbox.wake();
     return results;

@@ -52,6 +52,9 @@ std::optional<std::string> Monitor::fault(Instant now) const {
     if (!progressed_) {
         return "the server has not begun to run";
     }
+    if (stats_.cluster_fault) {
+        return stats_.cluster_fault;
+    }
     if (const std::chrono::duration<double> stall = now - *progressed_; stall > longest_stall_) {
         return fmt::format("ticks have stalled for {:.0f} seconds", stall.count());
     }

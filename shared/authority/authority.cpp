@@ -1,9 +1,8 @@
 #include "shared/authority/authority.hpp"
 
+#include "shared/authority/confinement.hpp"
 #include "shared/engine/float_mode.hpp"
-#include "shared/simulation/definitions.hpp"
 #include "shared/text/limits.hpp"
-#include "shared/text/wording.hpp"
 #include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
@@ -13,17 +12,6 @@
 
 namespace sparkwire {
 namespace {
-
-/// Only a few names are compared, so that a stream of wrong ones cannot hold up the tick.
-template <class Map>
-std::string suggest_from(const std::string& name, const Map& map) {
-    std::vector<std::string_view> names;
-    for (auto entry = map.begin(); entry != map.end() && map.size() <= 64; ++entry) {
-        names.emplace_back(entry->first);
-    }
-    std::ranges::sort(names);
-    return suggestion(name, names);
-}
 
 const EmitCommand* emitter_in(const Command& command) {
     const auto* start = std::get_if<StartCommand>(&command);
@@ -47,7 +35,7 @@ bool takes_room(const Command& command) {
 Authority::Authority(Catalogue& catalogue, Assets& assets, std::uint64_t seed)
     : catalogue_(catalogue), assets_(assets), seed_(fold_seed(seed)) {}
 
-Warnings Authority::apply(const Command& command, Owner owner) {
+Warnings Authority::apply(const Command& command, Provenance origin) {
     const FloatMode mode;
     // The other half has room to end every handle. Only "remove" can be repeated without end.
     if (frame_.entries.size() > limits::entries_per_frame / 2 &&
@@ -59,14 +47,18 @@ Warnings Authority::apply(const Command& command, Owner owner) {
         refuse_full_tick(frame_.tick);
     }
     Warnings warnings;
-    owner_ = owner;
-    std::visit([&](const auto& content) { run(content, warnings); }, command);
+    origin_ = {origin.owner, notebook_.is_open() ? origin.text : ""};
+    const auto follow = [&](const auto& content) { run(content, warnings); };
+    only_world_ ? std::visit(follow, confined(command, *only_world_)) : std::visit(follow, command);
     commands_ += counts ? 1 : 0;
     return warnings;
 }
 
-void Authority::schedule(Tick tick, Command command, Owner owner) {
+void Authority::schedule(Tick tick, Command command, Provenance origin) {
     const FloatMode mode;
+    if (only_world_) {
+        command = confined(std::move(command), *only_world_);
+    }
     if (const EmitCommand* emitter = emitter_in(command)) {
         place_of(emitter->at);
         repertoire_.effect(emitter->effect, emitter->act);
@@ -80,13 +72,25 @@ void Authority::schedule(Tick tick, Command command, Owner owner) {
         throw Overloaded(
             fmt::format("{} commands are waiting for later ticks, which is the limit", scheduled_.size()));
     }
-    if (takes_room(command)) {
-        if (commands_in(tick) == limits::commands_per_tick) {
-            refuse_full_tick(tick);
-        }
+    if (takes_room(command) && commands_in(tick) == limits::commands_per_tick) {
+        refuse_full_tick(tick);
+    }
+    Scheduled scheduled{std::move(command), origin.owner, std::string(notebook_.is_open() ? origin.text : ""),
+                        ++last_scheduled_};
+    if (!scheduled.text.empty()) {
+        notebook_.write("later", in_order(scheduled.number), [&] {
+            return fmt::format(R"("tick":{},"owner":{},"text":{})", tick, origin.owner,
+                               json_string(scheduled.text));
+        });
+    }
+    keep_for_later(tick, std::move(scheduled));
+}
+
+void Authority::keep_for_later(Tick tick, Scheduled scheduled) {
+    if (takes_room(scheduled.command)) {
         ++reserved_[tick];
     }
-    scheduled_.emplace(tick, Scheduled{std::move(command), owner});
+    scheduled_.emplace(tick, std::move(scheduled));
 }
 
 Tick Authority::ticks_of_delay(const EmitCommand& command) const {
@@ -135,6 +139,9 @@ std::size_t Authority::dismiss(Owner owner) {
         if (goes && takes_room(scheduled.command)) {
             --reserved_[tick];
         }
+        if (goes) {
+            notebook_.erase("later", in_order(scheduled.number));
+        }
         return goes;
     });
     const Handles owned = handles(owner);
@@ -148,24 +155,39 @@ std::size_t Authority::dismiss(Owner owner) {
 
 Frame Authority::close_tick() {
     const FloatMode mode;
+    if (notebook_.is_open()) {
+        note_counters();
+        pins_.note(frame_, notebook_);
+        closed_memos_ = notebook_.take();
+    }
     Frame closed = std::exchange(frame_, {frame_.tick + 1});
+    begin_tick(closed.memory);
+    return closed;
+}
+
+void Authority::begin_tick(Tick memory) {
     commands_ = 0;
     retold_.clear();
-    landscape_->begin_tick(closed.memory);
+    landscape_->begin_tick(memory);
     while (!lingering_until_.empty() && lingering_until_.begin()->first < frame_.tick) {
-        lingering_.erase(lingering_until_.extract(lingering_until_.begin()).mapped());
+        const Lingerers::iterator gone = lingering_until_.extract(lingering_until_.begin()).mapped();
+        if (notebook_.is_open()) {
+            notebook_.erase("lingering", in_order(gone->second.id) + gone->first);
+        }
+        lingering_.erase(gone);
     }
     // Scheduled commands come before any other, so the room that was kept for them is there.
     reserved_.erase(reserved_.begin(), reserved_.upper_bound(frame_.tick));
     while (!scheduled_.empty() && scheduled_.begin()->first <= frame_.tick) {
         try {
             const auto due = scheduled_.extract(scheduled_.begin());
-            apply(due.mapped().command, due.mapped().owner);
+            const Scheduled& scheduled = due.mapped();
+            notebook_.erase("later", in_order(scheduled.number));
+            apply(scheduled.command, {scheduled.owner, scheduled.text});
         } catch (const Error& error) {
             failures_.push_back(fmt::format("a command for tick {} failed: {}", frame_.tick, error.what()));
         }
     }
-    return closed;
 }
 
 void Authority::skip_to(Tick tick) {
@@ -175,215 +197,17 @@ void Authority::skip_to(Tick tick) {
     }
 }
 
-Authority::Running& Authority::running_named(const std::string& id) {
-    const auto found = running_.find(id);
-    if (found == running_.end()) {
-        throw Error("no emitter " + quote(id) + " is running" + suggest_from(id, running_));
+void Authority::run(const DefineCommand& command, Warnings& warnings) {
+    warnings = repertoire_.define(command);
+    if (command.source || command.compiled) {
+        note_text("effect", command.effect);
     }
-    return found->second;
+    notebook_.write("standing", command.effect, [&] { return repertoire_.standing_members(command.effect); });
 }
 
-Authority::Anchor& Authority::anchor_named(const std::string& id) {
-    const auto found = anchors_.find(id);
-    if (found == anchors_.end()) {
-        const std::string meant = suggest_from(id, anchors_);
-        throw Error("there is no anchor " + quote(id) + (meant.empty() ? "; \"move\" makes one" : meant));
-    }
-    if (found->second.implied) {
-        throw Error(quote(id) + " is an emitter, not an anchor");
-    }
-    return found->second;
-}
-
-void Authority::require_room_for_anchor() const {
-    if (anchors_.size() == limits::anchors) {
-        throw Error(
-            fmt::format("there are already {} anchors; \"release\" or \"stop\" those that are done with",
-                        limits::anchors));
-    }
-}
-
-Authority::Running Authority::describe(const EmitCommand& command, Warnings& warnings) {
-    const Id id = command.number.value_or(last_emitter_ + 1);
-    if (command.past ? retold_.contains(id) : id <= last_emitter_) {
-        throw Error(fmt::format("the number {} has been used", id));
-    }
-    Start start{.id = id,
-                .seed = seed_of(command, seed_, id),
-                .place = place_of(command.at),
-                .world = command.world.value_or(""),
-                .audience = command.audience,
-                .attitude = command.attitude.applied_to({}),
-                .entity = command.entity,
-                .prediction = command.prediction};
-    if (command.anchor) {
-        const Anchor& anchor = anchor_named(*command.anchor);
-        start.anchor = anchor.id;
-        start.attitude = anchor.attitude;
-        start.entity = command.entity ? command.entity : anchor.entity;
-        start.offset = start.place;
-        start.place = anchor.place + start.offset;
-        start.world = command.world.value_or(anchor.world);
-    }
-    Casting casting = repertoire_.cast(command, frame_, warnings);
-    start.effect = casting.number;
-    start.arguments = std::move(casting.arguments);
-    if (command.past) {
-        validate(*command.past, *casting.effect, frame_.tick);
-    }
-    return {std::move(start), command.anchor.value_or(""), {}, std::move(casting.effect), owner_};
-}
-
-void Authority::begin(const Start& start, const EmitCommand& command) {
-    last_emitter_ = std::max(last_emitter_, start.id);
-    if (!command.past) {
-        frame_.entries.emplace_back(start);
-        return;
-    }
-    Start& resumed = std::get<Story>(frame_.entries.emplace_back(*command.past)).start;
-    resumed.id = start.id;
-    resumed.effect = start.effect;
-    resumed.anchor = start.anchor;
-    retold_.insert(start.id);
-}
-
-void Authority::run(const EmitCommand& command, Warnings& warnings) {
-    if (command.act) {
-        throw Error("a model runs until it is stopped, so it needs an id");
-    }
-    Running event = describe(command, warnings);
-    if (ticks_of_delay(command) != 0) {
-        schedule(frame_.tick, command);
-        return;
-    }
-    event.start.once = true;
-    begin(event.start, command);
-    if (command.anchor && !command.past) {
-        let_linger(*command.anchor, event, event.effect->span());
-    }
-}
-
-void Authority::run(const BurstCommand& command, Warnings& warnings) {
-    const Running& running = running_named(command.id);
-    if (running.command.act) {
-        throw Error(quote(command.id) + R"( is a model; "play" it again instead)");
-    }
-    EmitCommand burst = running.command;
-    burst.anchor.reset();
-    burst.seed = command.seed;
-    burst.prediction.reset();
-    burst.treatment.trail.reset();
-    burst.treatment.count = command.count ? command.count : burst.treatment.count;
-    Running event = describe(burst, warnings);
-    const Start& own = running.start;
-    event.start = {event.start.id,
-                   event.start.effect,
-                   event.start.seed,
-                   anchors_.at(running.anchor).place + own.offset,
-                   true,
-                   own.anchor,
-                   own.offset,
-                   own.world,
-                   event.start.arguments,
-                   own.audience,
-                   anchors_.at(running.anchor).attitude,
-                   own.entity};
-    begin(event.start, burst);
-    for (const std::string& name : std::set{command.id, running.anchor}) {
-        let_linger(name, event, event.effect->span());
-    }
-}
-
-void Authority::run(const StartCommand& command, Warnings& warnings) {
-    const bool replaces = running_.contains(command.id);
-    if (!replaces && running_.size() == limits::named_emitters) {
-        throw Error(fmt::format("{} emitters have been started and not stopped, which is the limit",
-                                limits::named_emitters));
-    }
-    const auto namesake = anchors_.find(command.id);
-    const bool names_anchor = namesake != anchors_.end() && !namesake->second.implied;
-    if (!command.emitter.anchor && names_anchor) {
-        throw Error(quote(command.id) + R"( is an anchor; to follow it, give it as "anchor")");
-    }
-    if (!command.emitter.anchor && namesake == anchors_.end()) {
-        require_room_for_anchor();
-    }
-    Running running = describe(command.emitter, warnings);
-    running.anchor = command.emitter.anchor.value_or(command.id);
-    running.command = command.emitter;
-    running.command.number.reset();
-    running.command.past.reset();
-
-    if (replaces) {
-        stop(command.id);
-    }
-    if (!command.emitter.anchor) {
-        running.start.anchor = ++last_anchor_;
-        anchors_[command.id] = {.id = last_anchor_,
-                                .place = running.start.place,
-                                .world = running.start.world,
-                                .implied = true,
-                                .attitude = running.start.attitude};
-    }
-
-    anchors_.at(running.anchor).followers.insert(command.id);
-    begin(running.start, command.emitter);
-    running_.emplace(command.id, std::move(running));
-}
-
-void Authority::run(const StopCommand& command, Warnings& /*warnings*/) {
-    stop(command.id);
-}
-
-std::set<std::string> Authority::running_under(const std::string& name) const {
-    const auto anchor = anchors_.find(name);
-    std::set<std::string> ids = anchor != anchors_.end() ? anchor->second.followers : std::set<std::string>();
-    if (running_.contains(name)) {
-        ids.insert(name);
-    }
-    if (ids.empty() && anchor == anchors_.end() && !lingering_.contains(name)) {
-        throw Error("no emitter " + quote(name) + " is running or has particles" +
-                    suggest_from(name, running_));
-    }
-    return ids;
-}
-
-void Authority::run(const RemoveCommand& command, Warnings& /*warnings*/) {
-    const auto* name = std::get_if<std::string>(&command.target);
-    if (name == nullptr) {
-        frame_.entries.emplace_back(Drop{std::get<Id>(command.target)});
-        return;
-    }
-    for (const std::string& id : running_under(*name)) {
-        stop(id);
-    }
-    const auto [first, last] = lingering_.equal_range(*name);
-    std::for_each(first, last,
-                  [this](const auto& entry) { frame_.entries.emplace_back(Drop{entry.second.id}); });
-}
-
-void Authority::run(const AudienceCommand& command, Warnings& /*warnings*/) {
-    const auto* name = std::get_if<std::string>(&command.target);
-    if (name == nullptr) {
-        frame_.entries.emplace_back(Readdress{std::get<Id>(command.target), command.audience});
-        return;
-    }
-    const auto readdress = [&](const Lingering& emitter, const std::string& anchor) {
-        frame_.entries.emplace_back(Readdress{emitter.id, command.audience});
-        // A trail's next stretch would show those who are let in where it was before.
-        if (const auto found = anchors_.find(anchor);
-            emitter.trails && found != anchors_.end() && found->second.id == emitter.anchor) {
-            frame_.entries.emplace_back(
-                Move{emitter.anchor, found->second.place, true, found->second.attitude});
-        }
-    };
-    for (const std::string& id : running_under(*name)) {
-        Running& running = running_.at(id);
-        running.start.audience = command.audience;
-        readdress({running.start.id, running.start.anchor, running.effect->trails}, running.anchor);
-    }
-    const auto [first, last] = lingering_.equal_range(*name);
-    std::for_each(first, last, [&](const auto& entry) { readdress(entry.second, *name); });
+void Authority::run(const BlockCommand& command, Warnings& warnings) {
+    landscape_->define(command, warnings);
+    note_text("block", command.type.name);
 }
 
 void Authority::run(const Terms& command, Warnings& /*warnings*/) {
@@ -408,84 +232,6 @@ void Authority::run(const PinCommand& command, Warnings& /*warnings*/) {
 
 void Authority::run(const UnpinCommand& command, Warnings& /*warnings*/) {
     frame_.entries.emplace_back(pins_.unpin(command.viewer));
-}
-
-void Authority::run(const MoveCommand& command, Warnings& /*warnings*/) {
-    const Place place = place_of(command.at);
-    if (!anchors_.contains(command.id)) {
-        if (const auto found = running_.find(command.id); found != running_.end()) {
-            throw Error(quote(command.id) + " follows the anchor " + quote(found->second.anchor) +
-                        "; move that");
-        }
-        require_room_for_anchor();
-        anchors_[command.id] = {.id = ++last_anchor_, .place = place, .owner = owner_};
-    }
-    Anchor& anchor = anchors_.at(command.id);
-    anchor.attitude = command.attitude.applied_to(anchor.attitude);
-    anchor.entity = command.entity ? command.entity : anchor.entity;
-    if (command.world && *command.world != anchor.world) {
-        change_world(anchor, *command.world, place);
-    }
-    anchor.place = place;
-    frame_.entries.emplace_back(Move{anchor.id, place, command.jumps, anchor.attitude});
-    landscape_->follow(command.id, Whereabouts{anchor.world, place});
-    pins_.follow(command.id, {anchor.world, place}, frame_);
-}
-
-// An emitter belongs to one world for life, so each follower stops, and one that would have gone on for ever
-// begins afresh. The anchor's new id leaves whatever is still in the air behind.
-void Authority::change_world(Anchor& anchor, const std::string& world, const Place& place) {
-    anchor.id = ++last_anchor_;
-    anchor.place = place;
-    anchor.world = world;
-    for (const std::string& id : anchor.followers) {
-        Running& running = running_.at(id);
-        Start& start = running.start;
-        frame_.entries.emplace_back(Stop{start.id});
-        if (running.effect->endless) {
-            for (const std::string& name : std::set{id, running.anchor}) {
-                let_linger(name, running, 0);
-            }
-            start.id = ++last_emitter_;
-        }
-        start.anchor = anchor.id;
-        start.place = place + start.offset;
-        start.world = world;
-        start.prediction.reset();
-        start.attitude = anchor.attitude;
-        if (running.effect->endless) {
-            frame_.entries.emplace_back(start);
-        }
-    }
-}
-
-void Authority::run(const ReleaseCommand& command, Warnings& /*warnings*/) {
-    for (const std::string& follower : std::set(anchor_named(command.id).followers)) {
-        stop(follower);
-    }
-    landscape_->follow(command.id, std::nullopt);
-    anchors_.erase(command.id);
-}
-
-void Authority::stop(const std::string& id) {
-    const Running running = std::move(running_named(id));
-    running_.erase(id);
-    frame_.entries.emplace_back(Stop{running.start.id});
-    for (const std::string& name : std::set{id, running.anchor}) {
-        let_linger(name, running, 0);
-    }
-    Anchor& anchor = anchors_.at(running.anchor);
-    anchor.followers.erase(id);
-    if (anchor.implied) {
-        anchors_.erase(running.anchor);
-    }
-}
-
-void Authority::let_linger(const std::string& name, const Running& emitter, Tick ticks) {
-    const Lingering lingering{emitter.start.id, emitter.start.anchor,
-                              emitter.start.once && emitter.effect->trails};
-    lingering_until_.emplace(frame_.tick + ticks + emitter.effect->horizon(),
-                             lingering_.emplace(name, lingering));
 }
 
 void Authority::run(const CarveCommand& command, Warnings& warnings) {
@@ -526,9 +272,10 @@ void Authority::run(const BreakCommand& command, Warnings& warnings) {
 
 void Authority::run(const AttractorCommand& command, Warnings& /*warnings*/) {
     const Anchor* anchor = command.anchor ? &anchor_named(*command.anchor) : nullptr;
-    landscape_->attract(
-        command, command.at ? std::optional(place_of(*command.at)) : std::nullopt,
-        anchor != nullptr ? std::optional(Whereabouts{anchor->world, anchor->place}) : std::nullopt, owner_);
+    landscape_->attract(command, command.at ? std::optional(place_of(*command.at)) : std::nullopt,
+                        anchor != nullptr ? std::optional(Whereabouts{anchor->world, anchor->place})
+                                          : std::nullopt,
+                        origin_.owner);
 }
 
 void Authority::run(const GapCommand& command, Warnings& /*warnings*/) {
@@ -538,7 +285,7 @@ void Authority::run(const GapCommand& command, Warnings& /*warnings*/) {
     frame_ = {.tick = command.until, .fresh = true};
     repertoire_.forget_numbers();
     blocks_.forget_numbers();
-    landscape_.emplace(catalogue_, blocks_, repertoire_, assets_, frame_);
+    landscape_.emplace(catalogue_, blocks_, repertoire_, assets_, frame_, notebook_);
     anchors_.clear();
     running_.clear();
     lingering_until_.clear();

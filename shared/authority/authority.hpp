@@ -5,6 +5,7 @@
 #include "shared/authority/handles.hpp"
 #include "shared/authority/landscape.hpp"
 #include "shared/authority/pins.hpp"
+#include "shared/simulation/definitions.hpp"
 
 #include <set>
 #include <unordered_map>
@@ -22,11 +23,11 @@ public:
     /// Adds a command to the open tick, and returns what was odd about it. Throws an Error, which names no
     /// place, if the command cannot be followed; no emitter or block has changed then. The Error
     /// is an `Overloaded` if the tick is full.
-    Warnings apply(const Command& command, Owner owner = no_owner);
+    Warnings apply(const Command& command, Provenance origin = {});
 
     /// Keeps a command for a later tick, and room for it there. Throws an Error if it names no usable effect,
     /// or an `Overloaded` if there is no room; whatever else is wrong with it shows when its tick opens.
-    void schedule(Tick tick, Command command, Owner owner = no_owner);
+    void schedule(Tick tick, Command command, Provenance origin = {});
 
     /// Those that count against the limit of the open tick, or of a later one.
     [[nodiscard]] std::size_t commands_in(Tick tick) const;
@@ -53,6 +54,21 @@ public:
     /// Opens `tick`, if it is later than the open one, and throws away the entries so far. For rehearsals.
     void skip_to(Tick tick);
 
+    // For a cluster.
+
+    /// From now on it answers for this world alone, and keeps a notebook.
+    void serve_only(const std::string& world);
+
+    /// Others may write in it too. What they write belongs to the open tick.
+    [[nodiscard]] Notebook& notebook() { return notebook_; }
+
+    /// What the last tick to close had changed in that.
+    Memos take_memos() { return std::exchange(closed_memos_, {}); }
+
+    /// Carries on after `snapshot`, a fresh frame with every `Define` so far, whose effects and textures
+    /// are in `assets`. It must have followed no command. Returns what could not be taken up again.
+    Warnings resume(const Frame& snapshot, const Assets& assets, const Memos& memos);
+
 private:
     struct Anchor {
         Id id = 0;
@@ -70,10 +86,13 @@ private:
         EmitCommand command;
         std::shared_ptr<const CompiledEffect> effect;
         Owner owner = no_owner;
+        std::string text;
     };
     struct Scheduled {
         Command command;
         Owner owner = no_owner;
+        std::string text;
+        std::uint64_t number = 0;
     };
     /// An emitter that is not running, but may have particles and can still be named.
     struct Lingering {
@@ -91,12 +110,12 @@ private:
     void run(const ReleaseCommand& command, Warnings& warnings);
     void run(const RemoveCommand& command, Warnings& warnings);
     void run(const AudienceCommand& command, Warnings& warnings);
-    void run(const DefineCommand& command, Warnings& warnings) { warnings = repertoire_.define(command); }
+    void run(const DefineCommand& command, Warnings& warnings);
     void run(const Terms& command, Warnings& warnings);
     void run(const PinCommand& command, Warnings& warnings);
     void run(const UnpinCommand& command, Warnings& warnings);
     void run(const Marker& command, Warnings& /*warnings*/) { frame_.entries.emplace_back(command); }
-    void run(const BlockCommand& command, Warnings& warnings) { landscape_->define(command, warnings); }
+    void run(const BlockCommand& command, Warnings& warnings);
     void run(const EditCommand& command, Warnings& warnings) { landscape_->edit(command, warnings); }
     void run(const PlaceCommand& command, Warnings& warnings) { landscape_->place(command, warnings); }
     void run(const CarveCommand& command, Warnings& warnings);
@@ -120,15 +139,34 @@ private:
     void require_room_for_anchor() const;
     [[nodiscard]] Tick ticks_of_delay(const EmitCommand& command) const;
 
+    /// Follows what was scheduled for the open tick. `memory` is the closed one's.
+    void begin_tick(Tick memory);
+    void keep_for_later(Tick tick, Scheduled scheduled);
+    void keep_lingering(const std::string& name, const Lingering& lingering, Tick until);
+
+    // Each writes a thing in the notebook as it now is, or takes it out if it has gone.
+    void note_anchor(const std::string& id);
+    void note_emitter(const std::string& id);
+    void note_counters();
+    void note_text(std::string_view kind, const std::string& name);
+
+    void resume_names(const Memos& memos, Warnings& warnings);
+    void resume_handles(const Memos& memos, const Definitions& definitions);
+
     Catalogue& catalogue_;
     Assets& assets_;
     BlockBook blocks_{catalogue_};
     Repertoire repertoire_{catalogue_, blocks_, assets_};
     std::uint32_t seed_;
     Frame frame_{.fresh = true};
-    std::optional<Landscape> landscape_{std::in_place, catalogue_, blocks_, repertoire_, assets_, frame_};
+    Notebook notebook_;
+    Memos closed_memos_;
+    std::optional<std::string> only_world_;
+    std::optional<Landscape> landscape_{std::in_place, catalogue_, blocks_,  repertoire_,
+                                        assets_,       frame_,     notebook_};
     std::size_t commands_ = 0; ///< in the open tick
-    Owner owner_ = no_owner;   ///< of the command that is being followed
+    Provenance origin_;        ///< of the command that is being followed
+    std::uint64_t last_scheduled_ = 0;
     Id last_emitter_ = 0;
     Id last_anchor_ = 0;
     std::unordered_map<std::string, Anchor> anchors_;

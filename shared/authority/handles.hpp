@@ -11,6 +11,18 @@ namespace sparkwire {
 using Owner = std::uint64_t;
 inline constexpr Owner no_owner = 0;
 
+/// The process that the server is in. Its handles are objects, which no successor could have.
+inline constexpr Owner host_owner = ~Owner{0};
+
+/// Where a command comes from.
+struct Provenance {
+    Provenance(Owner whose = no_owner, std::string_view json = {}) : owner(whose), text(json) {}
+
+    Owner owner;
+    /// The command as JSON, if a successor may have to read it again.
+    std::string_view text;
+};
+
 /// Each list is in order.
 struct Handles {
     std::vector<std::string> emitters;

@@ -2,6 +2,7 @@
 
 #include "shared/asset/content.hpp"
 #include "shared/asset/image.hpp"
+#include "shared/authority/command_fields.hpp"
 #include "shared/text/limits.hpp"
 
 #include <fmt/core.h>
@@ -20,6 +21,22 @@ void Landscape::begin_tick(Tick memory) {
     environment_.memory = std::max(environment_.memory, memory);
     environment_.begin_tick(frame_.tick);
     runs_in_tick_ = 0;
+}
+
+void Landscape::resume(const Frame& snapshot, const Memos& memos, Id last_attractor) {
+    for (const Entry& entry : snapshot.entries) {
+        environment_.apply(entry, snapshot.tick);
+    }
+    last_attractor_ = last_attractor;
+    Notebook::read(memos, "attractor", [this](const std::string& id, const Json& memo) {
+        Open& open = attractors_[id] = {.attractor = std::get<Attractor>(entry_in(memo)),
+                                        .offset = Place::nearest(read_position(member_of(memo, "offset"))),
+                                        .owner = member_of(memo, "owner").bits()};
+        if (const Json* anchor = memo.find("anchor")) {
+            open.anchor = anchor->text();
+            followers_.emplace(anchor->text(), id);
+        }
+    });
 }
 
 void Landscape::add(Entry entry) {
@@ -173,10 +190,11 @@ void Landscape::attract(const AttractorCommand& command, const std::optional<Pla
         open.offset = {};
     }
     open.offset = at.value_or(open.offset);
-    relocate(open, {command.world.value_or(base.world), base.place});
+    relocate(command.id, {command.world.value_or(base.world), base.place});
 }
 
-void Landscape::relocate(Open& open, const Whereabouts& whereabouts) {
+void Landscape::relocate(const std::string& id, const Whereabouts& whereabouts) {
+    Open& open = attractors_.at(id);
     Attractor& attractor = open.attractor;
     if (attractor.id != 0 && whereabouts.world != attractor.world) {
         add(Attractor{std::exchange(attractor.id, 0), attractor.world, attractor.place});
@@ -185,6 +203,12 @@ void Landscape::relocate(Open& open, const Whereabouts& whereabouts) {
     attractor.world = whereabouts.world;
     attractor.place = whereabouts.place + open.offset;
     add(attractor);
+    notebook_.write("attractor", id, [&] {
+        const Position offset = open.offset.position();
+        return fmt::format(R"({},"offset":[{},{},{}],"owner":{}{})", entry_member(attractor), offset[0],
+                           offset[1], offset[2], open.owner,
+                           open.anchor ? R"(,"anchor":)" + json_string(*open.anchor) : "");
+    });
 }
 
 void Landscape::close(const std::string& id) {
@@ -195,6 +219,7 @@ void Landscape::close(const std::string& id) {
     const Attractor& attractor = found->second.attractor;
     add(Attractor{attractor.id, attractor.world, attractor.place});
     followers_.erase({found->second.anchor.value_or(""), id});
+    notebook_.erase("attractor", id);
     attractors_.erase(found);
 }
 
@@ -212,7 +237,7 @@ void Landscape::follow(const std::string& anchor, const std::optional<Whereabout
     for (auto follower = followers_.lower_bound({anchor, ""});
          follower != followers_.end() && follower->first == anchor;) {
         const std::string id = (follower++)->second;
-        whereabouts ? relocate(attractors_.at(id), *whereabouts) : close(id);
+        whereabouts ? relocate(id, *whereabouts) : close(id);
     }
 }
 

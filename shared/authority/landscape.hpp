@@ -3,6 +3,7 @@
 #pragma once
 
 #include "shared/authority/handles.hpp"
+#include "shared/authority/notebook.hpp"
 #include "shared/authority/repertoire.hpp"
 #include "shared/world/block_reader.hpp"
 #include "shared/world/environment.hpp"
@@ -17,8 +18,13 @@ class Landscape {
 public:
     /// All must outlive this.
     Landscape(Catalogue& catalogue, BlockBook& book, Repertoire& repertoire, Assets& assets,
-              Frame& open_frame)
-        : catalogue_(catalogue), book_(book), repertoire_(repertoire), assets_(assets), frame_(open_frame) {}
+              Frame& open_frame, Notebook& notebook)
+        : catalogue_(catalogue), book_(book), repertoire_(repertoire), assets_(assets), frame_(open_frame),
+          notebook_(notebook) {}
+
+    /// Takes up a predecessor's world and attractors.
+    void resume(const Frame& snapshot, const Memos& memos, Id last_attractor);
+    [[nodiscard]] Id last_attractor() const { return last_attractor_; }
 
     /// The open frame is now that of a later tick. `memory` is the closed one's.
     void begin_tick(Tick memory);
@@ -54,13 +60,14 @@ private:
     };
 
     BlockNumber number(const std::string& name, Warnings& warnings);
-    void relocate(Open& open, const Whereabouts& whereabouts);
+    void relocate(const std::string& id, const Whereabouts& whereabouts);
 
     Catalogue& catalogue_;
     BlockBook& book_;
     Repertoire& repertoire_;
     Assets& assets_;
     Frame& frame_;
+    Notebook& notebook_;
     Environment environment_;
     std::size_t runs_in_tick_ = 0;
     std::map<std::string, Open> attractors_;

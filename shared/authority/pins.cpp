@@ -32,6 +32,30 @@ Pin Pins::unpin(const std::string& viewer) {
     return {viewer};
 }
 
+void Pins::note(const Frame& frame, Notebook& notebook) const {
+    for (const Entry& entry : frame.entries) {
+        const auto* pin = std::get_if<Pin>(&entry);
+        if (const auto found = pin != nullptr ? pinned_.find(pin->viewer) : pinned_.end();
+            found != pinned_.end()) {
+            const Pinned& pinned = found->second;
+            notebook.write("pin", pin->viewer, [&] {
+                return entry_member(Pin{pin->viewer, pinned.vantage}) +
+                       (pinned.anchor ? R"(,"anchor":)" + json_string(*pinned.anchor) : "");
+            });
+        } else if (pin != nullptr) {
+            notebook.erase("pin", pin->viewer);
+        }
+    }
+}
+
+void Pins::resume(const Memos& memos) {
+    Notebook::read(memos, "pin", [this](const std::string& viewer, const Json& memo) {
+        const Json* anchor = memo.find("anchor");
+        pin(viewer, std::get<Pin>(entry_in(memo)).vantage.value(),
+            anchor != nullptr ? std::optional(anchor->text()) : std::nullopt);
+    });
+}
+
 void Pins::follow(const std::string& anchor, const Vantage& vantage, Frame& frame) {
     for (auto follower = followers_.lower_bound({anchor, ""});
          follower != followers_.end() && follower->first == anchor; ++follower) {

@@ -1,7 +1,7 @@
 // Viewers whose place the game has taken out of their hands.
 #pragma once
 
-#include "shared/timeline/entry.hpp"
+#include "shared/authority/notebook.hpp"
 
 #include <set>
 
@@ -18,6 +18,10 @@ public:
     /// Takes along the viewers on an anchor. They stay where they are if it is released, until another has
     /// its name.
     void follow(const std::string& anchor, const Vantage& vantage, Frame& frame);
+
+    /// Writes down those that a frame has changed, and takes them up again.
+    void note(const Frame& frame, Notebook& notebook) const;
+    void resume(const Memos& memos);
 
 private:
     struct Pinned {

@@ -173,6 +173,13 @@ EffectNumber Repertoire::number(const std::string& name, const LoadedEffect& loa
     return numbers_[key] = define.number;
 }
 
+std::string Repertoire::standing_members(const std::string& name) const {
+    const StandingChange& standing = meanings_.at(name).standing;
+    const auto value = [](const auto& number) { return number ? std::to_string(*number) : "null"; };
+    return fmt::format(R"("priority":{},"layer":{},"view_distance":{},"range":{})", value(standing.priority),
+                       value(standing.layer), value(standing.view_distance), value(standing.range));
+}
+
 Warnings Repertoire::define(const DefineCommand& command) {
     require_room_for_effect(meanings_.contains(command.effect) ? 0 : meanings_.size());
     if (command.source || command.compiled) {

@@ -34,6 +34,14 @@ public:
 
     Warnings define(const DefineCommand& command);
 
+    /// The members of a "define" that would give a name, which has been defined, the standing that it has.
+    [[nodiscard]] std::string standing_members(const std::string& name) const;
+
+    /// A predecessor has put this on the timeline.
+    void resume(const Define& define) {
+        numbers_[{define.name, define.effect, define.standing}] = define.number;
+    }
+
     /// The timeline has started afresh.
     void forget_numbers() { numbers_.clear(); }
 

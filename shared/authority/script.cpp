@@ -101,11 +101,15 @@ Warnings Script::rehearse(Catalogue& catalogue) {
 }
 
 Warnings Script::play(Authority& authority) {
-    next_ = authority.open_tick() == 0 ? 0 : next_;
+    if (authority.open_tick() == 0) {
+        next_ = 0;
+    } else if (next_ == 0) { // the authority may have taken over from another
+        next_ = std::ranges::lower_bound(lines_, authority.open_tick(), {}, &Line::tick) - lines_.begin();
+    }
     Warnings failures;
     for (; next_ < lines_.size() && lines_[next_].tick <= authority.open_tick(); ++next_) {
         try {
-            authority.apply(command_of(lines_[next_]));
+            authority.apply(command_of(lines_[next_]), {no_owner, lines_[next_].text});
         } catch (const Error& error) {
             failures.push_back(describe(lines_[next_], error.what()));
         }

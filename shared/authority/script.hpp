@@ -26,8 +26,9 @@ public:
     /// Throws an Error that names the line.
     [[nodiscard]] Warnings rehearse(Catalogue& catalogue);
 
-    /// Applies the commands of the authority's open tick; call it for every tick from 0. After a rehearsal, a
-    /// command can fail only through what others have told the authority. It is then skipped, and reported.
+    /// Applies the commands of the authority's open tick; call it for every tick from its first. After a
+    /// rehearsal, a command can fail only through what others have told the authority. It is then skipped,
+    /// and reported.
     Warnings play(Authority& authority);
 
     [[nodiscard]] std::size_t size() const { return lines_.size(); }

@@ -222,7 +222,8 @@ TEST_CASE("A game that restarts has no handles, and numbers its requests afresh"
 }
 
 TEST_CASE("A ledger forgets its lowest numbers, and then refuses them", "[control]") {
-    Ledger ledger;
+    Notebook unused;
+    Ledger ledger(unused, 1);
     for (std::uint64_t request = 1; request <= 20'000; ++request) {
         ledger.keep(request, "line", {});
     }

@@ -1,0 +1,106 @@
+#include "server/cluster/command_feed.hpp"
+
+#include "server/cluster/stream_reader.hpp"
+#include "server/journal.hpp"
+
+#include <fmt/core.h>
+
+namespace sparkwire {
+namespace {
+
+constexpr std::size_t waiting_command_bytes = 16 * limits::mebibyte;
+
+/// The rest of a tick is left to the control port.
+constexpr std::size_t fed_commands_per_tick = limits::commands_per_tick / 2;
+
+std::size_t lines_in(const NatsMessage& message) {
+    return 1 + std::ranges::count(message.data, '\n');
+}
+
+} // namespace
+
+CommandFeed::CommandFeed(const Streams& streams, const Memos& memos, std::uint32_t tick_rate)
+    : subject_(streams.commands.subjects), tick_rate_(tick_rate), waiting_(waiting_command_bytes) {
+    Notebook::read(memos, "commands", [this](const std::string& /*name*/, const Json& memo) {
+        followed_ = member_of(memo, "sequence").bits();
+    });
+    persevere([&] {
+        if (streams.nats().state(streams.commands.name).value_or(StreamState()).last_sequence < followed_) {
+            journal(spdlog::level::warn, "commands_lost",
+                    fmt::format("the stream {} has been made anew, so it is read from its start",
+                                streams.commands.name));
+            followed_ = 0;
+        }
+    });
+    thread_ = std::jthread([this, &streams, first = followed_ + 1](const std::stop_token& stop) {
+        for (StreamReader reader(streams.nats(), streams.commands, first); !stop.stop_requested();) {
+            try {
+                if (std::optional<NatsMessage> message = reader.next()) {
+                    const std::size_t bytes = sizeof(NatsMessage) + message->data.size();
+                    waiting_.put(std::move(*message), bytes, stop);
+                }
+            } catch (const NatsTrouble& trouble) {
+                journal(spdlog::level::debug, "commands_unread", trouble.what());
+                std::this_thread::sleep_for(nats_retry_interval);
+            }
+        }
+    });
+}
+
+void CommandFeed::play(Authority& authority) {
+    std::size_t lines = 0;
+    const auto has_room = [&](const NatsMessage& message) {
+        const std::size_t taken = std::max(lines, authority.commands_in(authority.open_tick()));
+        return taken + lines_in(message) <=
+                   (lines == 0 ? limits::commands_per_tick : fed_commands_per_tick) ||
+               (lines == 0 && lines_in(message) > fed_commands_per_tick);
+    };
+    while (const std::optional<NatsMessage> message = waiting_.take(has_room)) {
+        if (message->sequence != followed_ + 1) {
+            outcomes_.second.push_back(
+                fmt::format("messages {} to {} on {} were dropped from their stream unread", followed_ + 1,
+                            message->sequence - 1, subject_));
+        }
+        lines += lines_in(*message);
+        followed_ = message->sequence;
+        follow(*message, authority);
+    }
+    authority.notebook().write("commands", "", [this] { return fmt::format(R"("sequence":{})", followed_); });
+}
+
+void CommandFeed::follow(const NatsMessage& message, Authority& authority) {
+    Location where = Location::of_file(fmt::format("{} #{}", subject_, message.sequence));
+    if (lines_in(message) > fed_commands_per_tick) {
+        outcomes_.second.push_back(
+            where.describe(fmt::format("a message can have {} lines at most", fed_commands_per_tick)));
+        return;
+    }
+    const std::string_view text(reinterpret_cast<const char*>(message.data.data()), message.data.size());
+    for (std::size_t start = 0; start < text.size();) {
+        const std::string_view line = text.substr(start, text.find('\n', start) - start);
+        start += line.size() + 1;
+        ++where.line;
+        try {
+            if (is_blank(line)) {
+                continue;
+            }
+            const Json json = parse_command_line(line, limits::control_line_bytes, where);
+            const Json* wanted = json.find("tick");
+            const Tick open = authority.open_tick();
+            const Tick tick =
+                wanted != nullptr ? wanted->whole(0, open + limits::seconds_ahead * tick_rate_) : 0;
+            if (tick > open) {
+                authority.schedule(tick, read_command(json), {no_owner, line});
+            } else {
+                for (const std::string& warning : authority.apply(read_command(json), {no_owner, line})) {
+                    journal(spdlog::level::warn, "command_warning", where.describe(warning));
+                }
+            }
+            ++outcomes_.first;
+        } catch (const Error& error) {
+            outcomes_.second.push_back(error.where().file ? error.what() : where.describe(error.what()));
+        }
+    }
+}
+
+} // namespace sparkwire

@@ -1,0 +1,37 @@
+// The commands that games publish to a world's stream.
+//
+// How far it has read goes into the notebook with the tick that follows them, so a successor takes up exactly
+// where the last settled tick left off.
+#pragma once
+
+#include "server/cluster/handover.hpp"
+#include "server/cluster/streams.hpp"
+#include "shared/authority/authority.hpp"
+
+#include <thread>
+
+namespace sparkwire {
+
+class CommandFeed {
+public:
+    /// `memos` are a predecessor's. `streams` must outlive this.
+    CommandFeed(const Streams& streams, const Memos& memos, std::uint32_t tick_rate);
+
+    /// Follows as many as have come and as the open tick has room for. The rest wait, so load loses none.
+    void play(Authority& authority);
+
+    /// As for a `Producer`.
+    std::pair<std::size_t, Warnings> take_outcomes() { return std::exchange(outcomes_, {}); }
+
+private:
+    void follow(const NatsMessage& message, Authority& authority);
+
+    std::string subject_;
+    std::uint32_t tick_rate_;
+    std::uint64_t followed_ = 0;
+    std::pair<std::size_t, Warnings> outcomes_;
+    Handover<NatsMessage> waiting_;
+    std::jthread thread_;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,136 @@
+// A timeline that another server writes, read from its stream on a thread of its own.
+#include "server/cluster/handover.hpp"
+#include "server/cluster/roles.hpp"
+#include "server/cluster/timeline_reader.hpp"
+#include "server/journal.hpp"
+#include "shared/timeline/footprint.hpp"
+
+#include <thread>
+
+namespace sparkwire {
+namespace {
+
+constexpr std::size_t waiting_frame_bytes = 64 * limits::mebibyte;
+
+class Edge : public Producer {
+public:
+    Edge(const ClusterSettings& settings, std::function<void()> wake)
+        : streams_(settings), wake_(std::move(wake)) {
+        bool has_said = false;
+        persevere([&] {
+            if (!reader_.find_checkpoint()) {
+                if (!std::exchange(has_said, true)) {
+                    journal(spdlog::level::info, "waiting",
+                            "waiting for an authority to begin " + streams_.world);
+                }
+                throw NatsTrouble("no authority has begun a timeline of " + streams_.world);
+            }
+        });
+        std::optional<Passage> first;
+        while (!first) {
+            persevere([&] { first = reader_.next(); });
+        }
+        opening_ = first->opening.value();
+        frames_.put(std::move(first->frames.front()), 0, {});
+        thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+    }
+
+    [[nodiscard]] Opening opening() const override { return opening_; }
+    [[nodiscard]] const Assets& assets() const override { return assets_; }
+    [[nodiscard]] bool has_clock() const override { return false; }
+    bool tick() override { return false; }
+
+    std::optional<Frame> take() override {
+        return frames_.take([this](const Frame& /*frame*/) { return !finished_; });
+    }
+
+    void finish(Ending ending) override { finished_ = ending; }
+
+    [[nodiscard]] std::optional<Ending> ending() const override {
+        const std::lock_guard lock(mutex_);
+        return finished_ ? finished_ : frames_.empty() ? ending_ : std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<std::string> fault() const override {
+        const std::lock_guard lock(mutex_);
+        if (ending_ || std::chrono::steady_clock::now() - heard_ < lease) {
+            return std::nullopt;
+        }
+        return trouble_.value_or("no authority is writing " + streams_.world);
+    }
+
+    void check() const override {
+        const std::lock_guard lock(mutex_);
+        if (failure_) {
+            throw Error(*failure_);
+        }
+    }
+
+private:
+    void run(const std::stop_token& stop) {
+        std::optional<std::string> failure;
+        try {
+            while (!stop.stop_requested() && read(stop)) {
+            }
+        } catch (const std::exception& error) {
+            failure = error.what();
+        }
+        std::unique_lock lock(mutex_);
+        failure_ = failure;
+        ending_ = failure ? Ending::left : Ending::closed;
+        lock.unlock();
+        wake_();
+    }
+
+    /// False once the timeline has been closed.
+    bool read(const std::stop_token& stop) try {
+        const std::uint64_t before = reader_.read_to();
+        std::optional<Passage> passage = reader_.next();
+        if (reader_.read_to() != before) {
+            const std::lock_guard lock(mutex_);
+            heard_ = std::chrono::steady_clock::now();
+        }
+        note_trouble(std::nullopt);
+        if (!passage) {
+            return true;
+        }
+        for (Frame& frame : passage->frames) {
+            const std::size_t bytes = footprint(frame);
+            frames_.put(std::move(frame), bytes, stop);
+            wake_();
+        }
+        return !passage->closes;
+    } catch (const NatsTrouble& trouble) {
+        note_trouble(trouble.what());
+        std::this_thread::sleep_for(nats_retry_interval);
+        return true;
+    }
+
+    void note_trouble(std::optional<std::string> trouble) {
+        const std::lock_guard lock(mutex_);
+        trouble_ = std::move(trouble);
+    }
+
+    Streams streams_;
+    std::function<void()> wake_;
+    Assets assets_;
+    TimelineReader reader_{streams_, assets_};
+    Opening opening_;
+    Handover<Frame> frames_{waiting_frame_bytes};
+    std::optional<Ending> finished_; ///< by this server, whose thread has it to itself
+
+    mutable std::mutex mutex_;
+    std::chrono::steady_clock::time_point heard_ = std::chrono::steady_clock::now();
+    std::optional<std::string> trouble_;
+    std::optional<std::string> failure_;
+    std::optional<Ending> ending_;
+    std::jthread thread_;
+};
+
+} // namespace
+
+std::unique_ptr<Producer> make_edge(const ClusterSettings& settings, std::function<void()> wake) {
+    return std::make_unique<Edge>(settings, std::move(wake));
+}
+
+} // namespace sparkwire

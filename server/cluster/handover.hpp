@@ -1,0 +1,53 @@
+// Passes what a thread of the cluster reads to the thread that ticks, and holds back the reader if it gets
+// ahead.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <optional>
+#include <stop_token>
+
+namespace sparkwire {
+
+template <class Item>
+class Handover {
+public:
+    /// `room` is in whatever the items are weighed in.
+    explicit Handover(std::size_t room) : room_(room) {}
+
+    /// Waits for room, or to be told to stop.
+    void put(Item item, std::size_t weight, const std::stop_token& stop) {
+        std::unique_lock lock(mutex_);
+        has_room_.wait(lock, stop, [this] { return weight_ < room_; });
+        weight_ += weight;
+        items_.emplace_back(std::move(item), weight);
+    }
+
+    /// The oldest, unless there is none or `is_wanted` says no to it.
+    template <class Predicate>
+    std::optional<Item> take(const Predicate& is_wanted) {
+        const std::lock_guard lock(mutex_);
+        if (items_.empty() || !is_wanted(items_.front().first)) {
+            return std::nullopt;
+        }
+        std::optional<Item> item = std::move(items_.front().first);
+        weight_ -= items_.front().second;
+        items_.pop_front();
+        has_room_.notify_one();
+        return item;
+    }
+
+    [[nodiscard]] bool empty() const {
+        const std::lock_guard lock(mutex_);
+        return items_.empty();
+    }
+
+private:
+    std::size_t room_;
+    mutable std::mutex mutex_;
+    std::condition_variable_any has_room_;
+    std::deque<std::pair<Item, std::size_t>> items_;
+    std::size_t weight_ = 0;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,17 @@
+// What a server is in a cluster.
+#pragma once
+
+#include "server/producer.hpp"
+
+namespace sparkwire {
+
+// Each waits for NATS, and throws an Error if it cannot take its place. `wake` is called from another thread
+// whenever there may be something to `take`.
+
+/// Takes the world over, and carries its timeline on if that has not been closed.
+std::unique_ptr<Producer> make_cluster_authority(const ServerSettings& settings, const Post& post,
+                                                 std::function<void()> wake);
+
+std::unique_ptr<Producer> make_edge(const ClusterSettings& settings, std::function<void()> wake);
+
+} // namespace sparkwire

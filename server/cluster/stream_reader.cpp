@@ -1,0 +1,43 @@
+#include "server/cluster/stream_reader.hpp"
+
+#include <fmt/core.h>
+
+namespace sparkwire {
+namespace {
+
+constexpr std::chrono::milliseconds reading_patience{100};
+
+/// A subscription whose server has gone says nothing, so after this long the stream is asked if it has more.
+constexpr std::chrono::seconds longest_quiet{1};
+
+} // namespace
+
+std::optional<NatsMessage> StreamReader::next() {
+    std::unique_ptr<NatsSubscription> subscription = std::move(subscription_); // and so dropped on trouble
+    if (!subscription) {
+        subscription = nats_.subscribe(stream_, next_);
+        heard_ = std::chrono::steady_clock::now();
+    }
+    std::optional<NatsMessage> message = subscription->next(reading_patience);
+    if (!message && std::chrono::steady_clock::now() - heard_ > longest_quiet) {
+        const std::optional<StreamState> state = nats_.state(stream_.name);
+        if (!state || state->last_sequence + 1 < next_) {
+            throw NatsTrouble(
+                fmt::format("the stream {} has been deleted, or has lost messages", stream_.name));
+        }
+        heard_ = std::chrono::steady_clock::now();
+        message = subscription->next(reading_patience);
+        if (!message && state->last_sequence >= next_) {
+            return std::nullopt;
+        }
+    }
+    subscription_ = std::move(subscription);
+    if (!message || message->sequence < next_) {
+        return std::nullopt;
+    }
+    heard_ = std::chrono::steady_clock::now();
+    next_ = message->sequence + 1;
+    return message;
+}
+
+} // namespace sparkwire

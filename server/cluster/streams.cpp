@@ -1,0 +1,136 @@
+#include "server/cluster/streams.hpp"
+
+#include "shared/asset/content.hpp"
+#include "shared/authority/confinement.hpp"
+#include "shared/text/limits.hpp"
+#include "shared/text/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+namespace sparkwire {
+namespace {
+
+constexpr std::size_t longest_token = 128;
+constexpr std::chrono::seconds longest_start{30};
+
+/// A world's name as one token of a subject. No two worlds share one, and none is a wildcard.
+std::string token_for(const std::string& world) {
+    std::string token;
+    for (const char c : world) {
+        const bool is_plain =
+            (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-';
+        token += is_plain && !(token.empty() && world == "default")
+                     ? std::string(1, c)
+                     : fmt::format("_{:02x}", static_cast<std::uint8_t>(c));
+    }
+    if (token.size() > longest_token) {
+        throw Error(fmt::format("the name of the world {} is too long for a cluster", quote(world)));
+    }
+    return world.empty() ? "default" : token;
+}
+
+void check(const ClusterSettings& settings) {
+    if (settings.urls.empty()) {
+        throw Error("a cluster needs the URL of a NATS server");
+    }
+    for (const std::string& url : settings.urls) {
+        if (url.find('@') != std::string::npos) { // which is not to be repeated in a message
+            throw Error(
+                "a NATS URL cannot hold credentials, which others could read there; give --nats-user and "
+                "--nats-password, or --nats-credentials");
+        }
+        if (!url.starts_with("nats://") && !url.starts_with("tls://")) {
+            throw Error(quote(url) + " is not the URL of a NATS server, such as nats://127.0.0.1:4222");
+        }
+    }
+    if (!settings.user.empty() != settings.password.has_value()) {
+        throw Error("a NATS user and a password go together; give --nats-user, and --nats-password or "
+                    "SPARKWIRE_NATS_PASSWORD");
+    }
+}
+
+} // namespace
+
+Streams::Streams(const ClusterSettings& settings) : world(world_in_words(settings.world)) {
+    check(settings);
+    const std::string token = token_for(settings.world);
+    const std::string stem = "sparkwire." + token + ".";
+    const std::uint32_t replicas = settings.replicas.value_or(settings.urls.size() >= 3 ? 3 : 1);
+    const auto bytes = static_cast<std::int64_t>(settings.stream_mebibytes * limits::mebibyte);
+    timeline = {"SPARKWIRE_" + token + "_TIMELINE", stem + "timeline.*", replicas, bytes};
+    // A timeline's own limit on its assets bounds this one.
+    assets = {"SPARKWIRE_" + token + "_ASSETS", stem + "assets.>", replicas, -1, true};
+    commands = {"SPARKWIRE_" + token + "_COMMANDS", stem + "commands", replicas, bytes};
+    ticks = stem + "timeline.ticks";
+    checkpoint = stem + "timeline.checkpoint";
+    part = stem + "timeline.part";
+    beat = stem + "timeline.beat";
+    left = stem + "timeline.left";
+    nats_ = connect_to_nats(settings);
+}
+
+void Streams::create() const {
+    for (const StreamShape* shape : {&assets, &commands, &timeline}) {
+        if (!nats_->state(shape->name)) {
+            nats_->add_stream(*shape);
+        }
+    }
+}
+
+std::string Streams::subject_of(const ContentHash& hash, std::uint32_t part_number) const {
+    return fmt::format("{}{}.{}", assets.subjects.substr(0, assets.subjects.size() - 1), to_hex(hash),
+                       part_number);
+}
+
+void Streams::store(const Asset& asset) const {
+    const std::uint32_t parts = parts_in(*asset.bytes);
+    for (std::uint32_t number = 0; number < parts; ++number) {
+        nats_->publish({subject_of(asset.hash, number), part_of(*asset.bytes, number), "", parts},
+                       std::nullopt);
+    }
+}
+
+Asset Streams::fetch(const ContentHash& hash) const {
+    Bytes bytes;
+    for (std::uint32_t number = 0, parts = 1; number < parts && bytes.size() <= limits::asset_bytes;
+         ++number) {
+        const std::optional<NatsMessage> found = nats_->last_message(assets.name, subject_of(hash, number));
+        if (!found) { // a new leader may be a moment behind
+            throw NatsTrouble(fmt::format("the stream {} lacks the asset {}", assets.name, to_hex(hash)));
+        }
+        parts = found->parts;
+        bytes.insert(bytes.end(), found->data.begin(), found->data.end());
+    }
+    Asset asset = make_asset(std::move(bytes));
+    if (asset.hash != hash) {
+        throw Error(fmt::format("the asset {} in the stream {} is damaged", to_hex(hash), assets.name));
+    }
+    return asset;
+}
+
+std::uint32_t parts_in(ByteSpan whole) {
+    return std::max<std::uint32_t>((whole.size() + nats_part_bytes - 1) / nats_part_bytes, 1);
+}
+
+Bytes part_of(ByteSpan whole, std::uint32_t number) {
+    const ByteSpan rest = whole.subspan(number * nats_part_bytes);
+    return {rest.begin(), rest.begin() + static_cast<std::ptrdiff_t>(std::min(rest.size(), nats_part_bytes))};
+}
+
+void persevere(const std::function<void()>& attempt) {
+    for (const auto start = std::chrono::steady_clock::now();;
+         std::this_thread::sleep_for(nats_retry_interval)) {
+        try {
+            attempt();
+            return;
+        } catch (const NatsTrouble&) {
+            if (std::chrono::steady_clock::now() - start > longest_start) {
+                throw;
+            }
+        }
+    }
+}
+
+} // namespace sparkwire

@@ -1,0 +1,71 @@
+// Writes an authority's ticks and checkpoints to its stream, on a thread of its own.
+//
+// One write is in flight at a time, and carries every tick that has closed since the last. So a slow stream
+// delays ticks but does not fall behind them.
+#pragma once
+
+#include "server/cluster/pen.hpp"
+#include "server/cluster/replica.hpp"
+#include "server/producer.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+namespace sparkwire {
+
+/// Safe from any thread.
+class TimelineWriter {
+public:
+    /// `inherited` is the checkpoint that it goes on from, if any. `wake` is called on its thread whenever
+    /// there is news. What the references name must outlive it.
+    TimelineWriter(const Streams& streams, Pen& pen, const Assets& assets, const Opening& opening,
+                   const std::optional<Passage>& inherited, std::function<void()> wake);
+
+    void push(Frame frame, const Memos& memos);
+
+    /// The next that the stream has acknowledged.
+    std::optional<Frame> take();
+
+    /// Writes what is left, and then says that this authority has gone.
+    void finish(Producer::Ending ending);
+
+    /// As for a `Producer`.
+    [[nodiscard]] std::optional<Producer::Ending> ending() const;
+    [[nodiscard]] std::optional<std::string> fault() const;
+    [[nodiscard]] std::optional<std::string> failure() const;
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    void run(const std::stop_token& stop);
+    void write(Passage passage, const std::stop_token& stop);
+    void write_whole(const std::string& subject, const Bytes& whole, const std::stop_token& stop);
+    void write_checkpoint(Tick tick, const std::stop_token& stop);
+    /// Tries until it succeeds. Throws an Error once it is told to stop.
+    void insist(const std::function<void()>& attempt, const std::stop_token& stop);
+
+    const Streams& streams_;
+    Pen& pen_;
+    const Assets& assets_;
+    std::function<void()> wake_;
+
+    // Its thread has these to itself.
+    Replica replica_;
+    std::set<ContentHash> stored_;
+    std::optional<Tick> next_checkpoint_; ///< none before its first
+    std::uint64_t bytes_since_checkpoint_ = 0;
+
+    mutable std::mutex mutex_;
+    std::condition_variable_any changed_;
+    Passage pending_;
+    std::deque<Frame> settled_;
+    std::optional<Producer::Ending> finishing_;
+    std::optional<Producer::Ending> ending_;
+    std::optional<Clock::time_point> trying_since_;
+    std::string trouble_;
+    std::optional<std::string> failure_;
+    std::jthread thread_;
+};
+
+} // namespace sparkwire

@@ -1,0 +1,57 @@
+// What a successor needs to carry a timeline on, and cannot learn from the timeline: names, owners, and
+// commands that have yet to be followed. It is a map of small JSON texts, so that a tick carries only what it
+// changed.
+#pragma once
+
+#include "shared/json/json.hpp"
+#include "shared/timeline/entry.hpp"
+
+#include <functional>
+#include <utility>
+
+namespace sparkwire {
+
+/// By kind and name. Among changes, an empty text takes one away.
+using Memos = std::map<std::string, std::string>;
+
+class Notebook {
+public:
+    /// Until this is called it keeps nothing, and costs nothing.
+    void open() { is_open_ = true; }
+    [[nodiscard]] bool is_open() const { return is_open_; }
+
+    /// `members` returns those of a JSON object, without the braces.
+    template <class Members>
+    void write(std::string_view kind, std::string_view name, const Members& members) {
+        if (is_open_) {
+            changes_[key(kind, name)] = "{" + members() + "}";
+        }
+    }
+
+    void erase(std::string_view kind, std::string_view name);
+
+    /// The changes since the last call.
+    Memos take() { return std::exchange(changes_, {}); }
+
+    /// Visits those of one kind, in order of name.
+    static void read(const Memos& memos, std::string_view kind,
+                     const std::function<void(const std::string& name, const Json& memo)>& visit);
+
+private:
+    static std::string key(std::string_view kind, std::string_view name);
+
+    bool is_open_ = false;
+    Memos changes_;
+};
+
+/// A number as a name that sorts as it does.
+std::string in_order(std::uint64_t number);
+
+/// The member "entry" of a memo, and the way back.
+std::string entry_member(const Entry& entry);
+Entry entry_in(const Json& memo);
+
+/// A member of a memo. Throws an Error if there is none.
+const Json& member_of(const Json& memo, std::string_view key);
+
+} // namespace sparkwire

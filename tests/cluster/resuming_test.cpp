@@ -1,0 +1,91 @@
+// An authority that takes over from a checkpoint does as its predecessor would have.
+#include "server/cluster/replica.hpp"
+#include "shared/authority/script.hpp"
+#include "shared/history/sight.hpp"
+#include "shared/json/dump.hpp"
+#include "shared/simulation/digest.hpp"
+#include "tests/laws/generator.hpp"
+#include "tests/support/playing.hpp"
+
+#include <catch2/catch.hpp>
+
+using namespace sparkwire;
+using namespace sparkwire::test;
+
+namespace {
+
+/// An authority with a catalogue and a script of its own, as a new process has.
+struct Reign {
+    explicit Reign(const Scene& scene)
+        : catalogue({scene.folder().path()}, default_tick_rate), script(Script::load(scene.script())) {
+        authority.serve_only("");
+    }
+
+    Passage tick() {
+        failures += script.play(authority).size();
+        Passage passage;
+        passage.frames.push_back(authority.close_tick());
+        passage.memos = authority.take_memos();
+        failures += authority.take_failures().size();
+        for (const Entry& entry : passage.frames[0].entries) {
+            for (const ContentHash& hash : assets_named(entry)) {
+                stream.insert({hash, assets.find(hash)});
+            }
+        }
+        return decode_passage(encode(passage));
+    }
+
+    static inline Assets stream;
+    Catalogue catalogue;
+    Assets assets;
+    Authority authority{catalogue, assets, 0};
+    Script script;
+    std::size_t failures = 0;
+};
+
+} // namespace
+
+TEST_CASE("Random scenes play the same however often their authority is replaced", "[cluster][resuming]") {
+    const std::uint64_t seed = GENERATE(range(1U, 13U));
+    CAPTURE(seed);
+    constexpr Tick last = 120;
+    Dice dice(seed);
+    const Cast cast = random_cast(dice);
+    std::string script = random_script(dice, cast, last);
+    for (std::size_t at = 0; (at = script.find(R"("world":"cave")")) != std::string::npos;) {
+        script.erase(at + 9, 4); // an authority has one world
+    }
+    const Scene scene(cast.files, script);
+
+    Reign unbroken(scene);
+    auto reign = std::make_unique<Reign>(scene);
+    Replica replica(Reign::stream, {});
+    Sight expected(Reign::stream);
+    Sight seen(Reign::stream);
+    expected.look({.viewer = "ana"});
+    seen.look({.viewer = "ana"});
+    for (Tick tick = 0; tick <= last; ++tick) {
+        const Passage wanted = unbroken.tick();
+        const Passage given = reign->tick();
+        expected.play(wanted.frames.at(0));
+        seen.play(given.frames.at(0));
+        replica.record(given);
+        CAPTURE(tick);
+        REQUIRE(digest(seen.simulation()) == digest(expected.simulation()));
+        REQUIRE(seen.history().size() == expected.history().size());
+        REQUIRE((given.memos == wanted.memos));
+        REQUIRE(reign->failures + unbroken.failures == 0);
+        if (dice.chance(0.06)) {
+            const Passage checkpoint = decode_passage(encode(replica.checkpoint()));
+            reign = std::make_unique<Reign>(scene);
+            REQUIRE(
+                reign->authority.resume(checkpoint.frames.at(0), Reign::stream, checkpoint.memos).empty());
+        }
+    }
+}
+
+TEST_CASE("JSON that is dumped reads back the same", "[json]") {
+    const std::string text =
+        R"({"a":[1,-2,0.1,1e+300,18446744073709551615,-9007199254740993],"b\"":{"c":null,"d":[true,"\n"]}})";
+    CHECK(json_text(Json::parse("// one\n" + text, {})) == text);
+}
