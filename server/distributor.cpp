@@ -325,8 +325,8 @@ void Distributor::announce(const Guest& guest, bool joined, const std::string& r
 
 void Distributor::refuse(ConnectionId connection, const Peer& from, const Bye& bye) {
     ++counters_.refusals;
-    journal(spdlog::level::warn, "viewer_refused", fmt::format("refused {}: {}", from.name, bye.reason),
-            {{"address", from.name}});
+    journal(closed_ ? spdlog::level::debug : spdlog::level::warn, "viewer_refused",
+            fmt::format("refused {}: {}", from.name, bye.reason), {{"address", from.name}});
     say_bye(connection, bye, from, bye_copies);
 }
 

@@ -22,17 +22,6 @@ std::string world_of(const Playhead& playhead) {
 
 } // namespace
 
-Caps Foreground::caps_left(const Playhead& playhead) const {
-    Caps caps = playhead.tick() ? playhead.caps() : playhead.viewpoint().caps;
-    for (const Play& play : plays_) {
-        if (play.effect && caps.particles != no_cap) {
-            caps.particles -=
-                std::min<std::size_t>(caps.particles, play.effect->simulation().particle_count());
-        }
-    }
-    return caps;
-}
-
 void Foreground::play(const EmitCommand& command, bool once, OwnEffects& effects, const Playhead& playhead,
                       const Placings& placings) {
     if (command.delay != 0 || command.anchor || command.past) {
@@ -40,9 +29,11 @@ void Foreground::play(const EmitCommand& command, bool once, OwnEffects& effects
     }
     const std::optional<std::uint64_t> key =
         command.prediction ? std::optional(command.prediction->key) : std::nullopt;
-    if (key && std::ranges::any_of(plays_, [&](const Play& play) {
-            return play.key == key && play.name == command.effect && !play.is_stopped;
-        })) {
+    const auto is_same = [&](const Play& play) {
+        return key && play.key == key && play.name == command.effect;
+    };
+    if (std::ranges::any_of(plays_,
+                            [&](const Play& play) { return is_same(play) && (once || !play.is_stopped); })) {
         return;
     }
     Start start{.id = ++last_id_,
@@ -64,8 +55,11 @@ void Foreground::play(const EmitCommand& command, bool once, OwnEffects& effects
     }
     effects.set_tick_rate(playhead.tick_rate());
     const std::shared_ptr<const Definition> definition = effects.cast(command, start);
+    // A game that rolls back may start again what it has stopped, and the server will answer only once.
+    plays_.remove_if([&](const Play& play) { return is_same(play) && !play.confirmed; });
     make_room();
-    const Caps caps = caps_left(playhead);
+    // Each may use the whole budget, since the picture shares that out.
+    const Caps caps = playhead.tick() ? playhead.caps() : playhead.viewpoint().caps;
     Play& play = plays_.emplace_back(Play{key, command.effect});
     if (!caps.off) {
         play.effect = std::make_unique<LocalEffect>(
@@ -98,6 +92,7 @@ bool Foreground::stop(std::uint64_t key) {
     for (Play& play : plays_) {
         if (play.key == key && play.effect && !play.is_stopped) {
             play.effect->stop();
+            play.age = 0;
             has_stopped = play.is_stopped = true;
         }
     }
@@ -139,8 +134,14 @@ void Foreground::advance(double seconds, const Playhead& playhead, const Placing
         advance(play, seconds, playhead, placings);
     }
     const History& history = playhead.history();
-    plays_.remove_if([](const Play& play) {
-        return !play.effect && (!play.key || play.age > limits::prediction_seconds);
+    plays_.remove_if([&](const Play& play) {
+        const bool is_over = !play.effect && (!play.key || play.age > limits::prediction_seconds);
+        // What the server has kept running has no stand-in any more.
+        if (const Kept* kept = is_over && play.confirmed ? history.find(*play.confirmed) : nullptr;
+            kept != nullptr && !kept->finished) {
+            hidden_.erase(*play.confirmed);
+        }
+        return is_over;
     });
     std::erase_if(hidden_, [&](const auto& entry) {
         return find_predicted(history, entry.first, entry.second) == nullptr;
@@ -164,6 +165,7 @@ void Foreground::advance(Play& play, double seconds, const Playhead& playhead, c
         play.effect->take_over(*kept, playhead.tick_rate());
     }
     if (kept != nullptr && kept->story.stop) {
+        play.is_stopped = true;
         play.effect->stop();
     }
     play.effect->advance(seconds, placings, kept, on_sound_);

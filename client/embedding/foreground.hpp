@@ -52,7 +52,7 @@ private:
         std::optional<std::uint64_t> key;
         std::string name;
         std::unique_ptr<LocalEffect> effect;
-        double age = 0; ///< seconds
+        double age = 0; ///< seconds since it began, or since the game stopped it
         std::optional<Id> confirmed;
         bool is_stopped = false;
         bool is_taken_over = false;
@@ -61,7 +61,6 @@ private:
     void advance(Play& play, double seconds, const Playhead& playhead, const Placings& placings);
     void make_room();
     void make_room_to_remember();
-    [[nodiscard]] Caps caps_left(const Playhead& playhead) const;
 
     LocalEffect::OnSound on_sound_;
     std::list<Play> plays_;              ///< the oldest first

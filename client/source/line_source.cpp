@@ -24,19 +24,52 @@ public:
     }
 };
 
+/// A game may move its viewer's line elsewhere, and keep that for longer.
+struct Tether {
+    std::mutex mutex;
+    LineSource* source = nullptr;
+};
+
+class CarriedSource : public LineSource {
+public:
+    CarriedSource(const JoinSettings& settings, std::shared_ptr<Tether> tether)
+        : LineSource("the server", settings, default_cache()), tether_(std::move(tether)) {
+        tether_->source = this;
+    }
+
+    ~CarriedSource() override {
+        const std::lock_guard lock(tether_->mutex);
+        tether_->source = nullptr;
+    }
+
+private:
+    std::shared_ptr<Tether> tether_;
+};
+
 class ViewerLine : public LineEnd {
 public:
     using LineEnd::LineEnd;
 
-    LineSource* source = nullptr;
+    const std::shared_ptr<Tether> tether = std::make_shared<Tether>();
 
     void receive(ByteSpan datagram) override {
-        source->receive(datagram);
-        poll(); // each acknowledgement times a round trip
+        const std::lock_guard lock(tether->mutex);
+        if (tether->source != nullptr) {
+            tether->source->receive(datagram);
+            speak(); // each acknowledgement times a round trip
+        }
     }
 
     void poll() override {
-        source->poll([this](ByteSpan datagram) { outbox->put(datagram); });
+        const std::lock_guard lock(tether->mutex);
+        if (tether->source != nullptr) {
+            speak();
+        }
+    }
+
+private:
+    void speak() {
+        tether->source->poll([this](ByteSpan datagram) { outbox->put(datagram); });
     }
 };
 
@@ -86,8 +119,7 @@ private:
 std::unique_ptr<Source> connect_by_line(const LineSettings& size, JoinSettings settings, Line& line) {
     auto end = std::make_unique<ViewerLine>(size);
     settings.line_bytes = end->datagram_bytes;
-    auto source = std::make_unique<LineSource>("the server", settings, default_cache());
-    end->source = source.get();
+    auto source = std::make_unique<CarriedSource>(settings, end->tether);
     line = Line(std::move(end));
     return source;
 }

@@ -6,7 +6,7 @@
 
 namespace sparkwire {
 
-/// `line` becomes the end that the game feeds and empties, and must not outlive the source. Throws an Error
+/// `line` becomes the end that the game feeds and empties. Throws an Error
 /// if `size` cannot be used.
 std::unique_ptr<Source> connect_by_line(const LineSettings& size, JoinSettings settings, Line& line);
 

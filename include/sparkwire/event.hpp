@@ -18,7 +18,7 @@ struct AnchorRef {
     std::optional<std::uint64_t> number;
 };
 
-/// Where something is, and how it stands. What is left out stays as it was.
+/// Where something is, and how it stands. All but `at` can be left out, and then stay as they were.
 struct Pose {
     Position at{};
     /// Degrees about y, x and z, anticlockwise from each axis's tip. Roll applies first.
@@ -32,9 +32,9 @@ struct Pose {
 /// docs/server.md describes each field under its name. A viewer has no use for `anchor`, `world`, `to` and
 /// `predicted_by`, so one event can serve a prediction and the server's answer to it.
 struct Event {
-    Position at{}; ///< on a server from the `anchor`, and on a viewer from the `entity`, if there is one
+    Position at{}; ///< from the anchor or the entity, if there is one, along the world's axes
     AnchorRef anchor;
-    std::optional<std::uint64_t> entity; ///< the game's own number for what it follows
+    std::optional<std::uint64_t> entity; ///< what it follows; on a server, by that entity's anchor
     std::optional<std::string> world;    ///< none is the anchor's, or else the default world
     std::optional<std::uint64_t> seed;
     std::optional<Float3> normal;       ///< turns the effect's y axis to this

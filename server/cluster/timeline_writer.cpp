@@ -115,10 +115,8 @@ void TimelineWriter::write(Passage passage, const std::stop_token& stop) {
     replica_.record(passage);
 
     // Nobody can read a new timeline's first ticks until it has a checkpoint, so they settle after that.
-    const std::optional<Tick> tick =
-        passage.frames.empty() ? std::nullopt : std::optional(passage.frames.back().tick);
-    if (tick && passage.frames.front().fresh) {
-        write_checkpoint(*tick, stop);
+    if (!passage.frames.empty() && passage.frames.front().fresh) {
+        write_checkpoint(stop);
         if (passage.closes) {
             write_whole(streams_.ticks, encode(Passage{.closes = true}), stop);
         }
@@ -128,14 +126,14 @@ void TimelineWriter::write(Passage passage, const std::stop_token& stop) {
     lock.unlock();
     wake_();
 
-    const bool is_due = (tick && *tick >= next_checkpoint_.value_or(0)) ||
+    const bool is_due = replica_.tick() >= next_checkpoint_ ||
                         (pen_.room() != 0 && bytes_since_checkpoint_ > pen_.room() / stream_shares);
     if (is_due && !passage.closes && replica_.tick()) {
-        write_checkpoint(*replica_.tick(), stop);
+        write_checkpoint(stop);
     }
 }
 
-void TimelineWriter::write_checkpoint(Tick tick, const std::stop_token& stop) {
+void TimelineWriter::write_checkpoint(const std::stop_token& stop) {
     const Bytes whole = encode(replica_.checkpoint());
     if (pen_.room() != 0 && whole.size() > pen_.room() / stream_shares) {
         throw Error(
@@ -145,7 +143,8 @@ void TimelineWriter::write_checkpoint(Tick tick, const std::stop_token& stop) {
     write_whole(streams_.checkpoint, whole, stop);
     bytes_since_checkpoint_ = 0;
     // A large one is written more seldom.
-    next_checkpoint_ = tick + parts_in(whole) * log_format::checkpoint_seconds * replica_.opening().tick_rate;
+    next_checkpoint_ = replica_.tick().value_or(0) +
+                       parts_in(whole) * log_format::checkpoint_seconds * replica_.opening().tick_rate;
 }
 
 void TimelineWriter::write_whole(const std::string& subject, const Bytes& whole,

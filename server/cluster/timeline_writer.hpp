@@ -41,7 +41,7 @@ private:
     void run(const std::stop_token& stop);
     void write(Passage passage, const std::stop_token& stop);
     void write_whole(const std::string& subject, const Bytes& whole, const std::stop_token& stop);
-    void write_checkpoint(Tick tick, const std::stop_token& stop);
+    void write_checkpoint(const std::stop_token& stop);
     /// Tries until it succeeds. Throws an Error once it is told to stop.
     void insist(const std::function<void()>& attempt, const std::stop_token& stop);
 
@@ -53,7 +53,7 @@ private:
     // Its thread has these to itself.
     Replica replica_;
     std::set<ContentHash> stored_;
-    std::optional<Tick> next_checkpoint_; ///< none before its first
+    Tick next_checkpoint_ = 0;
     std::uint64_t bytes_since_checkpoint_ = 0;
 
     mutable std::mutex mutex_;

@@ -79,6 +79,20 @@ bool Registry::has(std::uint64_t number) const {
     return things_.contains(number) && !inbox.ended();
 }
 
+AnchorRef Registry::anchor_of(const Event& event) const {
+    if (event.anchor.number || !event.entity) {
+        return event.anchor;
+    }
+    const std::lock_guard lock(mutex_);
+    const auto after = entities_.upper_bound({*event.entity, UINT64_MAX});
+    if (after == entities_.begin() || std::prev(after)->first != *event.entity) {
+        throw Error(fmt::format("no anchor stands for entity {}", *event.entity));
+    }
+    AnchorRef newest;
+    newest.number = std::prev(after)->second;
+    return newest;
+}
+
 bool Registry::offer(Inbox::Task task, const AnchorRef& anchor, unsigned priority) {
     std::unique_lock lock(mutex_, std::defer_lock);
     if (anchor.number) {
@@ -143,6 +157,10 @@ void Registry::note(std::uint64_t number, Thing& changed, const Command& command
         changed.world = followed.world;
     }
     const auto on_move = [&](const MoveCommand& move) {
+        if (move.entity) {
+            changed.entity = move.entity;
+            entities_.emplace(*move.entity, number);
+        }
         changed.at = move.at;
         changed.attitude = move.attitude.applied_to(changed.attitude);
         if (move.world && *move.world != changed.world) {
@@ -238,6 +256,9 @@ void Registry::forget(std::uint64_t number) {
     const auto forgotten = things_.extract(number);
     if (forgotten.empty()) {
         return;
+    }
+    if (const std::optional<std::uint64_t>& entity = forgotten.mapped().entity) {
+        entities_.erase({*entity, number});
     }
     for (const std::uint64_t follower : forgotten.mapped().followers) {
         things_.erase(follower);

@@ -39,6 +39,9 @@ public:
     /// Waits for the server, unless this act has been used before.
     void require_model(const std::string& model, const Act& act);
 
+    /// The event's own, or else the one that stands for its entity.
+    [[nodiscard]] AnchorRef anchor_of(const Event& event) const;
+
     /// False if there is no room for it.
     bool offer(Inbox::Task task, const AnchorRef& anchor, unsigned priority);
 
@@ -67,6 +70,7 @@ private:
         Position at{};
         Attitude attitude;
         std::optional<std::uint64_t> anchor;
+        std::optional<std::uint64_t> entity; ///< of an anchor
         std::set<std::uint64_t> followers;
         std::optional<unsigned> priority;
         std::shared_ptr<const StartCommand> model;
@@ -85,6 +89,7 @@ private:
     const std::uint64_t number_ = new_number();
     mutable std::mutex mutex_;
     std::unordered_map<std::uint64_t, Thing> things_;
+    std::set<std::pair<std::uint64_t, std::uint64_t>> entities_; ///< with the anchors that stand for them
     std::map<std::string, KnownEffect, std::less<>> effects_;
     std::set<std::pair<std::string, Act>> acts_;
 };

@@ -103,11 +103,12 @@ bool Server::emit(const EffectRef& effect, const Event& event) {
                               event.anchor, known.priority);
     }
     CommandBuilder builder = event_command("emit", event).text("effect", known.name);
-    if (event.anchor.number) {
-        builder.text("anchor", id_of_handle(*event.anchor.number));
+    const AnchorRef anchor = registry.anchor_of(event);
+    if (anchor.number) {
+        builder.text("anchor", id_of_handle(*anchor.number));
     }
-    return registry.offer([command = builder.read()](Service& service) { service.follow(command); },
-                          event.anchor, known.priority);
+    return registry.offer([command = builder.read()](Service& service) { service.follow(command); }, anchor,
+                          known.priority);
 }
 
 EmitterHandle Server::start(const EffectRef& effect, const Event& event) {
@@ -115,7 +116,7 @@ EmitterHandle Server::start(const EffectRef& effect, const Event& event) {
     EmitterHandle handle;
     registry.make(handle, Registry::Kind::emitter,
                   event_command("start", event).text("effect", registry.effect(resolve(effect)).name),
-                  event.anchor);
+                  registry.anchor_of(event));
     return handle;
 }
 
@@ -126,7 +127,7 @@ EmitterHandle Server::trail(const EffectRef& effect, double spacing, const Event
                   event_command("start", event)
                       .text("effect", registry.effect(resolve(effect)).name)
                       .json("trail", Amount::object({{"spacing", spacing}}).json()),
-                  event.anchor);
+                  registry.anchor_of(event));
     return handle;
 }
 
@@ -134,7 +135,7 @@ ModelHandle Server::play(const std::string& model, const std::string& animation,
     ModelHandle handle;
     loop_->registry().make(handle, Registry::Kind::emitter,
                            event_command("play", event).text("model", model).text("animation", animation),
-                           event.anchor);
+                           loop_->registry().anchor_of(event));
     return handle;
 }
 

@@ -49,7 +49,8 @@ Line::~Line() = default;
 
 LineEnd& Line::end() const {
     if (!end_) {
-        throw Error("this line is empty, or has been moved from");
+        throw Error(
+            "this line is empty: it has been moved from, or its viewer was not made with LineSettings");
     }
     return *end_;
 }

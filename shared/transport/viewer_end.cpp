@@ -17,6 +17,9 @@ constexpr std::chrono::seconds longest_wait_to_rejoin{20};
 constexpr std::chrono::seconds longest_wait_for_assets{60};
 constexpr std::chrono::milliseconds hello_interval{100};
 
+/// A server that has nothing but a ping to send, when a tick is this overdue, has paused its timeline.
+constexpr double pause_seconds = 0.3;
+
 /// Ticks. A server leaves empty frames out for a keepalive at most, and a viewer must step through each.
 constexpr Tick longest_skip = 1'000'000;
 
@@ -88,6 +91,13 @@ void ViewerEnd::receive(ByteSpan bytes, Instant now) {
     heard_ = now;
     joining_.answered = true;
     rejoining_since_.reset();
+    // When it goes on, how promptly its earlier frames came will say nothing.
+    if (std::holds_alternative<Ping>(datagram.message) && joining_.last_tick) {
+        const double rate = joining_.opening->tick_rate * joining_.opening->speed;
+        if (playout_.tick_at(now).value_or(0) - *joining_.last_tick > pause_seconds * rate) {
+            playout_ = Playout(rate);
+        }
+    }
     if (auto* segment = std::get_if<Segment>(&datagram.message)) {
         link_.asset_bytes += segment->stream != Stream::timeline ? bytes.size() + sealing_bytes : 0;
         try {

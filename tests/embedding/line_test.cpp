@@ -65,6 +65,12 @@ TEST_CASE("The game names a line's viewer, and a kick outlasts that line", "[lin
     CHECK_THROWS_WITH(confined.settle(match.tick, Seconds(60)), Contains("may not see the default world"));
 }
 
+TEST_CASE("A line can outlive its viewer", "[line]") {
+    Line line = std::move(Viewer(LineSettings{}).line());
+    line.receive(Bytes(40));
+    CHECK(!line.take());
+}
+
 TEST_CASE("A single player needs no socket, and the game hears of joining and leaving", "[line]") {
     const auto sockets = [] {
         return std::ranges::count_if(std::filesystem::directory_iterator("/proc/self/fd"),

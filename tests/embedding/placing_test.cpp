@@ -118,7 +118,7 @@ TEST_CASE("A late joiner knows an entity, and a predicted effect stays on it thr
     Match match;
     match.define("glow", EffectBuilder().burst(1).lifetime(9).attached());
     AnchorHandle hand = match.server.anchor({.at = {50, 0, 0}, .entity = 12});
-    const Event shot{.at = {0, 1, 0}, .anchor = hand, .entity = 12, .key = 1, .predicted_by = "ana"};
+    const Event shot{.at = {0, 1, 0}, .entity = 12, .key = 1, .predicted_by = "ana"};
     for (int frame = 0; frame < 60; ++frame) {
         match.viewer.place(12, {.at = {0, 0, frame * 0.1}});
         if (frame == 0) {
@@ -131,6 +131,7 @@ TEST_CASE("A late joiner knows an entity, and a predicted effect stays on it thr
         hand.move({.at = {50.0 + frame, 0, 0}});
         match.frame();
     }
+    CHECK_THROWS_WITH(match.server.emit("glow", {.entity = 13}), "no anchor stands for entity 13");
     Viewer late(match.server.admit("bo"));
     REQUIRE(late.settle(match.tick, Seconds(60)));
     late.place(12, {.at = {3, 3, 3}});

@@ -144,6 +144,29 @@ TEST_CASE("A rejected prediction is cancelled, and a confirmed one ends as the s
     CHECK(sprites_of(match.viewer).empty());
 }
 
+TEST_CASE("What is started and stopped again under one key ends as the server's does", "[prediction]") {
+    Match match({.viewer = {.caps = {.particles = 100}}});
+    match.define("jet", EffectBuilder().rate(60).lifetime(0.25));
+    match.define("blast", EffectBuilder().burst(100).lifetime(0.2));
+    match.viewer.emit("blast"); // the budget is full as it begins
+    match.viewer.start("jet", {.key = 3});
+    match.viewer.stop(3);
+    match.viewer.start("jet", {.key = 3});
+    match.frames(way_frames);
+    EmitterHandle jet = match.server.start("jet", {.key = 3, .predicted_by = "ana"});
+    match.frames(60);
+    CHECK(sprites_of(match.viewer).size() == 15);
+
+    match.viewer.stop(3); // and the server does not
+    match.frames(60);
+    CHECK(sprites_of(match.viewer).empty());
+    match.frames(5 * Match::frame_rate);
+    CHECK(sprites_of(match.viewer).size() == 15);
+    jet.release();
+    match.frames(60);
+    CHECK(sprites_of(match.viewer).empty());
+}
+
 TEST_CASE("A prediction that comes after the server's event does nothing", "[prediction]") {
     Match match;
     match.define("flash", flash_of(1));
