@@ -309,3 +309,21 @@ TEST_CASE("A viewer knows its link's round trip and loss", "[transport]") {
     const Link bad = *lossy.viewer->source().link();
     CHECK(static_cast<double>(bad.lost) / static_cast<double>(bad.segments) == Approx(0.2).margin(0.06));
 }
+
+TEST_CASE("A viewer that was paused with its server goes on from where it was", "[link][pause]") {
+    const double pause = GENERATE(0.7, 1.5, 4.5);
+    const Timeline timeline({.source = "fire"}, 200);
+    Network network(timeline);
+    Playhead& viewer = *network.join().viewer;
+    const auto play = [&](Tick first, Tick last) {
+        for (Tick tick = first; tick <= last; ++tick) {
+            network.publish(timeline.frames[tick]);
+            network.wait(Seconds(tick_seconds));
+            viewer.play(Seconds(tick_seconds));
+            REQUIRE((tick < 20 || (viewer.moment() <= tick + 1 && viewer.moment() > tick - 4)));
+        }
+    };
+    play(0, 60);
+    network.wait(Seconds(pause));
+    play(61, 200);
+}
