@@ -48,6 +48,8 @@ endif()
 
 if(TARGET sparkwire-server)
     install(TARGETS sparkwire-server COMPONENT server)
+    install(FILES deploy/systemd/sparkwire@.service DESTINATION lib/systemd/system COMPONENT server)
+    install(FILES deploy/systemd/server.toml DESTINATION ${CMAKE_INSTALL_DATADIR}/sparkwire COMPONENT server)
     add_dependencies(sparkwire_installed sparkwire-server)
 endif()
 if(TARGET sparkwire)
