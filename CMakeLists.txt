@@ -50,7 +50,8 @@ if(SPARKWIRE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined
                         -fno-sanitize=alignment,function,null,object-size,pointer-overflow,vptr
                         -fno-sanitize-recover=all -gline-tables-only -fsanitize-coverage=inline-8bit-counters,pc-table)
-    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    # Every vector target runs the same source, and each takes 10 seconds to build, so only AVX2 and scalar are kept.
+    add_compile_definitions(_GLIBCXX_ASSERTIONS SPARKWIRE_FEW_TARGETS)
     add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -35,6 +35,10 @@ include(host/host.cmake)
 add_dependencies(sparkwire-tests programs sparkwire-sfml-picture sparkwire-host)
 add_test(NAME sparkwire COMMAND sparkwire-tests)
 
+# Its callers are optimised, as a game's would be.
+add_executable(sparkwire-bench-emit EXCLUDE_FROM_ALL benchmarks/emit.cpp)
+target_link_libraries(sparkwire-bench-emit PRIVATE sparkwire_server sparkwire_shared)
+
 add_subdirectory(benchmarks/peers)
 
 if(SPARKWIRE_SANITIZE)

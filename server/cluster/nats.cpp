@@ -38,14 +38,16 @@ using OwnedStreamInfo = Owned<jsStreamInfo, jsStreamInfo_Destroy>;
 std::string words_for(natsStatus status) {
     natsStatus last = NATS_OK;
     const char* said = nats_GetLastError(&last);
-    const std::string_view text = said != nullptr && last == status ? said : natsStatus_GetText(status);
+    const std::string_view text =
+        said != nullptr && *said != '\0' && last == status ? said : natsStatus_GetText(status);
     const std::size_t place = text.starts_with('(') ? text.find("): ") : std::string_view::npos;
-    return printable(place == std::string_view::npos ? text : text.substr(place + 3));
+    const std::string_view words = place == std::string_view::npos ? text : text.substr(place + 3);
+    return printable(words.empty() ? natsStatus_GetText(status) : words);
 }
 
 void require_ok(natsStatus status) {
     if (status == NATS_TIMEOUT || status == NATS_NO_RESPONDERS) {
-        throw NatsTrouble("NATS JetStream is unreachable, or has no quorum: " + words_for(status));
+        throw NatsTrouble("NATS JetStream is unreachable, is not enabled, or has no quorum");
     }
     if (status != NATS_OK) {
         throw NatsTrouble("NATS says: " + words_for(status));

@@ -10,6 +10,9 @@ namespace {
 /// Room for a full tick, and for the datagrams and questions among its commands.
 constexpr std::size_t usual_errands = limits::commands_per_tick * 3 / 2;
 
+constexpr std::size_t errands_ahead = 4;
+constexpr std::size_t cache_line_bytes = 64;
+
 /// Enough to end every handle that there can be.
 constexpr std::size_t most_with_endings =
     limits::commands_per_tick + limits::named_emitters + limits::anchors + limits::attractors;
@@ -52,7 +55,7 @@ void Inbox::refuse_for_now() const {
                      " commands, which is the limit");
 }
 
-bool Inbox::offer(Task task, const Claim& claim) {
+bool Inbox::offer(Task&& task, const Claim& claim) {
     const std::lock_guard lock(mutex_);
     if (ended_) {
         refuse_as_too_late();
@@ -66,14 +69,21 @@ bool Inbox::offer(Task task, const Claim& claim) {
     }
     tick_commands_ += claim.commands;
     coming_commands_ += claim.commands;
-    coming_.push_back({std::move(task), claim.commands});
+    coming_.emplace_back(std::move(task), claim.commands);
+    // The server's core had this memory last, and unlocking waits for it to come.
+    if (coming_.size() + errands_ahead < coming_.capacity()) {
+        const auto* ahead = reinterpret_cast<const char*>(coming_.data() + coming_.size() + errands_ahead);
+        for (std::size_t line = 0; line < sizeof(Errand); line += cache_line_bytes) {
+            __builtin_prefetch(ahead + line, 1);
+        }
+    }
     return true;
 }
 
 bool Inbox::post(Work work) {
     const std::lock_guard lock(mutex_);
     if (!closed_) {
-        coming_.push_back({std::move(work)});
+        coming_.emplace_back(std::move(work), 0);
     }
     return !closed_;
 }

@@ -54,7 +54,7 @@ public:
     explicit Inbox(std::function<void()> wake);
 
     /// False if the tick has no room for it. Throws an Error if the timeline has ended.
-    bool offer(Task task, const Claim& claim);
+    bool offer(Task&& task, const Claim& claim);
 
     /// For work that is limited in some other way. False if the inbox has closed.
     bool post(Work work);
@@ -107,6 +107,9 @@ public:
 
 private:
     struct Errand {
+        template <class Given>
+        Errand(Given&& given, std::size_t count) : task(std::forward<Given>(given)), commands(count) {}
+
         Task task;
         std::size_t commands = 0;
     };

@@ -93,7 +93,7 @@ AnchorRef Registry::anchor_of(const Event& event) const {
     return newest;
 }
 
-bool Registry::offer(Inbox::Task task, const AnchorRef& anchor, unsigned priority) {
+bool Registry::offer(Inbox::Task&& task, const AnchorRef& anchor, unsigned priority) {
     std::unique_lock lock(mutex_, std::defer_lock);
     if (anchor.number) {
         lock.lock();

@@ -43,7 +43,7 @@ public:
     [[nodiscard]] AnchorRef anchor_of(const Event& event) const;
 
     /// False if there is no room for it.
-    bool offer(Inbox::Task task, const AnchorRef& anchor, unsigned priority);
+    bool offer(Inbox::Task&& task, const AnchorRef& anchor, unsigned priority);
 
     /// Makes a thing with a command that lacks only its "id" and its anchor, and gives it to `handle`. Throws
     /// `Overloaded` if there is no room for it.

@@ -8,6 +8,9 @@
 #include <cstdlib>
 #include <utility>
 
+#ifdef SPARKWIRE_FEW_TARGETS
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL)
+#endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "shared/engine/kernels.cpp"
 #include <hwy/foreach_target.h>

@@ -14,12 +14,12 @@ endfunction()
 
 # Each of these has a main function, includes itself, or has Xlib's macros.
 foreach(alone client/bench/bare_loop client/draw/shaping client/window/display shared/engine/kernels
-              tests/benchmarks/peers/effect tests/benchmarks/peers/osg_particle tests/host/host tests/host/minimal
+tests/benchmarks/emit tests/benchmarks/peers/effect tests/benchmarks/peers/osg_particle tests/host/host tests/host/minimal
               tests/sfml/picture)
     cmake_path(GET alone FILENAME name)
     unit(alone_${name} ${alone}.cpp)
 endforeach()
-# performance-unnecessary-value-param searches the whole file again for each of its 100 findings in CLI11.
+# ./dev leaves performance-unnecessary-value-param out for these, since it searches the whole file again for each of its 100 findings in CLI11.
 unit(cli_server shared/cli/*.cpp server/cli/*.cpp)
 unit(cli_viewer client/cli/main.cpp)
 
@@ -40,5 +40,5 @@ set_target_properties(sparkwire_lint PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE 
 target_link_libraries(sparkwire_lint PRIVATE sparkwire_cli sparkwire_imgui sparkwire_proto hwy::hwy
                       tomlplusplus::tomlplusplus Catch2::Catch2)
 target_compile_definitions(sparkwire_lint PRIVATE SPARKWIRE_PROGRAMS="" SPARKWIRE_SOURCE="" SPARKWIRE_VERSION=""
-                           SPARKWIRE_C_LIBRARY="")
+SPARKWIRE_C_LIBRARY="" SPARKWIRE_HAS_NATS=1)
 target_compile_options(sparkwire_lint PRIVATE -Wno-shadow) # one file's locals would shadow another's constants

@@ -2,7 +2,6 @@
 #include "shared/engine/cpu_time.hpp"
 #include "sparkwire/server.hpp"
 
-#include <catch2/catch.hpp>
 #include <fmt/core.h>
 
 #include <thread>
@@ -40,7 +39,7 @@ double cost_of_call(Server& server, int threads, const std::function<void(double
 
 } // namespace
 
-TEST_CASE("The cost of an emit", "[.benchmark][.emit]") {
+int main() try {
     Server server({.tick_rate = 1, .driven = true});
     const EffectHandle dot = server.define("dot", EffectBuilder().burst(1).param("size", 1).size("v.size"));
     AnchorHandle player = server.anchor();
@@ -64,5 +63,8 @@ TEST_CASE("The cost of an emit", "[.benchmark][.emit]") {
              server.emit(dot, {.at = {x, 0, 0}, .params = {{"size", 2}}});
          }));
     show("moving an anchor", cost_of_call(server, 1, [&](double x) { player.move({.at = {x, 0, 0}}); }));
-    CHECK(server.stats().commands.overloaded == 0);
+    return server.stats().commands.overloaded == 0 ? 0 : 1; // a refusal would be cheaper
+} catch (const std::exception& error) {
+    std::fputs(error.what(), stderr);
+    return 1;
 }
