@@ -5,9 +5,9 @@ find_package(tomlplusplus REQUIRED)
 set(viewers admission.cpp datagram_socket.cpp distributor.cpp doorman.cpp guest.cpp guest_list.cpp
             token.cpp viewer_port.cpp)
 set(service config.cpp control/conversation.cpp control/games.cpp control/ledger.cpp control/reply.cpp
-            control/requests.cpp control/secret_file.cpp control/switchboard.cpp journal.cpp
-            monitor/monitor.cpp overload.cpp producer.cpp service.cpp stats.cpp watcher.cpp)
-set(sockets control/port.cpp control/sender.cpp listening.cpp listening_socket.cpp loop.cpp monitor/port.cpp)
+            control/requests.cpp control/secret_file.cpp control/switchboard.cpp journal/journal.cpp
+            monitor/monitor.cpp overload.cpp producer/producer.cpp producer/watcher.cpp service.cpp stats.cpp)
+set(sockets control/port.cpp control/sender.cpp listening.cpp listening_socket.cpp monitor/port.cpp)
 file(GLOB embedding CONFIGURE_DEPENDS embedding/*.cpp)
 file(GLOB cluster CONFIGURE_DEPENDS cluster/*.cpp)
 foreach(group viewers service sockets embedding cluster)

@@ -1,6 +1,6 @@
 #include "server/distributor.hpp"
 
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
 #include "shared/authority/confinement.hpp"
 #include "shared/text/wording.hpp"
 #include "shared/timeline/record.hpp"

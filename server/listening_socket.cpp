@@ -1,6 +1,6 @@
 #include "server/listening_socket.hpp"
 
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
 #include "server/listening.hpp"
 
 namespace sparkwire {

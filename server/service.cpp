@@ -1,12 +1,11 @@
 #include "server/service.hpp"
 
 #include "server/cluster/roles.hpp"
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
+#include "shared/engine/cpu_time.hpp"
 #include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
-
-#include <ctime>
 
 namespace sparkwire {
 namespace {
@@ -48,12 +47,6 @@ Opening opening_for(const Producer& producer, const ServerSettings& settings) {
         throw Error(fmt::format("a log can have {} labels at most", limits::labels));
     }
     return opening;
-}
-
-double thread_cpu_seconds() {
-    timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 }
 
 } // namespace
@@ -340,7 +333,7 @@ ServerStats Service::stats() const {
                       .connected = distributor_.joined(),
                       .load = overload_.load(),
                       .least_priority = overload_.least_priority(0),
-                      .cpu_seconds = thread_cpu_seconds(),
+                      .cpu_seconds = std::chrono::duration<double>(thread_cpu_time()).count(),
                       .tick_times = tick_times_,
                       .commands = commands_,
                       .distributor = distributor_.counters()};

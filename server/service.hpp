@@ -4,7 +4,7 @@
 
 #include "server/distributor.hpp"
 #include "server/overload.hpp"
-#include "server/producer.hpp"
+#include "server/producer/producer.hpp"
 #include "server/stats.hpp"
 #include "shared/log/rotating_log.hpp"
 

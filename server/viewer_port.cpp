@@ -2,7 +2,7 @@
 
 #include "server/datagram_socket.hpp"
 #include "server/doorman.hpp"
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
 #include "server/listening.hpp"
 #include "shared/secure/dtls_record.hpp"
 #include "sparkwire/error.hpp"

@@ -3,7 +3,7 @@
 
 #include "server/cli/cluster_options.hpp"
 #include "server/cli/keys.hpp"
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
 #include "sparkwire/server_settings.hpp"
 
 #include <CLI/App.hpp>

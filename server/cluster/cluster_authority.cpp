@@ -3,7 +3,7 @@
 #include "server/cluster/roles.hpp"
 #include "server/cluster/timeline_reader.hpp"
 #include "server/cluster/timeline_writer.hpp"
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
 
 #include <fmt/core.h>
 

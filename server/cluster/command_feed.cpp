@@ -1,7 +1,7 @@
 #include "server/cluster/command_feed.hpp"
 
 #include "server/cluster/stream_reader.hpp"
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 #include "server/cluster/handover.hpp"
 #include "server/cluster/roles.hpp"
 #include "server/cluster/timeline_reader.hpp"
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
 #include "shared/timeline/footprint.hpp"
 
 #include <thread>

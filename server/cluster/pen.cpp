@@ -1,6 +1,6 @@
 #include "server/cluster/pen.hpp"
 
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
 #include "shared/secure/secret.hpp"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 // What a server is in a cluster.
 #pragma once
 
-#include "server/producer.hpp"
+#include "server/producer/producer.hpp"
 
 namespace sparkwire {
 

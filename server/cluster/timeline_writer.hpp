@@ -6,7 +6,7 @@
 
 #include "server/cluster/pen.hpp"
 #include "server/cluster/replica.hpp"
-#include "server/producer.hpp"
+#include "server/producer/producer.hpp"
 
 #include <condition_variable>
 #include <deque>

@@ -1,6 +1,6 @@
 #include "server/control/games.hpp"
 
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
 #include "shared/text/limits.hpp"
 
 #include <fmt/core.h>

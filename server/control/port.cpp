@@ -1,7 +1,7 @@
 #include "server/control/port.hpp"
 
 #include "server/control/conversation.hpp"
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
 #include "server/listening.hpp"
 #include "shared/text/limits.hpp"
 

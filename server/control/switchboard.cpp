@@ -1,7 +1,7 @@
 #include "server/control/switchboard.hpp"
 
 #include "server/control/conversation.hpp"
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
 
 #include <fmt/core.h>
 

@@ -2,8 +2,8 @@
 
 #include "server/embedding/attractor_command.hpp"
 #include "server/embedding/guest_line.hpp"
-#include "server/journal.hpp"
-#include "server/loop.hpp"
+#include "server/embedding/loop.hpp"
+#include "server/journal/journal.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
 #include "shared/transport/datagram.hpp"
 
 #include <catch2/catch.hpp>

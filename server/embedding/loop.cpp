@@ -1,7 +1,7 @@
-#include "server/loop.hpp"
+#include "server/embedding/loop.hpp"
 
 #include "server/control/port.hpp"
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
 #include "server/monitor/port.hpp"
 #include "server/time_share.hpp"
 #include "server/viewer_port.hpp"

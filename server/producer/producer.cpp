@@ -1,7 +1,7 @@
-#include "server/producer.hpp"
+#include "server/producer/producer.hpp"
 
-#include "server/journal.hpp"
-#include "server/watcher.hpp"
+#include "server/journal/journal.hpp"
+#include "server/producer/watcher.hpp"
 #include "shared/asset/file.hpp"
 #include "shared/authority/script.hpp"
 #include "shared/log/reader.hpp"

@@ -1,4 +1,4 @@
-#include "server/journal.hpp"
+#include "server/journal/journal.hpp"
 
 #include "shared/json/json.hpp"
 #include "shared/messages/report.hpp"

@@ -1,4 +1,4 @@
-#include "server/watcher.hpp"
+#include "server/producer/watcher.hpp"
 
 #include "shared/messages/report.hpp"
 
