@@ -70,7 +70,7 @@ void DatagramSocket::await(std::function<void()> ready) {
     });
 }
 
-std::optional<ByteSpan> DatagramSocket::receive(Buffer& buffer, Route& from) const {
+std::optional<ByteSpan> DatagramSocket::receive(DatagramBuffer& buffer, Route& from) const {
     Envelope envelope(buffer, from.remote.data(), from.remote.capacity());
     envelope.header.msg_controllen = envelope.control.size();
     const ssize_t size = recvmsg(descriptor_, &envelope.header, 0);

@@ -2,8 +2,7 @@
 // would otherwise choose one, and a viewer or its NAT would drop the answer.
 #pragma once
 
-#include "shared/text/limits.hpp"
-#include "shared/timeline/assets.hpp"
+#include "shared/transport/datagram.hpp"
 
 #include <asio/ip/udp.hpp>
 
@@ -19,9 +18,6 @@ struct Route {
 
 class DatagramSocket {
 public:
-    /// One byte over the limit, since the system cuts a longer datagram without saying so.
-    using Buffer = std::array<std::uint8_t, limits::datagram_bytes + 1>;
-
     /// Throws a std::system_error if it cannot be bound.
     DatagramSocket(asio::io_context& io, const asio::ip::udp::endpoint& local);
 
@@ -31,7 +27,7 @@ public:
     void await(std::function<void()> ready);
 
     /// Nothing if none is waiting.
-    std::optional<ByteSpan> receive(Buffer& buffer, Route& from) const;
+    std::optional<ByteSpan> receive(DatagramBuffer& buffer, Route& from) const;
 
     /// Safe from any thread. One that cannot be sent at once is lost, like any other.
     void send(ByteSpan datagram, const Route& to) const;

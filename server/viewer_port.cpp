@@ -237,7 +237,7 @@ private:
     asio::io_context& io_;
     Distributor& distributor_;
     DatagramSocket socket_;
-    DatagramSocket::Buffer buffer_{};
+    DatagramBuffer buffer_{};
     std::unordered_map<udp::endpoint, std::shared_ptr<Session>> sessions_;
     asio::steady_timer sweep_timer_{io_};
     PortCounters counters_;

@@ -18,7 +18,7 @@ bool is_opaque(const BlockType& type) {
 }
 
 bool fills_cell(const BlockType& type) {
-    return is_opaque(type) && type.solids.size() == 1 && type.solids[0] == Solid();
+    return is_opaque(type) && type.is_cube();
 }
 
 Tint dimmed(Tint color, float shade) {
@@ -41,10 +41,10 @@ public:
         : blocks_(blocks), world_(key.world), box_(CellBox::of_chunk(key.at)) {}
 
     std::vector<Material> materials() && {
-        spend(chunk_cells * 6 * cost::visit);
+        spend(chunk_cells * cell_sides * cost::visit);
         box_.each([this](const Cell& cell) {
             const BlockType& type = blocks_.at(world_, cell);
-            for (std::size_t side = 0; type.color[3] != 0 && side < 6; ++side) {
+            for (std::size_t side = 0; type.color[3] != 0 && side < cell_sides; ++side) {
                 add_side(type, cell, side);
             }
         });
@@ -59,8 +59,7 @@ public:
 
 private:
     void add_side(const BlockType& type, const Cell& cell, std::size_t side) {
-        Cell beyond = cell;
-        beyond[side / 2] += side % 2 == 0 ? 1 : -1;
+        const Cell beyond = cell_beyond(cell, side);
         const BlockType& next = blocks_.at(world_, beyond);
         if (is_opaque(type) ? fills_cell(type) && fills_cell(next) : &next == &type || fills_cell(next)) {
             return;

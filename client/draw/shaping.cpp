@@ -50,12 +50,12 @@ HWY_INLINE Bits keys_of(Floats depth) {
 }
 
 HWY_INLINE Floats load_finite(const Lane* source) {
-    return finite_or_zero(floats_of(hn::LoadU(BitsTag(), source)));
+    return finite_or_zero(floats_at(source));
 }
 
 /// From 0 to `whole` as `share` goes from 0 to 1.
 HWY_INLINE Bits rounded(Floats share, float whole) {
-    return hn::BitCast(BitsTag(), hn::ConvertTo(IntTag(), clamp(share, 0, 1) * splat(whole) + splat(0.5F)));
+    return whole_bits(clamp(share, 0, 1) * splat(whole) + splat(0.5F));
 }
 
 void read_channel(const Pool& pool, std::size_t which, std::size_t first, float fraction, SpriteRows& rows) {
@@ -92,7 +92,7 @@ void read_pool(const Pool& pool, std::size_t first, float fraction, const Frustu
         const Lane* cells = pool.cells(axis, first, rows.count, room.data());
         const Bits eye = splat_bits(static_cast<Lane>(frustum.eye_cell[axis]));
         for (std::size_t row = 0; row < rows.count; row += lanes) {
-            const Floats cell = int_to_float(hn::LoadU(BitsTag(), cells + row) - eye);
+            const Floats cell = int_to_float(bits_at(cells + row) - eye);
             store(cell + (load(column, row) - splat(frustum.eye_within_cell[axis])), column, row);
         }
     }

@@ -77,12 +77,8 @@ public:
     }
 
     void add(const Image& picture) override {
-        for (ByteSpan rest = picture.pixels; !rest.empty();) {
-            const ssize_t written = write(pipe_, rest.data(), rest.size());
-            if (written < 0 && errno != EINTR) {
-                fail();
-            }
-            rest = rest.subspan(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+        if (!write_all(pipe_, picture.pixels)) {
+            fail();
         }
     }
 

@@ -2,16 +2,12 @@
 #pragma once
 
 #include "shared/secure/dialer.hpp"
-#include "shared/text/limits.hpp"
 #include "shared/transport/address.hpp"
 
 #include <asio/io_context.hpp>
 #include <asio/ip/udp.hpp>
 
 namespace sparkwire {
-
-/// One byte over the limit, since the system cuts a longer datagram without saying so.
-using DatagramBuffer = std::array<std::uint8_t, limits::datagram_bytes + 1>;
 
 /// For messages, so without the fingerprint.
 std::string plain_url(const Address& address);

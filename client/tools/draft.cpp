@@ -3,6 +3,7 @@
 #include "shared/asset/file.hpp"
 #include "shared/import/bedrock.hpp"
 #include "shared/text/limits.hpp"
+#include "shared/text/wording.hpp"
 
 #include <fmt/core.h>
 
@@ -12,18 +13,6 @@ namespace sparkwire {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// One past the last character of the valid number, text or flag that begins at `begin`.
-std::size_t end_of_token(std::string_view text, std::size_t begin) {
-    if (text[begin] != '"') {
-        return text.find_first_of(" \t\r\n,]}/", begin);
-    }
-    std::size_t end = begin + 1;
-    while (text[end] != '"') {
-        end += text[end] == '\\' ? 2 : 1;
-    }
-    return end + 1;
-}
 
 /// Fails if anything has that name already, and leaves nothing behind if it fails later.
 void write_new_file(const fs::path& path, std::string_view text) {
@@ -59,7 +48,7 @@ std::string Draft::read() const {
 }
 
 std::size_t Draft::offset_of(const Location& place) const {
-    std::size_t offset = text_.starts_with("\xef\xbb\xbf") ? 3 : 0;
+    std::size_t offset = text_.size() - without_mark(text_).size();
     for (unsigned line = 1; line < place.line; ++line) {
         offset = text_.find('\n', offset) + 1;
     }

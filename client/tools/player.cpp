@@ -39,7 +39,7 @@ void Player::play(std::chrono::duration<double> elapsed) {
         return;
     }
     const double ticks = std::min(elapsed, longest_played_frame).count() * speed_ / seconds_at(1);
-    const double moment = tick() - 1.0 + viewer_->fraction() + ticks;
+    const double moment = viewer_->moment() + ticks;
     if (loop_ && (moment > loop_->last || tick() < loop_->first)) {
         seek(loop_->first);
         return;

@@ -22,7 +22,7 @@ struct Sprite {
     std::array<float, 4> uv{0, 0, 1, 1}; ///< as in `Particle`
     Tint color{255, 255, 255, 255};
     Tint end_color = color;     ///< at a quad's right edge; it differs only in a ribbon
-    std::uint32_t material = 0; ///< in `ListMaker::materials`
+    std::uint32_t material = 0; ///< in `DrawList::materials`
     std::uint16_t light = full; ///< how brightly the world and its own glow light it
     std::uint16_t glow = 0;     ///< how much of it point lights leave alone
 
@@ -78,7 +78,7 @@ constexpr bool is_solid(Blend blend) {
 struct Batch {
     DrawPass pass = DrawPass::solid;
     std::shared_ptr<const Mesh> model;
-    std::size_t first = 0; ///< in `ListMaker::order`
+    std::size_t first = 0; ///< in `DrawList::order`
     std::size_t count = 0;
 };
 

@@ -5,10 +5,10 @@
 #include "sparkwire/error.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -63,6 +63,17 @@ void write_file(const fs::path& path, ByteSpan bytes) {
     if (!file) {
         throw_file_error(path, "write it");
     }
+}
+
+bool write_all(int descriptor, ByteSpan bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+        if (written < 0 && errno != EINTR) {
+            return false;
+        }
+        bytes = bytes.subspan(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+    }
+    return true;
 }
 
 void refuse_same_file(const fs::path& input, const fs::path& output) {

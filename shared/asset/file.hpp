@@ -16,6 +16,9 @@ Bytes read_file(const std::filesystem::path& path, std::size_t limit);
 /// Creates or replaces the file. Throws an Error if any of it cannot be written.
 void write_file(const std::filesystem::path& path, ByteSpan bytes);
 
+/// To an open file or a pipe. False if any of it cannot be written, and `errno` then says why.
+bool write_all(int descriptor, ByteSpan bytes);
+
 /// The files in `folder` and in folders down to `depth` within it, sorted, without hidden ones. Links to
 /// folders are not followed.
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder, int depth = INT_MAX);

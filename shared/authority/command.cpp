@@ -312,7 +312,7 @@ void read_manner(Fields& fields, EmitCommand& emitter) {
 }
 
 Place place_of(const Position& position) {
-    if (!std::ranges::all_of(position, [](double x) { return std::abs(x) <= limits::coordinate; })) {
+    if (!Place::can_be_at(position)) {
         throw Error(fmt::format("\"at\" must be within {:.0f} blocks of the origin, not [{}, {}, {}]",
                                 limits::coordinate, position[0], position[1], position[2]));
     }

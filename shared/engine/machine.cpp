@@ -52,8 +52,7 @@ void Machine::run_rows(const Routine& routine, Table& table, std::size_t first, 
 
 void Machine::load(const Routine& routine, std::size_t rows) {
     routine_ = &routine;
-    // One more than it needs, so that a question can be answered from any row on.
-    const std::size_t groups = (rows + 2 * widest_vector - 1) / widest_vector;
+    const std::size_t groups = groups_for(rows); // so that a question can be answered from any row on
     temporaries_.resize(std::max(temporaries_.size(), routine.temporaries() * groups));
     registers_.resize(
         std::max(registers_.size(), routine.columns() + routine.constants().size() + routine.temporaries()));

@@ -50,6 +50,23 @@ HWY_INLINE Floats int_to_float(Bits x) {
     return hn::ConvertTo(FloatTag(), hn::BitCast(IntTag(), x));
 }
 
+/// As a signed integer, rounded towards 0.
+HWY_INLINE Bits whole_bits(Floats x) {
+    return hn::BitCast(BitsTag(), hn::ConvertTo(IntTag(), x));
+}
+
+HWY_INLINE Bits bits_at(const Lane* lanes) {
+    return hn::LoadU(BitsTag(), lanes);
+}
+
+HWY_INLINE Floats floats_at(const Lane* lanes) {
+    return floats_of(bits_at(lanes));
+}
+
+HWY_INLINE void put(Bits value, Lane* lanes) {
+    hn::StoreU(value, BitsTag(), lanes);
+}
+
 HWY_INLINE Floats multiply_add(Floats a, Floats b, Floats c) {
     return hn::Add(hn::Mul(a, b), c);
 }
@@ -103,8 +120,7 @@ HWY_INLINE Floats sine(Floats degrees, std::uint32_t quarter_turns) {
         hn::Mul(x, square), polynomial(square, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880), x);
     const Floats even = polynomial(square, 1.0F, -1.0F / 2, 1.0F / 24, -1.0F / 720, 1.0F / 40320);
 
-    const Bits quadrant =
-        hn::Add(hn::BitCast(BitsTag(), hn::ConvertTo(IntTag(), quarters)), splat_bits(quarter_turns));
+    const Bits quadrant = hn::Add(whole_bits(quarters), splat_bits(quarter_turns));
     const auto use_even = hn::RebindMask(FloatTag(), hn::TestBit(quadrant, splat_bits(1)));
     const Bits sign = hn::ShiftLeft<30>(hn::And(quadrant, splat_bits(2)));
     return floats_of(hn::Xor(bits_of(hn::IfThenElse(use_even, even, odd)), sign));
@@ -138,7 +154,7 @@ HWY_INLINE Floats exponential(Floats power) {
     const Floats rest = hn::Sub(hn::Sub(x, hn::Mul(twos, splat(ln2_coarse))), hn::Mul(twos, splat(ln2_fine)));
     const Floats series =
         polynomial(rest, 1.0F, 1.0F, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040);
-    const Bits exponent = hn::BitCast(BitsTag(), hn::ConvertTo(IntTag(), hn::Add(twos, splat(127))));
+    const Bits exponent = whole_bits(hn::Add(twos, splat(127)));
     return hn::IfThenElseZero(hn::Ge(power, splat(-87)),
                               hn::Mul(series, floats_of(hn::ShiftLeft<23>(exponent))));
 }
@@ -162,7 +178,7 @@ HWY_INLINE Floats power(Floats base, Floats exponent) {
     const Floats size = hn::Abs(exponent);
     const auto whole = hn::Eq(round_down(size), size);
     const auto small = hn::And(whole, hn::Lt(size, splat(32)));
-    const Bits count = hn::BitCast(BitsTag(), hn::ConvertTo(IntTag(), hn::IfThenElseZero(small, size)));
+    const Bits count = whole_bits(hn::IfThenElseZero(small, size));
     Floats product = splat(1);
     Floats square = base;
     for (std::uint32_t bit = 1; bit < 32 && !hn::AllFalse(FloatTag(), small); bit *= 2) {

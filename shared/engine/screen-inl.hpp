@@ -16,22 +16,6 @@ namespace sparkwire::HWY_NAMESPACE {
 
 using Ints = hn::Vec<IntTag>;
 
-HWY_INLINE Bits bits_at(const Lane* lanes) {
-    return hn::LoadU(BitsTag(), lanes);
-}
-
-HWY_INLINE Floats floats_at(const Lane* lanes) {
-    return floats_of(bits_at(lanes));
-}
-
-HWY_INLINE void put(Bits value, Lane* lanes) {
-    hn::StoreU(value, BitsTag(), lanes);
-}
-
-HWY_INLINE Bits whole_bits(Floats whole) {
-    return hn::BitCast(BitsTag(), hn::ConvertTo(IntTag(), whole));
-}
-
 template <class Mask>
 HWY_INLINE auto for_bits(Mask mask) {
     return hn::RebindMask(BitsTag(), mask);

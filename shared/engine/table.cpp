@@ -4,14 +4,6 @@
 
 namespace sparkwire {
 
-namespace {
-
-std::size_t groups_for(std::size_t rows) {
-    return (rows + 2 * widest_vector - 1) / widest_vector;
-}
-
-} // namespace
-
 void Table::reserve(std::size_t rows) {
     if (groups_for(rows) > stride_) {
         reallocate(columns_, groups_for(rows));

@@ -38,6 +38,11 @@ struct alignas(widest_vector * sizeof(Lane)) LaneGroup {
     Lane lanes[widest_vector];
 };
 
+/// Enough for so many rows and a whole vector past them.
+constexpr std::size_t groups_for(std::size_t rows) {
+    return (rows + 2 * widest_vector - 1) / widest_vector;
+}
+
 /// Every column has room for a whole vector past the last row, so kernels need no code for a remainder.
 /// Lanes there hold 0 or a value that some row once held. Only `trim` gives memory back.
 class Table {
@@ -49,10 +54,13 @@ public:
     [[nodiscard]] Lane* column(std::size_t index) { return storage_[index * stride_].lanes; }
     [[nodiscard]] const Lane* column(std::size_t index) const { return storage_[index * stride_].lanes; }
 
+    /// The least that `resize` makes room for, once a table has outgrown room for so many rows.
+    static constexpr std::size_t grown(std::size_t rows) { return rows + rows / 2; }
+
     /// Keeps the rows that remain. New rows hold stale values.
     void resize(std::size_t rows) {
         if (rows > capacity()) {
-            reserve(std::max(rows, capacity() + capacity() / 2));
+            reserve(std::max(rows, grown(capacity())));
         }
         rows_ = rows;
     }

@@ -25,19 +25,6 @@ constexpr std::size_t move_cost = 9;
 
 } // namespace
 
-Terms Grant::applied_to(Terms terms) const {
-    for (const auto& [setting, value] : settings) {
-        std::uint32_t& held = terms.settings.try_emplace(setting, value).first->second;
-        if (setting != Setting::policy) {
-            held = setting == Setting::off ? std::max(held, value) : std::min(held, value);
-        }
-    }
-    if (!terms.groups && !groups.empty()) {
-        terms.groups = groups;
-    }
-    return terms;
-}
-
 void Interest::set_viewpoint(const Viewpoint& viewpoint) {
     if (viewpoint != viewpoint_) {
         regrouped_ =

@@ -7,8 +7,6 @@
 #include "shared/timeline/record.hpp"
 #include "shared/world/block_boxes.hpp"
 
-#include <cmath>
-
 namespace sparkwire {
 
 struct Simulator::Parts {
@@ -98,7 +96,7 @@ void Simulator::restart() {
 
 void Simulator::look_from(const Position& at, const std::optional<std::string>& world) {
     const FloatMode mode;
-    if (!std::ranges::all_of(at, [](double x) { return std::abs(x) <= limits::coordinate; })) {
+    if (!Place::can_be_at(at)) {
         throw Error("a viewer must be within " + std::to_string(static_cast<int>(limits::coordinate)) +
                     " blocks of the origin");
     }

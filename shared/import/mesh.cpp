@@ -88,10 +88,8 @@ Mesh mesh_of(const Voxels& voxels) {
     for (const auto& [cell, color] : voxels.cells) {
         const std::array low{static_cast<float>(cell[0]), static_cast<float>(cell[1]),
                              static_cast<float>(cell[2])};
-        for (std::size_t side = 0; side < 6; ++side) {
-            Cell neighbour = cell;
-            neighbour[side / 2] += side % 2 == 0 ? 1 : -1;
-            if (!voxels.cells.contains(neighbour)) {
+        for (std::size_t side = 0; side < cell_sides; ++side) {
+            if (!voxels.cells.contains(cell_beyond(cell, side))) {
                 add_face(low, {low[0] + 1, low[1] + 1, low[2] + 1}, side, voxels.palette[color], mesh);
             }
         }
@@ -103,7 +101,7 @@ Mesh mesh_of(const Voxels& voxels) {
 Mesh read_obj(std::string_view text, Location where) {
     std::vector<Vertex> vertices;
     Mesh mesh;
-    std::istringstream lines{std::string(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0))};
+    std::istringstream lines{std::string(without_mark(text))};
     for (std::string line; std::getline(lines, line);) {
         ++where.line;
         std::istringstream stream(line.substr(0, line.find('#')));

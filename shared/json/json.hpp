@@ -68,6 +68,10 @@ private:
 /// `text` as a JSON string, with its quotes.
 std::string json_string(std::string_view text);
 
+/// Where the token ends that is at `begin` in valid JSON: one past its last character, or `npos` for a bare
+/// value that ends the text.
+std::size_t end_of_token(std::string_view text, std::size_t begin);
+
 /// Nothing but white space and comments.
 bool is_blank(std::string_view text);
 

@@ -12,8 +12,6 @@
 namespace sparkwire {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-
 /// The offset of the first character from `from` on that is in no comment and not among `skipped`.
 std::size_t skip(std::string_view text, std::size_t from, std::string_view skipped) {
     for (;;) {
@@ -28,10 +26,6 @@ std::size_t skip(std::string_view text, std::size_t from, std::string_view skipp
             return from;
         }
     }
-}
-
-std::string_view without_mark(std::string_view text) {
-    return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
 }
 
 /// The library's message without its error number, its own position, or its copy of the input.
@@ -56,16 +50,7 @@ public:
     /// Passes the next token, and returns where it began.
     Location take() {
         Location start = advance_to(skip(text_, offset_, " \t\r\n,:"));
-        std::size_t end = offset_ + 1;
-        if (text_[offset_] == '"') {
-            while (text_[end] != '"') {
-                end += text_[end] == '\\' ? 2 : 1;
-            }
-            ++end;
-        } else if (std::string_view("[]{}").find(text_[offset_]) == std::string_view::npos) {
-            end = text_.find_first_of(" \t\r\n,]}/", offset_);
-        }
-        advance_to(end);
+        advance_to(end_of_token(text_, offset_));
         return start;
     }
 
@@ -230,6 +215,18 @@ Json Json::parse(std::string_view text, const Location& start, Warnings* warning
 
 std::string json_string(std::string_view text) {
     return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::size_t end_of_token(std::string_view text, std::size_t begin) {
+    if (text[begin] != '"') {
+        const bool is_bracket = std::string_view("[]{}").find(text[begin]) != std::string_view::npos;
+        return is_bracket ? begin + 1 : text.find_first_of(" \t\r\n,]}/", begin);
+    }
+    std::size_t end = begin + 1;
+    while (text[end] != '"') {
+        end += text[end] == '\\' ? 2 : 1;
+    }
+    return end + 1;
 }
 
 bool is_blank(std::string_view text) {

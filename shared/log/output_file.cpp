@@ -19,17 +19,6 @@ constexpr std::size_t most_queued_bytes = 256 * limits::mebibyte;
 constexpr std::chrono::seconds longest_wait_for_room{1};
 constexpr std::chrono::seconds sync_interval{1};
 
-bool write_all(int descriptor, ByteSpan bytes) {
-    while (!bytes.empty()) {
-        const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-        if (written < 0 && errno != EINTR) {
-            return false;
-        }
-        bytes = bytes.subspan(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
-    }
-    return true;
-}
-
 /// A pipe has no disk to wait for.
 bool sync(int descriptor) {
     return fdatasync(descriptor) == 0 || errno == EINVAL;

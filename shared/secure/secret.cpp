@@ -3,6 +3,7 @@
 #include "shared/asset/file.hpp"
 #include "shared/secure/openssl.hpp"
 #include "shared/text/limits.hpp"
+#include "shared/text/wording.hpp"
 
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
@@ -20,9 +21,8 @@ std::string new_secret() {
 }
 
 std::string trimmed_secret(std::string_view text) {
-    constexpr std::string_view mark = "\xef\xbb\xbf";
     constexpr std::string_view space = " \t\r\n";
-    text.remove_prefix(text.starts_with(mark) ? mark.size() : 0);
+    text = without_mark(text);
     text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
     return std::string(text.substr(0, text.find_last_not_of(space) + 1));
 }
@@ -49,8 +49,7 @@ void write_secret(const std::filesystem::path& path, std::string_view text) {
     if (file < 0) {
         throw_file_error(path, "create it");
     }
-    const std::string line = std::string(text) + "\n";
-    const bool is_whole = write(file, line.data(), line.size()) == static_cast<ssize_t>(line.size());
+    const bool is_whole = write_all(file, as_bytes(std::string(text) + "\n"));
     if (close(file) != 0 || !is_whole) {
         throw_file_error(path, "write it");
     }

@@ -18,7 +18,6 @@ Pool::Pool(std::shared_ptr<const Definition> definition, std::uint16_t part, boo
         }
     }
     table_ = Table(columns);
-    interpolates_ = interpolate;
     if (senses_.any() && !part_.follows_emitter) {
         keep_cells(); // it reads them in every step
     }
@@ -47,14 +46,14 @@ void Pool::keep_cells() {
     first_cell_column_ = first;
 }
 
-// A table grows by half, unless its emitters' rates say that less will do.
+// A table grows by itself, but its emitters' rates may say that less will do.
 void Pool::make_room(std::size_t particles) {
     constexpr double spare = 1.03;
     const double crowd = emitters_.most_crowd();
-    const auto wanted = static_cast<double>(particles);
-    const double grown = std::max(wanted, 1.5 * static_cast<double>(capacity()));
-    const bool is_enough = wanted <= crowd && crowd * spare < 1.5 * wanted;
-    table_.reserve(static_cast<std::size_t>(is_enough ? crowd * spare : grown));
+    if (static_cast<double>(particles) <= crowd &&
+        crowd * spare < static_cast<double>(Table::grown(particles))) {
+        table_.reserve(static_cast<std::size_t>(crowd * spare));
+    }
 }
 
 void Pool::give_birth(const TickContext& context) {

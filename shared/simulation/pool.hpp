@@ -170,7 +170,6 @@ private:
     const Routines& routines_;
     Senses senses_;
     Emitters emitters_;
-    bool interpolates_ = false;
     Channels previous_columns_{}; ///< a copy from before the last step, or 0 for a channel that has none
     /// Until an emitter leaves particles behind, each was born in the cell that its emitter is in.
     std::optional<std::size_t> first_cell_column_;

@@ -192,7 +192,7 @@ void Pool::fire_emitters(const TickContext& context) const {
 }
 
 void Pool::remember(std::size_t first, std::size_t count, std::size_t from_channel, std::size_t to_channel) {
-    for (std::size_t c = from_channel; interpolates_ && c < to_channel; ++c) {
+    for (std::size_t c = from_channel; c < to_channel; ++c) {
         if (previous_columns_[c] != 0) {
             std::copy_n(table_.column(part_.channels[c]) + first, count,
                         table_.column(previous_columns_[c]) + first);

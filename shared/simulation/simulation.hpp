@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/simulation/budget.hpp"
-#include "shared/simulation/id_hash.hpp"
+#include "shared/timeline/id_hash.hpp"
 
 #include <unordered_map>
 

@@ -75,6 +75,11 @@ std::string suggestion_or_choices(std::string_view name, std::span<const std::st
     return text;
 }
 
+std::string_view without_mark(std::string_view text) {
+    constexpr std::string_view mark = "\xef\xbb\xbf";
+    return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
 std::string lower_case(std::string_view text) {
     std::string result(text);
     for (char& c : result) {

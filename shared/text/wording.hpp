@@ -1,4 +1,4 @@
-// Putting a user's text into a message.
+// A user's text: reading it alike everywhere, and putting it into a message.
 #pragma once
 
 #include <span>
@@ -18,6 +18,9 @@ std::string suggestion(std::string_view name, std::span<const std::string_view> 
 
 /// A suggestion if there is one, else the list of `choices`.
 std::string suggestion_or_choices(std::string_view name, std::span<const std::string_view> choices);
+
+/// `text` without the UTF-8 byte-order mark that some editors put first.
+std::string_view without_mark(std::string_view text);
 
 /// `text` with ASCII letters in lower case, whatever the locale.
 std::string lower_case(std::string_view text);

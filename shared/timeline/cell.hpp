@@ -29,6 +29,14 @@ constexpr Place middle_of(const Cell& cell) {
     return corner_of(cell) + Place{{half, half, half}};
 }
 
+inline constexpr std::size_t cell_sides = 6;
+
+/// Sides count up and down along x, then y, then z.
+constexpr Cell cell_beyond(Cell cell, std::size_t side) {
+    cell[side / 2] += side % 2 == 0 ? 1 : -1;
+    return cell;
+}
+
 constexpr Cell chunk_of(const Cell& cell) {
     return {cell[0] >> chunk_bits, cell[1] >> chunk_bits, cell[2] >> chunk_bits};
 }

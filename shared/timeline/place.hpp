@@ -1,6 +1,7 @@
 // Places on a timeline are whole numbers, rounded once by the authority, so every reader has the same.
 #pragma once
 
+#include "shared/text/limits.hpp"
 #include "sparkwire/basics.hpp"
 
 namespace sparkwire {
@@ -13,7 +14,16 @@ struct Place {
 
     std::array<std::int64_t, 3> steps{};
 
-    /// The place nearest to `position`, which must be within `limits::coordinate`.
+    /// Each coordinate is a number, and within `limits::coordinate`.
+    [[gnu::always_inline]] static constexpr bool can_be_at(const Position& position) {
+        bool fits = true;
+        for (const double coordinate : position) {
+            fits = fits && coordinate >= -limits::coordinate && coordinate <= limits::coordinate;
+        }
+        return fits;
+    }
+
+    /// The place nearest to `position`, for which `can_be_at` must hold.
     [[gnu::always_inline]] static constexpr Place nearest(const Position& position) {
         Place place;
         for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -76,10 +76,10 @@ Bytes encode(const Opening& opening) {
     const auto labels = flat::map(opening.labels, [&](const auto& label) {
         return proto::CreateLabelDirect(builder, label.first.c_str(), label.second.c_str());
     });
-    return finish(builder, proto::CreateOpeningDirect(
-                               builder, simulation_version, opening.timeline, opening.tick_rate,
-                               opening.speed, opening.started, labels.empty() ? nullptr : &labels,
-                               opening.scope.empty() ? nullptr : opening.scope.c_str()));
+    return finish(builder,
+                  proto::CreateOpeningDirect(builder, simulation_version, opening.timeline, opening.tick_rate,
+                                             opening.speed, opening.started, flat::unless_empty(labels),
+                                             flat::unless_empty(opening.scope)));
 }
 
 Bytes encode(const Frame& frame) {

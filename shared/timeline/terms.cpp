@@ -15,6 +15,19 @@ void Terms::amend(const Terms& change) {
     }
 }
 
+Terms Grant::applied_to(Terms terms) const {
+    for (const auto& [setting, value] : settings) {
+        std::uint32_t& held = terms.settings.try_emplace(setting, value).first->second;
+        if (setting != Setting::policy) {
+            held = setting == Setting::off ? std::max(held, value) : std::min(held, value);
+        }
+    }
+    if (!terms.groups && !groups.empty()) {
+        terms.groups = groups;
+    }
+    return terms;
+}
+
 Caps Caps::within(const Terms& terms) const {
     const auto value = [&](Setting setting, std::uint32_t unset) {
         const auto found = terms.settings.find(setting);

@@ -40,6 +40,8 @@ struct BlockType {
     std::optional<ContentHash> texture;
     float light = 1; ///< how brightly a particle in it is lit, from 0 to 1
     std::optional<Ambient> ambient;
+    /// It is solid throughout.
+    [[nodiscard]] bool is_cube() const { return solids.size() == 1 && solids[0] == Solid(); }
     bool operator==(const BlockType&) const = default;
 };
 

@@ -34,8 +34,7 @@ Stream stream_numbered(std::uint32_t number) {
 
 auto pack(Builder& builder, const Request& request) {
     const proto::Place place = flat::pack_place(request.vantage.place);
-    const std::string& world = request.vantage.world;
-    return proto::CreateRequestDirect(builder, request.sequence, world.empty() ? nullptr : world.c_str(),
+    return proto::CreateRequestDirect(builder, request.sequence, flat::unless_empty(request.vantage.world),
                                       &place, request.off, request.byte_rate);
 }
 
@@ -62,8 +61,8 @@ auto pack(Builder& builder, const Ack& ack) {
     const auto wanted = flat::map(ack.wanted, flat::pack);
     const Prompt given = ack.prompt.value_or(Prompt());
     const proto::Prompt prompt(static_cast<std::uint32_t>(given.stream), given.number);
-    return proto::CreateAckDirect(builder, &receipts, wanted.empty() ? nullptr : &wanted,
-                                  pack(builder, ack.request), ack.prompt ? &prompt : nullptr);
+    return proto::CreateAckDirect(builder, &receipts, flat::unless_empty(wanted), pack(builder, ack.request),
+                                  ack.prompt ? &prompt : nullptr);
 }
 
 auto pack(Builder& builder, const Ping& /*ping*/) {

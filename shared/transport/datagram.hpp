@@ -1,6 +1,7 @@
 // What one datagram can say, inside its encryption. docs/protocol.md describes the exchange.
 #pragma once
 
+#include "shared/text/limits.hpp"
 #include "shared/timeline/entry.hpp"
 
 #include <chrono>
@@ -10,6 +11,9 @@
 namespace sparkwire {
 
 inline constexpr std::uint32_t protocol_version = 1;
+
+/// One byte over the limit, since the system cuts a longer datagram without saying so.
+using DatagramBuffer = std::array<std::uint8_t, limits::datagram_bytes + 1>;
 
 /// What encryption adds to a datagram: a DTLS record's header, and Poly1305's tag.
 inline constexpr std::size_t sealing_bytes = 29;

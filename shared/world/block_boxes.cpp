@@ -5,16 +5,13 @@ namespace {
 
 /// An opaque cube hides any neighbour's side, and a body of water has no sides within it.
 bool hides_side(const BlockType& neighbour, const BlockType& type) {
-    return neighbour.color[3] == 255 ? neighbour.solids.size() == 1 && neighbour.solids[0] == Solid()
-                                     : &neighbour == &type;
+    return neighbour.color[3] == 255 ? neighbour.is_cube() : &neighbour == &type;
 }
 
 bool is_buried(BlockReader& blocks, NameKey world, const Cell& cell) {
     const BlockType& type = blocks.at(world, cell);
-    for (std::size_t side = 0; side < 6; ++side) {
-        Cell beyond = cell;
-        beyond[side / 2] += side % 2 == 0 ? 1 : -1;
-        if (!hides_side(blocks.at(world, beyond), type)) {
+    for (std::size_t side = 0; side < cell_sides; ++side) {
+        if (!hides_side(blocks.at(world, cell_beyond(cell, side)), type)) {
             return false;
         }
     }

@@ -1,6 +1,6 @@
 #include "shared/world/block_reader.hpp"
 
-#include "shared/simulation/id_hash.hpp"
+#include "shared/timeline/id_hash.hpp"
 
 namespace sparkwire {
 namespace {
@@ -101,10 +101,8 @@ std::vector<Cell> BlockReader::surface(NameKey world, const Ball& ball) {
         if (!ball.contains(cell) || !is_solid(cell)) {
             return;
         }
-        for (std::size_t side = 0; side < 6; ++side) {
-            Cell neighbour = cell;
-            neighbour[side / 2] += side % 2 == 0 ? 1 : -1;
-            if (!is_solid(neighbour)) {
+        for (std::size_t side = 0; side < cell_sides; ++side) {
+            if (!is_solid(cell_beyond(cell, side))) {
                 cells.push_back(cell);
                 return;
             }

@@ -22,8 +22,8 @@ Corner look_up_corner(BlockReader& blocks, NameKey world, const Cell& cell) {
     spend(8 * cost::visit);
     unsigned corner = 0;
     for (int bit = 0; bit < 8; ++bit) {
-        const std::vector<Solid>& solids = blocks.at(world, neighbour(cell, bit)).solids;
-        corner |= (solids.empty() ? 0U : solids.size() == 1 && solids[0] == Solid() ? 0x101U : 1U) << bit;
+        const BlockType& type = blocks.at(world, neighbour(cell, bit));
+        corner |= (type.solids.empty() ? 0U : type.is_cube() ? 0x101U : 1U) << bit;
     }
     return static_cast<Corner>(corner);
 }

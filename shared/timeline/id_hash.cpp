@@ -1,4 +1,4 @@
-#include "shared/simulation/id_hash.hpp"
+#include "shared/timeline/id_hash.hpp"
 
 #include <random>
 
