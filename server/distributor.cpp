@@ -84,10 +84,10 @@ void Distributor::close(Instant now) {
     poll(now);
 }
 
-void Distributor::desert() {
-    closed_ = deserted_ = true;
-    while (guests_.size() != 0) {
-        dismiss(guests_[guests_.size() - 1], {"the server is stopping", Welcome::now});
+void Distributor::turn_away(bool does) {
+    turns_away_ = does;
+    while (does && guests_.size() != 0) {
+        dismiss(guests_[guests_.size() - 1], {"this server no longer has the timeline", Welcome::now});
     }
 }
 
@@ -132,7 +132,7 @@ void Distributor::poll(Instant now) {
 }
 
 void Distributor::receive(ByteSpan datagram, const std::shared_ptr<Peer>& from, Instant now) {
-    if (deserted_) {
+    if (turns_away_) {
         return;
     }
     if (!from->datagrams.take(now)) {

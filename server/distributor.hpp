@@ -34,8 +34,14 @@ public:
     /// Ends the timeline. Each viewer is let go once it has all of it.
     void close(Instant now);
 
-    /// The timeline goes on elsewhere. Each viewer is told to join again, and nothing more is answered.
-    void desert();
+    /// While this is set, viewers are sent off to join again elsewhere, and nothing is answered.
+    void turn_away(bool does);
+
+    /// The same for good, since the timeline goes on without this server.
+    void desert() {
+        closed_ = true;
+        turn_away(true);
+    }
 
     /// Takes anything that a peer has sealed.
     void receive(ByteSpan datagram, const std::shared_ptr<Peer>& from, Instant now);
@@ -94,7 +100,7 @@ private:
     std::size_t joined_ = 0;
     Instant due_; ///< no guest is due before this
     bool closed_ = false;
-    bool deserted_ = false;
+    bool turns_away_ = false;
     DistributorCounters counters_;
 };
 

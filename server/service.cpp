@@ -70,8 +70,11 @@ void Service::open_log() {
 
 void Service::poll() {
     take_frames();
+    if (!ended()) {
+        distributor_.turn_away(producer_->is_cut_off());
+    }
     if (const std::optional<std::string> cause = fault();
-        std::exchange(had_fault_, cause.has_value()) != had_fault_) {
+        !ended() && std::exchange(had_fault_, cause.has_value()) != had_fault_) {
         journal(cause ? spdlog::level::err : spdlog::level::info, cause ? "cluster_fault" : "cluster_mended",
                 cause.value_or("the timeline is going on again"));
     }
@@ -82,9 +85,12 @@ void Service::poll() {
 }
 
 void Service::tick() {
-    if (fault()) {
-        return; // the timeline stands still, so that nothing piles up
+    if (!fault()) { // or else the timeline stands still, so that nothing piles up
+        run_tick();
     }
+}
+
+void Service::run_tick() {
     const Instant start = now();
     const bool has_ticked = producer_->tick();
     report_outcomes();
@@ -156,7 +162,7 @@ void Service::call_back_waiters() {
     }
 }
 
-Tick Service::advance() {
+Tick Service::advance(const std::function<void(Tick)>& on_closing) {
     if (!settings_.driven) {
         throw Error("this server ticks by its own clock; start it with --driven, or `driven` in its "
                     "settings, for the game to do so");
@@ -165,7 +171,10 @@ Tick Service::advance() {
         throw Error(ended() ? "the timeline has ended" : "the server is waiting for viewers");
     }
     check_tick(open_tick());
-    tick();
+    if (on_closing) {
+        on_closing(open_tick());
+    }
+    run_tick();
     return open_tick() - 1;
 }
 

@@ -42,7 +42,8 @@ public:
     void tick();
 
     /// A tick that the game asks for. Returns its number, or throws an Error if there cannot be one.
-    Tick advance();
+    /// `on_closing` is called with that number once it is sure, while the tick is still open.
+    Tick advance(const std::function<void(Tick)>& on_closing = {});
 
     /// Applies a command at `tick`, or at the open one if that is later. Throws an Error to refuse it, which
     /// is an `Overloaded` if nothing is wrong with the command.
@@ -131,6 +132,7 @@ private:
     void check_priority(const Command& command, Tick tick) const;
     /// Publishes the frames that have settled, and ends once there will be no more.
     void take_frames();
+    void run_tick();
     void publish(Frame& frame);
     void note_work(Instant start);
     void report_outcomes();

@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <future>
+
 namespace sparkwire {
 namespace {
 
@@ -30,9 +32,9 @@ struct Legacy {
             });
         }
         if (!replica.tick()) {
-            throw Error(
-                fmt::format("the stream {} has lost part of its last checkpoint; delete it to begin afresh",
-                            streams.timeline.name));
+            throw Error(fmt::format("the stream {} has lost part of its last checkpoint; delete the world's "
+                                    "three streams to begin afresh",
+                                    streams.timeline.name));
         }
         checkpoint = replica.checkpoint();
     }
@@ -42,25 +44,43 @@ struct Legacy {
     bool is_closed = false;
 };
 
+std::uint64_t commands_so_far(const Streams& streams) {
+    std::uint64_t count = 0;
+    persevere(
+        [&] { count = streams.nats().state(streams.commands.name).value_or(StreamState()).last_sequence; });
+    return count;
+}
+
+/// Does `work` on another thread, and keeps writing meanwhile, or a standby would take a slow start for
+/// death.
+void with_heartbeat(const Streams& streams, Pen& pen, const std::function<void()>& work) {
+    std::future<void> done = std::async(std::launch::async, work);
+    while (done.wait_for(heartbeat) != std::future_status::ready) {
+        persevere([&] { pen.write({streams.beat}); });
+    }
+    done.get();
+}
+
 class ClusterAuthority : public Producer {
 public:
     ClusterAuthority(const ServerSettings& settings, const Post& post, std::function<void()> wake)
         : live_(make_live_producer(settings, post)), opening_(live_->opening()), streams_(*settings.cluster),
-          pen_(streams_) {
-        Authority& own = *live_->authority();
-        own.serve_only(settings.cluster->world);
-        Legacy legacy(streams_, pen_.last());
-        commands_.emplace(streams_, legacy.checkpoint ? legacy.checkpoint->memos : Memos(),
-                          opening_.tick_rate);
-        if (legacy.is_closed) {
-            legacy.checkpoint.reset();
-        }
-        if (legacy.checkpoint) {
-            resume(*legacy.checkpoint, legacy.assets);
-        } else {
-            journal(spdlog::level::info, "timeline_begun", "beginning a timeline of " + streams_.world);
-        }
-        writer_.emplace(streams_, pen_, assets(), opening_, legacy.checkpoint, std::move(wake));
+          stale_commands_(commands_so_far(streams_)), pen_(streams_) {
+        live_->authority()->serve_only(settings.cluster->world);
+        std::optional<Legacy> legacy;
+        with_heartbeat(streams_, pen_, [&, claim = pen_.last()] {
+            legacy.emplace(streams_, claim);
+            if (legacy->checkpoint && !legacy->is_closed) {
+                resume(*legacy->checkpoint, legacy->assets, settings.last_tick);
+            } else {
+                journal(spdlog::level::info, "timeline_begun", "beginning a timeline of " + streams_.world);
+            }
+        });
+        static const std::optional<Passage> nothing;
+        writer_.emplace(streams_, pen_, live_->assets(), opening_,
+                        legacy->is_closed ? nothing : legacy->checkpoint, std::move(wake));
+        commands_.emplace(streams_, legacy->checkpoint ? legacy->checkpoint->memos : Memos(), stale_commands_,
+                          opening_.tick_rate, [this](const std::string& cause) { writer_->fail(cause); });
     }
 
     [[nodiscard]] Opening opening() const override { return opening_; }
@@ -92,7 +112,11 @@ public:
     }
 
 private:
-    void resume(Passage& checkpoint, const Assets& its_assets) {
+    void resume(Passage& checkpoint, const Assets& its_assets, std::optional<Tick> last_tick) {
+        if (const Tick reached = checkpoint.frames.front().tick; last_tick && reached > *last_tick) {
+            throw Error(fmt::format("the timeline of {} is at tick {}, which is past --ticks", streams_.world,
+                                    reached));
+        }
         Opening& theirs = checkpoint.opening.value();
         if (theirs.tick_rate != opening_.tick_rate) {
             throw Error(
@@ -102,21 +126,22 @@ private:
         theirs.speed = opening_.speed;
         opening_ = theirs;
         for (const std::string& warning :
-             authority()->resume(checkpoint.frames.front(), its_assets, checkpoint.memos)) {
+             live_->authority()->resume(checkpoint.frames.front(), its_assets, checkpoint.memos)) {
             journal(spdlog::level::warn, "not_resumed", warning);
         }
         inheritance_ = checkpoint.memos;
         journal(spdlog::level::info, "timeline_resumed",
-                fmt::format("carrying on {} from tick {}", streams_.world, authority()->open_tick()));
+                fmt::format("carrying on {} from tick {}", streams_.world, live_->authority()->open_tick()));
     }
 
     std::unique_ptr<Producer> live_;
     Opening opening_;
     Streams streams_;
+    std::uint64_t stale_commands_; ///< that were published before it came
     Pen pen_;
     Memos inheritance_;
-    std::optional<CommandFeed> commands_;
     std::optional<TimelineWriter> writer_;
+    std::optional<CommandFeed> commands_;
 };
 
 } // namespace

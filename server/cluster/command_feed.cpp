@@ -14,37 +14,45 @@ constexpr std::size_t waiting_command_bytes = 16 * limits::mebibyte;
 constexpr std::size_t fed_commands_per_tick = limits::commands_per_tick / 2;
 
 std::size_t lines_in(const NatsMessage& message) {
-    return 1 + std::ranges::count(message.data, '\n');
+    return std::ranges::count(message.data, '\n') +
+           (!message.data.empty() && message.data.back() == '\n' ? 0 : 1);
 }
 
 } // namespace
 
-CommandFeed::CommandFeed(const Streams& streams, const Memos& memos, std::uint32_t tick_rate)
+CommandFeed::CommandFeed(const Streams& streams, const Memos& memos, std::uint64_t stale,
+                         std::uint32_t tick_rate, std::function<void(const std::string&)> on_failure)
     : subject_(streams.commands.subjects), tick_rate_(tick_rate), waiting_(waiting_command_bytes) {
-    Notebook::read(memos, "commands", [this](const std::string& /*name*/, const Json& memo) {
-        followed_ = member_of(memo, "sequence").bits();
+    persevere(
+        [&] { identity_ = streams.nats().state(streams.commands.name).value_or(StreamState()).identity; });
+    std::optional<std::uint64_t> followed;
+    Notebook::read(memos, "commands", [&](const std::string& /*name*/, const Json& memo) {
+        followed = member_of(memo, "stream").text() == identity_ ? member_of(memo, "sequence").bits() : 0;
     });
-    persevere([&] {
-        if (streams.nats().state(streams.commands.name).value_or(StreamState()).last_sequence < followed_) {
-            journal(spdlog::level::warn, "commands_lost",
-                    fmt::format("the stream {} has been made anew, so it is read from its start",
-                                streams.commands.name));
-            followed_ = 0;
-        }
-    });
-    thread_ = std::jthread([this, &streams, first = followed_ + 1](const std::stop_token& stop) {
-        for (StreamReader reader(streams.nats(), streams.commands, first); !stop.stop_requested();) {
-            try {
-                if (std::optional<NatsMessage> message = reader.next()) {
-                    const std::size_t bytes = sizeof(NatsMessage) + message->data.size();
-                    waiting_.put(std::move(*message), bytes, stop);
+    followed_ = followed.value_or(stale);
+    if (!followed && stale != 0) {
+        journal(spdlog::level::warn, "commands_skipped",
+                fmt::format("{} has {} messages from before this timeline, which are not followed", subject_,
+                            stale));
+    }
+    thread_ = std::jthread(
+        [this, &streams, first = followed_ + 1, fail = std::move(on_failure)](const std::stop_token& stop) {
+            for (StreamReader reader(streams.nats(), streams.commands, identity_, first);
+                 !stop.stop_requested();) {
+                try {
+                    if (std::optional<NatsMessage> message = reader.next()) {
+                        const std::size_t bytes = sizeof(NatsMessage) + message->data.size();
+                        waiting_.put(std::move(*message), bytes, stop);
+                    }
+                } catch (const NatsTrouble& trouble) {
+                    journal(spdlog::level::debug, "commands_unread", trouble.what());
+                    std::this_thread::sleep_for(nats_retry_interval);
+                } catch (const Error& error) {
+                    fail(error.what());
+                    return;
                 }
-            } catch (const NatsTrouble& trouble) {
-                journal(spdlog::level::debug, "commands_unread", trouble.what());
-                std::this_thread::sleep_for(nats_retry_interval);
             }
-        }
-    });
+        });
 }
 
 void CommandFeed::play(Authority& authority) {
@@ -65,7 +73,9 @@ void CommandFeed::play(Authority& authority) {
         followed_ = message->sequence;
         follow(*message, authority);
     }
-    authority.notebook().write("commands", "", [this] { return fmt::format(R"("sequence":{})", followed_); });
+    authority.notebook().write("commands", "", [this] {
+        return fmt::format(R"("stream":{},"sequence":{})", json_string(identity_), followed_);
+    });
 }
 
 void CommandFeed::follow(const NatsMessage& message, Authority& authority) {

@@ -14,8 +14,10 @@ namespace sparkwire {
 
 class CommandFeed {
 public:
-    /// `memos` are a predecessor's. `streams` must outlive this.
-    CommandFeed(const Streams& streams, const Memos& memos, std::uint32_t tick_rate);
+    /// `memos` are a predecessor's. If they say nothing, the first `stale` messages are left unread.
+    /// `on_failure` is called on its thread if it can read no more. `streams` must outlive this.
+    CommandFeed(const Streams& streams, const Memos& memos, std::uint64_t stale, std::uint32_t tick_rate,
+                std::function<void(const std::string&)> on_failure);
 
     /// Follows as many as have come and as the open tick has room for. The rest wait, so load loses none.
     void play(Authority& authority);
@@ -28,6 +30,7 @@ private:
 
     std::string subject_;
     std::uint32_t tick_rate_;
+    std::string identity_; ///< of the stream
     std::uint64_t followed_ = 0;
     std::pair<std::size_t, Warnings> outcomes_;
     Handover<NatsMessage> waiting_;

@@ -2,7 +2,6 @@
 #include "server/cluster/handover.hpp"
 #include "server/cluster/roles.hpp"
 #include "server/cluster/timeline_reader.hpp"
-#include "server/journal/journal.hpp"
 #include "shared/timeline/footprint.hpp"
 
 #include <thread>
@@ -12,17 +11,15 @@ namespace {
 
 constexpr std::size_t waiting_frame_bytes = 64 * limits::mebibyte;
 
+/// Trouble that lasts longer may be this edge's alone.
+constexpr std::chrono::seconds longest_election{12};
+
 class Edge : public Producer {
 public:
     Edge(const ClusterSettings& settings, std::function<void()> wake)
         : streams_(settings), wake_(std::move(wake)) {
-        bool has_said = false;
         persevere([&] {
             if (!reader_.find_checkpoint()) {
-                if (!std::exchange(has_said, true)) {
-                    journal(spdlog::level::info, "waiting",
-                            "waiting for an authority to begin " + streams_.world);
-                }
                 throw NatsTrouble("no authority has begun a timeline of " + streams_.world);
             }
         });
@@ -56,7 +53,13 @@ public:
         if (ending_ || std::chrono::steady_clock::now() - heard_ < lease) {
             return std::nullopt;
         }
-        return trouble_.value_or("no authority is writing " + streams_.world);
+        return trouble_.value_or("nothing comes from the authority of " + streams_.world +
+                                 ": it is down, or NATS is electing a leader");
+    }
+
+    [[nodiscard]] bool is_cut_off() const override {
+        const std::lock_guard lock(mutex_);
+        return trouble_ && std::chrono::steady_clock::now() - heard_ > longest_election;
     }
 
     void check() const override {

@@ -2,6 +2,7 @@
 
 #if SPARKWIRE_HAS_NATS
 
+#include "shared/secure/secret.hpp"
 #include "shared/text/number.hpp"
 #include "shared/text/wording.hpp"
 
@@ -134,7 +135,8 @@ public:
             return std::nullopt;
         }
         require(status);
-        return StreamState{info->State.LastSeq, info->Config->MaxBytes};
+        return StreamState{info->State.LastSeq, info->Config->MaxBytes,
+                           info->Config->Description != nullptr ? info->Config->Description : ""};
     }
 
     void add_stream(const StreamShape& shape) override {
@@ -142,12 +144,21 @@ public:
         jsStreamConfig config;
         jsStreamConfig_Init(&config);
         config.Name = shape.name.c_str();
+        const std::string identity = "Sparkwire " + new_secret().substr(0, 16);
+        config.Description = identity.c_str();
         config.Subjects = &subjects;
         config.SubjectsLen = 1;
         config.Replicas = shape.replicas;
         config.MaxBytes = shape.most_bytes;
         config.MaxMsgsPerSubject = shape.one_for_each_subject ? 1 : -1;
         require(js_AddStream(nullptr, connected(), &config, nullptr, nullptr));
+    }
+
+    void resize(const StreamShape& shape) override {
+        OwnedStreamInfo info;
+        require(js_GetStreamInfo(info.out(), connected(), shape.name.c_str(), nullptr, nullptr));
+        info->Config->MaxBytes = shape.most_bytes;
+        require(js_UpdateStream(nullptr, connected(), info->Config, nullptr, nullptr));
     }
 
     std::optional<std::uint64_t> publish(const NatsMessage& message,

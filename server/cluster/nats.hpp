@@ -35,6 +35,8 @@ struct StreamShape {
 struct StreamState {
     std::uint64_t last_sequence = 0;
     std::int64_t most_bytes = -1;
+    /// Drawn at random when it was made, so one that was deleted and made anew is not taken for the same.
+    std::string identity;
 };
 
 class NatsSubscription {
@@ -53,7 +55,19 @@ public:
     /// Nothing if there is no such stream.
     virtual std::optional<StreamState> state(const std::string& stream) = 0;
 
+    /// The same for one that must still be the one that it was. Throws an Error, for good, if it is not.
+    StreamState state(const std::string& stream, const std::string& identity) {
+        const std::optional<StreamState> found = state(stream);
+        if (!found || found->identity != identity) {
+            throw Error("the stream " + stream + " has been deleted");
+        }
+        return *found;
+    }
+
     virtual void add_stream(const StreamShape& shape) = 0;
+
+    /// Changes only its `most_bytes`.
+    virtual void resize(const StreamShape& shape) = 0;
 
     /// Returns its sequence. With `after`, it is stored only if that is the stream's last, and otherwise the
     /// result is nothing.

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <thread>
+#include <utility>
 
 namespace sparkwire {
 
@@ -15,16 +16,9 @@ Pen::Pen(const Streams& streams) : streams_(streams), name_(new_secret().substr(
     persevere([this] { write({streams_.beat}); });
 }
 
-StreamState Pen::state() const {
-    const std::optional<StreamState> found = streams_.nats().state(streams_.timeline.name);
-    if (!found) {
-        throw NatsTrouble(fmt::format("the stream {} has been deleted", streams_.timeline.name));
-    }
-    return *found;
-}
-
 void Pen::await_silence() {
-    const StreamState first = state();
+    const StreamState first = streams_.nats().state(streams_.timeline.name).value_or(StreamState());
+    identity_ = first.identity;
     last_ = first.last_sequence;
     room_ = static_cast<std::uint64_t>(std::max<std::int64_t>(first.most_bytes, 0));
     if (last_ == 0 ||
@@ -44,6 +38,12 @@ void Pen::await_silence() {
 
 void Pen::write(NatsMessage message) {
     Nats& nats = streams_.nats();
+    // A stream that has been made anew will come to the same sequence, so after any break it is looked at
+    // first.
+    if (const auto wrote = std::exchange(wrote_, std::nullopt);
+        !wrote || std::chrono::steady_clock::now() - *wrote > 2 * heartbeat) {
+        state();
+    }
     message.id = fmt::format("{}-{}", name_, last_ + 1);
     const std::optional<std::uint64_t> stored = nats.publish(message, last_);
     // NATS knows a repeat by its id for two minutes only, so an earlier try may be what is in the way.
@@ -61,6 +61,7 @@ void Pen::write(NatsMessage message) {
         }
     }
     has_written_ = true;
+    wrote_ = std::chrono::steady_clock::now();
     ++last_;
 }
 

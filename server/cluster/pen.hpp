@@ -26,11 +26,15 @@ public:
     void write(NatsMessage message);
 
 private:
-    [[nodiscard]] StreamState state() const;
+    /// Throws an Error if the stream is no longer the one that it began with.
+    StreamState state() { return streams_.nats().state(streams_.timeline.name, identity_); }
     void await_silence();
 
     const Streams& streams_;
     std::string name_;
+    std::string identity_; ///< of the stream
+    /// When it last wrote, unless a try has failed since.
+    std::optional<std::chrono::steady_clock::time_point> wrote_;
     std::uint64_t last_ = 0;
     std::uint64_t room_ = 0;
     bool has_written_ = false;

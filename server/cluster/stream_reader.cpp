@@ -15,19 +15,19 @@ constexpr std::chrono::seconds longest_quiet{1};
 std::optional<NatsMessage> StreamReader::next() {
     std::unique_ptr<NatsSubscription> subscription = std::move(subscription_); // and so dropped on trouble
     if (!subscription) {
+        nats_.state(stream_.name, identity_);
         subscription = nats_.subscribe(stream_, next_);
         heard_ = std::chrono::steady_clock::now();
     }
     std::optional<NatsMessage> message = subscription->next(reading_patience);
     if (!message && std::chrono::steady_clock::now() - heard_ > longest_quiet) {
-        const std::optional<StreamState> state = nats_.state(stream_.name);
-        if (!state || state->last_sequence + 1 < next_) {
-            throw NatsTrouble(
-                fmt::format("the stream {} has been deleted, or has lost messages", stream_.name));
+        const StreamState state = nats_.state(stream_.name, identity_);
+        if (state.last_sequence + 1 < next_) {
+            throw NatsTrouble(fmt::format("the stream {} has lost messages", stream_.name));
         }
         heard_ = std::chrono::steady_clock::now();
         message = subscription->next(reading_patience);
-        if (!message && state->last_sequence >= next_) {
+        if (!message && state.last_sequence >= next_) {
             return std::nullopt;
         }
     }

@@ -8,11 +8,12 @@ namespace sparkwire {
 class StreamReader {
 public:
     /// `nats` must outlive this.
-    StreamReader(Nats& nats, StreamShape stream, std::uint64_t first)
-        : nats_(nats), stream_(std::move(stream)), next_(first) {}
+    StreamReader(Nats& nats, StreamShape stream, std::string identity, std::uint64_t first)
+        : nats_(nats), stream_(std::move(stream)), identity_(std::move(identity)), next_(first) {}
 
     /// The next that the stream still has, so there may be a gap before it. Nothing if none comes within a
-    /// moment. Throws a `NatsTrouble`, after which it can be asked again.
+    /// moment. Throws a `NatsTrouble`, after which it can be asked again, or an Error if the stream has been
+    /// deleted.
     std::optional<NatsMessage> next();
 
     /// The sequence that it wants.
@@ -21,6 +22,7 @@ public:
 private:
     Nats& nats_;
     StreamShape stream_;
+    std::string identity_;
     std::uint64_t next_;
     std::unique_ptr<NatsSubscription> subscription_;
     std::chrono::steady_clock::time_point heard_;

@@ -1,5 +1,6 @@
 #include "server/cluster/streams.hpp"
 
+#include "server/journal/journal.hpp"
 #include "shared/asset/content.hpp"
 #include "shared/authority/confinement.hpp"
 #include "shared/text/limits.hpp"
@@ -8,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <thread>
+#include <utility>
 
 namespace sparkwire {
 namespace {
@@ -21,9 +23,10 @@ std::string token_for(const std::string& world) {
     for (const char c : world) {
         const bool is_plain =
             (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-';
-        token += is_plain && !(token.empty() && world == "default")
-                     ? std::string(1, c)
-                     : fmt::format("_{:02x}", static_cast<std::uint8_t>(c));
+        token += is_plain ? std::string(1, c) : fmt::format("_{:02x}", static_cast<std::uint8_t>(c));
+    }
+    if (world == "default") {
+        throw Error(R"(in a cluster "default" stands for the default world, so leave --world out)");
     }
     if (token.size() > longest_token) {
         throw Error(fmt::format("the name of the world {} is too long for a cluster", quote(world)));
@@ -73,8 +76,11 @@ Streams::Streams(const ClusterSettings& settings) : world(world_in_words(setting
 
 void Streams::create() const {
     for (const StreamShape* shape : {&assets, &commands, &timeline}) {
-        if (!nats_->state(shape->name)) {
+        const std::optional<StreamState> state = nats_->state(shape->name);
+        if (!state) {
             nats_->add_stream(*shape);
+        } else if (state->most_bytes > 0 && state->most_bytes < shape->most_bytes) {
+            nats_->resize(*shape);
         }
     }
 }
@@ -120,12 +126,17 @@ Bytes part_of(ByteSpan whole, std::uint32_t number) {
 }
 
 void persevere(const std::function<void()>& attempt) {
+    bool has_said = false;
     for (const auto start = std::chrono::steady_clock::now();;
          std::this_thread::sleep_for(nats_retry_interval)) {
         try {
             attempt();
             return;
-        } catch (const NatsTrouble&) {
+        } catch (const NatsTrouble& trouble) {
+            if (!std::exchange(has_said, true)) {
+                journal(spdlog::level::info, "waiting",
+                        fmt::format("{}; trying for {} seconds", trouble.what(), longest_start.count()));
+            }
             if (std::chrono::steady_clock::now() - start > longest_start) {
                 throw;
             }

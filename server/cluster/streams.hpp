@@ -24,7 +24,7 @@ public:
 
     [[nodiscard]] Nats& nats() const { return *nats_; }
 
-    /// Makes those that do not exist.
+    /// Makes those that do not exist, and enlarges those that are smaller than the settings say.
     void create() const;
 
     void store(const Asset& asset) const;

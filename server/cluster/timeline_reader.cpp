@@ -8,11 +8,11 @@ namespace sparkwire {
 
 bool TimelineReader::find_checkpoint() {
     Nats& nats = streams_.nats();
+    const std::optional<StreamState> state = nats.state(streams_.timeline.name);
     const std::optional<NatsMessage> last =
-        nats.state(streams_.timeline.name) ? nats.last_message(streams_.timeline.name, streams_.checkpoint)
-                                           : std::nullopt;
+        state ? nats.last_message(streams_.timeline.name, streams_.checkpoint) : std::nullopt;
     if (last) {
-        reader_.emplace(nats, streams_.timeline,
+        reader_.emplace(nats, streams_.timeline, state->identity,
                         last->sequence - std::min<std::uint64_t>(last->parts, last->sequence) + 1);
     }
     return last.has_value();

@@ -57,6 +57,13 @@ void TimelineWriter::finish(Producer::Ending ending) {
     changed_.notify_one();
 }
 
+void TimelineWriter::fail(const std::string& cause) {
+    std::unique_lock lock(mutex_);
+    failure_ = failure_.value_or(cause);
+    lock.unlock();
+    thread_.request_stop();
+}
+
 std::optional<Producer::Ending> TimelineWriter::ending() const {
     const std::lock_guard lock(mutex_);
     return settled_.empty() ? ending_ : std::nullopt;
@@ -94,8 +101,8 @@ void TimelineWriter::run(const std::stop_token& stop) {
         failure = error.what();
     }
     std::unique_lock lock(mutex_);
-    failure_ = failure;
-    ending_ = failure ? Producer::Ending::left : ending;
+    failure_ = failure_ ? failure_ : failure;
+    ending_ = failure_ ? Producer::Ending::left : ending;
     lock.unlock();
     wake_();
 }
@@ -136,9 +143,9 @@ void TimelineWriter::write(Passage passage, const std::stop_token& stop) {
 void TimelineWriter::write_checkpoint(const std::stop_token& stop) {
     const Bytes whole = encode(replica_.checkpoint());
     if (pen_.room() != 0 && whole.size() > pen_.room() / stream_shares) {
-        throw Error(
-            fmt::format("a checkpoint of {} bytes needs a stream {} times as large; raise the size of {}",
-                        whole.size(), stream_shares, streams_.timeline.name));
+        throw Error(fmt::format(
+            "a checkpoint of {} bytes needs a stream {} times as large; raise --stream-size for {}",
+            whole.size(), stream_shares, streams_.timeline.name));
     }
     write_whole(streams_.checkpoint, whole, stop);
     bytes_since_checkpoint_ = 0;

@@ -30,6 +30,9 @@ public:
     /// Writes what is left, and then says that this authority has gone.
     void finish(Producer::Ending ending);
 
+    /// Writes no more, because something else has gone wrong for good.
+    void fail(const std::string& cause);
+
     /// As for a `Producer`.
     [[nodiscard]] std::optional<Producer::Ending> ending() const;
     [[nodiscard]] std::optional<std::string> fault() const;

@@ -132,7 +132,8 @@ void Conversation::admit(Fields& hello) try {
     switchboard_.trusted_.push_back(this);
     trusted_ = true;
     where_.line = 0; // so that the lines of a file which follows keep their numbers
-    say(reply);
+    // A driven game would not close a tick before it had this.
+    say(reply, restart && service.settles_late() && !service.settings().driven ? service.open_tick() + 1 : 0);
 } catch (const Error& error) {
     hang_up(Reply::refusal("invalid", error.what()));
 }
@@ -151,33 +152,49 @@ void Conversation::answer_game(std::string_view line) try {
     if (number != nullptr && (request == 0 || request > highest_request)) {
         number->expected(fmt::format("a whole number from 1 to {}", highest_request));
     }
-    Service& service = switchboard_.service_;
-    if (const std::optional<std::string> fault =
-            request != 0 && service.settles_late() ? service.fault() : std::nullopt) {
-        // This is not kept, so that the line can be sent again with the same number.
-        say(Reply::refusal("unavailable", *fault + ", so the server takes no commands for now"), 0, request);
+    if (request != 0) {
+        answer_numbered(json, fields, request, line);
         return;
     }
+    Service& service = switchboard_.service_;
     const Tick open = service.open_tick();
     const std::uint64_t accepted = service.command_counters().accepted;
-    Reply reply = request != 0 ? follow_numbered(json, fields, request, line)
-                               : follow_request(json, fields, service, game_);
-    const bool has_effect =
-        request != 0 || accepted != service.command_counters().accepted || open != service.open_tick();
-    say(std::move(reply), has_effect && service.settles_late() ? open + 1 : 0, request);
+    Reply reply = follow_request(json, fields, service, game_);
+    const bool has_effect = accepted != service.command_counters().accepted || open != service.open_tick();
+    say(std::move(reply), has_effect && service.settles_late() ? open + 1 : 0);
 } catch (const Error& error) {
     say(Reply::refusal("invalid", error.what()));
 }
 
-Reply Conversation::follow_numbered(const Json& json, Fields& fields, std::uint64_t request,
-                                    std::string_view line) {
-    std::optional<Reply> reply = game_->ledger.recall(request, line);
-    if (!reply) {
-        reply = follow_request(json, fields, switchboard_.service_, game_);
-        game_->ledger.keep(request, line, *reply); // a refusal too, or its retry could undo a later line
-        switchboard_.games_.note(*game_);
+void Conversation::answer_numbered(const Json& json, Fields& fields, std::uint64_t request,
+                                   std::string_view line) {
+    Service& service = switchboard_.service_;
+    Ledger& ledger = game_->ledger;
+    put_off_ = put_off_ == request ? std::nullopt : put_off_;
+    if (std::optional<Reply> repeat = ledger.recall(request, line)) {
+        say(std::move(*repeat), ledger.ticks_for(request), request);
+        return;
     }
-    return *reply;
+    const Tick ticks = service.settles_late() ? service.open_tick() + 1 : 0;
+    const auto keep = [&](const Reply& reply) {
+        ledger.keep(request, line, reply, ticks); // a refusal too, or its retry could undo a later line
+        switchboard_.games_.note(*game_);
+    };
+    const std::optional<std::string> fault = service.settles_late() ? service.fault() : std::nullopt;
+    Reply reply =
+        fault ? Reply::refusal("unavailable", *fault + ", so the server takes no commands for now")
+        : put_off_ && request > *put_off_
+            ? Reply::refusal("unavailable",
+                             fmt::format("request {} was put off, so send that again first", *put_off_))
+            : follow_request(json, fields, service, game_, keep);
+    // This one is not kept, so that the line can be sent again with the same number.
+    if (reply.members.ends_with(R"("code": "unavailable")")) {
+        put_off_ = std::min(request, put_off_.value_or(request));
+        say(std::move(reply), 0, request);
+        return;
+    }
+    keep(reply);
+    say(std::move(reply), ticks, request);
 }
 
 bool Conversation::backed_up() const {

@@ -41,7 +41,7 @@ private:
     void answer_stranger(std::string_view line);
     void admit(Fields& hello);
     void answer_game(std::string_view line);
-    Reply follow_numbered(const Json& json, Fields& fields, std::uint64_t request, std::string_view line);
+    void answer_numbered(const Json& json, Fields& fields, std::uint64_t request, std::string_view line);
     void release() { held_.release(switchboard_.service_, output_); }
     void notify(std::string_view line);
     /// As `HeldAnswers::add`.
@@ -53,6 +53,8 @@ private:
     bool trusted_ = false;
     bool closed_ = false;
     Game* game_ = nullptr;
+    /// A request that was refused for want of NATS. No later one is followed before it.
+    std::optional<std::uint64_t> put_off_;
     bool wants_notices_ = false;
     std::uint64_t lost_notices_ = 0;
     Location where_ = Location::of_file("control");

@@ -30,10 +30,18 @@ std::optional<Reply> Ledger::recall(std::uint64_t request, std::string_view line
     return Reply(found->second.reply).add("repeat", "true");
 }
 
-void Ledger::keep(std::uint64_t request, std::string_view line, const Reply& reply) {
+Tick Ledger::ticks_for(std::uint64_t request) const {
+    const auto found = kept_.find(request);
+    return found != kept_.end() ? found->second.ticks : 0;
+}
+
+void Ledger::keep(std::uint64_t request, std::string_view line, const Reply& reply, Tick ticks) {
     const std::uint64_t hash = key_of(line);
-    kept_.emplace(request, Kept{hash, reply});
-    if (notebook_->is_open()) {
+    if (!kept_.emplace(request, Kept{hash, reply, ticks}).second) {
+        return;
+    }
+    // Edges can read the notebook, and a successor can mint another token.
+    if (notebook_->is_open() && !reply.members.starts_with(R"("token")")) {
         notebook_->write(kind_, in_order(request), [&] {
             return fmt::format(R"("line":{},"ok":{},"members":{})", hash, reply.ok,
                                json_string(reply.members));

@@ -23,8 +23,11 @@ public:
     /// What to answer instead of following `line`, unless its number is new.
     [[nodiscard]] std::optional<Reply> recall(std::uint64_t request, std::string_view line) const;
 
-    /// Makes room by forgetting the lowest numbers.
-    void keep(std::uint64_t request, std::string_view line, const Reply& reply);
+    /// How many ticks must settle before that answer is safe to give.
+    [[nodiscard]] Tick ticks_for(std::uint64_t request) const;
+
+    /// Makes room by forgetting the lowest numbers. One that it has already stays as it is.
+    void keep(std::uint64_t request, std::string_view line, const Reply& reply, Tick ticks = 0);
 
     /// Frees the answers. Their numbers stay used.
     void forget_answers();
@@ -38,6 +41,7 @@ private:
     struct Kept {
         std::uint64_t line_hash = 0;
         Reply reply;
+        Tick ticks = 0;
     };
 
     void forget_lowest();

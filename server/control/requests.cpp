@@ -16,6 +16,7 @@ struct Asked {
     Fields& fields;
     Service& service;
     Game* game;
+    const std::function<void(const Reply&)>& on_closing;
 };
 
 std::string json_strings(std::vector<std::string> texts) {
@@ -78,7 +79,14 @@ Reply follow_batch(const Asked& asked) {
 
 Reply follow_tick(const Asked& asked) {
     asked.fields.refuse_unknown();
-    return Reply().add("tick", asked.service.advance());
+    Reply reply;
+    asked.service.advance([&](Tick tick) {
+        reply.add("tick", tick);
+        if (asked.on_closing) {
+            asked.on_closing(reply);
+        }
+    });
+    return reply;
 }
 
 Reply follow_kick(const Asked& asked) {
@@ -124,12 +132,13 @@ Reply follow_shutdown(const Asked& asked) {
 
 } // namespace
 
-Reply follow_request(const Json& line, Fields& fields, Service& service, Game* game) try {
+Reply follow_request(const Json& line, Fields& fields, Service& service, Game* game,
+                     const std::function<void(const Reply&)>& on_closing) try {
     static constexpr std::array<std::string_view, 7> names{"batch",   "tick",  "kick",    "token",
                                                            "handles", "stats", "shutdown"};
     static constexpr std::array<Reply (*)(const Asked&), names.size()> followers{
         follow_batch, follow_tick, follow_kick, follow_token, follow_handles, follow_stats, follow_shutdown};
-    const Asked asked{fields, service, game};
+    const Asked asked{fields, service, game, on_closing};
     if (const auto found = std::ranges::find(names, fields.need("op").text()); found != names.end()) {
         return followers[static_cast<std::size_t>(found - names.begin())](asked);
     }

@@ -6,6 +6,8 @@
 namespace sparkwire {
 
 /// `fields` are those of a line, and `game` is null if its sender has given no name.
-Reply follow_request(const Json& line, Fields& fields, Service& service, Game* game);
+/// If it closes a tick, `on_closing` is given the answer first, while it can still be noted in that tick.
+Reply follow_request(const Json& line, Fields& fields, Service& service, Game* game,
+                     const std::function<void(const Reply&)>& on_closing = {});
 
 } // namespace sparkwire

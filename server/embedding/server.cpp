@@ -20,8 +20,7 @@ bool is_plain_name(std::string_view name) {
 bool is_plain(const Event& event) {
     return !event.entity && !event.velocity && !event.count && event.params.empty() && !event.pattern &&
            event.json.empty() && event.to.is_everyone() && event.to.viewers.empty() &&
-           event.to.groups.empty() &&
-           std::ranges::all_of(event.at, [](double x) { return std::abs(x) <= limits::coordinate; }) &&
+           event.to.groups.empty() && Place::can_be_at(event.at) &&
            (!event.normal || std::ranges::all_of(*event.normal, [](float x) { return std::isfinite(x); })) &&
            (!event.world || is_plain_name(*event.world)) && is_plain_name(event.predicted_by) &&
            event.key.has_value() != event.predicted_by.empty();

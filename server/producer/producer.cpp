@@ -22,10 +22,8 @@ class LiveProducer : public LoneProducer {
 public:
     LiveProducer(const ServerSettings& settings, const Post& post)
         : opening_{new_timeline(), settings.tick_rate, settings.speed},
-          catalogue_(settings.effects, settings.tick_rate), authority_(catalogue_, assets_, settings.seed) {
-        if (!settings.terms.settings.empty()) {
-            terms_ = settings.terms;
-        }
+          catalogue_(settings.effects, settings.tick_rate), authority_(catalogue_, assets_, settings.seed),
+          terms_(settings.terms) {
         if (settings.script) {
             script_ = Script::load(*settings.script);
             report(catalogue_.take_warnings());
@@ -54,8 +52,8 @@ public:
             journal(spdlog::level::warn, "script_failed", failure);
         }
         closed_ = authority_.close_tick();
-        if (terms_) { // first, so that commands can override them
-            closed_->entries.insert(closed_->entries.begin(), *std::exchange(terms_, std::nullopt));
+        if (closed_->fresh && !terms_.settings.empty()) { // first, so that commands can override them
+            closed_->entries.insert(closed_->entries.begin(), terms_);
         }
         return true;
     }
@@ -65,8 +63,8 @@ private:
     Catalogue catalogue_;
     Assets assets_;
     Authority authority_;
+    Terms terms_; ///< that a timeline begins with
     Script script_;
-    std::optional<Terms> terms_; ///< the server's own, until its first tick
     std::optional<Watcher> watcher_;
 };
 

@@ -45,6 +45,9 @@ public:
     /// Why its timeline must stand still for now.
     [[nodiscard]] virtual std::optional<std::string> fault() const { return std::nullopt; }
 
+    /// It has long been out of touch, so its viewers may do better elsewhere.
+    [[nodiscard]] virtual bool is_cut_off() const { return false; }
+
     /// What the notebook held when it took over from a predecessor.
     [[nodiscard]] virtual Memos take_inheritance() { return {}; }
 

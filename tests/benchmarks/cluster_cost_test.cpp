@@ -44,7 +44,7 @@ TEST_CASE("The cost of viewers to an authority and to its edges", "[.benchmark][
             ->number();
     };
 
-    fmt::print("{:>6}{:>9}{:>22}{:>17}{:>15}{:>19}{:>19}\n", "edges", "viewers", "authority, % of a core",
+    fmt::print("{:>6}{:>9}{:>24}{:>17}{:>15}{:>19}{:>19}\n", "edges", "viewers", "authority, % of a core",
                "an edge, %", "NATS, %", "stream, bytes/s", "a viewer, bytes/s");
     for (const auto& [edge_count, each] : {std::pair(1, 0), {8, 0}, {1, 100}, {1, 1000}, {4, 250}}) {
         std::list<Process> edges;
@@ -58,7 +58,7 @@ TEST_CASE("The cost of viewers to an authority and to its edges", "[.benchmark][
                 crowds.emplace_back(std::vector<std::string>{"sparkwire", "load", address, "--viewers",
                                                              std::to_string(each), "--seconds", "100"});
             }
-            await([&, wanted = each] { return gauge_of(edge, "connected") == wanted; },
+            await([&, wanted = each] { return gauge_of(edge, "connected") >= wanted; },
                   [] { return "the viewers did not come"; });
         }
         std::this_thread::sleep_for(std::chrono::seconds(2));
@@ -73,7 +73,7 @@ TEST_CASE("The cost of viewers to an authority and to its edges", "[.benchmark][
         const auto rate = [&](std::size_t which) {
             return (after[which] - before[which]) / measured.count();
         };
-        fmt::print("{:>6}{:>9}{:>22.2f}{:>17.2f}{:>15.2f}{:>19.0f}{:>19.0f}\n", edge_count, edge_count * each,
+        fmt::print("{:>6}{:>9}{:>24.2f}{:>17.2f}{:>15.2f}{:>19.0f}{:>19.0f}\n", edge_count, edge_count * each,
                    100 * rate(0), 100 * rate(1), 100 * rate(2), rate(3), rate(4) / std::max(each, 1));
     }
 }

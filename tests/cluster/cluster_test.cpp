@@ -270,6 +270,9 @@ TEST_CASE("With NATS unreachable, commands are refused and the health check says
     CHECK_THAT(game.ask(line), Contains(R"("code": "un)") && Contains("NATS") && Contains(R"("request": 1)"));
     CHECK_THAT(game.ask(R"({"op":"emit","effect":"sparks"})"),
                Contains(R"("code": "unavailable")") && Contains("unreachable"));
+    const std::string second = R"({"op":"start","id":"a","effect":"fire","request":2})";
+    const std::string third = R"({"op":"stop","id":"a","request":3})";
+    CHECK_THAT(game.ask(second), Contains(R"("code": "unavailable")"));
     CHECK_THAT(game.ask(R"({"op":"stats"})"), Contains(R"("cluster_fault": 1)"));
     for (const Process* server : {&authority, &edge}) {
         await([&] { return page_of(*server, "/health").find("unreachable") != std::string::npos; },
@@ -281,7 +284,9 @@ TEST_CASE("With NATS unreachable, commands are refused and the health check says
 
     broker.start(0);
     CHECK_THAT(confirmed(game, line), Contains(R"("ok": true)"));
-    CHECK(gauge_of(authority, "commands_total") == 1);
+    CHECK_THAT(game.ask(third), Contains(R"("code": "unavailable")")); // or it would overtake the second
+    CHECK_THAT(confirmed(game, second) + confirmed(game, third), !Contains("false"));
+    CHECK(gauge_of(authority, "commands_total") == 3);
     await([&] { return page_of(edge, "/health") == "ok\n"; }, [&] { return page_of(edge, "/health"); });
 }
 
@@ -321,6 +326,92 @@ TEST_CASE("A stream stays within its size, and a new edge begins from a checkpoi
     Playhead viewer(open_source({.source = edge.await_line("listening on ")}), {});
     REQUIRE(viewer.step());
     CHECK(viewer.simulation().particle_count() > 0);
+}
+
+TEST_CASE("A driven game's ticks are followed once, and its terms kept, across authorities", "[cluster]") {
+    const Broker broker;
+    const Folder folder;
+    const std::string key = folder.write("key", Exchange::secret);
+    const Words words = member(broker, "authority", {"--driven", "--budget", "900", "--token-key", key});
+    const std::string lines = R"({"op":"viewer","budget":10,"request":1})"
+                              "\n"
+                              R"({"op":"token","id":"ana","request":2})"
+                              "\n"
+                              R"({"op":"tick","request":3})"
+                              "\n";
+    const auto answers = [&](const Process& authority) {
+        const ControlSocket game(authority, R"(,"game":"arena")");
+        game.send(lines);
+        return std::array{game.read_line(), game.read_line(), game.read_line()};
+    };
+    std::optional<Process> authority(words);
+    const auto first = answers(*authority);
+    CHECK_THAT(first[2], Contains(R"("ok": true, "tick": 0)"));
+    CHECK_THAT(answers(*authority)[0], Contains(R"("repeat": true)")); // with no further tick
+
+    authority.reset();
+    Words larger = words;
+    larger.insert(larger.end(), {"--stream-size", "300"});
+    authority.emplace(larger);
+    const ControlSocket game(*authority, R"(,"game":"arena")");
+    CHECK_THAT(game.ask(R"({"op":"tick","request":3})"), Contains(R"("tick": 0, "repeat": true)"));
+    game.send(R"({"op":"token","id":"ana","request":2})"
+              "\n");
+    CHECK_THAT(game.ask(R"({"op":"tick"})"),
+               Contains(R"("token")") && !Contains("repeat")); // it was never stored
+    CHECK_THAT(game.read_line(), Contains(R"("tick": 1)"));
+    CHECK_THAT(broker.ask("STREAM.INFO.SPARKWIRE_default_TIMELINE"), Contains(R"("max_bytes":314572800)"));
+
+    const Process edge(member(broker, "edge", {"--listen", "127.0.0.1:0"}));
+    Playhead viewer(open_source({.source = edge.await_line("listening on ")}), {});
+    REQUIRE(viewer.seek(1));
+    CHECK(viewer.caps().particles == 10);
+}
+
+TEST_CASE("Servers exit when a stream is deleted, and no published command is followed twice or missed",
+          "[cluster]") {
+    const Broker broker;
+    const auto publish = [&](int lines) {
+        std::string text;
+        for (int line = 0; line < lines; ++line) {
+            text += R"({"op":"marker","name":"m"})"
+                    "\n";
+        }
+        CHECK_THAT(broker.publish("sparkwire.default.commands", "", text), Contains(R"("seq")"));
+    };
+    const auto follows = [](const Process& server, double count) {
+        await([&] { return gauge_of(server, "commands_total") >= count; },
+              [] { return "commands are missing"; });
+        await_ticks(server, 3);
+        return gauge_of(server, "commands_total") == count;
+    };
+    const auto dies_without = [&](const std::string& stream, Process& server) {
+        const Outcome outcome = server.finish();
+        CHECK(outcome.status == 1);
+        CHECK_THAT(outcome.err, Contains(stream + " has been deleted"));
+    };
+    std::optional<Process> authority(member(broker, "authority"));
+    Process edge(member(broker, "edge", {"--listen", "127.0.0.1:0"}));
+    publish(10'000);
+    publish(1);
+    CHECK(follows(*authority, 10'001));
+    await_ticks(edge, 1);
+
+    CHECK_THAT(broker.ask("STREAM.DELETE.SPARKWIRE_default_TIMELINE"), Contains("success"));
+    dies_without("TIMELINE", *authority);
+    dies_without("TIMELINE", edge);
+    authority.emplace(member(broker, "authority"));
+    authority->await_log("2 messages from before this timeline");
+    publish(1);
+    CHECK(follows(*authority, 1));
+
+    CHECK_THAT(broker.ask("STREAM.DELETE.SPARKWIRE_default_COMMANDS"), Contains("success"));
+    dies_without("COMMANDS", *authority);
+    authority.emplace(member(broker, "authority"));
+    for (int message = 0; message < 5; ++message) {
+        publish(1);
+    }
+    CHECK(follows(*authority, 5));
 }
 
 TEST_CASE("NATS's own credentials let a server in, and never appear in its log", "[cluster]") {
