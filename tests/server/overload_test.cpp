@@ -45,7 +45,7 @@ TEST_CASE("Slow ticks refuse low priorities before stamping them, and say so", "
                 {"op":"define","effect":"alarm","as":{"burst":1},"priority":6}
                 {"op":"start","id":"a","effect":"dust"})");
     const auto run_ticks = [&](Instant::duration work) {
-        exchange.clock_step = work;
+        exchange.clock_step = work / 2; // a tick reads the clock as it begins, publishes and ends
         for (int tick = 0; tick < 100; ++tick) {
             exchange.service.advance();
         }
