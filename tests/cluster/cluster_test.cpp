@@ -285,8 +285,9 @@ TEST_CASE("With NATS unreachable, commands are refused and the health check says
     broker.start(0);
     CHECK_THAT(confirmed(game, line), Contains(R"("ok": true)"));
     CHECK_THAT(game.ask(third), Contains(R"("code": "unavailable")")); // or it would overtake the second
-    CHECK_THAT(confirmed(game, second) + confirmed(game, third), !Contains("false"));
-    CHECK(gauge_of(authority, "commands_total") == 3);
+    CHECK_THAT(confirmed(game, second), Contains(R"("ok": true)"));
+    CHECK_THAT(confirmed(game, third), Contains(R"("ok": true)"));
+    CHECK_THAT(game.ask(R"({"op":"stats"})"), Contains(R"("commands": 3,)"));
     await([&] { return page_of(edge, "/health") == "ok\n"; }, [&] { return page_of(edge, "/health"); });
 }
 
