@@ -35,14 +35,16 @@ Pin Pins::unpin(const std::string& viewer) {
 void Pins::note(const Frame& frame, Notebook& notebook) const {
     for (const Entry& entry : frame.entries) {
         const auto* pin = std::get_if<Pin>(&entry);
-        if (const auto found = pin != nullptr ? pinned_.find(pin->viewer) : pinned_.end();
-            found != pinned_.end()) {
+        if (pin == nullptr) {
+            continue;
+        }
+        if (const auto found = pinned_.find(pin->viewer); found != pinned_.end()) {
             const Pinned& pinned = found->second;
             notebook.write("pin", pin->viewer, [&] {
                 return entry_member(Pin{pin->viewer, pinned.vantage}) +
                        (pinned.anchor ? R"(,"anchor":)" + json_string(*pinned.anchor) : "");
             });
-        } else if (pin != nullptr) {
+        } else {
             notebook.erase("pin", pin->viewer);
         }
     }
