@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t particles_per_stray = 100; // at each face of the box
 constexpr std::size_t most_sampled = 2048;
-constexpr double margin = 1.2;
+constexpr double framing_margin = 1.2;
 constexpr double least_half_extent = 0.25; // blocks
 constexpr double narrowing_seconds = 10;
 constexpr double steering_seconds = 0.25;
@@ -112,7 +112,7 @@ OrbitCamera framed(OrbitCamera camera, const Box& bounds, double aspect,
     const double height = std::hypot(half[1] * std::cos(pitch), radius * std::sin(pitch));
     const double depth = std::hypot(half[1] * std::sin(pitch), radius * std::cos(pitch));
     const double slope = std::tan(glm::radians(double{camera.field_of_view}) / 2);
-    const double distance = margin * std::hypot(std::max(height, radius / aspect) / slope, depth);
+    const double distance = framing_margin * std::hypot(std::max(height, radius / aspect) / slope, depth);
     camera.distance = std::min(distance, OrbitCamera::greatest_distance);
     return camera;
 }
