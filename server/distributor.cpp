@@ -53,6 +53,11 @@ void Distributor::set_started(std::int64_t started, Instant now) {
 }
 
 void Distributor::publish(const Frame& frame, Instant now) {
+    write(frame, now);
+    poll(on_pause ? on_pause() : now);
+}
+
+void Distributor::write(const Frame& frame, Instant now) {
     history_.record(frame);
     if (delay_) {
         delay_->push(frame);
@@ -73,7 +78,6 @@ void Distributor::publish(const Frame& frame, Instant now) {
         guest.keep_up(lanes_[guest.is_spectator() ? 1 : 0].jumps, now);
     }
     due_ = {};
-    poll(on_pause ? on_pause() : now);
 }
 
 void Distributor::close(Instant now) {

@@ -31,6 +31,9 @@ public:
     /// Takes the frame of the next tick, or a fresh one, and sends each viewer its part.
     void publish(const Frame& frame, Instant now);
 
+    /// The same, but leaves the sending to the next `poll`.
+    void write(const Frame& frame, Instant now);
+
     /// Ends the timeline. Each viewer is let go once it has all of it.
     void close(Instant now);
 

@@ -13,6 +13,9 @@ namespace {
 /// How long viewers have to take the last ticks, once the server has been told to stop.
 constexpr std::chrono::seconds longest_farewell{3};
 
+/// Between these, the thread does its other work.
+constexpr int most_frames_relayed = 10;
+
 ServerSettings completed(ServerSettings settings) {
     if (settings.cluster && settings.admission.spectator_worlds.empty()) {
         settings.admission.spectator_worlds = {settings.cluster->world};
@@ -118,22 +121,37 @@ void Service::report_outcomes() {
 }
 
 void Service::take_frames() {
-    while (std::optional<Frame> frame = phase_ != Phase::ended ? producer_->take() : std::nullopt) {
-        if (producer_->has_clock()) {
+    if (producer_->has_clock()) {
+        while (std::optional<Frame> frame = next_frame()) {
             publish(*frame);
-            continue;
         }
-        const Instant start = now();
-        publish(*frame);
-        note_work(start);
-        if (frame->tick >= settings_.last_tick.value_or(limits::last_tick)) {
-            producer_->finish(Producer::Ending::closed);
-        }
+    } else {
+        relay_frames();
     }
     if (const std::optional<Producer::Ending> ending = producer_->ending()) {
         end_timeline(*ending);
     }
     call_back_waiters();
+}
+
+void Service::relay_frames() {
+    const Instant start = now();
+    int taken = 0;
+    while (std::optional<Frame> frame = taken < most_frames_relayed ? next_frame() : std::nullopt) {
+        ++taken;
+        publish(*frame);
+        if (frame->tick >= settings_.last_tick.value_or(limits::last_tick)) {
+            producer_->finish(Producer::Ending::closed);
+        }
+    }
+    if (taken != 0) {
+        distributor_.poll(now());
+        note_work(start);
+    }
+}
+
+std::optional<Frame> Service::next_frame() {
+    return phase_ != Phase::ended ? producer_->take() : std::nullopt;
 }
 
 Tick Service::settled() const {
@@ -363,7 +381,7 @@ void Service::publish(Frame& frame) {
         opening_.started = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
         distributor_.set_started(opening_.started, now());
     }
-    distributor_.publish(frame, now());
+    producer_->has_clock() ? distributor_.publish(frame, now()) : distributor_.write(frame, now());
     record(
         [&](RotatingLog& log) { log.write(frame, distributor_.history(), opening_, producer_->assets()); });
 }

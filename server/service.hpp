@@ -132,6 +132,11 @@ private:
     void check_priority(const Command& command, Tick tick) const;
     /// Publishes the frames that have settled, and ends once there will be no more.
     void take_frames();
+
+    /// An edge cannot slow the timeline down. So one that is behind sends several ticks together, which costs
+    /// little more than one, and catches up.
+    void relay_frames();
+    std::optional<Frame> next_frame();
     void run_tick();
     void publish(Frame& frame);
     void note_work(Instant start);

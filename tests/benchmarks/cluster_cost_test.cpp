@@ -46,7 +46,7 @@ TEST_CASE("The cost of viewers to an authority and to its edges", "[.benchmark][
 
     fmt::print("{:>6}{:>9}{:>24}{:>17}{:>15}{:>19}{:>19}\n", "edges", "viewers", "authority, % of a core",
                "an edge, %", "NATS, %", "stream, bytes/s", "a viewer, bytes/s");
-    for (const auto& [edge_count, each] : {std::pair(1, 0), {8, 0}, {1, 100}, {1, 1000}, {4, 250}}) {
+    for (const auto& [edge_count, each] : {std::pair(1, 0), {8, 0}, {1, 100}, {1, 500}, {4, 125}}) {
         std::list<Process> edges;
         std::list<Process> crowds;
         for (int i = 0; i < edge_count; ++i) {

@@ -122,6 +122,12 @@ TEST_CASE("Viewers match the log while an edge, a NATS node and the authority di
     };
     play();
 
+    // An edge that has fallen behind sends several ticks together.
+    edges[0]->signal(SIGSTOP);
+    std::this_thread::sleep_for(std::chrono::milliseconds(700));
+    edges[0]->signal(SIGCONT);
+    play();
+
     edges[0].reset();
     play();
     await_viewers(1, 2);
