@@ -51,7 +51,7 @@ if(SPARKWIRE_SANITIZE)
                         -fno-sanitize=alignment,function,null,object-size,pointer-overflow,vptr
                         -fno-sanitize-recover=all -gline-tables-only -fsanitize-coverage=inline-8bit-counters,pc-table)
     # Every vector target runs the same source, and each takes 10 seconds to build, so only AVX2 and scalar are kept.
-    add_compile_definitions(_GLIBCXX_ASSERTIONS SPARKWIRE_FEW_TARGETS)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS SPARKWIRE_SKIPPED_TARGETS=HWY_SSSE3+HWY_SSE4+HWY_AVX3+HWY_AVX3_DL)
     add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <utility>
 
-#ifdef SPARKWIRE_FEW_TARGETS
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL)
+#ifdef SPARKWIRE_SKIPPED_TARGETS
+#define HWY_DISABLED_TARGETS (SPARKWIRE_SKIPPED_TARGETS)
 #endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "shared/engine/kernels.cpp"

@@ -70,6 +70,11 @@ TEST_CASE("What has no real answer is 0", "[engine]") {
 TEST_CASE("Every vector target gives the scalar target's bits for every instruction", "[engine]") {
     Table table = awkward_operands();
     for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+#ifdef SPARKWIRE_SKIPPED_TARGETS
+        if ((target & (SPARKWIRE_SKIPPED_TARGETS)) != 0) {
+            continue;
+        }
+#endif
         hwy::SetSupportedTargetsForTest(target);
         const Kernels& kernels = vector_kernels();
         hwy::SetSupportedTargetsForTest(0);
