@@ -33,7 +33,8 @@ Playhead::Playhead(std::unique_ptr<Source> source, const PlayheadSettings& setti
                           .interpolate = settings.interpolate,
                           .kernels = settings.kernels,
                           .sound_memory = settings.on_sound ? source_->opening().tick_rate / 2 : 0,
-                          .jobs = settings.jobs},
+                          .jobs = settings.jobs,
+                          .clock = settings.clock},
                          settings.on_sound),
       on_predicted_(settings.on_predicted), opening_(source_->opening()), warn_(settings.warn) {
     if (live_) {

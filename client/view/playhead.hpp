@@ -43,6 +43,8 @@ struct PlayheadSettings {
     /// may be told of one again.
     std::function<void(const TrackedEmitter&)> on_predicted;
     WarningHandler warn = ignore_warning;
+    /// As `SimulationSettings::clock`.
+    std::uint64_t (*clock)() = nullptr;
 };
 
 /// Emitters, since viewing began; `Simulation::counters` has the particles.

@@ -101,6 +101,10 @@ public:
     /// All that it has in proportion to its particles.
     [[nodiscard]] std::size_t bytes() const { return table_.bytes() + chosen_.capacity() * sizeof(Lane); }
 
+    /// What its emitters and particles have taken of all ticks so far, by `SimulationSettings::clock`.
+    [[nodiscard]] std::uint64_t nanoseconds() const { return nanoseconds_; }
+    void add_time(std::uint64_t taken) { nanoseconds_ += taken; }
+
     /// Takes memory for so many particles now.
     void reserve(std::size_t particles) { table_.reserve(particles); }
 
@@ -184,6 +188,7 @@ private:
     std::optional<double> typical_life_;
     std::optional<std::size_t> peak_ = 0; ///< since the last `trim`; none if it has had no emitter since
     bool has_marked_ = false;
+    std::uint64_t nanoseconds_ = 0;
     // Kept between ticks only for their memory.
     std::vector<std::uint32_t> chosen_; ///< ordinals or rows
     std::vector<std::size_t> slice_ends_;

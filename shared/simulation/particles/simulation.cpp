@@ -15,6 +15,20 @@ const Kernels& kernels_of(const SimulationSettings& settings) {
     return settings.kernels != nullptr ? *settings.kernels : default_kernels();
 }
 
+/// Adds the time for which it exists to a pool's.
+class PoolTimer {
+public:
+    PoolTimer(Pool& pool, const SimulationSettings& settings) : pool_(pool), clock_(settings.clock) {}
+    ~PoolTimer() { pool_.add_time(now() - start_); }
+
+private:
+    [[nodiscard]] std::uint64_t now() const { return clock_ != nullptr ? clock_() : 0; }
+
+    Pool& pool_;
+    std::uint64_t (*clock_)();
+    std::uint64_t start_ = now();
+};
+
 } // namespace
 
 Simulation::Simulation(const Definitions& definitions, const SimulationSettings& settings)
@@ -240,6 +254,7 @@ void Simulation::run_tick() {
     // tick.
     for (std::size_t index = 0; index != pools_.size();) {
         Pool& pool = *pools_[index++];
+        const PoolTimer timer(pool, settings_);
         pool.emitters().tick(machine, context.now, finished_);
         if (pool.part().figure && pool.part_number() == 0) {
             share_values(pool);
@@ -260,12 +275,14 @@ void Simulation::run_tick() {
 
     budget_.plan(pools_, eye_, open_attractors(), context.now, counters_);
     for (const auto& pool : pools_) {
+        const PoolTimer timer(*pool, settings_);
         pool->give_birth(context);
         pool->emitters().retire(context.now, budget_.remembers_drops() ? pool->typical_life() : 0, retired_);
         forget_retired(*pool);
     }
     begin_fired(next_tick_);
     for (const auto& pool : pools_) {
+        const PoolTimer timer(*pool, settings_);
         pool->emitters().run_start(machine);
     }
     if (context.now % trim_interval == 0 && !settings_.fixed_pool) {

@@ -24,6 +24,8 @@ struct SimulationSettings {
     Jobs jobs;
     /// Each pool takes memory for all of `caps.particles` when it is first used, and never gives it back.
     bool fixed_pool = false;
+    /// Returns nanoseconds, for `Pool::nanoseconds`. Null to time nothing.
+    std::uint64_t (*clock)() = nullptr;
 };
 
 /// Changes apply to the next tick. Starts and emitter histories must have passed `validate`; an id that is
