@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Draws images/performance.svg from the tables "Simulation" and "Other engines" in operations/performance.md.
+# Draws images/performance.svg from the tables under "Simulation" and "Other engines" in operations/performance.md.
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -14,8 +14,8 @@ function bar(label, figure, colour,    value, width) {
     bars = bars sprintf("<text x=\"%d\" y=\"%d\">%s</text>\n", left + width + 6, y, figure)
 }
 BEGIN { left = 260; decade = 90; y = 40; ours = "#e0701c"; theirs = "#8791a0" }
-/^#/ { section = $0; y += section == "## Other engines" ? 14 : 0 }
-$3 !~ /^[0-9]/ { next }
+/^## / { section = $0; y += section == "## Other engines" ? 14 : 0 }
+$3 !~ /^[0-9][0-9.,]*$/ { next }
 section == "## Simulation" { bar($2, $3, $2 ~ /bare/ ? theirs : ours) }
 section == "## Other engines" {
     split($2, name, " in ")

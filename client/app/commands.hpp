@@ -10,12 +10,13 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 namespace sparkwire {
 
-/// What view, trace, diff and render share.
+/// What view, trace, diff, render and bench share.
 struct ViewerOptions {
     SourceSettings source;
     Terms caps;
@@ -31,10 +32,10 @@ struct ViewerOptions {
 
 /// How a command uses its viewer.
 struct Usage {
-
     bool draws = false;
     bool in_window = false; ///< which has budgets unless it is told otherwise
     bool between_ticks = in_window;
+    std::uint64_t (*clock)() = nullptr; ///< as `SimulationSettings::clock`
 };
 
 /// Where the options put the viewer, and what they allow it.
@@ -159,8 +160,16 @@ struct SendOptions {
 int run_send(const SendOptions& options);
 
 struct BenchOptions {
+    ViewerOptions viewer;   ///< with no source, the benchmark's cases are run
+    bool has_ticks = false; ///< or else the source decides
+    Tick first = 0;
+    Tick last = 0;
+    std::set<std::string> cases; ///< none is all
     std::size_t particles = 100'000;
 };
 int run_bench(const BenchOptions& options);
+std::vector<std::string> bench_case_names();
+/// What `run_bench` does with a source.
+int report_costs(const BenchOptions& options);
 
 } // namespace sparkwire

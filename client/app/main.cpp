@@ -341,8 +341,30 @@ void add_options(CLI::App& app, SendOptions& options) {
 }
 
 void add_options(CLI::App& app, BenchOptions& options) {
+    add_viewer_options(app, options.viewer);
+    add_ticks(app, options.first, options.last,
+              "The ticks of SOURCE to measure (until it ends, or 10 seconds)")
+        ->each([&options](const std::string& /*ticks*/) { options.has_ticks = true; });
+    CLI::Option* source = app.get_option("SOURCE")->required(false);
+    for (CLI::Option* option : app.get_options()) {
+        if (option != source && option != app.get_help_ptr() && !option->check_lname("effects")) {
+            option->needs(source);
+        }
+    }
+    app.add_option("--case", options.cases, "Run only this case of the benchmark; repeatable")
+        ->check(CLI::IsMember(bench_case_names()))
+        ->type_name("NAME")
+        ->allow_extra_args(false)
+        ->excludes(source);
     add_number<std::size_t>(app, "--particles", options.particles, 2000, limits::particles / 20,
-                            "How many to keep alive; some cases have a tenth or ten times as many (100000)");
+                            "How many ballistic ones to keep alive; every case scales with it (100000)")
+        ->excludes(source);
+    app.footer(R"(With no SOURCE, it runs the benchmark, and --effects adds a mix of those effects.
+
+Examples:
+  sparkwire bench my-effects/torch.json
+  sparkwire bench match.swlog --ticks 1200:1400
+  sparkwire bench --case mix --effects my-effects)");
 }
 
 void add_options(CLI::App& app, LoadOptions& options) {
@@ -409,7 +431,8 @@ int main(int argc, char** argv) try {
     add_command(app, "load", "Join a server as many viewers, and report what they get", run_load, chosen);
     app.add_subcommand("selftest", "Check that this machine makes the same particles as every other")
         ->final_callback([&chosen] { chosen = run_selftest; });
-    add_command(app, "bench", "Measure the engine", run_bench, chosen);
+    add_command(app, "bench", "Report what each emitter of a source costs, or run the benchmark", run_bench,
+                chosen);
     // Last, since commands inherit the footer that they are added under.
     app.footer(R"(Examples:
   sparkwire view fireworks

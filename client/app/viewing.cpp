@@ -1,4 +1,4 @@
-// What view, trace, diff and render do alike.
+// What view, trace, diff, render and bench do alike.
 #include "client/app/commands.hpp"
 #include "client/sources/log_recorder.hpp"
 #include "shared/cli/secret_option.hpp"
@@ -44,7 +44,8 @@ std::unique_ptr<Playhead> open_viewer(const ViewerOptions& options, const Usage&
                                       Listener::Callback on_sound, const SourceOpener& open) {
     PlayheadSettings settings{.viewpoint = viewpoint_for(options, use),
                               .interpolate = use.between_ticks,
-                              .on_sound = std::move(on_sound)};
+                              .on_sound = std::move(on_sound),
+                              .clock = use.clock};
     if (options.record) {
         settings.record = record_to({*options.record, options.overwrite});
     }

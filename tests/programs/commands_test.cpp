@@ -7,7 +7,9 @@
 
 #include <catch2/catch.hpp>
 
+#include <iterator>
 #include <set>
+#include <sstream>
 
 using namespace sparkwire;
 using namespace sparkwire::test;
@@ -28,6 +30,15 @@ std::set<std::string> particles_in(const std::string& line) {
         particles.insert(line.substr(at, line.find('}', at) - at));
     }
     return particles;
+}
+
+/// The numbers on the line of a table that begins with `label`, up to its first word.
+std::vector<double> numbers_after(std::string table, const std::string& label) {
+    std::erase(table, '%');
+    const std::size_t first = table.find("\n" + label);
+    REQUIRE(first != std::string::npos);
+    std::istringstream line(table.substr(first + 1 + label.size()));
+    return {std::istream_iterator<double>(line), {}};
 }
 
 } // namespace
@@ -126,10 +137,55 @@ TEST_CASE("render draws particles with no display", "[programs]") {
 TEST_CASE("bench reports each workload beside what it is measured against", "[programs]") {
     const Outcome outcome = command({"bench", "--particles", "2000"});
     CHECK(outcome.status == 0);
-    for (const char* row :
-         {"200 bouncing", "2000 on the scalar path", "20000 on two threads", "of the bare loop"}) {
+    for (const char* row : {"\nfireworks ", "\nclassic ", "of the bare loop", "on two threads",
+                            "its draw list", "\nflat, each from an event", "from 200 emitters"}) {
         CHECK_THAT(outcome.out, Contains(row));
     }
+}
+
+TEST_CASE("bench runs one case, on a mix of the effects that load", "[programs]") {
+    const Folder folder;
+    const std::string good = folder.write("good.json", R"({"burst": 10, "lifetime": 1})");
+    const std::string bad = folder.write("bad.json", R"({"burst": 10, "lifetme": 1})");
+    const Outcome outcome =
+        command({"bench", "--case", "mix", "--effects", good, "--effects", bad, "--particles", "10000"});
+    CHECK(outcome.status == 0);
+    CHECK(numbers_after(outcome.out, "mix of 1 effects").at(0) == Approx(3 * 10 * 20).epsilon(0.06));
+    CHECK_THAT(outcome.out, !Contains("ballistic"));
+    CHECK_THAT(outcome.err, Contains("bad.json:1:"));
+
+    CHECK(command({"bench", "--case", "mix"}).status == 1);
+    CHECK(command({"bench", "--case", "fier"}).status == 2);
+    CHECK(command({"bench", "fire", "--case", "fire"}).status == 2);
+    CHECK(command({"bench", "--seed", "1"}).status == 2);
+}
+
+TEST_CASE("bench reports what each emitter of a source costs, by its place in the file", "[programs]") {
+    const Folder folder;
+    const std::string effect = folder.write("torch.json", R"({"burst": 100, "lifetime": 5, "size": 2,
+        "sub_emitters": [{"on": "birth",
+            "effect": {"burst": 3, "lifetime": 5, "size": 1, "blend": "additive"}}],
+        "emitters": [{"burst": 7, "lifetime": 5, "size": 1, "collision": {"type": "stop"}}]})");
+    const Outcome outcome = command({"bench", effect, "--ticks", "10:29"});
+    REQUIRE(outcome.status == 0);
+    CHECK_THAT(outcome.out, StartsWith("Ticks 10 to 29,"));
+    double shares = 0;
+    for (const auto& [label, particles, area] :
+         {std::tuple("  emitter 1", 100, 400), {"    sub-emitter 1", 300, 300}, {"  emitter 2", 7, 7}}) {
+        const std::vector<double> numbers = numbers_after(outcome.out, label);
+        CHECK((numbers.at(0) == particles && numbers.at(1) == particles && numbers.at(7) == area));
+        CHECK(numbers.at(3) > 0);
+        shares += numbers.at(5);
+    }
+    CHECK(shares + numbers_after(outcome.out, "(the timeline)").at(1) == Approx(100).margin(2));
+    CHECK(numbers_after(outcome.out, "total").at(0) == 407);
+    CHECK_THAT(outcome.out, Contains("torch.json:3\n") && Contains("torch.json:4  collision, sorted\n"));
+
+    const std::string log = folder.path("torch.swlog");
+    REQUIRE(command({"trace", effect, "--ticks", "0:29", "--summary", "--record", log}).status == 0);
+    CHECK(numbers_after(command({"bench", log}).out, "    sub-emitter 1").at(1) == 300);
+    CHECK_THAT(command({"bench", log, "--effects", effect}).out, Contains("torch.json:3"));
+    CHECK(command({"bench", log, "--ticks", "100:200"}).status == 1);
 }
 
 TEST_CASE("Bad input exits with 1, and bad usage with 2", "[programs]") {

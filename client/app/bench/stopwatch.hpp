@@ -1,6 +1,7 @@
 // Times several pieces of work fairly on a machine whose load changes.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <vector>
 
@@ -13,8 +14,14 @@ struct TimedCase {
 
 enum class Timing { thread_cpu, wall };
 
-/// The cases take turns for some rounds. Returns the nanoseconds of each one's mean step, in its best round.
-std::vector<double> least_times(const std::vector<TimedCase>& cases, int rounds = 25,
-                                Timing timing = Timing::thread_cpu);
+/// This thread's CPU time. It is cheap enough to read for each pool in a tick.
+std::uint64_t cpu_nanoseconds();
+
+/// In nanoseconds.
+double time_of(const std::function<void()>& work, Timing timing = Timing::thread_cpu);
+
+/// The cases take turns for some rounds. Returns the CPU nanoseconds of each one's mean step, in its best
+/// round.
+std::vector<double> least_times(const std::vector<TimedCase>& cases, int rounds = 25);
 
 } // namespace sparkwire

@@ -46,6 +46,7 @@ void ListMaker::begin(const View& view, float aspect, const ListSettings& settin
     fraction_ = settings.fraction;
     world_ = key_of(settings.world);
     lists_blocks_ = settings.blocks;
+    only_pool_ = settings.pool;
     warn_ = settings.warn;
     candidates_ = submitted_ = sprite_count_ = material_count_ = 0;
     for (std::vector<SortItem>& queue : queues_) {
@@ -72,7 +73,8 @@ void ListMaker::add(const Simulation& simulation, const DrawAdjuster* adjuster) 
             std::ranges::any_of(terrain.types(), [](const auto& type) { return type && type->light != 1; });
         shade_ = has_shade ? &*reader_ : nullptr;
     }
-    for (std::size_t number = 0; number < simulation.pools().size(); ++number) {
+    const std::size_t end = only_pool_ ? *only_pool_ + 1 : simulation.pools().size();
+    for (std::size_t number = only_pool_.value_or(0); number < end; ++number) {
         const Pool& pool = *simulation.pools()[number];
         if (pool.part().figure) {
             add_figures(pool, number, adjuster);

@@ -23,6 +23,7 @@ struct ListSettings {
         std::numeric_limits<float>::infinity(); ///< blocks from the eye beyond which all is culled
     bool blocks = true;                         ///< false for a game that draws its own world
     WarningHandler warn = ignore_warning;
+    std::optional<std::size_t> pool; ///< lists only this one of a simulation's, to measure it
 };
 
 /// For the moment that `viewer` has reached, in the world that it is in.
@@ -83,6 +84,7 @@ private:
     float fraction_ = 1;
     NameKey world_ = 0;
     bool lists_blocks_ = true;
+    std::optional<std::size_t> only_pool_;
     WarningHandler warn_ = ignore_warning;
     std::uint32_t material_count_ = 0; ///< so that materials keep their memory until `finish`
     std::vector<Rank> ranks_;          ///< by sprite

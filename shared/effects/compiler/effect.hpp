@@ -4,6 +4,7 @@
 
 #include "shared/effects/compiler/rig.hpp"
 #include "shared/effects/expression/bounds.hpp"
+#include "sparkwire/error.hpp"
 #include "sparkwire/material.hpp"
 
 #include <algorithm>
@@ -271,6 +272,7 @@ struct Effect {
     std::shared_ptr<const Rig> rig; ///< makes it the first emitter of a model; it needs a mount
     std::vector<Effect>
         companions; ///< emitters that play along with this one, and have no companions themselves
+    Location where; ///< in its file, for reports
 
     /// Visits this and its companions.
     template <class Visit>

@@ -46,6 +46,7 @@ std::string bedrock_identifier(const Json& json) {
 
 BedrockEffect read_bedrock(const Json& json, ImportContext& context) {
     BedrockEffect result;
+    result.effect.where = json.where();
     result.effect.defaults = {
         {"variable.entity_scale", 1}, {entity_box + ".x", 1}, {entity_box + ".y", 2}, {entity_box + ".z", 1}};
     result.effect.look.material.blend = Blend::cutout;

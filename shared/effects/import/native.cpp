@@ -158,6 +158,7 @@ private:
         std::vector<Effect> emitters;
         if (!is_group) {
             read_emitter(fields, emitters.emplace_back());
+            emitters.back().where = json.where();
         }
         if (const Json* list = fields.find("emitters")) {
             for (const Json& item : list->items(1, limits::parts)) {
