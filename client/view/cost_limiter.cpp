@@ -20,7 +20,7 @@ constexpr std::size_t drawn_face_bytes = 256;
 
 std::size_t bytes_in(const TrackedEmitter& tracked) {
     return indexed_bytes + footprint(tracked.history) + (tracked.newer ? footprint(*tracked.newer) : 0) +
-           tracked.cells.size() * 3 * sizeof(tracked.cells[0]);
+           tracked.past_cells.size() * Grid::cell_bytes;
 }
 
 std::size_t bytes_in(const Environment& environment) {

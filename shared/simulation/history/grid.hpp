@@ -8,11 +8,14 @@
 #include "shared/simulation/timeline/entry.hpp"
 
 #include <compare>
+#include <map>
 #include <set>
 
 namespace sparkwire {
 
 class Grid {
+    struct Members;
+
 public:
     /// Emitters are found from up to this many blocks beyond their range.
     static constexpr double slack = 64;
@@ -23,6 +26,21 @@ public:
         std::int64_t x = 0;
         std::int64_t z = 0;
         auto operator<=>(const Cell&) const = default;
+    };
+
+    /// About how much memory a cell with one emitter takes.
+    static constexpr std::size_t cell_bytes = 256;
+
+    /// One emitter's place in one cell.
+    class Entry {
+    public:
+        [[nodiscard]] const Cell& cell() const { return members_->cell; }
+
+    private:
+        friend class Grid;
+
+        Members* members_ = nullptr;
+        std::size_t index_ = 0;
     };
 
     static Cell cell_of(const std::string& world, const Place& place, double range);
@@ -38,16 +56,23 @@ public:
         }
     }
 
-    void insert(const Cell& cell, Id id);
-    void erase(const Cell& cell, Id id) { members_.erase({cell, id}); }
+    [[nodiscard]] Entry insert(const Cell& cell, Id id);
+    void erase(const Entry& entry);
 
     /// Appends at least every id in range of `location`, or without one every id, some perhaps more than
     /// once.
     void find(const std::optional<WorldLocation>& location, std::vector<Id>& ids) const;
 
 private:
+    struct Members {
+        Cell cell;
+        std::vector<Id> ids; ///< 0 where one has been erased
+        std::vector<std::size_t> free;
+    };
+
     static Cell cell_at(const std::string& world, const Place& place, int level);
-    std::set<std::pair<Cell, Id>> members_;
+
+    std::map<Cell, Members> cells_;
     std::set<int> levels_;
 };
 

@@ -10,11 +10,8 @@
 namespace sparkwire {
 namespace {
 
-/// Lists that gather waste are tidied once they have doubled, and have this many more.
+/// Shared audiences are tidied once they have doubled, and are this many more.
 constexpr std::size_t least_waste = 16;
-
-/// The tick at which a path left the cell that it is still in.
-constexpr Tick still_there = ~Tick{0};
 
 Tick interval(const TrackedEmitter& tracked) {
     return review_interval(tracked.extent().horizon);
@@ -31,41 +28,16 @@ bool follows_moves(const TrackedEmitter& tracked, Tick tick) {
            (tick < tracked.history.stop.value_or(tick + 1) && tick <= tracked.finished.value_or(tick));
 }
 
-/// An emitter's own program reads where it is, how far it has come, or how it stands.
-bool keeps_track_of_path(const CompiledEffect& effect) {
-    const auto is_of_path = [](Register column) {
-        return column >= emitter_column::origin && column < emitter_column::count &&
-               column != emitter_column::first_ordinal;
-    };
-    return std::ranges::any_of(effect.parts, [&](const Part& part) {
-        spend(part.tick.code.size() * cost::byte);
-        return std::ranges::any_of(part.tick.code, [&](const Instruction& instruction) {
-            return is_of_path(instruction.a) || is_of_path(instruction.b) || is_of_path(instruction.c);
-        });
-    });
-}
-
 } // namespace
-
-// A trail's spacing depends on all of the path since its checkpoint. A rate's births need only the moves of
-// their own ticks.
-void TrackedEmitter::trim(EmitterHistory& copy, Tick now) const {
-    if (definition->effect.trails && keeps_track_of_path(definition->effect)) {
-        trim_path(copy, copy.since, true);
-    } else {
-        trim_path(copy, window(now), definition->effect.trails);
-    }
-}
 
 History::History(const Assets& assets) : assets_(assets) {}
 
 void History::record(const Frame& frame) try {
     const FloatMode mode;
-    for (const Id id : std::exchange(noted_, {})) {
-        if (const auto found = tracked_.find(id); found != tracked_.end()) {
-            found->second.changes = {};
-        }
+    for (TrackedEmitter* tracked : noted_) {
+        tracked->changes = {};
     }
+    noted_.clear();
     changed_.clear();
     dropped_.clear();
     was_fresh_ = frame.fresh;
@@ -85,25 +57,26 @@ void History::forget_everything(Tick tick) {
     emitters_.restart(tick, {});
     definitions_ = {};
     environment_ = {};
-    tracked_.clear();
+    tracked_ = {};
     longest_horizon_ = 0;
     followers_.clear();
-    reviews_ = {};
     all_ = {};
-    terms_.clear();
-    pins_.clear();
-    grants_.clear();
+    viewers_.clear();
     preloads_.clear();
     preloads_of_.clear();
     audiences_.clear();
-    ++terms_version_;
 }
 
 void History::apply(const Frame& frame) {
     environment_.memory = std::max(environment_.memory, frame.memory);
     environment_.begin_tick(frame.tick);
-    std::vector<EmitterHistory> histories;
+    std::vector<const EmitterHistory*> histories;
     std::map<Id, Move> moves; // after any stop, so that one in the same tick hides them
+    for (const Entry& entry : frame.entries) {
+        if (const auto* begun = std::get_if<Start>(&entry)) {
+            tracked_.prefetch(begun->id);
+        }
+    }
     for (const Entry& entry : frame.entries) {
         std::visit(Cases{[this](const Define& define) {
                              define.preload ? void() : definitions_.add(define, assets_);
@@ -113,7 +86,7 @@ void History::apply(const Frame& frame) {
                              preload({.effect = forgotten.effect, .cancels = true});
                          },
                          [this](const Preload& wanted) { preload(wanted); },
-                         [this](const ViewerGrant& given) { grant(given); },
+                         [this](const ViewerGrant& given) { viewers_.apply(given); },
                          [this](const Start& begun) { start(begun); },
                          [this](const Stop& stopped) { stop(stopped.id); },
                          [this](const SetParameters& change) { set(change); },
@@ -123,9 +96,9 @@ void History::apply(const Frame& frame) {
                              last = {moved.anchor, moved.place, moved.jumps || last.jumps, moved.attitude};
                          },
                          [this](const Readdress& change) { readdress(change); },
-                         [&](const EmitterHistory& history) { histories.push_back(history); },
-                         [this](const Terms& change) { amend(change); },
-                         [this](const Pin& pin) { repin(pin); },
+                         [&](const EmitterHistory& history) { histories.push_back(&history); },
+                         [this](const Terms& change) { viewers_.apply(change); },
+                         [this](const Pin& pin) { viewers_.apply(pin); },
                          [&](const auto& /*other*/) { environment_.apply(entry, frame.tick); }},
                    entry);
     }
@@ -137,59 +110,53 @@ void History::apply(const Frame& frame) {
     }
     run_tick();
     if (!histories.empty()) {
-        replace_histories(std::move(histories));
+        replace_histories(histories);
     }
 }
 
 void History::run_tick() {
     emitters_.run_tick();
     for (const Id id : emitters_.finished()) {
-        finish(tracked_.at(id), *tick_);
+        finish(*tracked_.find(id), *tick_);
     }
-    // Emitters that are dropped or replaced by a history leave their reviews behind, for up to a horizon.
-    if (reviews_.size() > 4 * tracked_.size() + least_waste) {
-        reviews_ = {};
-        for (const auto& [id, tracked] : tracked_) {
-            reviews_.emplace(tracked.next_review, id);
-        }
-    }
-    while (!reviews_.empty() && reviews_.top().first <= *tick_) {
-        const auto [due, id] = reviews_.top();
-        reviews_.pop();
-        if (const auto found = tracked_.find(id);
-            found != tracked_.end() && found->second.next_review == due) {
-            review(found->second);
-        }
-    }
+    tracked_.review_due(*tick_, [this](TrackedEmitter& tracked) { review(tracked); });
 }
 
 void History::start(const Start& start) {
-    validate(start, definitions_.at(start.effect)->effect);
-    if (tracked_.contains(start.id) || dropped_.contains(start.id)) {
+    const std::shared_ptr<const Definition>& definition = definitions_.at(start.effect);
+    validate(start, definition->effect);
+    if (tracked_.find(start.id) != nullptr || dropped_.contains(start.id)) {
         throw Error("an emitter's id is not a new one");
     }
-    emitters_.start(start);
-    TrackedEmitter& tracked = keep({start, *tick_});
+    TrackedEmitter& tracked = tracked_.add(start);
+    tracked.definition = definition;
+    tracked.history.since = *tick_;
     tracked.changes.begun = true;
-    schedule(tracked, *tick_ + interval(tracked));
+    enlist(tracked);
+    if (start.once && definition->is_burst) {
+        finish(tracked, *tick_);
+    } else {
+        emitters_.start(start);
+        tracked_.schedule(tracked, *tick_ + interval(tracked));
+    }
 }
 
 void History::stop(Id id) {
-    if (const auto found = tracked_.find(id);
-        found != tracked_.end() && !found->second.finished && !found->second.history.stop) {
+    if (TrackedEmitter* tracked = tracked_.find(id);
+        tracked != nullptr && tracked->finished.value_or(*tick_) == *tick_ && !tracked->history.stop) {
         emitters_.stop(id);
-        found->second.history.stop = tick_;
-        found->second.changes.stopped = true;
-        note(found->second);
+        tracked->history.stop = tick_;
+        tracked->changes.stopped = true;
+        note(*tracked);
     }
 }
 
 void History::set(const SetParameters& change) {
-    const auto found = tracked_.find(change.id);
-    if (found == tracked_.end()) {
+    TrackedEmitter* const found = tracked_.find(change.id);
+    if (found == nullptr) {
         return;
     }
-    TrackedEmitter& tracked = found->second;
+    TrackedEmitter& tracked = *found;
     validate(change, tracked.definition->effect);
     for (const Argument& argument : change.arguments) {
         emitters_.set(change.id, argument);
@@ -201,8 +168,8 @@ void History::set(const SetParameters& change) {
     if (const EmitterExtent after = tracked.extent(); after != before) {
         tracked.changes.widened = true;
         // The newer checkpoint must wait until it is as old as the new horizon.
-        schedule(tracked,
-                 tracked.finished ? *tracked.finished + after.horizon : reviewed + interval(tracked));
+        tracked_.schedule(tracked, tracked.finished ? *tracked.finished + after.horizon
+                                                    : reviewed + interval(tracked));
         leave_grid(tracked);
         enter_grid(tracked);
     }
@@ -210,26 +177,24 @@ void History::set(const SetParameters& change) {
 }
 
 void History::drop(Id id) {
-    if (tracked_.contains(id)) {
-
+    if (TrackedEmitter* tracked = tracked_.find(id)) {
         dropped_.insert(id);
-        forget(id);
+        forget(*tracked);
     }
 }
 
 void History::readdress(const Readdress& change) {
-    const auto found = tracked_.find(change.id);
-    if (found == tracked_.end() ||
-        (found->second.history.audience() == change.audience && !change.breaks_trail)) {
+    TrackedEmitter* const tracked = tracked_.find(change.id);
+    if (tracked == nullptr || (tracked->history.audience() == change.audience && !change.breaks_trail)) {
         return;
     }
-    EmitterHistory& history = found->second.history;
+    EmitterHistory& history = tracked->history;
     StampedAudience audience = change.audience;
     share(audience);
-    if (found->second.changes.begun) {
+    if (tracked->changes.begun) {
         history.start.audience = audience;
     } else {
-        if (!std::exchange(found->second.changes.readdressed, true)) {
+        if (!std::exchange(tracked->changes.readdressed, true)) {
             history.audience_changes.push_back({*tick_, history.audience()});
         }
         if (AudienceChange& audience_change = history.audience_changes.back();
@@ -239,7 +204,7 @@ void History::readdress(const Readdress& change) {
         history.audience_changes.back().audience = audience;
         history.audience_changes.back().breaks_trail |= change.breaks_trail;
     }
-    note(found->second);
+    note(*tracked);
 }
 
 // An anchor's followers have taken the same samples, so each one's path is the end of the longest, and they
@@ -249,7 +214,7 @@ void History::move(const Move& move) {
     Path longest;
     for (auto follower = followers_.lower_bound({move.anchor, 0});
          follower != followers_.end() && follower->first == move.anchor; ++follower) {
-        TrackedEmitter& tracked = tracked_.at(follower->second);
+        TrackedEmitter& tracked = *tracked_.find(follower->second);
         const EmitterHistory& history = tracked.history;
         if (follows_moves(tracked, *tick_) &&
             (move.place + history.start.offset != history.place() || move.attitude != history.attitude())) {
@@ -263,14 +228,14 @@ void History::move(const Move& move) {
     const Sample sample{*tick_, move.place, move.jumps, move.attitude};
     Path extended = longest;
     extended.push_back(sample);
-    sparkwire::keep(2 * sizeof(Sample));
+    keep(2 * sizeof(Sample));
     for (TrackedEmitter* tracked : moving_) {
         const Path& own = tracked->history.path;
         if (own == longest.last(own.size())) {
             this->move(*tracked, sample, extended.last(own.size() + 1));
         } else {
             spend(own.size() * cost::visit);
-            sparkwire::keep(2 * sizeof(Sample));
+            keep(2 * sizeof(Sample));
             Path apart = own;
             apart.push_back(sample);
             this->move(*tracked, sample, apart);
@@ -297,32 +262,6 @@ void History::move(TrackedEmitter& tracked, const Sample& sample, const Path& pa
     emitters_.move(history.start.id, place, sample.attitude, tracked.changes.jumped);
 }
 
-void History::amend(const Terms& change) {
-    Terms& terms = terms_.try_emplace(change.viewer, Terms{change.viewer}).first->second;
-    terms.amend(change);
-    if (terms.settings.empty() && !terms.groups) {
-        terms_.erase(change.viewer);
-    }
-    ++terms_version_;
-}
-
-void History::repin(const Pin& pin) {
-    if (pin.location) {
-        pins_[pin.viewer] = *pin.location;
-    } else {
-        pins_.erase(pin.viewer);
-    }
-}
-
-void History::grant(const ViewerGrant& given) {
-    if (given.grant == Grant()) {
-        grants_.erase(given.viewer);
-    } else {
-        grants_[given.viewer] = given.grant;
-    }
-    ++terms_version_;
-}
-
 void History::preload(const Preload& preload) {
     if (preload.cancels) {
         const auto [first, last] = preloads_of_.equal_range(preload.effect);
@@ -334,27 +273,59 @@ void History::preload(const Preload& preload) {
     }
 }
 
-void History::replace_histories(std::vector<EmitterHistory> histories) {
+void History::replace_histories(std::span<const EmitterHistory* const> histories) {
     const Tick now = *tick_;
-    std::multimap<Tick, TrackedEmitter*> by_window;
-    std::set<Id> ids;
-    for (const EmitterHistory& history : histories) {
-        validate(history, definitions_.at(history.start.effect)->effect, now);
-        if (!ids.insert(history.start.id).second) {
-            throw Error("an emitter has two stories");
+    std::vector<EmitterHistory> stepped;
+    std::vector<TrackedEmitter*> replaced;
+    std::vector<Id> outdated;
+    for (const EmitterHistory* history : histories) {
+        const std::shared_ptr<const Definition>& definition = definitions_.at(history->start.effect);
+        validate(*history, definition->effect, now);
+        if (TrackedEmitter* old = tracked_.find(history->start.id)) {
+            if (old->changes.replaced) {
+                throw Error("an emitter has two stories");
+            }
+            outdated.push_back(history->start.id);
+            forget(*old);
         }
-        if (tracked_.contains(history.start.id)) {
-            forget(history.start.id);
-        }
-        TrackedEmitter& tracked = keep(history);
+        TrackedEmitter& tracked = *replaced.emplace_back(&tracked_.add(history->start));
+        tracked.definition = definition;
+        tracked.history = *history;
         tracked.changes.replaced = true;
-        by_window.emplace(tracked.window(now), &tracked);
+        enlist(tracked);
+        if (history->start.once && definition->is_burst && !history->checkpoint) {
+            finish(tracked, history->since);
+        } else {
+            stepped.push_back(*history);
+        }
     }
+    emitters_.drop(outdated);
+    step_to_present(stepped);
 
-    // Each emitter history is cut to one horizon on the way, so that it does not grow as it is passed from
-    // log to log.
-    Replay replay(definitions_, emitters_.settings(), histories, now);
+    for (TrackedEmitter* tracked : replaced) {
+        if (Path& path = tracked->history.path; tracked->finished) {
+            const Sample* end = std::ranges::partition_point(
+                path, [&](const Sample& s) { return follows_moves(*tracked, s.tick); });
+            path = path.slice(0, static_cast<std::size_t>(end - path.begin()));
+        }
+        if (!tracked->finished || tracked->next_review <= now) {
+            review(*tracked);
+        }
+    }
+}
 
+// Each emitter history is cut to one horizon on the way, so that it does not grow as it is passed from log to
+// log.
+void History::step_to_present(std::span<const EmitterHistory> histories) {
+    if (histories.empty()) {
+        return;
+    }
+    std::multimap<Tick, TrackedEmitter*> by_window;
+    for (const EmitterHistory& history : histories) {
+        TrackedEmitter* tracked = tracked_.find(history.start.id);
+        by_window.emplace(tracked->window(*tick_), tracked);
+    }
+    Replay replay(definitions_, emitters_.settings(), histories, *tick_);
     for (const auto& [window, tracked] : by_window) {
         replay.run_before(window);
         if (auto checkpoint = tracked->history.since < window
@@ -363,48 +334,32 @@ void History::replace_histories(std::vector<EmitterHistory> histories) {
             begin_at(tracked->history, window, std::move(*checkpoint), tracked->definition->effect.trails);
         }
     }
-    replay.run_before(now + 1);
-    emitters_.drop(std::vector(ids.begin(), ids.end()));
+    replay.run_before(*tick_ + 1);
     emitters_.adopt(replay.simulation());
-
     for (const auto& [id, tick] : replay.finishes()) {
-        TrackedEmitter& tracked = tracked_.at(id);
-        finish(tracked, tick);
-        Path& path = tracked.history.path;
-        const Sample* end = std::ranges::partition_point(
-            path, [&](const Sample& s) { return follows_moves(tracked, s.tick); });
-        path = path.slice(0, static_cast<std::size_t>(end - path.begin()));
-    }
-    for (const auto& [window, tracked] : by_window) {
-        if (!tracked->finished || tracked->next_review <= now) {
-            review(*tracked);
-        }
+        finish(*tracked_.find(id), tick);
     }
 }
 
-TrackedEmitter& History::keep(EmitterHistory history) {
-    const Id id = history.start.id;
-    TrackedEmitter& tracked = tracked_[id];
-    tracked.definition = definitions_.at(history.start.effect);
-    tracked.history = std::move(history);
+void History::enlist(TrackedEmitter& tracked) {
     share(tracked.history.start.audience);
     for (AudienceChange& change : tracked.history.audience_changes) {
         share(change.audience);
     }
     if (tracked.history.start.anchor != 0) {
-        followers_.emplace(tracked.history.start.anchor, id);
+        followers_.emplace(tracked.history.start.anchor, tracked.history.start.id);
     }
     enter_grid(tracked);
     note(tracked);
-    return tracked;
 }
 
-void History::forget(Id id) {
-    TrackedEmitter& tracked = tracked_.at(id);
+void History::forget(TrackedEmitter& tracked) {
     note(tracked);
     leave_grid(tracked);
-    followers_.erase({tracked.history.start.anchor, id});
-    tracked_.erase(id);
+    if (tracked.history.start.anchor != 0) {
+        followers_.erase({tracked.history.start.anchor, tracked.history.start.id});
+    }
+    tracked_.remove(tracked);
 }
 
 // Each frame that is decoded has its own copy of an audience.
@@ -423,128 +378,85 @@ void History::share(StampedAudience& audience) {
 }
 
 void History::note(TrackedEmitter& tracked) {
-    const Place place = tracked.history.place();
-    changed_.add(grid_cell(tracked, place), place, tracked.range(), tracked.history.start.id);
-    noted_.push_back(tracked.history.start.id);
+    changed_.add(tracked.cell.cell(), tracked.history.place(), tracked.range(), tracked.history.start.id);
+    noted_.push_back(&tracked);
 }
 
 void History::enter_grid(TrackedEmitter& tracked) {
     longest_horizon_ = std::max(longest_horizon_, tracked.extent().horizon);
-    enter_cell(tracked, tracked.history.start.place, tracked.history.since);
+    tracked.cell = all_.insert(grid_cell(tracked, tracked.history.start.place), tracked.history.start.id);
     spend(tracked.history.path.size() * 2 * cost::visit);
     for (const Sample& sample : tracked.history.path) {
         enter_cell(tracked, tracked.history.place_at(sample), sample.tick);
     }
     if (!tracked.history.path.empty()) {
-        for (const auto& [cell, left] : tracked.cells) {
-            changed_.add(cell, tracked.history.start.id);
+        changed_.add(tracked.cell.cell(), tracked.history.start.id);
+        for (const TrackedEmitter::PastCell& past : tracked.past_cells) {
+            changed_.add(past.entry.cell(), tracked.history.start.id);
         }
     }
 }
 
 void History::leave_grid(TrackedEmitter& tracked) {
-    for (const auto& [cell, left] : tracked.cells) {
-        all_.erase(cell, tracked.history.start.id);
+    all_.erase(tracked.cell);
+    for (const TrackedEmitter::PastCell& past : tracked.past_cells) {
+        all_.erase(past.entry);
     }
-    tracked.cells.clear();
+    tracked.past_cells.clear();
 }
 
 void History::enter_cell(TrackedEmitter& tracked, const Place& place, Tick tick) {
     const Grid::Cell cell = grid_cell(tracked, place);
-    if (!tracked.cells.empty() && tracked.cells.back().first == cell) {
+    if (tracked.cell.cell() == cell) {
         return;
     }
-    spend(cost::lookup + tracked.cells.size() * cost::visit);
-    sparkwire::keep(3 * sizeof(tracked.cells[0]));
-    if (!tracked.cells.empty()) {
-        tracked.cells.back().second = tick;
+    std::vector<TrackedEmitter::PastCell>& past = tracked.past_cells;
+    spend(cost::lookup + past.size() * 2 * cost::visit);
+    keep(Grid::cell_bytes);
+    past.push_back({tracked.cell, tick});
+    const auto before = std::ranges::find(past, cell, [](const auto& visit) { return visit.entry.cell(); });
+    if (before != past.end()) {
+        tracked.cell = before->entry;
+        past.erase(before);
+    } else {
+        tracked.cell = all_.insert(cell, tracked.history.start.id);
     }
-    std::erase_if(tracked.cells, [&](const auto& visit) { return visit.first == cell; });
-    tracked.cells.emplace_back(cell, still_there);
-    all_.insert(cell, tracked.history.start.id);
 }
 
 void History::finish(TrackedEmitter& tracked, Tick tick) {
     tracked.finished = tick;
     tracked.newer.reset();
-    schedule(tracked, tick + tracked.extent().horizon);
-}
-
-void History::schedule(TrackedEmitter& tracked, Tick tick) {
-    tracked.next_review = tick;
-    reviews_.emplace(tick, tracked.history.start.id);
+    tracked_.schedule(tracked, tick + tracked.extent().horizon);
 }
 
 void History::review(TrackedEmitter& tracked) {
-    const Id id = tracked.history.start.id;
     if (tracked.finished) {
-        forget(id);
+        forget(tracked);
         return;
     }
     if (tracked.newer) {
         begin_at(tracked.history, *tick_ + 1 - interval(tracked), std::move(*tracked.newer),
                  tracked.definition->effect.trails);
     }
-    while (tracked.cells.front().second < tracked.window(*tick_)) {
-        spend(tracked.cells.size() * cost::visit);
-        all_.erase(tracked.cells.front().first, id);
-        tracked.cells.erase(tracked.cells.begin());
-    }
-    tracked.newer = emitters_.checkpoint(id);
-    schedule(tracked, *tick_ + interval(tracked));
-}
-
-const TrackedEmitter* History::find(Id id) const {
-    const auto found = tracked_.find(id);
-    return found == tracked_.end() ? nullptr : &found->second;
-}
-
-Terms History::terms_for(const std::string& viewer) const {
-    Terms terms;
-    for (const std::string& name : {std::string(), viewer}) {
-        if (const auto found = terms_.find(name); found != terms_.end()) {
-            // The switch for everyone cannot be overridden.
-            const bool all_off = Caps().within(terms).off;
-            terms.amend(found->second);
-            if (all_off) {
-                terms.settings[Setting::off] = 1;
-            }
-        }
-    }
-    return terms;
-}
-
-const Grant* History::grant_for(const std::string& viewer) const {
-    const auto found = grants_.find(viewer);
-    return found != grants_.end() ? &found->second : nullptr;
-}
-
-const WorldLocation* History::pin_for(const std::string& viewer) const {
-    auto found = pins_.find(viewer);
-    found = found != pins_.end() ? found : pins_.find("");
-    return found != pins_.end() ? &found->second : nullptr;
+    std::vector<TrackedEmitter::PastCell>& past = tracked.past_cells;
+    spend(past.size() * cost::visit);
+    const auto kept =
+        std::ranges::lower_bound(past, tracked.window(*tick_), {}, &TrackedEmitter::PastCell::left);
+    std::for_each(past.begin(), kept, [this](const auto& visit) { all_.erase(visit.entry); });
+    past.erase(past.begin(), kept);
+    tracked.newer = emitters_.checkpoint(tracked.history.start.id);
+    tracked_.schedule(tracked, *tick_ + interval(tracked));
 }
 
 Frame History::snapshot() const {
     Frame frame{.tick = tick_.value(), .fresh = true};
-    for (const auto& [viewer, terms] : terms_) {
-        frame.entries.emplace_back(terms);
-    }
-    for (const auto& [viewer, location] : pins_) {
-        frame.entries.emplace_back(Pin{viewer, location});
-    }
-    for (const auto& [viewer, grant] : grants_) {
-        frame.entries.emplace_back(ViewerGrant{viewer, grant});
-    }
+    viewers_.tell(frame);
     for (const auto& [number, preload] : preloads_) {
         frame.entries.emplace_back(preload);
     }
     environment_.tell(frame);
-    std::map<Id, const TrackedEmitter*> in_order;
-    for (const auto& [id, tracked] : tracked_) {
-        in_order.emplace(id, &tracked);
-    }
-    for (const auto& [id, tracked] : in_order) {
+    frame.entries.reserve(frame.entries.size() + size());
+    for (const TrackedEmitter* tracked : tracked_.in_order_of_id()) {
         tracked->trim(std::get<EmitterHistory>(frame.entries.emplace_back(tracked->history)), frame.tick);
     }
     return frame;

@@ -3,57 +3,16 @@
 // No particle outlives its effect's horizon, so an emitter can be rebuilt from any checkpoint at least that
 // old and its changes since. History steps emitters, never particles, to take those checkpoints, and keeps
 // two for each: the newer replaces the older once it is a horizon old. Memory and the cost of catching up
-// therefore follow particle lifetime, not the age of the emitter or of the timeline.
+// therefore follow particle lifetime, not the age of the emitter or of the timeline. A burst finishes in its
+// first tick and needs no checkpoint, so it is not stepped at all.
 #pragma once
 
 #include "shared/simulation/history/change_index.hpp"
+#include "shared/simulation/history/tracked_emitters.hpp"
+#include "shared/simulation/history/viewer_terms.hpp"
 #include "shared/simulation/particles/simulation.hpp"
 
-#include <queue>
-
 namespace sparkwire {
-
-/// Ticks from one review of an emitter to the next, by when the checkpoint taken at the first is a horizon
-/// old. Those of very brief particles are not taken more often than every 16.
-constexpr Tick review_interval(Tick horizon) {
-    return std::max<Tick>(horizon, 16) + 1;
-}
-
-/// An emitter that is running, or may still have particles in the air.
-struct TrackedEmitter {
-    /// What happened to it in one frame.
-    struct FrameChanges {
-        bool begun = false;
-        bool replaced = false; ///< it arrived as an `EmitterHistory`, not a `Start`
-        bool stopped = false;
-        bool moved = false;
-        bool jumped = false;
-        bool readdressed = false;
-        bool adjusted = false; ///< its parameters were set
-        bool widened = false;  ///< and that raised its horizon or its reach
-    };
-
-    EmitterHistory history;
-    std::shared_ptr<const Definition> definition;
-    FrameChanges changes; ///< of the last frame
-    std::optional<Tick> finished;
-
-    std::optional<Checkpoint> newer; ///< for the tick after the last review
-    Tick next_review = 0;
-    std::vector<std::pair<Grid::Cell, Tick>>
-        cells; ///< that its path touches, with the tick when it left each
-
-    [[nodiscard]] EmitterExtent extent() const { return definition->extent_of(history.start); }
-    [[nodiscard]] double range() const { return definition->range(extent().reach); }
-
-    /// The first tick whose place matters at `now`.
-    [[nodiscard]] Tick window(Tick now) const {
-        return std::max(now - std::min(now, extent().horizon), history.earliest);
-    }
-
-    /// Forgets as much of the path of `copy`, which is of this emitter, as `now` has no need of.
-    void trim(EmitterHistory& copy, Tick now) const;
-};
 
 class History {
 public:
@@ -76,7 +35,7 @@ public:
     [[nodiscard]] const Environment& environment() const { return environment_; }
 
     /// Null if there is no such emitter, or every particle of it is sure to be gone.
-    [[nodiscard]] const TrackedEmitter* find(Id id) const;
+    [[nodiscard]] const TrackedEmitter* find(Id id) const { return tracked_.find(id); }
     [[nodiscard]] std::size_t size() const { return tracked_.size(); }
 
     /// Of any emitter since the last fresh frame.
@@ -91,20 +50,18 @@ public:
     /// The last frame dropped it, as opposed to its having ended.
     [[nodiscard]] bool was_dropped(Id id) const { return dropped_.contains(id); }
 
-    /// Everyone's terms, overridden by this viewer's own.
-    [[nodiscard]] Terms terms_for(const std::string& viewer) const;
-
-    /// Where this viewer is pinned, or else everyone; null if neither is.
-    [[nodiscard]] const WorldLocation* pin_for(const std::string& viewer) const;
-
-    /// Null unless the viewer's token has allowed it something.
-    [[nodiscard]] const Grant* grant_for(const std::string& viewer) const;
+    // As `ViewerTerms` has them.
+    [[nodiscard]] Terms terms_for(const std::string& viewer) const { return viewers_.terms_for(viewer); }
+    [[nodiscard]] const WorldLocation* pin_for(const std::string& viewer) const {
+        return viewers_.pin_for(viewer);
+    }
+    [[nodiscard]] const Grant* grant_for(const std::string& viewer) const {
+        return viewers_.grant_for(viewer);
+    }
+    [[nodiscard]] std::uint64_t terms_version() const { return viewers_.version(); }
 
     /// By a number that rises with each. Those of effects that have been replaced are gone.
     [[nodiscard]] const std::map<std::uint64_t, Preload>& preloads() const { return preloads_; }
-
-    /// Changes whenever any terms or grants may have.
-    [[nodiscard]] std::uint64_t terms_version() const { return terms_version_; }
 
 private:
     void forget_everything(Tick tick);
@@ -116,22 +73,19 @@ private:
     void readdress(const Readdress& change);
     void move(const Move& move);
     void move(TrackedEmitter& tracked, const Sample& sample, const Path& path);
-    void amend(const Terms& change);
-    void repin(const Pin& pin);
-    void grant(const ViewerGrant& given);
     void preload(const Preload& preload);
-    void replace_histories(std::vector<EmitterHistory> histories);
+    void replace_histories(std::span<const EmitterHistory* const> histories);
+    void step_to_present(std::span<const EmitterHistory> histories);
     void run_tick();
 
-    TrackedEmitter& keep(EmitterHistory history);
-    void forget(Id id);
+    void enlist(TrackedEmitter& tracked);
+    void forget(TrackedEmitter& tracked);
     void share(StampedAudience& audience);
     void note(TrackedEmitter& tracked);
     void enter_grid(TrackedEmitter& tracked);
     void leave_grid(TrackedEmitter& tracked);
     void enter_cell(TrackedEmitter& tracked, const Place& place, Tick tick);
     void finish(TrackedEmitter& tracked, Tick tick);
-    void schedule(TrackedEmitter& tracked, Tick tick);
     void review(TrackedEmitter& tracked);
 
     const Assets& assets_;
@@ -141,17 +95,13 @@ private:
     std::optional<Tick> tick_;
     bool was_fresh_ = false;
     Tick longest_horizon_ = 0;
-    std::unordered_map<Id, TrackedEmitter, IdHash> tracked_;
+    TrackedEmitters tracked_;
     std::set<std::pair<Id, Id>> followers_; ///< anchor, emitter
-    std::priority_queue<std::pair<Tick, Id>, std::vector<std::pair<Tick, Id>>, std::greater<>> reviews_;
     Grid all_;
     ChangeIndex changed_;
-    std::vector<Id> noted_;
+    std::vector<TrackedEmitter*> noted_; ///< whose `changes` may be set; some may be free
     std::set<Id> dropped_;
-    std::map<std::string, Terms> terms_; ///< by viewer
-    std::uint64_t terms_version_ = 0;
-    std::map<std::string, WorldLocation> pins_; ///< by viewer
-    std::map<std::string, Grant> grants_;       ///< by viewer
+    ViewerTerms viewers_;
 
     std::map<std::uint64_t, Preload> preloads_;
     std::multimap<EffectNumber, std::uint64_t> preloads_of_;

@@ -29,6 +29,7 @@ struct Definition {
     Tick horizon = effect.horizon();
     bool follows_emitter = effect.follows_emitter();
     Senses senses = effect.senses();
+    bool is_burst = effect.is_burst();
     HeldMemory held;
 
     [[nodiscard]] EmitterExtent extent_of(const Start& start) const {

@@ -1,5 +1,7 @@
 #include "shared/simulation/timeline/compiled_effect.hpp"
 
+#include "shared/simulation/engine/table.hpp"
+
 #include <algorithm>
 
 namespace sparkwire {
@@ -42,6 +44,14 @@ Senses CompiledEffect::senses() const {
         senses = senses | part.senses();
     }
     return senses;
+}
+
+bool CompiledEffect::is_burst() const {
+    return std::ranges::all_of(parts, [](const Part& part) {
+        return !part.is_root || part.finished == emitter_column::once ||
+               (part.tick.is_constant(part.finished) &&
+                part.tick.constants[part.finished - part.tick.columns] == to_lane(1));
+    });
 }
 
 bool CompiledEffect::follows_emitter() const {

@@ -177,6 +177,9 @@ struct CompiledEffect {
     /// Its anchor's moves matter even after its last birth.
     [[nodiscard]] bool follows_emitter() const;
 
+    /// As an event, it is sure to finish in its first tick.
+    [[nodiscard]] bool is_burst() const;
+
     bool operator==(const CompiledEffect&) const = default;
 };
 

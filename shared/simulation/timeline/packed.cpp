@@ -19,6 +19,7 @@ constexpr std::uint64_t next_id_flag = 8;
 constexpr int effect_shift = 4;
 
 constexpr std::size_t usual_run_bytes = 512;
+constexpr std::size_t usual_event_bytes = 11;
 
 void put_argument(Bytes& bytes, const Argument& argument) {
     put_varint(bytes, argument.parameter);
@@ -207,6 +208,10 @@ std::vector<ParameterChange> unpack_parameter_changes(ByteSpan bytes) {
 }
 
 void unpack_run(ByteSpan bytes, const std::string& world, std::vector<Entry>& entries) {
+    // A frame's first run is most often all of it. Growing would move every entry, and entries are large.
+    if (entries.empty()) {
+        entries.reserve(std::min<std::size_t>(bytes.size() / usual_event_bytes, limits::entries_per_frame));
+    }
     for (Unpacker unpacker(bytes); !unpacker.done();) {
         if (entries.size() >= limits::entries_per_frame) {
             throw Error("a frame has more than " + std::to_string(limits::entries_per_frame) + " entries");
