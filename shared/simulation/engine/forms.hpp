@@ -1,109 +1,82 @@
-// The forms in which instructions have kernels.
-//
-// A cheap instruction spends most of its time loading and storing. It therefore has a kernel for each way in
-// which its operands can be constants, and the runs of instructions that most effects compile to have one
-// loop between them. Every form gives the same bits as its instructions would one by one.
+// The forms that a micro-op can have: an operation, and where each of its operands comes from.
 #pragma once
 
+#include "shared/simulation/engine/micro_op.hpp"
 #include "shared/simulation/engine/program.hpp"
 
-#include <array>
+#include <algorithm>
 
 namespace sparkwire {
 
-/// Where an operand comes from.
-namespace feed {
-inline constexpr char varying = 'V'; ///< a column or a temporary
-inline constexpr char constant = 'K';
-inline constexpr char previous = '*'; ///< the result of the link before, which is then stored nowhere
-} // namespace feed
+enum class OperandKind : std::uint8_t { accumulator, slot, constant };
 
-struct FormLink {
+struct Form {
     Op op = Op::copy;
-    char feeds[4] = {}; ///< for a, b and c; none ends a form
-
-    [[nodiscard]] constexpr bool takes_previous() const {
-        return feeds[0] == feed::previous || feeds[1] == feed::previous || feeds[2] == feed::previous;
-    }
+    std::array<OperandKind, 3> kinds{}; ///< as many as the operation takes
 };
 
-struct KernelForm {
-    FormLink links[7];
-
-    [[nodiscard]] constexpr std::size_t size() const {
-        std::size_t count = 0;
-        while (links[count].feeds[0] != 0) {
-            ++count;
-        }
-        return count;
-    }
-};
-
-/// It spends most of its time loading and storing.
-constexpr bool is_cheap(Op op) {
-    return !info_of(op).is_slow && (!takes_integers(op) || op == Op::select);
+/// Its first two operands can change places. That could change which NaN comes out, as another CPU could.
+constexpr bool commutes(Op op) {
+    return op == Op::add || op == Op::multiply || op == Op::multiply_add || op == Op::ramp ||
+           op == Op::equal || op == Op::random;
 }
 
-/// The first that fits is used. Every instruction but `gather` has a form with no constants.
+/// It works on the accumulator. Any other operation is a call, which works on slots and spoils the
+/// accumulator.
+constexpr bool accumulates(Op op) {
+    return is_arithmetic(op) && !info_of(op).is_slow;
+}
+
+/// Those that accumulate come first.
 template <class Visit>
 constexpr void each_form(Visit visit) {
-    using enum Op;
-    constexpr Op mad = multiply_add;
-    // Motion under gravity and drag.
-    visit({{{mad, "VKV"}, {mad, "VKV"}, {add, "*K"}, {mad, "VKV"}}});
-    visit({{{multiply, "VK"}, {mad, "VKK"}, {multiply, "VK"}, {add, "VK"}, {less, "KV"}}});
-    visit({{{multiply, "VK"}, {mad, "VKK"}, {multiply, "VK"}}});
-    // The same for a stream, whose first step is short: the step's length, the drag over it, and the motion.
-    visit({{{add, "VK"}, {min, "VK"}, {multiply, "*K"}, {multiply, "KV"}}});
-    visit({{{mad, "VKK"}, {mad, "*VK"}, {mad, "*VK"}, {mad, "*VK"}, {multiply, "VV"}, {subtract, "K*"}}});
-    visit({{{multiply, "VV"}, {mad, "VVV"}, {multiply, "VV"}, {multiply, "V*"}, {mad, "VVV"}, {mad, "KV*"}}});
-    visit({{{multiply, "VV"}, {subtract, "K*"}, {multiply, "VV"}, {multiply, "KV"}, {mad, "VV*"}}});
-    // The fraction of a life, what goes with it in a straight line, and its end.
-    visit({{{multiply, "VK"}, {multiply, "*K"}, {ramp, "*KK"}, {mad, "KVK"}, {mad, "KVK"}}});
-    visit({{{multiply, "VK"}, {multiply, "*K"}, {ramp, "*KK"}}});
-    visit({{{multiply, "VK"}, {multiply, "*V"}, {ramp, "*KK"}}});
-    visit({{{mad, "KVK"}, {mad, "KVK"}, {mad, "KVK"}}});
-    visit({{{mad, "KVK"}, {mad, "KVK"}}});
-    visit({{{add, "VK"}, {less, "KV"}}});
-    // Sums of products.
-    visit({{{multiply, "VV"}, {mad, "VV*"}, {mad, "VV*"}}});
-    // A leash, and a bounce.
-    visit({{{max, "VK"}, {min, "*K"}, {subtract, "*V"}, {select, "*KK"}}});
-    visit({{{mad, "VKV"}, {mad, "VV*"}, {max, "*K"}, {min, "*K"}}});
-    visit({{{max, "VK"}, {min, "*K"}}});
-    visit({{{divide, "VV"}, {max, "*K"}, {min, "*K"}, {mad, "V*V"}, {abs, "*"}, {multiply, "*K"}}});
-    visit({{{less, "KV"}, {multiply, "VV"}, {select, "V*K"}}});
-    visit({{{subtract, "VV"}, {subtract, "VV"}, {subtract, "VV"}}});
-
-    visit({{{copy, "K"}}});
-    visit({{{ramp, "VKK"}}});
-    visit({{{pow, "VK"}}});
-    visit({{{Op::mix, "VK"}}});
-    visit({{{random, "VK"}}});
+    using enum OperandKind;
+    visit({Op::copy, {constant}});
     for (std::size_t number = 0; number < op_count; ++number) {
         const auto op = static_cast<Op>(number);
-        // With only constants, an operation is folded or made a copy.
-        const std::size_t ways = is_cheap(op) && op != ramp ? (1U << arity(op)) - 1 : 1;
-        for (std::size_t constants = 0; is_arithmetic(op) && constants < ways; ++constants) {
-            KernelForm form{{{op}}};
-            for (std::size_t k = 0; k < arity(op); ++k) {
-                form.links[0].feeds[k] = (constants >> k & 1) != 0 ? feed::constant : feed::varying;
+        const std::size_t ways = !accumulates(op) ? 0 : arity(op) == 1 ? 3 : arity(op) == 2 ? 9 : 27;
+        for (std::size_t way = 0; way < ways; ++way) {
+            const std::array kinds{static_cast<OperandKind>(way % 3), static_cast<OperandKind>(way / 3 % 3),
+                                   static_cast<OperandKind>(way / 9)};
+            if (std::count(kinds.begin(), kinds.begin() + arity(op), accumulator) == 1 &&
+                !(commutes(op) && kinds[0] > kinds[1]) && !(op == Op::select && kinds[0] == constant)) {
+                visit({op, kinds});
             }
-            visit(form);
         }
     }
+    visit({Op::gather, {constant}});
+    for (std::size_t number = 0; number < op_count; ++number) {
+        if (const auto op = static_cast<Op>(number); is_arithmetic(op) && !accumulates(op)) {
+            visit({op, {slot, arity(op) == 2 ? slot : accumulator}});
+        }
+    }
+    visit({Op::sin, {slot, slot}});
 }
 
-inline constexpr std::size_t form_count = [] {
-    std::size_t count = 0;
-    each_form([&](const KernelForm& /*form*/) { ++count; });
-    return count;
-}();
-
-inline constexpr std::array<KernelForm, form_count> forms = [] {
-    std::array<KernelForm, form_count> all;
-    each_form([next = all.begin()](const KernelForm& form) mutable { *next++ = form; });
+inline constexpr auto forms = [] {
+    constexpr std::size_t count = [] {
+        std::size_t seen = 0;
+        each_form([&](const Form& /*form*/) { ++seen; });
+        return seen;
+    }();
+    std::array<Form, count> all;
+    each_form([next = all.begin()](const Form& form) mutable { *next++ = form; });
     return all;
 }();
+
+inline constexpr auto first_call_form =
+    static_cast<std::size_t>(std::ranges::count_if(forms, accumulates, &Form::op));
+
+/// A sine, which also leaves the cosine in its second slot.
+inline constexpr std::uint32_t sine_and_cosine_form = forms.size() - 1;
+
+struct Operand {
+    OperandKind kind = OperandKind::accumulator;
+    std::uint32_t content = 0; ///< a slot, or a constant's bits
+};
+
+/// If `op` accumulates and no operand is in the accumulator, the micro-op loads the first that is in a slot.
+/// Unused operands must be left at their default.
+MicroOp micro_op_for(Op op, std::array<Operand, 3> operands, SlotIndex result);
 
 } // namespace sparkwire

@@ -1,12 +1,10 @@
 #include "shared/simulation/engine/kernels.hpp"
 
-#include "shared/simulation/engine/forms.hpp"
 #include "shared/simulation/text/wording.hpp"
 #include "sparkwire/error.hpp"
 
 #include <bit>
 #include <cstdlib>
-#include <utility>
 
 #ifdef SPARKWIRE_SKIPPED_TARGETS
 #define HWY_DISABLED_TARGETS (SPARKWIRE_SKIPPED_TARGETS)
@@ -15,154 +13,12 @@
 #define HWY_TARGET_INCLUDE "shared/simulation/engine/kernels.cpp"
 #include <hwy/foreach_target.h>
 
+#include "shared/simulation/engine/interpreter-inl.hpp"
 #include "shared/simulation/engine/screen-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sparkwire::HWY_NAMESPACE {
 namespace {
-
-template <class Mask>
-HWY_INLINE Floats truth(Mask mask) {
-    return hn::And(hn::VecFromMask(FloatTag(), mask), splat(1));
-}
-
-template <Op op>
-HWY_INLINE Floats compute(Floats a, Floats b, Floats c) {
-    switch (op) {
-    case Op::add:
-        return hn::Add(a, b);
-    case Op::subtract:
-        return hn::Sub(a, b);
-    case Op::multiply:
-        return hn::Mul(a, b);
-    case Op::divide:
-        return finite_or_zero(hn::Div(a, b));
-    case Op::multiply_add:
-        return multiply_add(a, b, c);
-    case Op::ramp:
-        return clamp(multiply_add(a, b, c), 0, 1);
-    case Op::min:
-        return lesser(a, b);
-    case Op::max:
-        return greater(a, b);
-    case Op::abs:
-        return hn::Abs(a);
-    case Op::floor:
-        return round_down(a);
-    case Op::sqrt:
-        return hn::Sqrt(greater(a, splat(0)));
-    case Op::less:
-        return truth(hn::Lt(a, b));
-    case Op::less_equal:
-        return truth(hn::Le(a, b));
-    case Op::equal:
-        return truth(hn::Eq(a, b));
-    case Op::select:
-        return hn::IfThenElse(hn::Eq(a, splat(0)), c, b);
-    case Op::sin:
-        return sine(a, 0);
-    case Op::cos:
-        return sine(a, 1);
-    case Op::atan2:
-        return arctangent(a, b);
-    case Op::exp:
-        return exponential(a);
-    case Op::ln:
-        return logarithm(a);
-    case Op::pow:
-        return power(a, b);
-    case Op::mix:
-        return floats_of(
-            scrambled(hn::Xor(bits_of(a), scrambled(hn::Add(bits_of(b), splat_bits(golden_step))))));
-    case Op::random:
-        return hn::Mul(int_to_float(hn::ShiftRight<8>(scrambled(hn::Add(bits_of(a), bits_of(b))))),
-                       splat(0x1p-24F));
-    case Op::increment:
-        return floats_of(hn::Add(bits_of(a), splat_bits(1)));
-    case Op::to_float:
-        return int_to_float(bits_of(a));
-    case Op::difference:
-        return floats_of(hn::Sub(bits_of(a), bits_of(b)));
-    default:
-        return a;
-    }
-}
-
-/// A call's registers, copied out so that the compiler can see that no store changes them.
-struct CallOperands {
-    Lane* result;
-    const Lane* lanes[3];
-    Lane constants[3];
-};
-
-template <std::size_t index, std::size_t link>
-HWY_INLINE CallOperands wiring_of(const KernelCall* calls, Lane* const* registers) {
-    constexpr FormLink kind = forms[index].links[link];
-    const Instruction& line = calls[link].line;
-    const Lane* a = registers[line.a];
-    const Lane* b = registers[line.b];
-    const Lane* c = registers[line.c];
-    return {registers[line.result],
-            {a, b, c},
-            {kind.feeds[0] == feed::constant ? *a : 0, kind.feeds[1] == feed::constant ? *b : 0,
-             kind.feeds[2] == feed::constant ? *c : 0}};
-}
-
-template <char from, std::size_t k>
-HWY_INLINE Floats fed(const CallOperands& operands, std::size_t row, Floats last) {
-    if constexpr (from == feed::varying) {
-        return floats_at(operands.lanes[k] + row);
-    } else if constexpr (from == feed::constant) {
-        return floats_of(splat_bits(operands.constants[k]));
-    } else {
-        return last;
-    }
-}
-
-template <std::size_t index, std::size_t link>
-HWY_INLINE Floats run_link(const CallOperands& operands, std::size_t row, Floats last) {
-    constexpr FormLink kind = forms[index].links[link];
-    const Floats value = compute<kind.op>(fed<kind.feeds[0], 0>(operands, row, last),
-                                          fed<kind.feeds[1], 1>(operands, row, last),
-                                          fed<kind.feeds[2], 2>(operands, row, last));
-    if constexpr (!forms[index].links[link + 1].takes_previous()) {
-        put(bits_of(value), operands.result + row);
-    }
-    return value;
-}
-
-template <std::size_t index, std::size_t... links>
-HWY_INLINE void run_form(const KernelCall* calls, Lane* const* registers, std::size_t count,
-                         std::index_sequence<links...> /*unused*/) {
-    const CallOperands operands[] = {wiring_of<index, links>(calls, registers)...};
-    const std::size_t lanes = hn::Lanes(FloatTag());
-    // A block of any size has a whole vector of the widest kind to spare.
-    constexpr bool is_paired =
-        is_cheap(forms[index].links[0].op) && 2 * hn::MaxLanes(FloatTag()) <= widest_vector;
-    for (std::size_t row = 0; row < count; row += is_paired ? 2 * lanes : lanes) {
-        Floats last = splat(0);
-        ((last = run_link<index, links>(operands[links], row, last)), ...);
-        if constexpr (is_paired) {
-            ((last = run_link<index, links>(operands[links], row + lanes, last)), ...);
-        }
-    }
-}
-
-template <std::size_t index>
-void kernel(const KernelCall* calls, Lane* const* registers, std::size_t count) {
-    run_form<index>(calls, registers, count, std::make_index_sequence<forms[index].size()>());
-}
-
-void gather(Lane* result, const Lane* column, const Lane* rows, std::size_t count) {
-    for (std::size_t i = 0; i < count; i += hn::Lanes(BitsTag())) {
-        const Bits indices = bits_at(rows + i);
-        // Neighbours usually share an emitter, and a broadcast is many times cheaper than a gather.
-        put(hn::AllTrue(BitsTag(), hn::Eq(indices, splat_bits(rows[i])))
-                ? splat_bits(column[rows[i]])
-                : hn::GatherIndex(BitsTag(), column, hn::BitCast(IntTag(), indices)),
-            result + i);
-    }
-}
 
 /// False only if every lane is 0.
 HWY_INLINE bool may_have_true(const Lane* lanes, std::size_t count) {
@@ -220,17 +76,19 @@ std::size_t find_true(const Lane* lanes, std::size_t count, std::uint32_t* indic
     return found;
 }
 
-template <std::size_t... indices>
-constexpr std::array<Kernel, form_count> all_kernels(std::index_sequence<indices...> /*unused*/) {
-    return {kernel<indices>...};
+bool has_sign(const Lane* lanes, std::size_t count) {
+    Bits any = splat_bits(0);
+    for (std::size_t i = 0; i < count; i += hn::Lanes(BitsTag())) {
+        any = hn::Or(any, bits_at(lanes + i));
+    }
+    return !hn::AllFalse(BitsTag(), hn::TestBit(any, splat_bits(1U << 31)));
 }
 
 } // namespace
 
 const Kernels* target_kernels() {
-    static constexpr std::array by_form = all_kernels(std::make_index_sequence<form_count>());
     static const Kernels kernels{
-        hwy::TargetName(HWY_TARGET), by_form.data(), gather, find_true, place_moves, land_moves};
+        hwy::TargetName(HWY_TARGET), interpret, gather, find_true, has_sign, place_moves, land_moves};
     return &kernels;
 }
 

@@ -1,21 +1,30 @@
-// One loop for each form of each instruction, compiled for every vector target and chosen at run time.
+// The loops over rows, compiled for every vector target and chosen at run time.
 #pragma once
 
+#include "shared/simulation/engine/micro_op.hpp"
 #include "shared/simulation/engine/questions.hpp"
-#include "shared/simulation/engine/routine.hpp"
 
 namespace sparkwire {
 
-/// Makes the calls of one form for `count` rows, and up to a vector more. A constant's register is one lane.
-using Kernel = void (*)(const KernelCall* calls, Lane* const* registers, std::size_t count);
+/// What micro-ops work on.
+struct MicroOpMemory {
+    Lane** slots = nullptr;           ///< the address of each one's first row; they are changed and restored
+    std::size_t block_slots = 0;      ///< how many have all the rows, and not just a strip's
+    std::size_t room = widest_vector; ///< rows that may be spoilt, counting those that are wanted
+    const Table* emitters = nullptr;  ///< for `gather`
+    bool prefetches = false; ///< the columns go on for `strip_rows` more, and may not be in the caches
+};
 
 struct Kernels {
     const char* target; ///< Highway's name for it, such as "AVX2"
-    const Kernel* by_form;
+    /// For `count` rows, of which there must be at least one.
+    void (*interpret)(std::span<const MicroOp> code, const MicroOpMemory& memory, std::size_t count);
     /// Copies the lanes of `column` that `count` of `rows` name, and up to a vector more.
     void (*gather)(Lane* result, const Lane* column, const Lane* rows, std::size_t count);
     /// Writes the indices of the lanes that are not 0 as floats, in order, and returns how many.
     std::size_t (*find_true)(const Lane* lanes, std::size_t count, std::uint32_t* indices);
+    /// Whether any of the lanes has its sign set. It may look at up to a vector more.
+    bool (*has_sign)(const Lane* lanes, std::size_t count);
     /// Sets all of `rows` that comes before `corners`, for sweeps in the window with this lowest cell.
     void (*place_moves)(const Origins& origins, const Questions& questions,
                         const std::array<std::int32_t, 3>& window, ScreenRows& rows);

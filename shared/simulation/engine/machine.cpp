@@ -8,22 +8,6 @@
 
 namespace sparkwire {
 
-namespace {
-
-/// For each operation, its form with no constants.
-constexpr auto plain_forms = [] {
-    std::array<std::size_t, op_count> indices{};
-    for (std::size_t index = 0; index < form_count; ++index) {
-        const FormLink& link = forms[index].links[0];
-        if (forms[index].size() == 1 && std::ranges::count(link.feeds, feed::constant) == 0) {
-            indices[static_cast<std::size_t>(link.op)] = index;
-        }
-    }
-    return indices;
-}();
-
-} // namespace
-
 void Questions::skip(std::size_t rows) {
     first += rows;
     for (std::size_t k = 0; k < 3 * arity(op); ++k) {
@@ -43,60 +27,80 @@ void Machine::run(const Routine& routine, Table& table, std::size_t first, const
 
 void Machine::run_rows(const Routine& routine, Table& table, std::size_t first, std::size_t end,
                        const Outside& outside) {
-    const std::size_t block = block_for(table);
-    load(routine, std::min(block, end - first));
-    for (std::size_t row = first; row < end; row += block) {
-        run_block(table, row, std::min(block, end - row), outside);
+    load(routine, std::min(block_rows, end - first));
+    for (std::size_t row = first; row < end; row += block_rows) {
+        run_block(table, row, std::min(block_rows, end - row), outside);
     }
 }
 
 void Machine::load(const Routine& routine, std::size_t rows) {
-    routine_ = &routine;
-    const std::size_t groups = groups_for(rows); // so that a question can be answered from any row on
-    temporaries_.resize(std::max(temporaries_.size(), routine.temporaries() * groups));
-    registers_.resize(
-        std::max(registers_.size(), routine.columns() + routine.constants().size() + routine.temporaries()));
-    Lane** next = registers_.data() + routine.columns();
-    for (const Lane& constant : routine.constants()) {
-        *next++ = const_cast<Lane*>(&constant); // validation keeps results out of them
-    }
-    for (std::size_t i = 0; i < routine.temporaries(); ++i) {
-        *next++ = temporaries_[i * groups].lanes;
+    loaded_ = &routine;
+    running_ = nullptr;
+    most_rows_ = std::min(2 * rows, block_rows); // a strip may reach past the last row
+}
+
+void Machine::lay_out(const Routine& routine) {
+    running_ = &routine;
+    const std::size_t block_groups =
+        groups_for(most_rows_); // so that a question can be answered from any row on
+    const std::size_t strip_groups = groups_for(std::min(most_rows_, strip_rows));
+    temporaries_.resize(
+        std::max(temporaries_.size(), (routine.block_slots() - routine.columns()) * block_groups +
+                                          (routine.slots() - routine.block_slots()) * strip_groups));
+    slots_.resize(std::max(slots_.size(), routine.slots()));
+    LaneGroup* next = temporaries_.data();
+    for (std::size_t slot = routine.columns(); slot < routine.slots(); ++slot) {
+        slots_[slot] = next->lanes;
+        next += slot < routine.block_slots() ? block_groups : strip_groups;
     }
 }
 
 void Machine::run_block(Table& table, std::size_t first, std::size_t count, const Outside& outside) {
-    assert(count <= block_rows && first + count <= table.rows());
-    const std::size_t columns = routine_->columns();
-    Lane** const registers = registers_.data();
-    for (std::size_t column = 0; column < columns; ++column) {
-        registers[column] = table.column(column) + first;
+    assert(count != 0 && count <= block_rows && first + count <= table.rows());
+    const Routine::Shortcut& shortcut = loaded_->shortcut();
+    const Routine& routine =
+        shortcut.routine && !kernels_->has_sign(table.column(shortcut.column) + first, count)
+            ? *shortcut.routine
+            : *loaded_;
+    if (&routine != running_) {
+        lay_out(routine);
     }
-    const Kernel* const kernels = kernels_->by_form;
-    for (auto call = routine_->calls().begin(), end = routine_->calls().end(); call != end;
-         call += call->size) {
-        if (const Instruction& line = call->line; line.op == Op::gather) {
-            kernels_->gather(registers[line.result], outside.emitters->column(line.a), registers[0], count);
-        } else if (is_question(line.op)) {
-            ask(line, first, count, outside);
-        } else {
-            kernels[call->form](&*call, registers, count);
-        }
+    constexpr std::size_t cached_lanes = std::size_t{1} << 20; // in a smaller table, prefetching is a loss
+    const std::size_t rest = table.rows() - first - count;
+    const std::size_t spoilt = rest == 0 ? std::min(table.capacity() - first, most_rows_) : count;
+    const MicroOpMemory memory{.slots = slots_.data(),
+                               .block_slots = routine.block_slots(),
+                               .room = (spoilt + widest_vector - 1) / widest_vector * widest_vector,
+                               .emitters = outside.emitters,
+                               .prefetches =
+                                   rest >= strip_rows && table.rows() * table.columns() > cached_lanes};
+    for (std::size_t column = 0, columns = routine.columns(); column < columns; ++column) {
+        memory.slots[column] = table.column(column) + first;
     }
+    const std::span<const MicroOp> code = routine.code();
+    std::size_t done = 0;
+    for (const Routine::Question& question : routine.questions()) {
+        kernels_->interpret(code.subspan(done, question.position - done), memory, count);
+        done = question.position;
+        ask(question, first, count, outside);
+    }
+    kernels_->interpret(code.subspan(done), memory, count);
 }
 
-void Machine::ask(const Instruction& line, std::size_t first, std::size_t count, const Outside& outside) {
-    Questions questions{line.op, first, count};
-    const std::array bundles{line.a, line.b, line.c};
-    for (std::size_t k = 0; k < arity(line.op); ++k) {
-        std::copy_n(&registers_[bundles[k]], 3, questions.given[k].begin());
+void Machine::ask(const Routine::Question& question, std::size_t first, std::size_t count,
+                  const Outside& outside) {
+    Questions questions{question.op, first, count};
+    for (std::size_t k = 0; k < 3 * arity(question.op); ++k) {
+        questions.given[k / 3][k % 3] = slots_[question.given[k]];
     }
-    std::copy_n(&registers_[line.result], bundle_size(line.op), questions.answer.begin());
+    for (std::size_t k = 0; k < bundle_size(question.op); ++k) {
+        questions.answer[k] = slots_[question.answer[k]];
+    }
     if (outside.world) {
         outside.world(questions);
         return;
     }
-    for (Lane* answer : std::span(questions.answer).first(bundle_size(line.op))) {
+    for (Lane* answer : std::span(questions.answer).first(bundle_size(question.op))) {
         std::fill_n(answer, count, 0);
     }
 }
@@ -109,9 +113,13 @@ Lane evaluate(Op op, Lane a, Lane b, Lane c) {
     assert(is_arithmetic(op));
     const FloatMode mode;
     std::array<LaneGroup, 3> groups{{{{a}}, {{b}}, {{c}}}};
-    const std::array<Lane*, 3> registers{groups[0].lanes, groups[1].lanes, groups[2].lanes};
-    const KernelCall call{{op, 0, 0, 1, 2}};
-    default_kernels().by_form[plain_forms[static_cast<std::size_t>(op)]](&call, registers.data(), 1);
+    std::array<Lane*, 3> slots{groups[0].lanes, groups[1].lanes, groups[2].lanes};
+    std::array<Operand, 3> operands{};
+    for (SlotIndex k = 0; k < arity(op); ++k) {
+        operands[k] = {OperandKind::slot, k};
+    }
+    const MicroOp micro_op = micro_op_for(op, operands, 0);
+    default_kernels().interpret({&micro_op, 1}, {slots.data()}, 1);
     return groups[0].lanes[0];
 }
 

@@ -21,13 +21,6 @@ struct Outside {
 /// It needs a `FloatMode` in force.
 class Machine {
 public:
-    /// A table that is too large for the caches goes in short blocks, so that the CPU fetches all its columns
-    /// at once.
-    static std::size_t block_for(const Table& table) {
-        constexpr std::size_t cached_lanes = std::size_t{1} << 22;
-        return table.rows() * table.columns() <= cached_lanes ? block_rows : block_rows / 4;
-    }
-
     explicit Machine(const Kernels& kernels) : kernels_(&kernels) {}
 
     /// Runs over the rows of `table` from `first` to the end, and spends what that costs.
@@ -40,23 +33,27 @@ public:
     /// Makes `routine` the one that `run_block` runs, over no more than `rows` at a time.
     void load(const Routine& routine, std::size_t rows);
 
-    /// Rows past `count` are spoilt too, up to the next whole vector. Only the world's answers spend
-    /// anything.
+    /// Rows past `count` are spoilt too: up to the next whole vector, or any number past the table's last
+    /// row. Only the world's answers spend anything.
     void run_block(Table& table, std::size_t first, std::size_t count, const Outside& outside);
 
     /// A column of the program, or the temporary that is wanted, as the last block left it.
-    [[nodiscard]] const Lane* lanes(Register r) const { return registers_[routine_->home_of(r)]; }
+    [[nodiscard]] const Lane* lanes(Register r) const { return slots_[running_->slot_of(r)]; }
 
     /// The offsets of the rows of the last block for which that is not 0, in order.
     std::span<const std::uint32_t> find_true(Register flag, std::size_t count);
 
 private:
-    void ask(const Instruction& line, std::size_t first, std::size_t count, const Outside& outside);
+    /// Makes `routine` the running one, and finds room for its temporaries.
+    void lay_out(const Routine& routine);
+    void ask(const Routine::Question& question, std::size_t first, std::size_t count, const Outside& outside);
 
     const Kernels* kernels_;
-    const Routine* routine_ = nullptr;
+    const Routine* loaded_ = nullptr;
+    const Routine* running_ = nullptr; ///< that or its shortcut
+    std::size_t most_rows_ = 0;
     std::vector<LaneGroup> temporaries_;
-    std::vector<Lane*> registers_;
+    std::vector<Lane*> slots_;
     std::array<std::uint32_t, block_rows> found_{};
 };
 

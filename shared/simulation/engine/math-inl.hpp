@@ -108,22 +108,34 @@ HWY_INLINE Floats polynomial(Floats x, float constant, Higher... higher) {
 inline constexpr float radians_per_degree = 0.017453292519943295F;
 inline constexpr float degrees_per_radian = 57.29577951308232F;
 
-/// The sine of `degrees` plus `quarter_turns` right angles. Reducing in degrees is exact, so right angles
-/// give exactly 0 and 1.
-HWY_INLINE Floats sine(Floats degrees, std::uint32_t quarter_turns) {
+/// Returns the radians that are left of an angle after whole right angles, and counts those in `quadrant`.
+/// Reducing in degrees is exact, so right angles have sines of exactly 0 and 1.
+HWY_INLINE Floats reduce_angle(Floats degrees, Bits& quadrant) {
     const Floats angle = hn::IfThenElseZero(hn::Lt(hn::Abs(degrees), splat(1e9F)), degrees);
-    const Floats quarters = round_down(multiply_add(angle, splat(1.0F / 90), splat(0.5F)));
+    const Floats quarters = hn::Floor(multiply_add(angle, splat(1.0F / 90), splat(0.5F)));
+    quadrant = whole_bits(quarters);
     const Floats rest = clamp(hn::Sub(angle, hn::Mul(quarters, splat(90))), -48, 48);
-    const Floats x = hn::Mul(rest, splat(radians_per_degree));
-    const Floats square = hn::Mul(x, x);
-    const Floats odd = multiply_add(
-        hn::Mul(x, square), polynomial(square, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880), x);
-    const Floats even = polynomial(square, 1.0F, -1.0F / 2, 1.0F / 24, -1.0F / 720, 1.0F / 40320);
+    return hn::Mul(rest, splat(radians_per_degree));
+}
 
-    const Bits quadrant = hn::Add(whole_bits(quarters), splat_bits(quarter_turns));
-    const auto use_even = hn::RebindMask(FloatTag(), hn::TestBit(quadrant, splat_bits(1)));
-    const Bits sign = hn::ShiftLeft<30>(hn::And(quadrant, splat_bits(2)));
-    return floats_of(hn::Xor(bits_of(hn::IfThenElse(use_even, even, odd)), sign));
+/// The sine of `x` radians plus `quadrant` right angles. Each lane takes the series for a sine or a cosine.
+HWY_INLINE Floats reduced_sine(Floats x, Bits quadrant) {
+    const auto is_cosine = hn::RebindMask(FloatTag(), hn::TestBit(quadrant, splat_bits(1)));
+    const Floats square = hn::Mul(x, x);
+    const Floats first = hn::IfThenElse(is_cosine, splat(1), x);
+    Floats series = hn::IfThenElse(is_cosine, splat(1.0F / 40320), splat(1.0F / 362880));
+    series = multiply_add(series, square, hn::IfThenElse(is_cosine, splat(-1.0F / 720), splat(-1.0F / 5040)));
+    series = multiply_add(series, square, hn::IfThenElse(is_cosine, splat(1.0F / 24), splat(1.0F / 120)));
+    series = multiply_add(series, square, hn::IfThenElse(is_cosine, splat(-1.0F / 2), splat(-1.0F / 6)));
+    const Bits sign = hn::And(hn::ShiftLeft<30>(quadrant), splat_bits(1U << 31));
+    return floats_of(hn::Xor(bits_of(multiply_add(hn::Mul(first, square), series, first)), sign));
+}
+
+/// The sine of `degrees` plus `quarter_turns` right angles.
+HWY_INLINE Floats sine(Floats degrees, std::uint32_t quarter_turns) {
+    Bits quadrant;
+    const Floats x = reduce_angle(degrees, quadrant);
+    return reduced_sine(x, hn::Add(quadrant, splat_bits(quarter_turns)));
 }
 
 HWY_INLINE Floats arctangent(Floats y, Floats x) {
@@ -173,8 +185,14 @@ HWY_INLINE Floats logarithm(Floats value) {
     return multiply_add(twos, splat(ln2_coarse), multiply_add(twos, splat(ln2_fine), series));
 }
 
-/// Small whole exponents are multiplied out, so that 10 squared is exactly 100.
-HWY_INLINE Floats power(Floats base, Floats exponent) {
+/// What `power` raises e to.
+HWY_INLINE Floats logarithm_of_power(Floats base, Floats exponent) {
+    return hn::Mul(exponent, logarithm(hn::Abs(base)));
+}
+
+/// `raised` is the exponential of `logarithmic`. Small whole exponents are multiplied out, so that 10 squared
+/// is exactly 100.
+HWY_INLINE Floats power(Floats base, Floats exponent, Floats logarithmic, Floats raised) {
     const Floats size = hn::Abs(exponent);
     const auto whole = hn::Eq(round_down(size), size);
     const auto small = hn::And(whole, hn::Lt(size, splat(32)));
@@ -188,15 +206,10 @@ HWY_INLINE Floats power(Floats base, Floats exponent) {
     }
     product = hn::IfThenElse(hn::Lt(exponent, splat(0)), hn::Div(splat(1), product), product);
 
-    if (hn::AllTrue(FloatTag(), small)) {
-        return finite_or_zero(product);
-    }
-
     const Floats magnitude = finite_or_zero(hn::Abs(base));
-    const Floats logarithmic = hn::Mul(exponent, logarithm(magnitude));
     const auto in_range =
         hn::And(hn::Ge(magnitude, splat(std::numeric_limits<float>::min())), hn::Le(logarithmic, splat(88)));
-    const Floats positive = hn::IfThenElseZero(in_range, exponential(logarithmic));
+    const Floats positive = hn::IfThenElseZero(in_range, raised);
     const Floats half = hn::Mul(size, splat(0.5F));
     const Floats negative = hn::IfThenElseZero(
         whole, hn::IfThenElse(hn::Eq(round_down(half), half), positive, hn::Sub(splat(0), positive)));

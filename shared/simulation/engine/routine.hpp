@@ -1,36 +1,52 @@
-// A program made ready to run: kernels are chosen, and bundles become runs of temporaries.
+// A program made ready to run: what is constant or unused is gone, and the rest has become micro-ops.
 //
 // Nothing here is stored or sent, and it changes no result, so it is free to change with any release.
 #pragma once
 
+#include "shared/simulation/engine/micro_op.hpp"
 #include "shared/simulation/engine/program.hpp"
 
+#include <memory>
 #include <optional>
 
 namespace sparkwire {
 
-/// An instruction that is ready to run.
-struct KernelCall {
-    Instruction line;      ///< for a question, each register is the first of a bundle's
-    std::uint8_t form = 0; ///< in `forms`, unless it is a question or a gather
-    std::uint8_t size = 1; ///< calls that its kernel makes, beginning with this
-};
+struct Dataflow;
 
-/// Its registers are numbered as its program's, and it may have more temporaries.
 class Routine {
 public:
+    /// It is put for a whole block at once, so every strip first takes the micro-ops before it.
+    struct Question {
+        Op op = Op::sweep;
+        std::uint32_t position = 0;
+        std::array<SlotIndex, 9> given{};
+        std::array<SlotIndex, 7> answer{};
+    };
+
+    /// A shorter routine that gives the same results, for a block in which no lane of a column has its sign
+    /// set.
+    struct Shortcut {
+        Register column = 0;
+        std::shared_ptr<const Routine> routine; ///< null if there is none
+    };
+
     Routine() = default;
 
-    /// `program` must be valid. Of its temporaries, only `wanted` can be read after it.
+    /// `program` must be valid, apart from its size, and leave the first column alone if it gathers. Of its
+    /// temporaries, only `wanted` can be read after it.
     explicit Routine(const Program& program, std::optional<Register> wanted = std::nullopt);
 
+    [[nodiscard]] const std::vector<MicroOp>& code() const { return code_; }
+    [[nodiscard]] const std::vector<Question>& questions() const { return questions_; }
+    [[nodiscard]] const Shortcut& shortcut() const { return shortcut_; }
+
+    // Each of these counts includes the one before.
     [[nodiscard]] std::size_t columns() const { return columns_; }
-    [[nodiscard]] const std::vector<std::uint32_t>& constants() const { return constants_; }
-    [[nodiscard]] std::size_t temporaries() const { return temporaries_; }
-    [[nodiscard]] const std::vector<KernelCall>& calls() const { return calls_; }
+    [[nodiscard]] std::size_t block_slots() const { return block_slots_; }
+    [[nodiscard]] std::size_t slots() const { return slots_; }
 
     /// Where the value is that the program leaves in a column, or in the register that is wanted.
-    [[nodiscard]] Register home_of(Register r) const { return r < columns_ ? r : wanted_; }
+    [[nodiscard]] SlotIndex slot_of(Register r) const { return r < columns_ ? r : wanted_; }
 
     /// Steps of an allowance to run over `rows`, besides what the world takes to answer.
     [[nodiscard]] std::uint64_t cost(std::size_t rows) const;
@@ -38,11 +54,15 @@ public:
     [[nodiscard]] std::size_t bytes() const;
 
 private:
-    Register columns_ = 0;
-    std::vector<std::uint32_t> constants_;
-    std::size_t temporaries_ = 0;
-    std::vector<KernelCall> calls_;
-    Register wanted_ = 0;
+    void assemble(const Dataflow& flow, Register columns);
+
+    std::vector<MicroOp> code_;
+    std::vector<Question> questions_;
+    Shortcut shortcut_;
+    SlotIndex columns_ = 0;
+    SlotIndex block_slots_ = 0;
+    SlotIndex slots_ = 0;
+    SlotIndex wanted_ = 0;
     std::uint64_t row_cost_ = 0;
 };
 

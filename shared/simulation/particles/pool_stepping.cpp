@@ -59,16 +59,15 @@ void Pool::step_from(std::size_t first, bool newborn, const TickContext& context
 
 std::size_t Pool::step_slice(std::size_t first, std::size_t end, bool newborn, WorkerState& worker,
                              const TickContext& context) {
-    const std::size_t block = Machine::block_for(table_);
     Machine& machine = worker.machine;
     const Outside reach = outside(context.probe);
     if (newborn && !emitters_.ordered()) {
         machine.run_rows(routines_.birth, table_, first, end, reach);
     }
-    machine.load(routines_.step, std::min(block, end - first));
+    machine.load(routines_.step, std::min(block_rows, end - first));
     worker.dead.clear();
-    for (std::size_t begin = first; begin < end; begin += block) {
-        const std::size_t count = std::min(block, end - begin);
+    for (std::size_t begin = first; begin < end; begin += block_rows) {
+        const std::size_t count = std::min(block_rows, end - begin);
         // Before its first step a particle has a position, but no look yet.
         remember(begin, count, channel::position, newborn ? channel::size : channel::uv);
         machine.run_block(table_, begin, count, reach);

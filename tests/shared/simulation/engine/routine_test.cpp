@@ -1,6 +1,7 @@
 #include "shared/conformance/suite.hpp"
 #include "shared/simulation/engine/forms.hpp"
 #include "shared/simulation/engine/machine.hpp"
+#include "shared/simulation/engine/random.hpp"
 #include "tests/support/playing.hpp"
 
 #include <catch2/catch.hpp>
@@ -13,90 +14,298 @@ using namespace sparkwire;
 
 namespace {
 
-constexpr Register routine_columns = 5;
-constexpr Register first_temporary = routine_columns + 4;
-constexpr Register routine_registers = first_temporary + 3;
+constexpr float endless = std::numeric_limits<float>::infinity();
+constexpr std::array routine_numbers{0.0F, -0.0F, 1.0F,  2.0F,  3.0F,    5.0F,
+                                     0.5F, -3.0F, 7.25F, 3e38F, -endless};
 
-/// A form's instructions on few registers, so that they often clash, and then a read of one temporary.
-Program program_like(const KernelForm& form, std::mt19937& random) {
-    Program program{routine_columns, {to_lane(0.5F), to_lane(-3), 0, to_lane(7.25F)}, 3};
-    const auto any_varying = [&] {
-        const auto index = static_cast<Register>(random() % (routine_columns + 3));
-        return static_cast<Register>(index < routine_columns ? index
-                                                             : index - routine_columns + first_temporary);
-    };
-    for (Register r = first_temporary; r < routine_registers; ++r) {
-        program.code.push_back({Op::abs, r, static_cast<Register>(r - first_temporary)});
-    }
-    for (const FormLink& link : std::span(form.links).first(form.size())) {
-        std::array<Register, 3> operands{};
-        for (std::size_t k = 0; k < arity(link.op); ++k) {
-            const bool is_constant = link.feeds[k] == feed::constant || random() % 30 == 0;
-            operands[k] = link.feeds[k] == feed::previous ? program.code.back().result
-                          : is_constant ? static_cast<Register>(routine_columns + random() % 4)
-                                        : any_varying();
+/// Few registers, so that they often clash: columns, then constants, temporaries and a bundle or an answer.
+class RandomProgram {
+public:
+    static constexpr Register columns = 7;
+    static constexpr Register gathered_columns = 3;
+
+    explicit RandomProgram(std::mt19937& random) : random_(random) {
+        for (Lane index = 0; index < 7; ++index) {
+            program.constants.push_back(index); // to unbundle
         }
-        const Register result =
-            link.takes_previous() && random() % 2 == 0 ? program.code.back().result : any_varying();
-        program.code.push_back({link.op, result, operands[0], operands[1], operands[2]});
+        std::ranges::transform(routine_numbers, std::back_inserter(program.constants), to_lane);
+        first_temporary_ = static_cast<Register>(program.registers());
+        program.temporaries = temporaries + 4;
+        for (Register k = 0; k < temporaries; ++k) {
+            add(Op::copy, first_temporary_ + k, k);
+        }
+        if (below(2) == 0) { // as a stream works out the length of a step
+            add(Op::add, first_temporary_, 1, number());
+            add(Op::min, first_temporary_, first_temporary_, number());
+            for (int k = 0; k < 4; ++k) {
+                add(Op::multiply, first_temporary_, first_temporary_, number());
+            }
+            add(Op::add, 2, 2, first_temporary_);
+        }
+        for (std::size_t left = 1 + below(30); left != 0; --left) {
+            add_any(static_cast<Op>(below(op_count)));
+        }
+        wanted = first_temporary_ + below(temporaries);
     }
-    program.code.push_back({Op::copy, 0, any_varying()});
-    return program;
+
+    Program program{columns};
+    Register wanted = 0;
+
+private:
+    static constexpr Register temporaries = 4;
+
+    Register below(std::size_t count) { return static_cast<Register>(random_() % count); }
+    Register number() { return first_temporary_ - 1 - below(routine_numbers.size()); }
+    Register target() {
+        return below(2) == 0 ? 1 + below(columns - 1) : first_temporary_ + below(temporaries);
+    }
+    Register operand() { return below(3) == 0 ? last_ : below(3) == 0 ? number() : target(); }
+
+    void add(Op op, Register result, Register a, Register b = 0, Register c = 0) {
+        program.code.push_back(
+            {op, result, a, arity(op) > 1 ? b : Register{}, arity(op) > 2 ? c : Register{}});
+        last_ = bundle_size(op) == 0 ? result : last_;
+    }
+
+    void add_arithmetic(Op op) {
+        const std::array registers{target(), operand(), operand(), operand()};
+        add(op, registers[0], registers[1], registers[2], registers[3]);
+        if ((op == Op::sin || op == Op::cos) && below(2) == 0) {
+            add(op == Op::sin ? Op::cos : Op::sin, target(), registers[1]);
+        }
+    }
+
+    void add_any(Op op) {
+        if (op == Op::gather) {
+            const Register result = target();
+            add(op, result, below(gathered_columns));
+        } else if (!is_question(op)) {
+            add_arithmetic(is_arithmetic(op) ? op : op == Op::bundle ? Op::copy : Op::select);
+        } else {
+            const Register bundle = first_temporary_ + temporaries;
+            for (Register k = 0; k < 3; ++k) {
+                const std::array values{operand(), operand(), operand()};
+                add(Op::bundle, bundle + k, values[0], values[1], values[2]);
+            }
+            add_arithmetic(Op::add);
+            add(op, bundle + 3, bundle, bundle + 1, bundle + 2);
+            for (std::size_t left = below(4); left != 0; --left) {
+                const Register result = target();
+                add(Op::unbundle, result, bundle + 3, columns + below(bundle_size(op)));
+            }
+        }
+    }
+
+    std::mt19937& random_;
+    Register first_temporary_ = 0;
+    Register last_ = 1;
+};
+
+/// As program.hpp defines it. The elementary functions have tests of their own.
+Lane one_lane(Op op, Lane a, Lane b, Lane c) {
+    const float x = to_float(a);
+    const float y = to_float(b);
+    const float sum = x * y + to_float(c);
+    switch (op) {
+    case Op::copy:
+        return a;
+    case Op::add:
+        return to_lane(x + y);
+    case Op::subtract:
+        return to_lane(x - y);
+    case Op::multiply:
+        return to_lane(x * y);
+    case Op::divide:
+        return y != 0 && std::isfinite(x / y) ? to_lane(x / y) : 0;
+    case Op::multiply_add:
+        return to_lane(sum);
+    case Op::ramp:
+        return sum > 0 ? to_lane(std::min(sum, 1.0F)) : 0;
+    case Op::min:
+        return x < y ? a : b;
+    case Op::max:
+        return x > y ? a : b;
+    case Op::abs:
+        return to_lane(std::abs(x));
+    case Op::floor:
+        return to_lane(std::floor(x) + 0.0F);
+    case Op::sqrt:
+        return x > 0 ? to_lane(std::sqrt(x)) : 0;
+    case Op::less:
+        return to_lane(x < y ? 1 : 0);
+    case Op::less_equal:
+        return to_lane(x <= y ? 1 : 0);
+    case Op::equal:
+        return to_lane(x == y ? 1 : 0);
+    case Op::select:
+        return x == 0 ? c : b;
+    case Op::mix:
+        return mix(a, b);
+    case Op::random:
+        return to_lane(random_unit(a, b));
+    case Op::increment:
+        return a + 1;
+    case Op::to_float:
+        return to_lane(static_cast<float>(static_cast<std::int32_t>(a)));
+    case Op::difference:
+        return a - b;
+    default:
+        return evaluate(op, a, b, c);
+    }
 }
 
-/// The registers that one row ends with, an instruction at a time.
-std::vector<Lane> line_by_line(const Program& program, const Table& table, std::size_t row) {
-    std::vector<Lane> registers(program.registers());
-    for (Register r = 0; r < first_temporary; ++r) {
-        registers[r] = read(program, r, table, row);
+/// A world whose answers are what it was given, backwards.
+void answer_backwards(const Questions& questions) {
+    for (std::size_t k = 0, given = 3 * arity(questions.op); k < bundle_size(questions.op); ++k) {
+        const std::size_t from = given - 1 - k % given;
+        std::copy_n(questions.given[from / 3][from % 3], questions.count, questions.answer[k]);
     }
-    for (const Instruction& line : program.code) {
-        registers[line.result] = evaluate(line.op, registers[line.a], registers[line.b], registers[line.c]);
+}
+
+/// The registers that one row ends with, an instruction at a time. Nothing if it reads a NaN as an integer.
+std::optional<std::vector<Lane>> line_by_line(const Program& program, const Table& table, std::size_t row,
+                                              const Table& emitters) {
+    std::vector<Lane> lanes(program.registers());
+    std::vector<std::vector<Lane>> bundles(program.registers());
+    for (Register r = 0; r < program.columns + program.constants.size(); ++r) {
+        lanes[r] = read(program, r, table, row);
     }
-    return registers;
+    for (const auto& [op, result, a, b, c] : program.code) {
+        if (op == Op::gather) {
+            lanes[result] = emitters.column(a)[lanes[0]];
+        } else if (op == Op::bundle) {
+            bundles[result] = {lanes[a], lanes[b], lanes[c]};
+        } else if (op == Op::unbundle) {
+            lanes[result] = bundles[a][lanes[b] % bundles[a].size()];
+        } else if (is_question(op)) {
+            const std::array given{a, b, c};
+            bundles[result].clear();
+            for (std::size_t k = 3 * arity(op); k-- != 0;) {
+                bundles[result].push_back(bundles[given[k / 3]][k % 3]);
+            }
+        } else if (takes_integers(op) && op != Op::select &&
+                   (std::isnan(to_float(lanes[a])) || std::isnan(to_float(lanes[b])))) {
+            return std::nullopt;
+        } else {
+            lanes[result] = one_lane(op, lanes[a], lanes[b], lanes[c]);
+        }
+    }
+    return lanes;
 }
 
 bool are_alike(Lane one, Lane other) {
-    return one == other || to_float(one) == to_float(other) ||
-           (std::isnan(to_float(one)) && std::isnan(to_float(other)));
+    return one == other || (std::isnan(to_float(one)) && std::isnan(to_float(other)));
+}
+
+/// Its rows repeat after so many, which no vector's width divides.
+constexpr std::size_t distinct_rows = 13;
+
+Table random_table(std::size_t columns, std::size_t rows, std::mt19937& random) {
+    Table table(columns);
+    table.reserve(rows + random() % 200);
+    table.resize(rows);
+    const Lane mask = random() % 2 == 0 ? ~0U : ~0U >> 1; // without signs, a shortcut can be taken
+    for (std::size_t column = 0; column < columns; ++column) {
+        Lane* const lanes = table.column(column);
+        for (std::size_t row = 0; row < rows; ++row) {
+            lanes[row] = row >= distinct_rows ? lanes[row - distinct_rows]
+                         : random() % 4 == 0
+                             ? mask & to_lane(routine_numbers[random() % routine_numbers.size()])
+                             : mask & to_lane(static_cast<float>(random() % 401) / 40 - 5);
+        }
+    }
+    return table;
 }
 
 } // namespace
 
-TEST_CASE("Every form of kernel gives what its instructions do one by one, on every target", "[engine]") {
-    const std::vector<const Kernels*> targets = every_target();
+TEST_CASE("A routine gives what its instructions do one by one, on every target", "[engine]") {
     std::mt19937 random(5);
+    const Table emitters = random_table(RandomProgram::gathered_columns, distinct_rows, random);
+    const std::vector<const Kernels*> targets = every_target();
     std::set<std::size_t> used;
-    Table given(routine_columns);
-    given.resize(19);
-    for (std::size_t index = 0; index < form_count; ++index) {
-        for (std::size_t trial = 0; trial < 20 * forms[index].size(); ++trial) {
-            const Program program = program_like(forms[index], random);
-            validate(program, 0, 0);
-            const auto wanted = static_cast<Register>(first_temporary + random() % 3);
-            const Routine routine(program, wanted);
-            for (const KernelCall& call : routine.calls()) {
-                used.insert(call.form);
-            }
-            for (std::size_t column = 0; column < given.columns(); ++column) {
-                std::generate_n(given.column(column), given.rows(),
-                                [&] { return to_lane(static_cast<float>(random() % 41) / 4 - 5); });
-            }
+    std::size_t shortcuts = 0;
+    for (int trial = 0; trial < 1500; ++trial) {
+        const RandomProgram made(random);
+        validate(made.program, 1, emitters.columns());
+        const Routine routine(made.program, made.wanted);
+        for (const MicroOp& micro_op : routine.code()) {
+            used.insert(micro_op.form);
+        }
+        shortcuts += routine.shortcut().routine ? 1 : 0;
+        const std::size_t count = 1 + random() % (trial % 3 == 0 ? block_rows : 40);
+        const std::size_t first = random() % 20;
+        const std::size_t after = trial % 2 == 0 ? 0 : 40;
+        Table given = random_table(RandomProgram::columns, first + count + after, random);
+        for (std::size_t row = 0; row < given.rows(); ++row) {
+            given.column(0)[row] = static_cast<Lane>(row % distinct_rows);
+        }
+        std::vector<std::optional<std::vector<Lane>>> expected;
+        for (std::size_t row = 0; row < std::min(count, distinct_rows); ++row) {
+            expected.push_back(line_by_line(made.program, given, first + row, emitters));
+        }
+        for (const Kernels* kernels : targets) {
             Table table = given;
-            Machine machine(*targets[trial % targets.size()]);
-            machine.run(routine, table);
+            Machine machine(*kernels);
+            machine.run_rows(routine, table, first, first + count, {&emitters, answer_backwards});
             std::size_t faults = 0;
-            for (std::size_t row = 0; row < table.rows(); ++row) {
-                const std::vector<Lane> expected = line_by_line(program, given, row);
-                for (const Register r : std::array<Register, 6>{0, 1, 2, 3, 4, wanted}) {
-                    faults += are_alike(machine.lanes(r)[row], expected[r]) ? 0 : 1;
+            for (const Register r : std::array<Register, 8>{0, 1, 2, 3, 4, 5, 6, made.wanted}) {
+                const Lane* const lanes = machine.lanes(r);
+                for (std::size_t row = 0; row < count; ++row) {
+                    const auto& registers = expected[row % distinct_rows];
+                    faults += !registers || are_alike(lanes[row], (*registers)[r]) ? 0 : 1;
                 }
             }
-            CAPTURE(index, trial);
+            for (std::size_t column = 0; column < table.columns();
+                 ++column) { // the rows around are left alone
+                const auto is_kept = [&](std::size_t from, std::size_t to) {
+                    return std::equal(table.column(column) + from, table.column(column) + to,
+                                      given.column(column) + from);
+                };
+                faults += is_kept(0, first) &&
+                                  is_kept(std::min(first + count + widest_vector, table.rows()), table.rows())
+                              ? 0
+                              : 1;
+            }
+            CAPTURE(trial, kernels->target);
             REQUIRE(faults == 0);
         }
     }
-    CHECK(used.size() == form_count);
+    CHECK(used.size() == forms.size());
+    CHECK(shortcuts > 50);
+}
+
+TEST_CASE("A routine leaves out copies, work on constants and whatever nothing needs", "[engine]") {
+    // Registers 0 to 2 are columns, 3 and 4 constants and 5 to 8 temporaries.
+    const Program program{3,
+                          {to_lane(2), to_lane(3)},
+                          4,
+                          {{Op::copy, 5, 3},
+                           {Op::less, 6, 4, 5},
+                           {Op::bundle, 7, 0, 1, 2},
+                           {Op::medium, 7, 7},
+                           {Op::sin, 7, 1},
+                           {Op::multiply, 8, 5, 4},
+                           {Op::select, 8, 6, 7, 8},
+                           {Op::add, 7, 1, 8},
+                           {Op::copy, 2, 7}}};
+    validate(program, 0, 0);
+    const Routine routine(program);
+    CHECK(routine.code().size() == 1);
+    CHECK(routine.questions().empty());
+    CHECK(routine.slots() == 3);
+    Table table(3);
+    table.resize(1);
+    table.column(1)[0] = to_lane(1);
+    Machine(default_kernels()).run(routine, table);
+    CHECK(to_float(table.column(2)[0]) == 7);
+}
+
+TEST_CASE("Every row of a table that is too large for the caches is run once", "[engine]") {
+    Table table(16);
+    table.resize(70'001);
+    Machine(default_kernels()).run(Routine({.columns = 16, .code = {{Op::increment, 15, 15}}}), table);
+    CHECK(std::count(table.column(15), table.column(15) + table.rows(), 1) == 70'001);
 }
 
 TEST_CASE("A bundle keeps the values that it was made from, whatever becomes of their registers",

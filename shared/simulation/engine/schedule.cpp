@@ -1,0 +1,218 @@
+#include "shared/simulation/engine/schedule.hpp"
+
+#include "shared/simulation/engine/forms.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace sparkwire {
+namespace {
+
+class ValueScheduler {
+    using Index = Dataflow::Index;
+    using Node = Dataflow::Node;
+
+public:
+    ValueScheduler(const Dataflow& flow, Register columns)
+        : nodes_(flow.nodes),
+          facts_(nodes_.size()), schedule_{.values = std::vector<ValueSchedule::Value>(nodes_.size()),
+                                           .slots = columns} {
+        for (Register column = 0; column < columns; ++column) {
+            schedule_.values[column].slot = column;
+        }
+        find_needed(flow.wanted);
+        order_operations();
+        compute_in_columns();
+        find_stored();
+        if (flow.wanted) {
+            facts_[*flow.wanted].last_read = UINT32_MAX;
+            facts_[*flow.wanted].storage = Storage::block;
+        }
+        give_slots(Storage::block);
+        schedule_.block_slots = schedule_.slots;
+        give_slots(Storage::strip);
+    }
+
+    ValueSchedule finish() { return std::move(schedule_); }
+
+private:
+    enum class Storage : std::uint8_t { none, strip, block };
+
+    struct Facts {
+        bool is_needed = false;
+        bool is_ordered = false;
+        Storage storage = Storage::none;
+        Index sine = 0; ///< of this value, if it is needed
+        Index cosine = 0;
+        std::uint32_t position = 0; ///< in the order, from 1
+        std::uint32_t last_read = 0;
+    };
+
+    void find_needed(std::optional<Index> wanted) {
+        for (auto index = static_cast<Index>(nodes_.size()); index-- != 0;) {
+            const Node& node = nodes_[index];
+            if (!facts_[index].is_needed && !node.column && index != wanted) {
+                continue;
+            }
+            facts_[index].is_needed = true;
+            for (const Index input : node.inputs()) {
+                facts_[input].is_needed = true;
+                facts_[input].sine = node.op == Op::sin ? index : facts_[input].sine;
+                facts_[input].cosine = node.op == Op::cos ? index : facts_[input].cosine;
+            }
+        }
+    }
+
+    /// A gather spoils the accumulator, so it goes before the chain of operations that first needs it. The
+    /// sine and the cosine of one angle go together.
+    void order_operations() {
+        constexpr std::size_t longest_chain = 32; // so that few gathered values wait at once
+        std::vector<Index>& order = schedule_.order;
+        order.reserve(nodes_.size());
+        std::size_t chain = 0; // where it begins
+        const auto place = [&](Index index, std::size_t at) {
+            if (!std::exchange(facts_[index].is_ordered, true)) {
+                order.insert(order.begin() + static_cast<std::ptrdiff_t>(at), index);
+            }
+        };
+        for (Index index = 0; index < nodes_.size(); ++index) {
+            const Node& node = nodes_[index];
+            if (!facts_[index].is_needed || node.kind != Node::Kind::operation || node.op == Op::gather) {
+                continue;
+            }
+            if (order.empty() || !accumulated_input(order.back(), index) ||
+                order.size() - chain > longest_chain) {
+                chain = order.size();
+            }
+            for (const Index input : node.inputs()) {
+                if (nodes_[input].op == Op::gather && !facts_[input].is_ordered) {
+                    place(input, chain++);
+                }
+            }
+            if (const Facts& angle = facts_[node.all_inputs[0]];
+                (node.op == Op::sin || node.op == Op::cos) && angle.sine != 0 && angle.cosine != 0) {
+                place(angle.sine, order.size());
+                place(angle.cosine, order.size());
+            }
+            place(index, order.size());
+        }
+        for (Index index = 0; index < nodes_.size(); ++index) { // a gather that is only wanted
+            if (facts_[index].is_needed && nodes_[index].op == Op::gather) {
+                place(index, order.size());
+            }
+        }
+    }
+
+    [[nodiscard]] std::optional<std::uint8_t> accumulated_input(Index before, Index index) const {
+        const std::span<const Index> inputs = nodes_[index].inputs();
+        const auto found = std::ranges::find(inputs, before);
+        if (found == inputs.end() || !accumulates(nodes_[before].op) || !accumulates(nodes_[index].op)) {
+            return std::nullopt;
+        }
+        return static_cast<std::uint8_t>(found - inputs.begin());
+    }
+
+    /// Calls `visit` with each value that an operation makes.
+    template <class Visit>
+    void each_result(Index index, Visit visit) const {
+        const auto answers = static_cast<Index>(bundle_size(nodes_[index].op));
+        for (Index result = answers == 0 ? index : index + 1; result <= index + answers; ++result) {
+            visit(result);
+        }
+    }
+
+    void number_positions() {
+        for (std::uint32_t position = 1; const Index index : schedule_.order) {
+            each_result(index, [&](Index result) { facts_[result].position = position; });
+            for (const Index input : nodes_[index].inputs()) {
+                facts_[input].last_read = position;
+            }
+            ++position;
+        }
+    }
+
+    /// A value needs no copy to its column if nothing reads the column's old value after it is computed. An
+    /// answer always does, since the world may write past the end of a block.
+    void compute_in_columns() {
+        number_positions();
+        std::erase_if(schedule_.order, [&](Index index) {
+            const std::optional<Register> column = nodes_[index].column;
+            if (!column) {
+                return false;
+            }
+            const Index value = nodes_[index].all_inputs[0];
+            const bool is_direct = nodes_[value].kind == Node::Kind::operation &&
+                                   schedule_.values[value].slot == no_slot &&
+                                   facts_[*column].last_read <= facts_[value].position;
+            schedule_.values[is_direct ? value : index].slot = *column;
+            return is_direct;
+        });
+        number_positions();
+    }
+
+    void find_stored() {
+        std::uint32_t last_question = 0;
+        for (std::uint32_t position = 1; position <= schedule_.order.size(); ++position) {
+            const Index index = schedule_.order[position - 1];
+            const Node& node = nodes_[index];
+            std::optional<std::uint8_t>& accumulated = schedule_.values[index].accumulated_input;
+            accumulated =
+                position == 1 ? std::nullopt : accumulated_input(schedule_.order[position - 2], index);
+            if (is_question(node.op)) {
+                last_question = position;
+                each_result(index, [&](Index answer) { facts_[answer].storage = Storage::block; });
+            }
+            for (std::uint8_t k = 0; k < node.input_count; ++k) {
+                const Index input = node.all_inputs[k];
+                if (k != accumulated && nodes_[input].kind != Node::Kind::constant) {
+                    facts_[input].storage =
+                        facts_[input].position <= last_question ? Storage::block : Storage::strip;
+                }
+            }
+        }
+    }
+
+    /// The slot that was freed last is used first, since it is in the cache.
+    void give_slots(Storage storage) {
+        const SlotIndex first = schedule_.slots;
+        std::vector<SlotIndex> free;
+        for (std::uint32_t position = 1; const Index index : schedule_.order) {
+            const auto take = [&](Index value) {
+                if (SlotIndex& slot = schedule_.values[value].slot;
+                    facts_[value].storage == storage && slot == no_slot) {
+                    if (free.empty()) {
+                        free.push_back(schedule_.slots++);
+                    }
+                    slot = free.back();
+                    free.pop_back();
+                }
+            };
+            const auto release = [&](Index value) {
+                if (const SlotIndex slot = schedule_.values[value].slot;
+                    slot != no_slot && slot >= first && facts_[value].last_read <= position) {
+                    facts_[value].last_read = UINT32_MAX; // it may be an input twice
+                    free.push_back(slot);
+                }
+            };
+            if (is_question(nodes_[index].op)) { // its answer may not overlap what it is given
+                each_result(index, take);
+                each_result(index, release);
+            }
+            std::ranges::for_each(nodes_[index].inputs(), release);
+            take(index);
+            ++position;
+        }
+    }
+
+    const std::vector<Node>& nodes_;
+    std::vector<Facts> facts_; ///< by node
+    ValueSchedule schedule_;
+};
+
+} // namespace
+
+ValueSchedule schedule_of(const Dataflow& flow, Register columns) {
+    return ValueScheduler(flow, columns).finish();
+}
+
+} // namespace sparkwire
