@@ -98,6 +98,10 @@ sparkwire_result sparkwire_viewer_define(sparkwire_viewer viewer, const char* ef
     });
 }
 
+sparkwire_result sparkwire_viewer_preload(sparkwire_viewer viewer, const char* effect) {
+    return guarded([&] { viewer_of(viewer)->preload(required(effect, "effect")); });
+}
+
 sparkwire_result sparkwire_viewer_emit(sparkwire_viewer viewer, const char* effect,
                                        const sparkwire_event* event) {
     return guarded([&] { viewer_of(viewer)->emit(required(effect, "effect"), viewer_event_of(event)); });
@@ -142,7 +146,9 @@ sparkwire_result sparkwire_viewer_get_status(sparkwire_viewer viewer, sparkwire_
                      .tick_rate = ours->tick_rate(),
                      .particles = static_cast<std::uint32_t>(ours->particle_count()),
                      .connected = ours->connected(),
-                     .ended = ours->ended()});
+                     .ended = ours->ended(),
+                     .complete = ours->complete(),
+                     .waiting_emitters = static_cast<std::uint32_t>(ours->waiting_emitters())});
     });
 }
 

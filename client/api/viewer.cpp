@@ -82,7 +82,7 @@ Viewer::Parts::Parts(const ViewerSettings& settings, const Connect& connect, con
                 .cost_limits = cost_limits_for(settings.allowance),
                 .jobs = settings.jobs,
                 .on_predicted = [this](const TrackedEmitter& tracked) { local_effects.confirm(tracked); }, .warn = warn}),
-      effects(settings.effects, settings.archives, playhead.tick_rate(), assets), local_effects(settings.on_sound) {
+      effects(settings.effects, settings.archives, playhead.tick_rate(), assets, EffectTable::Narrowing::all_parameters), local_effects(settings.on_sound) {
     report(effects.take_warnings());
 }
 
@@ -208,6 +208,13 @@ void Viewer::define(const std::string& name, const EffectBuilder& effect) {
 
 void Viewer::define(const std::string& name, std::string_view json) {
     parts_->effects.define(define_command(name, json));
+    preload(name);
+}
+
+void Viewer::preload(const std::string& effect) {
+    Start unused;
+    parts_->effects.set_tick_rate(tick_rate());
+    parts_->effects.resolve({effect}, unused);
 }
 
 void Viewer::emit(const std::string& effect, const Event& event) {
@@ -275,6 +282,14 @@ std::uint32_t Viewer::tick_rate() const {
 bool Viewer::connected() const {
     const std::optional<Link> link = parts_->playhead.source().link();
     return !link || link->connected;
+}
+
+bool Viewer::complete() const {
+    return parts_->playhead.complete();
+}
+
+std::size_t Viewer::waiting_emitters() const {
+    return parts_->playhead.counters().queued;
 }
 
 bool Viewer::ended() const {

@@ -6,6 +6,11 @@
 #include "shared/platform/content.hpp"
 #include "shared/platform/file.hpp"
 
+#include <asio/post.hpp>
+#include <asio/thread_pool.hpp>
+
+#include <atomic>
+
 namespace sparkwire {
 namespace {
 
@@ -22,7 +27,8 @@ std::vector<Asset> hash_builtin_textures() {
 class OwnAssets : public AssetCache {
 public:
     OwnAssets(const std::vector<std::filesystem::path>& paths, const ArchiveReaders& archives)
-        : effects_(paths, archives, default_tick_rate, assets_) {
+        : effects_(paths, archives, default_tick_rate, assets_,
+                   EffectTable::Narrowing::significant_parameters) {
         static const std::vector<Asset> builtin_textures = hash_builtin_textures();
         for (const Asset& texture : builtin_textures) {
             builtin_.add(assets_.insert(texture));
@@ -40,11 +46,23 @@ public:
         }
     }
 
+    // The caller holds the lock that each of the game's frames takes, so it must not wait for the compiler.
     void expect(const Define& define, std::uint32_t tick_rate) override try {
-        effects_.set_tick_rate(tick_rate);
-        effects_.compile(define.name);
+        if (!effects_.has(define.name)) {
+            return;
+        }
+        if (!is_busy()) {
+            effects_.set_tick_rate(tick_rate);
+        }
+        ++compiling_;
+        asio::post(compiler_ ? *compiler_ : compiler_.emplace(1), [this, name = define.name] {
+            compile(name);
+            --compiling_;
+        });
     } catch (const Error&) { // the server has it
     }
+
+    [[nodiscard]] bool is_busy() const override { return compiling_ != 0; }
 
     [[nodiscard]] std::optional<Asset> find(const ContentHash& hash) const override {
         if (SharedBytes bytes = assets_.find(hash)) {
@@ -66,6 +84,11 @@ public:
     }
 
 private:
+    void compile(const std::string& name) try {
+        effects_.compile(name);
+    } catch (const Error&) { // the server has it
+    }
+
     [[nodiscard]] std::optional<Asset> asset_in_file(const std::filesystem::path& path) const try {
         return make_asset(files_.read(path, limits::asset_bytes));
     } catch (const Error&) {
@@ -88,6 +111,8 @@ private:
     OwnEffects effects_;
     std::map<ContentHash, std::filesystem::path> textures_;
     std::optional<DiskCache> disk_;
+    std::atomic<std::size_t> compiling_ = 0;
+    std::optional<asio::thread_pool> compiler_; ///< last, so that it stops first
 };
 
 } // namespace

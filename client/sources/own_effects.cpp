@@ -6,16 +6,16 @@
 namespace sparkwire {
 
 OwnEffects::OwnEffects(std::vector<std::filesystem::path> paths, ArchiveReaders archives,
-                       std::uint32_t tick_rate, Assets& assets)
-    : paths_(std::move(paths)), archives_(std::move(archives)), assets_(assets),
-      compiled_(std::make_unique<Compiled>(Catalogue(paths_, tick_rate, archives_), assets)) {}
+                       std::uint32_t tick_rate, Assets& assets, EffectTable::Narrowing narrowing)
+    : paths_(std::move(paths)), archives_(std::move(archives)), assets_(assets), narrowing_(narrowing),
+      compiled_(std::make_unique<Compiled>(Catalogue(paths_, tick_rate, archives_), assets, narrowing)) {}
 
 void OwnEffects::set_tick_rate(std::uint32_t tick_rate) {
     if (tick_rate == compiled_->catalogue.tick_rate()) {
         return;
     }
     const FloatMode mode;
-    auto compiled = std::make_unique<Compiled>(Catalogue(paths_, tick_rate, archives_), assets_);
+    auto compiled = std::make_unique<Compiled>(Catalogue(paths_, tick_rate, archives_), assets_, narrowing_);
     Frame unused;
     for (const auto& [name, command] : defined_) {
         compiled->effect_table.define(command, unused);

@@ -36,7 +36,8 @@ Playhead::Playhead(std::unique_ptr<Source> source, const PlayheadSettings& setti
                           .jobs = settings.jobs,
                           .clock = settings.clock},
                          settings.on_sound),
-      on_predicted_(settings.on_predicted), opening_(source_->opening()), warn_(settings.warn) {
+      on_predicted_(settings.on_predicted), opening_(source_->opening()),
+      rebuild_steps_(settings.rebuild_steps), warn_(settings.warn) {
     if (live_) {
         cost_limiter_.emplace(settings.cost_limits);
     }
@@ -57,6 +58,11 @@ void Playhead::look(const Viewpoint& viewpoint) {
 
 bool Playhead::settled() const {
     return tick() && tick() == history().tick() && counters().queued == 0 && source_->covers_viewpoint();
+}
+
+bool Playhead::complete() const {
+    return tick() && (tick() >= target_ || source_->ended()) && counters().queued == 0 &&
+           source_->covers_viewpoint();
 }
 
 ViewerCounters Playhead::counters() const {
@@ -103,7 +109,7 @@ bool Playhead::step() {
             }
             viewer_simulation_.follow();
         } while (history().tick() <= shown && !history().was_fresh());
-        viewer_simulation_.rebuild(true);
+        viewer_simulation_.rebuild_all();
         moment_ = *tick();
         has_stepped = true;
     });
@@ -143,6 +149,7 @@ Tick Playhead::furthest_guess() const {
 }
 
 void Playhead::travel(Tick target, bool waits) {
+    target_ = target;
     if (!tick() || (!waits && live_ && source_->link()->interrupted)) {
         skipping_ = !tick() && !recorder_ && source_->skip_to(target);
         bool taken = take_frame(waits);
@@ -155,8 +162,9 @@ void Playhead::travel(Tick target, bool waits) {
         viewer_simulation_.start_over(*history().tick());
     }
     viewer_simulation_.refresh();
-    // Stepping through one horizon costs what rebuilding does.
-    if (target < *tick() || target - *tick() > std::max(history().longest_horizon(), opening_.tick_rate)) {
+    // Stepping through one horizon costs what rebuilding does, but only rebuilding can be spread over frames.
+    const Tick longest_step = std::max(waits ? history().longest_horizon() : 0, opening_.tick_rate);
+    if (target < *tick() || target - *tick() > longest_step) {
         jump(target, waits);
     }
     while (*history().tick() < target && take_frame(waits)) {
@@ -168,7 +176,12 @@ void Playhead::travel(Tick target, bool waits) {
     while (!waits && *tick() < std::min(target, furthest_guess()) && !must_yield(waits)) {
         viewer_simulation_.guess();
     }
-    viewer_simulation_.rebuild(waits);
+    if (waits) {
+        viewer_simulation_.rebuild_all();
+    } else {
+        viewer_simulation_.rebuild_some(cost_limiter_ ? cost_limiter_->allowance() : *unlimited_,
+                                        rebuild_steps_);
+    }
 }
 
 void Playhead::jump(Tick target, bool waits) {

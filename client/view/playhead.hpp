@@ -24,6 +24,9 @@ public:
     virtual void finish() = 0;
 };
 
+/// About two milliseconds.
+inline constexpr std::uint64_t default_rebuild_steps = 30'000'000;
+
 struct PlayheadSettings {
     Viewpoint viewpoint;
     /// Keep what `Pool::previous` needs, for drawing between ticks.
@@ -43,6 +46,8 @@ struct PlayheadSettings {
     /// may be told of one again.
     std::function<void(const TrackedEmitter&)> on_predicted;
     WarningHandler warn = ignore_warning;
+    /// Of work that one `show` or `play` may spend on rebuilding emitters.
+    std::uint64_t rebuild_steps = default_rebuild_steps;
     /// As `SimulationSettings::clock`.
     std::uint64_t (*clock)() = nullptr;
 };
@@ -74,7 +79,7 @@ public:
 
     /// Shows the fractional tick that a host game names, without ever waiting. Where a server's frames have
     /// yet to come, it goes on without them. With any `patience`, it waits so long for each frame, and takes
-    /// none before its effects have come.
+    /// none before its effects have come. It rebuilds only a frame's worth of emitters, so see `complete`.
     void show(double moment, std::chrono::milliseconds patience = {});
 
     /// Shows the moment `elapsed` later, steering gently towards the one that the link allows.
@@ -92,6 +97,10 @@ public:
     /// The particles are exactly those of `tick()`, or with a budget some of them: nothing is guessed or
     /// awaited.
     [[nodiscard]] bool settled() const;
+
+    /// It has reached the moment that it was last asked for, and no emitter that it knows of is missing or
+    /// outdated. Unlike `settled`, that may be so while it goes on without a server's frames.
+    [[nodiscard]] bool complete() const;
 
     /// The fractional tick that it shows.
     [[nodiscard]] double moment() const { return moment_; }
@@ -142,12 +151,16 @@ private:
     std::unique_ptr<Source> source_;
     bool live_;
     std::optional<CostLimiter> cost_limiter_; ///< for a server
+    /// For any other source: it only measures the work of rebuilding.
+    std::shared_ptr<Allowance> unlimited_ = std::make_shared<Allowance>(CostLimits{UINT64_MAX, SIZE_MAX});
     std::optional<std::string> fault_;
     PendingEmitters pending_emitters_;
     ViewerSimulation viewer_simulation_;
     std::function<void(const TrackedEmitter&)> on_predicted_;
     Opening opening_;
+    std::uint64_t rebuild_steps_;
     double moment_ = 0;                    ///< the fractional tick being shown
+    Tick target_ = 0;                      ///< of the last `seek` or `show`
     bool skipping_ = false;                ///< the next fresh frame was asked for
     std::chrono::milliseconds patience_{}; ///< of the last `show`
     ViewerCounters counters_;

@@ -358,6 +358,9 @@ sparkwire_result sparkwire_viewer_place(sparkwire_viewer viewer, uint64_t entity
 /// Makes a name mean an effect, for those that it plays itself.
 sparkwire_result sparkwire_viewer_define(sparkwire_viewer viewer, const char* effect, const char* json);
 
+/// Compiles an effect that it will play itself, so that the first play need not.
+sparkwire_result sparkwire_viewer_preload(sparkwire_viewer viewer, const char* effect);
+
 /// Plays one cycle of an effect on this viewer alone, from this frame. With a `key`, the server's event of
 /// the same effect and key takes over from it. `event` or NULL.
 sparkwire_result sparkwire_viewer_emit(sparkwire_viewer viewer, const char* effect,
@@ -393,6 +396,8 @@ typedef struct sparkwire_viewer_status {
     uint32_t particles; ///< of the timeline, without those that it plays itself
     int32_t connected;  ///< 0 while it has lost its server, or has yet to reach it
     int32_t ended;      ///< the timeline has ended, and all of it has been shown
+    int32_t complete;   ///< 0 while the picture lacks something, as for a few frames after a seek or a join
+    uint32_t waiting_emitters; ///< to be rebuilt, or for their effect to arrive
 } sparkwire_viewer_status;
 
 sparkwire_result sparkwire_viewer_get_status(sparkwire_viewer viewer, sparkwire_viewer_status* status);

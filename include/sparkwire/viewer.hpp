@@ -93,6 +93,9 @@ public:
     void define(const std::string& name, const EffectBuilder& effect);
     void define(const std::string& name, std::string_view json);
 
+    /// Compiles an effect that it will play itself, so that the first `emit` or `start` need not.
+    void preload(const std::string& effect);
+
     /// Plays one cycle of an effect on this viewer alone, from this frame. With a `key`, the server's event
     /// of the same effect and key takes over from it, and a second call with both does nothing.
     void emit(const std::string& effect, const Event& event = {});
@@ -119,6 +122,13 @@ public:
 
     /// False while it has lost its server, or has yet to reach it.
     [[nodiscard]] bool connected() const;
+
+    /// The picture lacks nothing. After a seek, a join or a long move, emitters are rebuilt over several
+    /// frames, by priority and then by nearness, and this is false until the last is back.
+    [[nodiscard]] bool complete() const;
+
+    /// The emitters that wait to be rebuilt, or for their effect to arrive.
+    [[nodiscard]] std::size_t waiting_emitters() const;
 
     /// The timeline has ended, and all of it has been shown.
     [[nodiscard]] bool ended() const;

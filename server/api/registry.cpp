@@ -1,6 +1,7 @@
 #include "server/api/registry.hpp"
 
 #include "server/service/service.hpp"
+#include "shared/commands/authority/model_compilation.hpp"
 
 #include <fmt/core.h>
 
@@ -70,11 +71,19 @@ const KnownEffect& Registry::effect(const EffectHandle& handle) const {
     return *handle.effect_;
 }
 
-void Registry::require_model(const std::pair<std::string, AnimationChoice>& model) {
+void Registry::require_model(const std::pair<std::string, AnimationChoice>& model, const Command& command) {
     std::unique_lock lock(loaded_mutex_);
     if (!models_.contains(model)) {
         lock.unlock();
+        const auto compilation =
+            inbox.ask([&](Service& service) { return service.compilation_for(command); });
+        if (compilation) {
+            compilation->run();
+        }
         inbox.ask([&](Service& service) {
+            if (compilation) {
+                service.take(*compilation);
+            }
             service.priority_of(
                 {.effect = model.first, .options = EmitOptions{.animation_choice = model.second}});
         });
@@ -173,7 +182,7 @@ void Registry::make(Handle& handle, Command command, const AnchorRef& anchor,
         if (const std::optional<AnimationChoice>& animation_choice =
                 start.emitter.options->animation_choice) {
             made.model = {start.emitter.effect, *animation_choice};
-            require_model(made.model);
+            require_model(made.model, command);
         }
     }
     Inbox::Work work = [this, number, command = std::move(command)](Service& service) {
@@ -203,7 +212,7 @@ void Registry::change(std::uint64_t number, const Command& command, const Anchor
             return state_of(number).model;
         }();
         model.second.animation = animate->animation;
-        require_model(model);
+        require_model(model, command);
     }
     const Inbox::Lock lock = inbox.lock();
     HandleState& changed = state_of(number);

@@ -77,8 +77,8 @@ private:
     static std::uint64_t new_number();
     [[nodiscard]] EffectHandle handle_of(const KnownEffect& effect) const;
 
-    /// Waits for the server, unless this animation has been used before.
-    void require_model(const std::pair<std::string, AnimationChoice>& model);
+    /// Compiles it for `command` and waits for the server, unless this animation has been used before.
+    void require_model(const std::pair<std::string, AnimationChoice>& model, const Command& command);
 
     // Each of these needs the inbox's lock.
     HandleState& state_of(std::uint64_t number, std::string_view what = "this handle");

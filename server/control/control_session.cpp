@@ -69,6 +69,26 @@ void ControlSession::receive(std::string_view bytes) {
     input_.resize(std::min(input_.size(), limits::control_line_bytes + 1));
 }
 
+std::shared_ptr<ModelCompilation> ControlSession::compilation_for_line() const try {
+    const std::string_view line = std::string_view(input_).substr(line_start_, line_end_ - line_start_);
+    if (!trusted_ || line.find(R"("play")") == std::string_view::npos) { // most lines are parsed only once
+        return nullptr;
+    }
+    const Json json = parse_command_line(line, limits::control_line_bytes, where_);
+    const Json* batch = json.find("commands");
+    for (const Json& command : batch != nullptr ? batch->items() : std::span(&json, 1)) {
+        Fields fields(command, "this command");
+        fields.find("request");
+        fields.find("tick");
+        if (auto compilation = control_server_.service_.compilation_for(read_command(fields, {}))) {
+            return compilation;
+        }
+    }
+    return nullptr;
+} catch (const Error&) {
+    return nullptr; // answering the line will say what is wrong with it
+}
+
 void ControlSession::answer_line() {
     const std::string_view line = std::string_view(input_).substr(line_start_, line_end_ - line_start_);
     line_start_ = line_end_ + 1;

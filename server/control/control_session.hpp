@@ -19,6 +19,9 @@ public:
     [[nodiscard]] bool has_line() const { return !closed_ && line_end_ != std::string::npos; }
     [[nodiscard]] bool has_part_of_line() const { return !closed_ && line_start_ < input_.size(); }
 
+    /// As `Service::compilation_for`, for the first command of the next whole line that has one.
+    [[nodiscard]] std::shared_ptr<ModelCompilation> compilation_for_line() const;
+
     /// Follows the next whole line, and adds its answer to the output.
     void answer_line();
 

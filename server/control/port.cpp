@@ -3,10 +3,13 @@
 #include "server/control/control_session.hpp"
 #include "server/logging/logging.hpp"
 #include "server/viewers/listening.hpp"
+#include "shared/commands/authority/model_compilation.hpp"
 #include "shared/simulation/text/limits.hpp"
 
 #include <asio/write.hpp>
 #include <fmt/core.h>
+
+#include <future>
 
 namespace sparkwire {
 namespace {
@@ -27,13 +30,23 @@ public:
 
     void answer_line() {
         queued_ = false;
-        if (session_ && session_->has_line()) {
+        if (session_ && session_->has_line() && !begin_compiling()) {
             if (!has_output()) {
                 held_since_ = std::chrono::steady_clock::now();
             }
             session_->answer_line();
         }
         proceed();
+    }
+
+    /// Lets the next line be answered, if its model has been compiled.
+    void poll() {
+        if (compilation_ && compiled_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+            compiled_.get();
+            port_.service_.take(*compilation_);
+            compilation_failed_ = !std::exchange(compilation_, nullptr)->has_succeeded;
+            proceed();
+        }
     }
 
     /// Begins whatever can be done next.
@@ -43,14 +56,15 @@ public:
         }
         const bool has_line = session_->has_line();
         const bool backed_up = session_->backed_up();
-        if (has_line && !backed_up) {
+        if (has_line && !backed_up && !compilation_) {
             queued_ = true;
             port_.ready_.push_back(shared_from_this());
             port_.wake_();
             return;
         }
         const bool listening = !ended_ && !session_->closed();
-        if (!writing_ && has_output() && (backed_up || !listening || !should_hold_answers())) {
+        if (!writing_ && has_output() &&
+            (backed_up || compilation_ || !listening || !should_hold_answers())) {
             write();
         }
         if (listening && !has_line && !reading_) {
@@ -73,6 +87,15 @@ public:
     }
 
 private:
+    /// A line that plays a new model waits for it, with the lines behind it. Ticks and other games do not.
+    bool begin_compiling() {
+        compilation_ = std::exchange(compilation_failed_, false) ? nullptr : session_->compilation_for_line();
+        if (compilation_) {
+            compiled_ = std::async(std::launch::async, &ModelCompilation::run, compilation_);
+        }
+        return compilation_ != nullptr;
+    }
+
     /// An answer to a game that has already closed resets the connection, and loses what it has yet to
     /// deliver. So what has come is read first.
     [[nodiscard]] bool should_hold_answers() const {
@@ -123,7 +146,10 @@ private:
     std::optional<ControlSession> session_; ///< none once it is closed, when the port may be gone
     std::array<char, 16'384> buffer_{};
     std::string sending_;
-    Instant held_since_; ///< when the oldest unsent answer was made
+    Instant held_since_;                            ///< when the oldest unsent answer was made
+    std::shared_ptr<ModelCompilation> compilation_; ///< that the next line waits for
+    std::future<void> compiled_;
+    bool compilation_failed_ = false;
     bool reading_ = false;
     bool writing_ = false;
     bool queued_ = false;
@@ -132,7 +158,7 @@ private:
 
 ControlPort::ControlPort(asio::io_context& io, const Address& address, Service& service,
                          std::function<void()> wake)
-    : wake_(std::move(wake)),
+    : service_(service), wake_(std::move(wake)),
       socket_(io, {loopback_address(io, address, tcp_scheme), address.port}, tcp_scheme,
               [this](asio::ip::tcp::socket socket) { accept(std::move(socket)); }) {
     const std::optional<std::string>& given = service.settings().control_secret;
@@ -164,6 +190,10 @@ bool ControlPort::answer_one() {
 
 void ControlPort::poll() {
     control_server_->poll();
+    for (auto next = connections_.begin(); next != connections_.end();) {
+        const std::shared_ptr<Connection> connection = *next++;
+        connection->poll();
+    }
     send_unprompted();
 }
 

@@ -37,6 +37,7 @@ private:
     void accept(asio::ip::tcp::socket socket);
     void send_unprompted();
 
+    Service& service_;
     std::function<void()> wake_;
     ListeningSocket socket_;
     std::optional<SecretFile> secret_file_; ///< removed while the port is still ours

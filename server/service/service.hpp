@@ -84,6 +84,12 @@ public:
     /// Of the effect or the model that `command` names. Throws an Error if there is no such thing.
     unsigned priority_of(const EmitCommand& command);
 
+    /// As `Authority::compilation_for` and `Authority::take`.
+    [[nodiscard]] std::shared_ptr<ModelCompilation> compilation_for(const Command& command) const {
+        return authority_ != nullptr ? authority_->compilation_for(command) : nullptr;
+    }
+    void take(const ModelCompilation& compilation) { authority().take(compilation); }
+
     [[nodiscard]] Handles handles(Owner owner) const;
 
     /// Ends each of an owner's handles, and returns how many there were.

@@ -255,6 +255,7 @@ void Trial::check_subset() {
 void Trial::check_convergence_over_link() {
     Network network(timeline_, rng_.below(1U << 30));
     network.jobs = jobs();
+    network.rebuild_steps /= plan_.seed % 2 == 0 ? 1 : 20; // so that small scenes too take several frames
     // Each amount is drawn even if its fault is left out, so that the rest of the link stays as it was.
     const auto fault = [this](const char* name, double amount) {
         return plan_.link_faults.contains(name) ? amount : 0;

@@ -73,9 +73,11 @@ Network::Client& Network::join(const JoinSettings& settings, const Conditions& l
         }
         run_slice();
     }
-    client.viewer = std::make_unique<Playhead>(
-        std::make_unique<ClientSource>(*this, client, now_),
-        PlayheadSettings{.viewpoint = settings.viewpoint, .interpolate = true, .jobs = jobs});
+    client.viewer = std::make_unique<Playhead>(std::make_unique<ClientSource>(*this, client, now_),
+                                               PlayheadSettings{.viewpoint = settings.viewpoint,
+                                                                .interpolate = true,
+                                                                .jobs = jobs,
+                                                                .rebuild_steps = rebuild_steps});
     return client;
 }
 

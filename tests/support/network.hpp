@@ -65,6 +65,9 @@ public:
     /// Lent to the viewers that join from now on.
     Jobs jobs;
 
+    /// Of the viewers that join from now on.
+    std::uint64_t rebuild_steps = default_rebuild_steps;
+
     [[nodiscard]] Distributor& server() { return *distributor_; }
 
 private:

@@ -86,6 +86,7 @@ void Authority::note_grant(const ViewerGrant& given) {
 }
 
 Warnings Authority::note_reload() {
+    compiled_models_.clear();
     const FloatMode mode;
     return effect_table_.preload_marked(frame_);
 }

@@ -15,6 +15,8 @@
 
 namespace sparkwire {
 
+struct ModelCompilation;
+
 class Authority {
 public:
     /// Effects that are used go from `catalogue` into `assets`; both must outlive this. Seeds that commands
@@ -31,6 +33,11 @@ public:
     /// Keeps a command for a later tick, and room for it there. Throws an Error if it names no usable effect,
     /// or an `Overloaded` if there is no room; whatever else is wrong with it shows when its tick opens.
     void schedule(Tick tick, Command command, Provenance origin = {});
+
+    /// Null unless `command` plays a model in a way that may not have been compiled yet. To spare the tick,
+    /// run the result on another thread, and give it to `take` before following the command.
+    [[nodiscard]] std::shared_ptr<ModelCompilation> compilation_for(const Command& command) const;
+    void take(const ModelCompilation& compilation);
 
     /// Puts what a viewer's token allows on the timeline. Throws an Error if no reader would take it.
     void note_grant(const ViewerGrant& given);
@@ -215,6 +222,7 @@ private:
     // What keeps room, an audience or an effect in use comes after what it has that from.
     Catalogue& catalogue_;
     Assets& assets_;
+    std::set<std::tuple<std::string, AnimationChoice, bool>> compiled_models_; ///< and whether each turns
     BlockTypeTable blocks_{catalogue_};
     EffectTable effect_table_{catalogue_, blocks_, assets_};
     std::uint32_t seed_;

@@ -47,10 +47,17 @@ struct ResolvedEffect {
 /// Every function throws an Error if an effect is unknown or faulty, or cannot take what a command gives it.
 class EffectTable {
 public:
+    /// Which of an effect's parameters a version is compiled for.
+    enum class Narrowing : std::uint8_t {
+        significant_parameters, ///< so that a timeline has few versions, and emitters can be adjusted
+        all_parameters,         ///< so that the first use is quick
+    };
+
     /// Effects that are used go from `catalogue`, which may be reloaded at any time, into `assets`. All three
     /// must outlive this.
-    EffectTable(Catalogue& catalogue, BlockTypeTable& blocks, Assets& assets)
-        : catalogue_(catalogue), blocks_(blocks), assets_(assets) {}
+    EffectTable(Catalogue& catalogue, BlockTypeTable& blocks, Assets& assets,
+                Narrowing narrowing = Narrowing::significant_parameters)
+        : catalogue_(catalogue), blocks_(blocks), assets_(assets), narrowing_(narrowing) {}
 
     /// With an animation choice, `name` is a model's.
     const LoadedEffect& effect(const std::string& name,
@@ -150,6 +157,7 @@ private:
     Catalogue& catalogue_;
     BlockTypeTable& blocks_;
     Assets& assets_;
+    Narrowing narrowing_;
     std::map<std::string, NameBinding> bindings_;
     std::size_t bindings_bytes_ = 0;
 

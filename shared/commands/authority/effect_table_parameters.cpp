@@ -232,7 +232,8 @@ std::shared_ptr<const LoadedEffect> EffectTable::choose_version(const EmitComman
 
     Versions& versions = catalogue_.versions();
     std::shared_ptr<const LoadedEffect> varied;
-    if (is_started && base.model) {
+    const bool is_narrowest = narrowing_ == Narrowing::all_parameters;
+    if (is_started && base.model && !is_narrowest) {
         resolved.parameters->adjustable = versions.adjustable(base, variation, values);
     }
     if (is_started && resolved.parameters->adjustable) {
@@ -244,7 +245,8 @@ std::shared_ptr<const LoadedEffect> EffectTable::choose_version(const EmitComman
             values[leash_parameter] = leash_within(*narrow->effect);
         }
     } else if (base.model) {
-        varied = versions.of(base, std::move(variation), values);
+        varied = is_narrowest ? versions.narrowest(base, std::move(variation), values)
+                              : versions.of(base, std::move(variation), values);
     } else if (is_started && !base.effect->adjustable.empty()) {
         resolved.extent = {base.effect->horizon(), base.effect->reach};
     }

@@ -51,6 +51,10 @@ public:
     /// with a warning. Call `load_all` first.
     [[nodiscard]] Catalogue reloaded() const;
 
+    /// Takes the models, and the versions, that a copy of this has compiled. False if this has since been
+    /// replaced by one that was reloaded.
+    bool take_models_from(const Catalogue& copy);
+
     /// The files whose change, arrival or loss could change an effect, after `load_all`.
     [[nodiscard]] std::vector<std::filesystem::path> sources() const;
 
@@ -138,6 +142,7 @@ private:
 
     std::vector<std::filesystem::path> paths_;
     std::uint32_t tick_rate_;
+    std::shared_ptr<const void> identity_ = std::make_shared<char>(); ///< shared with its copies
     EffectFileCache file_cache_;
     TextureFinder textures_;
     DefinitionIndex definitions_;

@@ -195,6 +195,27 @@ const LoadedEffect& Catalogue::model_effect(ModelItem& item, const AnimationChoi
                : item.animation_effects.emplace(settled, load(*item.model, settled)).first->second;
 }
 
+bool Catalogue::take_models_from(const Catalogue& copy) {
+    if (copy.identity_ != identity_) {
+        return false;
+    }
+    for (std::size_t index = 0; index < models_.size(); ++index) {
+        ModelItem& item = models_[index];
+        const ModelItem& theirs = copy.models_[index];
+        if (!item.model) {
+            item.model = theirs.model;
+            item.fault = item.fault.empty() ? theirs.fault : item.fault;
+            if (item.model) {
+                std::ranges::copy(item.model->warnings, std::back_inserter(warnings_));
+            }
+        }
+        item.animation_effects.insert(theirs.animation_effects.begin(), theirs.animation_effects.end());
+    }
+    model_origins_.insert(copy.model_origins_.begin(), copy.model_origins_.end());
+    versions_.take_from(copy.versions_);
+    return true;
+}
+
 void Catalogue::load_animations(ModelItem& item, const Catalogue* earlier) {
     const auto last = earlier != nullptr ? std::span(earlier->models_) : std::span<const ModelItem>();
     const auto before = std::ranges::find_if(

@@ -116,15 +116,39 @@ std::shared_ptr<const LoadedEffect> Versions::compiled(const LoadedEffect& base,
     return versions[variation.key()] = std::move(varied);
 }
 
-std::shared_ptr<const LoadedEffect> Versions::of(const LoadedEffect& base, Variation variation,
-                                                 const Values& values) {
-    const FloatMode mode;
-    trim();
-    for (const std::string& name : significant_in(base)) {
+std::shared_ptr<const LoadedEffect> Versions::narrowed_in(std::span<const std::string> parameters,
+                                                          const LoadedEffect& base, Variation variation,
+                                                          const Values& values) {
+    for (const std::string& name : parameters) {
         variation.narrow(name, values.contains(name) ? std::optional(Bounds{values.at(name), values.at(name)})
                                                      : std::nullopt);
     }
     return compiled(base, variation);
+}
+
+std::shared_ptr<const LoadedEffect> Versions::of(const LoadedEffect& base, Variation variation,
+                                                 const Values& values) {
+    const FloatMode mode;
+    trim();
+    return narrowed_in(significant_in(base), base, std::move(variation), values);
+}
+
+std::shared_ptr<const LoadedEffect> Versions::narrowest(const LoadedEffect& base, Variation variation,
+                                                        const Values& values) {
+    const FloatMode mode;
+    trim();
+    return narrowed_in(base.effect->parameters, base, std::move(variation), values);
+}
+
+void Versions::take_from(const Versions& copy) {
+    for (const auto& [effect, theirs] : copy.families_) {
+        Family& family = families_[effect];
+        family.significant = family.significant ? family.significant : theirs.significant;
+        family.adjustable = family.adjustable ? family.adjustable : theirs.adjustable;
+        family.by_key.insert(theirs.by_key.begin(), theirs.by_key.end());
+        family.failed.insert(theirs.failed.begin(), theirs.failed.end());
+    }
+    bytes_ = std::max(bytes_, copy.bytes_);
 }
 
 std::shared_ptr<const LoadedEffect> Versions::adjustable_base(const LoadedEffect& base) {

@@ -35,6 +35,11 @@ public:
     std::shared_ptr<const LoadedEffect> of(const LoadedEffect& base, Variation variation,
                                            const Values& values);
 
+    /// The same, narrowed in every parameter. It has the same particles, and takes one compilation where `of`
+    /// first takes several, but serves fewer values.
+    std::shared_ptr<const LoadedEffect> narrowest(const LoadedEffect& base, Variation variation,
+                                                  const Values& values);
+
     /// For an emitter that begins with `values`. Nothing if `base` has no parameters, or is so large that an
     /// adjustable version would pass a limit.
     std::optional<AdjustableVersion> adjustable(const LoadedEffect& base, const Variation& variation,
@@ -43,6 +48,9 @@ public:
     /// The version that has the horizon and the reach of an emitter whose parameters have had `spans`.
     std::shared_ptr<const LoadedEffect> narrowed(const AdjustableVersion& version,
                                                  const ParameterSpans& spans);
+
+    /// Takes what a copy of this has compiled.
+    void take_from(const Versions& copy);
 
 private:
     struct Family {
@@ -53,6 +61,9 @@ private:
     };
 
     void trim();
+    std::shared_ptr<const LoadedEffect> narrowed_in(std::span<const std::string> parameters,
+                                                    const LoadedEffect& base, Variation variation,
+                                                    const Values& values);
     Family& family_of(const LoadedEffect& base);
     const std::vector<std::string>& significant_in(const LoadedEffect& base);
     std::shared_ptr<const LoadedEffect> adjustable_base(const LoadedEffect& base);

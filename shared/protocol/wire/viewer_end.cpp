@@ -205,15 +205,36 @@ void ViewerEnd::want(const Entry& entry, std::set<ContentHash>& wanted) {
         if (cache_ != nullptr && define != nullptr) {
             cache_->expect(*std::exchange(define, nullptr), joining_.opening->tick_rate);
         }
+        wanted.insert(hash);
+        joining_.unsought.push_back(hash);
+        search_cache();
+    }
+}
+
+void ViewerEnd::search_cache() {
+    if (cache_ != nullptr && cache_->is_busy()) {
+        return;
+    }
+    for (const ContentHash& hash : std::exchange(joining_.unsought, {})) {
         if (const std::optional<Asset> cached = cache_ != nullptr ? cache_->find(hash) : std::nullopt) {
             assets_.insert(*cached);
+            joining_.wanted.erase(hash);
+            joining_.preloading.erase(hash);
         } else {
-            wanted.insert(hash);
             joining_.asking.insert(joining_.asking.begin() + static_cast<std::ptrdiff_t>(joining_.unasked++),
                                    hash);
             joining_.owes_ack = true;
         }
     }
+}
+
+void ViewerEnd::resume_search() try {
+    if (!joining_.unsought.empty()) {
+        search_cache();
+        preload();
+    }
+} catch (const Error& error) {
+    fault_ = std::string("the server's timeline cannot be used: ") + error.what();
 }
 
 // A few at a time, so that what is needed now has little to wait behind. More than the cache holds would only
@@ -262,6 +283,7 @@ bool ViewerEnd::is_whole(const Frame& frame) const {
 }
 
 std::optional<Frame> ViewerEnd::take_frame(bool whole) {
+    resume_search();
     if (waiting_.empty()) {
         return std::nullopt;
     }
@@ -333,6 +355,7 @@ void ViewerEnd::poll(Instant now, const Send& send) {
     if (left_) {
         return;
     }
+    resume_search();
     if (!fault_) {
         notice_trouble(now);
     }
@@ -343,6 +366,10 @@ void ViewerEnd::poll(Instant now, const Send& send) {
     }
     if (joining_.broken) {
         rejoin(now, send);
+    }
+    // A server whose timeline has ended lets go of a viewer that has all of it and asks for nothing.
+    if (!joining_.unsought.empty() && joining_.closed) {
+        return;
     }
     if (joining_.owes_ack || !joining_.spoke ||
         now - *joining_.spoke >= (joining_.answered ? keepalive : hello_interval)) {

@@ -18,6 +18,9 @@ public:
     /// Called before the assets of an effect are looked for, in case its name helps to find them.
     virtual void expect(const Define& /*define*/, std::uint32_t /*tick_rate*/) {}
 
+    /// It is still making assets that it was told to expect, so `find` is not to be asked yet.
+    [[nodiscard]] virtual bool is_busy() const { return false; }
+
     [[nodiscard]] virtual std::optional<Asset> find(const ContentHash& hash) const = 0;
     virtual void store(const Asset& asset) = 0;
 };
@@ -115,9 +118,10 @@ private:
         std::array<Inlet, stream_count> inlets;
         std::optional<Opening> opening;
         std::optional<Tick> last_tick;
-        std::set<ContentHash> wanted;     ///< by the frames that have come
-        std::set<ContentHash> preloading; ///< asked for ahead of need
-        std::deque<Define> preloads;      ///< that wait until nothing else is being fetched
+        std::set<ContentHash> wanted;      ///< by the frames that have come
+        std::set<ContentHash> preloading;  ///< asked for ahead of need
+        std::deque<Define> preloads;       ///< that wait until nothing else is being fetched
+        std::vector<ContentHash> unsought; ///< wanted or preloading, and not yet looked for in the cache
         std::size_t fetched_bytes = 0;
         /// The order in which assets are asked for, round and round. Those that have come are dropped on the
         /// way.
@@ -143,6 +147,8 @@ private:
     void accept(Frame frame, std::size_t bytes, Instant now);
     void accept(AssetContent content);
     void want(const Entry& entry, std::set<ContentHash>& wanted);
+    void search_cache();
+    void resume_search();
     void preload();
     [[nodiscard]] bool is_fetching(const ContentHash& hash) const {
         return joining_.wanted.contains(hash) || joining_.preloading.contains(hash);

@@ -74,6 +74,29 @@ void add_change(EmitterHistory& history, const SetParameters& change, Tick tick)
     }
 }
 
+void add_changes_of(EmitterHistory& copy, const EmitterHistory& latest, Tick tick) {
+    const auto ends_at_tick = [tick](const auto& changes) {
+        return !changes.empty() && changes.back().tick == tick;
+    };
+    spend(cost::lookup);
+    copy.stop = latest.stop;
+    copy.start.extent = latest.start.extent;
+    if (ends_at_tick(latest.path) && !ends_at_tick(copy.path)) {
+        keep(2 * sizeof(Sample));
+        copy.path.push_back(latest.path.back());
+    }
+    if (ends_at_tick(latest.audience_changes) && !ends_at_tick(copy.audience_changes)) {
+        const AudienceChange& change = latest.audience_changes.back();
+        keep(2 * sizeof(AudienceChange));
+        copy.audience_changes.push_back({tick, change.audience, std::nullopt, change.breaks_trail});
+    }
+    if (!ends_at_tick(copy.parameter_changes)) {
+        const std::span<const ParameterChange> changes = parameter_changes_from(latest, tick);
+        keep(2 * changes.size() * sizeof(ParameterChange));
+        std::ranges::copy(changes, std::back_inserter(copy.parameter_changes));
+    }
+}
+
 std::span<const ParameterChange> parameter_changes_from(const EmitterHistory& history, Tick tick) {
     const auto& changes = history.parameter_changes;
     const auto first = std::ranges::lower_bound(changes, tick, {}, &ParameterChange::tick);

@@ -23,6 +23,10 @@ void trim_path(EmitterHistory& history, Tick tick, bool trails);
 /// Adds what an entry of `tick`, which is the history's latest, says.
 void add_change(EmitterHistory& history, const SetParameters& change, Tick tick);
 
+/// Gives `copy` what `latest`, which is of the same emitter, has for its last frame's `tick`. A second call
+/// changes nothing.
+void add_changes_of(EmitterHistory& copy, const EmitterHistory& latest, Tick tick);
+
 /// Those of `tick` and later.
 std::span<const ParameterChange> parameter_changes_from(const EmitterHistory& history, Tick tick);
 

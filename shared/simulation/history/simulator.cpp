@@ -78,7 +78,7 @@ bool Simulator::skip_to(Tick tick) try {
     }
     if (this->tick() != before) {
         parts_->viewer_simulation.start_over(*this->tick());
-        parts_->viewer_simulation.rebuild(true);
+        parts_->viewer_simulation.rebuild_all();
     }
     return this->tick() >= tick;
 } catch (const Error&) {
@@ -103,7 +103,7 @@ void Simulator::look_from(const Position& at, const std::optional<std::string>& 
     parts_->viewer_simulation.look(viewpoint);
     if (tick()) {
         parts_->viewer_simulation.refresh();
-        parts_->viewer_simulation.rebuild(true);
+        parts_->viewer_simulation.rebuild_all();
     }
 }
 

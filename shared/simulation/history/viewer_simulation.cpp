@@ -2,23 +2,44 @@
 
 #include "shared/simulation/engine/float_mode.hpp"
 #include "shared/simulation/history/emitter_history.hpp"
-#include "shared/simulation/timeline/footprint.hpp"
 
 namespace sparkwire {
 namespace {
 
-/// Particle steps that a partial `rebuild` may spend, a few milliseconds' worth, and what an
-/// emitter counts as besides the particles that it has.
-constexpr std::uint64_t rebuild_allowance = 1'000'000;
-constexpr std::uint64_t emitter_weight = 50;
+/// What the latest frame has done to the world.
+struct WorldChange {
+    std::optional<CellBox> chunks; ///< holds all those that have changed
+    bool attractors = false;
 
-/// What the latest frame has brought a past for.
-Senses replaced_in(const Environment& environment) {
-    return {.blocks = std::ranges::any_of(environment.terrain.changes(),
-                                          [](const auto& change) { return !change.edit; }),
-            .attractors = std::ranges::any_of(environment.attractors.changes(),
-                                              [](const auto& change) { return change.second; })};
-}
+    /// Unless the frame `is_late`, only a new past counts.
+    WorldChange(const Environment& environment, bool is_late)
+        : attractors(std::ranges::any_of(environment.attractors.changes(),
+                                         [=](const auto& change) { return is_late || change.second; })) {
+        for (const Terrain::Change& change : environment.terrain.changes()) {
+            for (std::size_t i = 0; (is_late || !change.edit) && i < change.chunks.size(); ++i) {
+                const CellBox chunk{change.chunks[i].at, change.chunks[i].at};
+                chunks = chunks.value_or(chunk) | chunk;
+            }
+        }
+    }
+
+    /// Particles sense nothing beyond their emitter's reach.
+    [[nodiscard]] bool can_affect(const EmitterHistory& history, const Definition& definition) const {
+        if (attractors && definition.senses.attractors) {
+            return true;
+        }
+        if (!chunks || !definition.senses.blocks) {
+            return false;
+        }
+        spend(history.path.size() * cost::visit);
+        CellBox path = CellBox::around(history.start.place, 0);
+        for (const Sample& sample : history.path) {
+            path = path | CellBox::around(history.place_at(sample), 0);
+        }
+        const std::int64_t reach = definition.extent_of(history.start).reach + chunk_side;
+        return path.grown(reach, reach).chunks().overlaps(*chunks);
+    }
+};
 
 SimulationSettings in_world_of(const History& history, SimulationSettings settings) {
     settings.environment = &history.environment();
@@ -57,29 +78,28 @@ void ViewerSimulation::keep_up(const Update& update, bool has_frame) {
         start_over(update.fresh ? settled_tick : std::max(settled_tick, *tick()));
         return;
     }
-    simulation_.drop(update.dropped);
+    rebuilder_.look_from(interest_.location().value_or(WorldLocation()).place);
+    drop(update.dropped);
     for (const TrackedEmitter* tracked : update.entered) {
-        mark(tracked->history.start.id);
+        rebuilder_.mark_missing(tracked->history);
     }
     const bool is_in_time = has_frame && settled_tick >= simulation_.next_tick();
     const AmbientEvents::Changes& ambient = follow_ambient_events();
-    simulation_.drop(ambient.dropped);
+    drop(ambient.dropped);
     for (const EmitterHistory* history : ambient.found) {
         if (is_in_time && history->since == settled_tick) {
             simulation_.start(history->start);
         } else {
-            mark(history->start.id);
+            rebuilder_.mark_missing(*history);
         }
+    }
+    if (has_frame) {
+        pass_on_changes(update, !is_in_time);
+        mark_those_that_sense(!is_in_time);
     }
     if (!is_in_time) {
-        if (has_frame) {
-            mark_late(update);
-        }
         return;
     }
-    // What an emitter senses comes with it, but a viewer that has jumped may have played ambient events
-    // before the rest of their surroundings came.
-    mark_ambient(replaced_in(history_.environment()));
     for (const TrackedEmitter* tracked : update.begun) {
         simulation_.start(tracked->history.start);
     }
@@ -104,38 +124,51 @@ void ViewerSimulation::keep_up(const Update& update, bool has_frame) {
     simulation_.run_tick();
 }
 
-void ViewerSimulation::mark_late(const Update& update) {
-    for (const auto* list :
-         {&update.begun, &update.stopped, &update.moved, &update.readdressed, &update.adjusted}) {
-        late_ += list->size();
-        for (const TrackedEmitter* tracked : *list) {
-            mark(tracked->history.start.id);
+void ViewerSimulation::drop(std::span<const Id> ids) {
+    simulation_.drop(ids);
+    for (const Id id : ids) {
+        rebuilder_.cancel(id);
+    }
+}
+
+void ViewerSimulation::pass_on_changes(const Update& update, bool is_late) {
+    if (is_late) {
+        late_ += update.begun.size();
+        for (const TrackedEmitter* tracked : update.begun) {
+            rebuilder_.mark_missing(tracked->history);
         }
     }
-    const Environment& environment = history_.environment();
-    const Senses changed{.blocks = !environment.terrain.changes().empty(),
-                         .attractors = !environment.attractors.changes().empty()};
-    if (!changed.any()) {
+    for (const auto* list : {&update.stopped, &update.moved, &update.readdressed, &update.adjusted}) {
+        late_ += is_late ? list->size() : 0;
+        for (const TrackedEmitter* tracked : *list) {
+            if (!rebuilder_.extend(tracked->history, *history_.tick()) && is_late) {
+                rebuilder_.mark_outdated(tracked->history.start.id);
+            }
+        }
+    }
+}
+
+// What an emitter senses comes with it. But a viewer that has jumped may have played ambient events before
+// the rest of their surroundings came, so those are marked even by a frame that is in time.
+void ViewerSimulation::mark_those_that_sense(bool is_late) {
+    const WorldChange change(history_.environment(), is_late);
+    if (!change.chunks && !change.attractors) {
         return;
     }
-    ++late_;
-    for (const TrackedEmitter* tracked : interest_.members(history_)) {
-        mark_if_sensing(tracked->history.start, changed);
+    const auto consider = [&](const EmitterHistory& history, const Definition* definition) {
+        if (definition != nullptr && change.can_affect(history, *definition)) {
+            rebuilder_.mark_outdated(history.start.id);
+        }
+    };
+    if (is_late) {
+        ++late_;
+        for (const TrackedEmitter* tracked : interest_.members(history_)) {
+            consider(tracked->history, tracked->definition.get());
+        }
     }
-    mark_ambient(changed);
-}
-
-void ViewerSimulation::mark_ambient(const Senses& changed) {
-    for (const Id id : changed.any() ? ambient_events_.ids() : std::vector<Id>()) {
-        mark_if_sensing(ambient_events_.history_of(id)->start, changed);
-    }
-}
-
-void ViewerSimulation::mark_if_sensing(const Start& start, const Senses& changed) {
-    const Definition* definition = history_.definitions().find(start.effect);
-    const Senses senses = definition != nullptr ? definition->senses : Senses();
-    if ((senses.blocks && changed.blocks) || (senses.attractors && changed.attractors)) {
-        mark(start.id);
+    for (const Id id : ambient_events_.ids()) {
+        const EmitterHistory& event = *ambient_events_.history_of(id);
+        consider(event, history_.definitions().find(event.start.effect));
     }
 }
 
@@ -150,50 +183,37 @@ void ViewerSimulation::start_over(Tick tick) {
         listener_.begin_at(tick);
     }
     simulation_.restart(tick + 1, interest_.caps());
-    stale_.clear();
-    is_stale_.clear();
+    rebuilder_.clear();
+    rebuilder_.look_from(interest_.location().value_or(WorldLocation()).place);
     for (const TrackedEmitter* tracked : update.entered) {
-        mark(tracked->history.start.id);
+        rebuilder_.mark_missing(tracked->history);
     }
     ambient_events_.clear();
     for (const EmitterHistory* history : follow_ambient_events().found) {
-        mark(history->start.id);
+        rebuilder_.mark_missing(*history);
     }
 }
 
-void ViewerSimulation::mark(Id id) {
-    if (is_stale_.insert(id).second) {
-        stale_.push_back(id);
-    }
+std::optional<EmitterHistory> ViewerSimulation::history_of(Id id) const {
+    const EmitterHistory* ambient = ambient_events_.history_of(id);
+    return ambient != nullptr ? *ambient : interest_.history_of(history_, id);
 }
 
-void ViewerSimulation::rebuild(bool everything) {
+void ViewerSimulation::rebuild_all() {
     const FloatMode mode;
-    std::vector<EmitterHistory> histories;
-    std::vector<Id> gone;
-    for (std::uint64_t spent = 0; !stale_.empty() && (everything || spent < rebuild_allowance);
-         stale_.pop_front()) {
-        const Id id = stale_.front();
-        is_stale_.erase(id);
-        const EmitterHistory* ambient = ambient_events_.history_of(id);
-        if (std::optional<EmitterHistory> history =
-                ambient != nullptr ? *ambient : interest_.history_of(history_, id)) {
-            const Tick ticks =
-                std::min(
-                    *tick() - history->since,
-                    history_.definitions().at(history->start.effect)->extent_of(history->start).horizon) +
-                1;
-            spent += ticks * (emitter_weight + simulation_.live(id));
-            spend(cost::entry + footprint(*history) * 4 * cost::byte);
-            histories.push_back(std::move(*history));
-        } else {
-            gone.push_back(id);
-        }
-    }
-    simulation_.drop(gone);
-    simulation_.rebuild(histories);
-    rebuilt_ += histories.size();
+    rebuilder_.rebuild_all();
     listener_.listen(simulation_);
+}
+
+void ViewerSimulation::rebuild_some(Allowance& allowance, std::uint64_t steps) {
+    const FloatMode mode;
+    rebuilder_.rebuild_some(allowance, steps);
+    listener_.listen(simulation_);
+}
+
+void ViewerSimulation::clear() {
+    rebuilder_.clear();
+    simulation_.restart(simulation_.next_tick(), {});
 }
 
 } // namespace sparkwire

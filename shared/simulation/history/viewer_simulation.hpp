@@ -9,8 +9,7 @@
 #include "shared/simulation/history/ambient_events.hpp"
 #include "shared/simulation/history/interest.hpp"
 #include "shared/simulation/history/listener.hpp"
-
-#include <deque>
+#include "shared/simulation/history/rebuilder.hpp"
 
 namespace sparkwire {
 
@@ -27,7 +26,7 @@ public:
     void play(const Frame& frame) {
         record(frame);
         follow();
-        rebuild(true);
+        rebuild_all();
     }
 
     // The steps of `play`, and others, for a caller that skips frames or runs ahead of them.
@@ -46,20 +45,21 @@ public:
     /// Makes `tick` the one shown, with every emitter marked.
     void start_over(Tick tick);
 
-    /// Rebuilds the marked emitters, or a few milliseconds' worth of them, and passes on new sounds.
-    void rebuild(bool everything);
+    /// Each rebuilds as `Rebuilder` does, and passes on new sounds.
+    void rebuild_all();
+    void rebuild_some(Allowance& allowance, std::uint64_t steps);
 
     /// Leaves no particles.
-    void clear() { simulation_.restart(simulation_.next_tick(), {}); }
+    void clear();
 
     /// The last tick simulated; nothing before the first.
     [[nodiscard]] std::optional<Tick> tick() const;
 
-    /// Emitters that are marked now.
-    [[nodiscard]] std::size_t stale() const { return stale_.size(); }
+    /// Emitters that wait to be rebuilt.
+    [[nodiscard]] std::size_t stale() const { return rebuilder_.waiting(); }
     /// Changes that came after their tick was shown, and emitters rebuilt, since the beginning.
     [[nodiscard]] std::uint64_t late() const { return late_; }
-    [[nodiscard]] std::uint64_t rebuilt() const { return rebuilt_; }
+    [[nodiscard]] std::uint64_t rebuilt() const { return rebuilder_.rebuilt(); }
 
     [[nodiscard]] const History& history() const { return history_; }
     [[nodiscard]] const Interest& interest() const { return interest_; }
@@ -68,21 +68,19 @@ public:
 
 private:
     void keep_up(const Update& update, bool has_frame);
-    void mark_late(const Update& update);
-    void mark_ambient(const Senses& changed);
-    void mark_if_sensing(const Start& start, const Senses& changed);
+    void drop(std::span<const Id> ids);
+    void pass_on_changes(const Update& update, bool is_late);
+    void mark_those_that_sense(bool is_late);
     const AmbientEvents::Changes& follow_ambient_events();
-    void mark(Id id);
+    [[nodiscard]] std::optional<EmitterHistory> history_of(Id id) const;
 
     History history_;
     Interest interest_{{}, 0};
     AmbientEvents ambient_events_{history_};
     Simulation simulation_;
     Listener listener_;
-    std::deque<Id> stale_; ///< emitters to rebuild, the longest waiting first
-    std::set<Id> is_stale_;
+    Rebuilder rebuilder_{simulation_, history_.definitions(), [this](Id id) { return history_of(id); }};
     std::uint64_t late_ = 0;
-    std::uint64_t rebuilt_ = 0;
 };
 
 } // namespace sparkwire

@@ -40,6 +40,20 @@ void Replay::run_before(Tick tick) {
     }
 }
 
+void Replay::reread() {
+    const auto count_played = [now = simulation_.next_tick()](const auto& changes) {
+        const auto is_played = [now](const auto& change) { return change.tick < now; };
+        return static_cast<std::size_t>(std::ranges::partition_point(changes, is_played) - changes.begin());
+    };
+    spend(begun_ * cost::lookup);
+    cursors_.clear();
+    for (std::size_t i = 0; i < begun_; ++i) {
+        const EmitterHistory& history = *histories_[i];
+        cursors_.push_back({&history, count_played(history.path), count_played(history.audience_changes),
+                            count_played(history.parameter_changes)});
+    }
+}
+
 bool Replay::apply(Cursor& cursor, Tick now) {
     const EmitterHistory& history = *cursor.history;
     const Id id = history.start.id;

@@ -16,10 +16,14 @@ public:
     /// Runs the ticks before `tick` that have not run.
     void run_before(Tick tick);
 
+    /// The histories have gained changes, for ticks that have yet to run.
+    void reread();
+
     /// The emitters that have finished so far, each with its tick.
     [[nodiscard]] std::span<const std::pair<Id, Tick>> finishes() const { return finishes_; }
 
     [[nodiscard]] const Simulation& simulation() const { return simulation_; }
+    [[nodiscard]] Simulation& simulation() { return simulation_; }
 
 private:
     /// How far a history has been played.

@@ -369,13 +369,17 @@ void Simulation::rebuild(std::span<const EmitterHistory> histories) {
     drop(ids);
     replay(thinned, {}, &subsets);
     replay(whole, budget_.room_for(pools_, priority), nullptr);
-    probe_.go_to(next_tick_ - 1);
-    budget_.enforce(pools_, open_attractors(), counters_);
+    enforce_budget();
     // A particle subset may bring back a particle that had been evicted, for the sake of its descendants.
     for (const auto& pool : pools_) {
         counters_.evicted +=
             thinned.empty() || !pool->has_kin() ? 0 : pool->keep_within(settings_.caps.per_emitter);
     }
+}
+
+void Simulation::enforce_budget() {
+    probe_.go_to(next_tick_ - 1);
+    budget_.enforce(pools_, open_attractors(), counters_);
 }
 
 void Simulation::replay(std::span<const EmitterHistory> histories, const Caps& caps,

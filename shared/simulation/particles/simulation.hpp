@@ -60,6 +60,12 @@ public:
     /// here already.
     void adopt(const Simulation& other);
 
+    /// The caps for a replay of emitters of this priority, which are to be adopted.
+    [[nodiscard]] Caps room_for(std::uint8_t priority) const { return budget_.room_for(pools_, priority); }
+
+    /// Evicts the particles that adopting has brought beyond the caps.
+    void enforce_budget();
+
     /// Makes only these particles from now on. `subsets` must outlive the simulation.
     void keep_to(const ParticleSubsets& subsets) { subsets_ = &subsets; }
 

@@ -55,8 +55,8 @@ TEST_CASE("The C structs keep their layout", "[capi]"){
                                  &s.token, &s.authorities, &s.at, &s.world, &s.caps, &s.effects, &s.textures,
                                  &s.record) CHECK_LAYOUT(sparkwire_sound, "8 16 40 48 56 / 64", &s.name,
                                                          &s.at, &s.id, &s.emitter, &s.tick)
-                        CHECK_LAYOUT(sparkwire_viewer_status, "8 16 20 24 28 / 32", &s.tick, &s.tick_rate,
-                                     &s.particles, &s.connected, &s.ended)
+                        CHECK_LAYOUT(sparkwire_viewer_status, "8 16 20 24 28 32 36 / 40", &s.tick, &s.tick_rate,
+                                     &s.particles, &s.connected, &s.ended, &s.complete, &s.waiting_emitters)
                             CHECK_LAYOUT(sparkwire_view, "8 32 44 56 68 72 76 80 84 88 92 / 96", &s.eye,
                                          &s.right, &s.up, &s.back, &s.aspect, &s.field_of_view, &s.nearest,
                                          &s.farthest, &s.height, &s.distance, &s.blocks)

@@ -141,6 +141,7 @@ TEST_CASE("C calls make the particles that the same commands do in a script", "[
         ok(sparkwire_viewer_settle(scripted, tick, patience));
         CAPTURE(tick);
         CHECK(status_of(match.viewer).particles >= 17);
+        CHECK((status_of(match.viewer).complete == 1 && status_of(match.viewer).waiting_emitters == 0));
         CHECK(digest_of(match.viewer) == digest_of(scripted));
     };
 
@@ -374,7 +375,7 @@ TEST_CASE("A line carries a C viewer within its size and its grant", "[capi]") {
         match.server, "bo", 300,
         Sized<sparkwire_grant>({.groups = red.data(), .caps = Limits({.per_emitter = 4})}), &line.handle));
     ok(sparkwire_viewer_connect(300, nullptr, &viewer.handle));
-    CHECK(status_of(viewer).tick == -1);
+    CHECK((status_of(viewer).tick == -1 && status_of(viewer).complete == 0));
     std::size_t longest = 0;
     const auto carry = [&](sparkwire_handle from, sparkwire_handle to) {
         const std::uint8_t* datagram = nullptr;
@@ -466,6 +467,8 @@ TEST_CASE("A C viewer predicts, cancels, places, caps and changes world", "[capi
     ok(sparkwire_server_anchor(match.server, Sized<sparkwire_anchor_settings>({.entity = 7}),
                                &player.handle));
     ok(sparkwire_viewer_define(viewer, "dot", Match::dot));
+    ok(sparkwire_viewer_preload(viewer, "sparks"));
+    fails(sparkwire_viewer_preload(viewer, "sparkz"), SPARKWIRE_REFUSED, "sparkz");
     CHECK(match.particles() == 0);
 
     Shot shot({.at = {0, 1, 0}, .anchor = player, .entity = 7, .key = 1, .predicted_by = "ana"});

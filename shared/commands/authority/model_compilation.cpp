@@ -1,0 +1,53 @@
+#include "shared/commands/authority/model_compilation.hpp"
+
+#include "shared/commands/authority/authority.hpp"
+#include "shared/simulation/engine/float_mode.hpp"
+
+namespace sparkwire {
+namespace {
+
+std::tuple<std::string, AnimationChoice, bool> compilation_key(const EmitCommand& command) {
+    return {command.effect, command.options->animation_choice.value_or(AnimationChoice()),
+            command.options->overrides.turns};
+}
+
+} // namespace
+
+void ModelCompilation::run() try {
+    const FloatMode mode;
+    BlockTypeTable blocks(catalogue);
+    Assets assets;
+    Frame frame;
+    Warnings warnings;
+    EffectTable(catalogue, blocks, assets).resolve(command, frame, warnings, true);
+    has_succeeded = true;
+} catch (const Error&) {
+    has_succeeded = false;
+}
+
+std::shared_ptr<ModelCompilation> Authority::compilation_for(const Command& command) const {
+    std::optional<EmitCommand> played;
+    const auto* animate = std::get_if<AnimateCommand>(&command);
+    if (const auto* start = std::get_if<StartCommand>(&command)) {
+        played = start->emitter;
+    } else if (animate != nullptr && running_.contains(animate->id)) {
+        played = running_.at(animate->id).command;
+    }
+    if (!played || !played->options->animation_choice || !catalogue_.has_model(played->effect)) {
+        return nullptr;
+    }
+    if (animate != nullptr) {
+        played->options.edit().animation_choice->animation = animate->animation;
+    }
+    return compiled_models_.contains(compilation_key(*played))
+               ? nullptr
+               : std::make_shared<ModelCompilation>(ModelCompilation{std::move(*played), catalogue_});
+}
+
+void Authority::take(const ModelCompilation& compilation) {
+    if (catalogue_.take_models_from(compilation.catalogue) && compilation.has_succeeded) {
+        compiled_models_.insert(compilation_key(compilation.command));
+    }
+}
+
+} // namespace sparkwire
