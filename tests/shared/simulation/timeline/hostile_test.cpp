@@ -131,25 +131,28 @@ TEST_CASE("A server cannot make one tick take any amount of work", "[hostile]") 
     const std::vector<Entry> one{emitter_numbered(1)};
     std::string said;
     SECTION("by a long program over many births") {
-        part.step.code.resize(60'000, {Op::pow, 6, 4, 4});
+        part.step.code.resize(60'000, {Op::pow, 2, 2, 1});
         said = refusal(one, {.particles = 10'000});
     }
     SECTION("by births that its budget leaves out") {
         part.tally = Tally{part.step, 2};
-        part.tally->program.code.resize(60'000, {Op::add, 6, 4, 4});
+        part.tally->program.code.resize(60'000, {Op::add, 2, 2, 1});
         said = refusal(one);
     }
     SECTION("by births that run one after another") {
         part.start = part.tick = {emitter_column::count + 1, {to_lane(1e6)}};
         part.tally = Tally{part.step, 2, {{2, emitter_column::count}}};
-        part.tally->program.code.resize(1000, {Op::add, 6, 4, 4});
+        part.tally->program.code.resize(1000, {Op::add, 2, 2, 1});
         said = refusal(one);
     }
     SECTION("by a history from long ago") {
         said = refusal({EmitterHistory{emitter_numbered(1), 0}});
     }
     SECTION("by sweeping wide particles far") {
-        part.step.code = {{Op::bundle, 6, 5, 5, 5}, {Op::bundle, 7, 3, 3, 3}, {Op::sweep, 8, 7, 6, 6}};
+        part.step.code = {{Op::bundle, 6, 5, 5, 5},
+                          {Op::bundle, 7, 3, 3, 3},
+                          {Op::sweep, 8, 7, 6, 6},
+                          {Op::unbundle, 2, 8, 3}};
         said = refusal({plain_rock, Edit{.box = {{0, -9, 0}, {0, -9, 0}}, .block = 1}, emitter_numbered(1)});
     }
     SECTION("by editing the same blocks over and over") {
