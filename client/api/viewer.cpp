@@ -247,9 +247,8 @@ const DrawList& Viewer::draw_list(const View& view, float aspect, const DrawSett
     // What the player has just done comes before all else.
     DrawAdjuster::Orders orders{.room = playhead.caps().particles};
     orders.room -= parts.local_effects.plan(parts.entity_poses, orders.room);
-    if (parts.local_effects.hides_any()) {
-        orders.hides = [&parts](Id root) { return parts.local_effects.hides(root); };
-    }
+    orders.hides = [&parts](Id root) { return parts.local_effects.hides(root); };
+    orders.hides_some = [&parts](EffectNumber effect) { return parts.local_effects.hides_some(effect); };
     if (!parts.entity_poses.empty()) {
         orders.drawn_pose_of = [&parts](Id root) {
             const TrackedEmitter* tracked = parts.playhead.history().find(root);

@@ -61,18 +61,25 @@ void DrawAdjuster::begin_frame(Tick now) {
     }
     newest_ = now_ && now > *now_ ? *now_ + 1 : 0;
     now_ = now;
-    for (auto& entry : tracks_) {
-        Track& track = entry.second;
-        std::erase_if(track.shifts, [&](const Shift& shift) { return now - shift.last > track.horizon; });
+    for (auto& [effect, tracks] : tracks_) {
+        for (auto& entry : tracks) {
+            Track& track = entry.second;
+            std::erase_if(track.shifts, [&](const Shift& shift) { return now - shift.last > track.horizon; });
+        }
+        std::erase_if(tracks, [](const auto& entry) { return entry.second.shifts.empty(); });
     }
-    std::erase_if(tracks_, [](const auto& entry) { return entry.second.shifts.empty(); });
+    std::erase_if(tracks_, [](const auto& entry) { return entry.second.empty(); });
 }
 
 void DrawAdjuster::choose_adjustments(const Pool& pool, const Orders& orders,
                                       PoolAdjustment& pool_adjustment) {
     pool_adjustment.adjustments.clear();
+    pool_adjustment.numbers.clear();
     pool_adjustment.shown = pool_adjustment.end = pool.size();
-    if (!orders.hides && !orders.drawn_pose_of && tracks_.empty()) {
+    const Part& part = pool.part();
+    const bool is_anchored = part.is_root || part.is_bound;
+    const bool may_hide = orders.hides && orders.hides_some(pool.number());
+    if (!may_hide && !(is_anchored && orders.drawn_pose_of) && !tracks_.contains(pool.number())) {
         return;
     }
     turns_.reset();
@@ -83,25 +90,30 @@ void DrawAdjuster::choose_adjustments(const Pool& pool, const Orders& orders,
         if (emitter.id == 0) {
             continue;
         }
-        EmitterAdjustment adjustment{.hidden = orders.hides && orders.hides(emitter.root)};
+        EmitterAdjustment adjustment{.hidden = may_hide && orders.hides(emitter.root)};
         if (adjustment.hidden) {
             pool_adjustment.shown -= emitter.live;
-        } else if (!pool.part().is_root && !pool.part().is_bound) {
-            adjustment.shift = inherited_shift(emitter);
+        } else if (!is_anchored) {
+            adjustment.shift = inherited_shift(pool, emitter);
         } else {
+            const bool needs_pose = part.follows_emitter || part.figure || has_newborns(emitter);
             if (const std::optional<DrawnPose> drawn_pose =
-                    orders.drawn_pose_of ? orders.drawn_pose_of(emitter.root) : std::nullopt) {
+                    needs_pose && orders.drawn_pose_of ? orders.drawn_pose_of(emitter.root) : std::nullopt) {
                 apply_drawn_pose(pool, row, *drawn_pose, adjustment);
             }
-            const auto track = pool.part().follows_emitter ? tracks_.end() : tracks_.find(emitter.id);
-            adjustment.track = track != tracks_.end() ? &track->second : nullptr;
+            adjustment.track = part.follows_emitter ? nullptr : track_of(pool, emitter.id);
         }
         if (adjustment.hidden || adjustment.turn || adjustment.shift != Float3{} ||
             adjustment.track != nullptr) {
-            pool_adjustment.adjustments.resize(emitters.rows());
-            pool_adjustment.adjustments[row] = adjustment;
+            pool_adjustment.adjustments.push_back(adjustment);
+            pool_adjustment.numbers.resize(emitters.rows());
+            pool_adjustment.numbers[row] = static_cast<std::uint32_t>(pool_adjustment.adjustments.size());
         }
     }
+}
+
+bool DrawAdjuster::has_newborns(const Emitter& emitter) const {
+    return !emitter.finished || *emitter.finished >= newest_;
 }
 
 void DrawAdjuster::apply_drawn_pose(const Pool& pool, std::uint32_t row, const DrawnPose& drawn_pose,
@@ -120,7 +132,7 @@ void DrawAdjuster::apply_drawn_pose(const Pool& pool, std::uint32_t row, const D
                 drawn_pose.pose, angles_between(emitter.previous_attitude, emitter.attitude, fraction_)));
         }
     }
-    if (emitter.finished && *emitter.finished < newest_) {
+    if (!has_newborns(emitter)) {
         return;
     }
     glm::vec3 by = way_between(
@@ -132,7 +144,7 @@ void DrawAdjuster::apply_drawn_pose(const Pool& pool, std::uint32_t row, const D
         by += turn_to(drawn_pose.pose, angles_between(emitter.attitude, emitter.attitude, 1)) * birthplace -
               birthplace;
     }
-    Track& track = tracks_[emitter.id];
+    Track& track = tracks_[pool.number()][emitter.id];
     track.horizon = pool.emitters().horizon();
     if (track.shifts.empty() || track.shifts.back().last != *now_) {
         track.shifts.push_back({newest_, *now_});
@@ -156,11 +168,20 @@ void DrawAdjuster::find_birthplaces(const Pool& pool) {
     }
 }
 
-Float3 DrawAdjuster::inherited_shift(const Emitter& emitter) const {
+const DrawAdjuster::Track* DrawAdjuster::track_of(const Pool& pool, Id emitter) const {
+    const auto tracks = tracks_.find(pool.number());
+    if (tracks == tracks_.end()) {
+        return nullptr;
+    }
+    const auto found = tracks->second.find(emitter);
+    return found != tracks->second.end() ? &found->second : nullptr;
+}
+
+Float3 DrawAdjuster::inherited_shift(const Pool& pool, const Emitter& emitter) const {
     for (std::size_t generation = emitter.generation; generation-- != 0;) {
         const Ancestor& ancestor = emitter.ancestors[generation];
-        if (const auto found = tracks_.find(ancestor.emitter); found != tracks_.end()) {
-            return found->second.at(ancestor.born);
+        if (const Track* track = track_of(pool, ancestor.emitter)) {
+            return track->at(ancestor.born);
         }
     }
     return {};
@@ -186,20 +207,24 @@ std::size_t DrawAdjuster::fit(Pools pools, std::size_t room) {
 
 void DrawAdjuster::apply(std::size_t number, const Pool& pool, std::size_t first, const Frustum& frustum,
                          SpriteRows& rows) const {
-    const std::vector<EmitterAdjustment>& adjustments = pool_adjustments_[number].adjustments;
+    const PoolAdjustment& pool_adjustment = pool_adjustments_[number];
     const auto triple = [&](std::size_t which, std::size_t row) {
         return glm::vec3(rows.channels[which][row], rows.channels[which + 1][row],
                          rows.channels[which + 2][row]);
     };
     const auto set = [&](std::size_t which, std::size_t row, const glm::vec3& value) {
-        rows.channels[which][row] = value.x;
-        rows.channels[which + 1][row] = value.y;
-        rows.channels[which + 2][row] = value.z;
+        rows.edit(which)[row] = value.x;
+        rows.edit(which + 1)[row] = value.y;
+        rows.edit(which + 2)[row] = value.z;
     };
-    for (std::size_t row = 0; !adjustments.empty() && row < rows.count; ++row) {
-        const EmitterAdjustment& adjustment = adjustments[pool.emitter_rows()[first + row]];
+    for (std::size_t row = 0; !pool_adjustment.adjustments.empty() && row < rows.count; ++row) {
+        const EmitterAdjustment* found = pool_adjustment.find(pool.emitter_rows()[first + row]);
+        if (found == nullptr) {
+            continue;
+        }
+        const EmitterAdjustment& adjustment = *found;
         if (adjustment.hidden) {
-            rows.channels[channel::size][row] = rows.channels[channel::light][row] = 0;
+            rows.edit(channel::size)[row] = rows.edit(channel::light)[row] = 0;
             continue;
         }
         glm::vec3 position = triple(channel::position, row);
@@ -218,12 +243,12 @@ void DrawAdjuster::apply(std::size_t number, const Pool& pool, std::size_t first
 }
 
 void DrawAdjuster::apply(std::size_t number, std::uint32_t emitter_row, Sprite& face) const {
-    if (pool_adjustments_[number].adjustments.empty()) {
+    const EmitterAdjustment* adjustment = pool_adjustments_[number].find(emitter_row);
+    if (adjustment == nullptr) {
         return;
     }
-    const EmitterAdjustment& adjustment = pool_adjustments_[number].adjustments[emitter_row];
-    const glm::mat3 turn = adjustment.turn ? as_matrix(*adjustment.turn) : glm::mat3(1);
-    face.position = as_floats(turn * as_vector(face.position) + as_vector(adjustment.shift));
+    const glm::mat3 turn = adjustment->turn ? as_matrix(*adjustment->turn) : glm::mat3(1);
+    face.position = as_floats(turn * as_vector(face.position) + as_vector(adjustment->shift));
     face.axes = std::bit_cast<Axes>(turn * as_matrix(face.axes));
 }
 

@@ -21,9 +21,11 @@ public:
         Place offset;
     };
 
-    /// Each function takes the id of a whole effect, and may be absent.
+    /// Each `Id` is that of a whole effect, and each function may be absent.
     struct Orders {
         std::function<bool(Id)> hides;
+        /// Comes with `hides`, which is not asked about the emitters of other effects.
+        std::function<bool(EffectNumber)> hides_some;
         std::function<std::optional<DrawnPose>(Id)> drawn_pose_of;
         /// The most particles to show. Those of the lowest priorities go without.
         std::size_t room = no_cap;
@@ -41,8 +43,8 @@ public:
     [[nodiscard]] std::size_t end_of(std::size_t number) const { return pool_adjustments_[number].end; }
 
     [[nodiscard]] bool hides(std::size_t number, std::uint32_t emitter_row) const {
-        return !pool_adjustments_[number].adjustments.empty() &&
-               pool_adjustments_[number].adjustments[emitter_row].hidden;
+        const EmitterAdjustment* adjustment = pool_adjustments_[number].find(emitter_row);
+        return adjustment != nullptr && adjustment->hidden;
     }
 
     /// Moves rows that have just been read from the pool, and takes the size and the light from hidden ones.
@@ -67,6 +69,7 @@ private:
 
         [[nodiscard]] Float3 at(Tick birth) const;
     };
+    using Tracks = std::unordered_map<Id, Track, IdHash>; ///< by emitter
     /// What is done to one emitter's particles.
     struct EmitterAdjustment {
         bool hidden = false;
@@ -75,24 +78,33 @@ private:
         const Track* track = nullptr;
     };
     struct PoolAdjustment {
-        std::vector<EmitterAdjustment> adjustments; ///< by emitter row; none if the pool is drawn as it is
+        std::vector<EmitterAdjustment> adjustments; ///< none if the pool is drawn as it is
+        std::vector<std::uint32_t> numbers; ///< by emitter row: which of those it has, counting from 1
         std::size_t shown = 0;
         std::size_t end = 0;
+
+        /// Null if that emitter is drawn as it is.
+        [[nodiscard]] const EmitterAdjustment* find(std::uint32_t row) const {
+            return row < numbers.size() && numbers[row] != 0 ? &adjustments[numbers[row] - 1] : nullptr;
+        }
     };
 
     void begin_frame(Tick now);
     void choose_adjustments(const Pool& pool, const Orders& orders, PoolAdjustment& pool_adjustment);
+    /// It may have had births that no earlier frame has shown.
+    [[nodiscard]] bool has_newborns(const Emitter& emitter) const;
     void apply_drawn_pose(const Pool& pool, std::uint32_t row, const DrawnPose& drawn_pose,
                           EmitterAdjustment& adjustment);
     void find_birthplaces(const Pool& pool);
-    [[nodiscard]] Float3 inherited_shift(const Emitter& emitter) const;
+    [[nodiscard]] const Track* track_of(const Pool& pool, Id emitter) const;
+    [[nodiscard]] Float3 inherited_shift(const Pool& pool, const Emitter& emitter) const;
     std::size_t fit(Pools pools, std::size_t room);
 
     float fraction_ = 1;
     std::optional<Tick> now_;
     Tick newest_ = 0; ///< the first of the ticks that no earlier one's frame has shown
     std::vector<PoolAdjustment> pool_adjustments_;
-    std::unordered_map<Id, Track, IdHash> tracks_; ///< by emitter
+    std::map<EffectNumber, Tracks> tracks_; ///< so that the emitters of other effects need no visit
 
     // Of the pool in hand.
     std::optional<bool> turns_;

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <utility>
 
 namespace sparkwire {
@@ -16,9 +17,6 @@ constexpr std::int32_t block_distance = 160;
 
 /// Blocks outside the picture from which a model's shadow may fall into it.
 constexpr float shadow_reach = 8;
-
-/// Sprites, by which memory is asked for before it is needed. A large list does not fit the nearer caches.
-constexpr std::size_t lookahead = 24;
 
 std::uint16_t sprite_light(float light) {
     return static_cast<std::uint16_t>(std::lround(light * Sprite::full));
@@ -49,9 +47,10 @@ void ListMaker::begin(const View& view, float aspect, const ListSettings& settin
     only_pool_ = settings.pool;
     warn_ = settings.warn;
     candidates_ = submitted_ = sprite_count_ = material_count_ = 0;
-    for (std::vector<SortItem>& queue : queues_) {
+    for (std::vector<Run>& queue : queues_) {
         queue.clear();
     }
+    sorted_.clear();
     batches_.clear();
     lights_.clear();
     shade_ = nullptr;
@@ -151,16 +150,36 @@ void ListMaker::make_room(std::size_t sprites) {
         sprites_.resize(room);
         ranks_.resize(room);
         order_.resize(room);
+        sorted_.reserve(room);
         spare_.resize(room);
     }
 }
 
+void ListMaker::enqueue(Queue queue, std::uint32_t material, std::size_t count) {
+    std::vector<Run>& runs = queues_[queue];
+    if (!runs.empty() && runs.back().material == material &&
+        runs.back().first + runs.back().count == sprite_count_) {
+        runs.back().count += count;
+    } else if (count != 0) {
+        runs.push_back({material, sprite_count_, count});
+    }
+    sprite_count_ += count;
+}
+
+inline void ListMaker::enqueue_sorted(std::uint32_t depth_key, const Rank& rank) {
+    SortItem& item = sorted_.emplace_back();
+    item = {depth_key, static_cast<std::uint32_t>(sprite_count_)};
+    ranks_[sprite_count_++] = rank;
+}
+
 void ListMaker::stage(Queue queue, const Sprite& sprite, std::uint32_t ordinal) {
     make_room(1);
-    queues_[queue].push_back(
-        {farthest_first(frustum_.depth_of(sprite.position)), static_cast<std::uint32_t>(sprite_count_)});
-    ranks_[sprite_count_] = {sprite.material, ordinal};
-    sprites_[sprite_count_++] = sprite;
+    sprites_[sprite_count_] = sprite;
+    if (queue == alpha) {
+        enqueue_sorted(farthest_first(frustum_.depth_of(sprite.position)), {sprite.material, ordinal});
+    } else {
+        enqueue(queue, sprite.material, 1);
+    }
 }
 
 float ListMaker::light_at(const Float3& point) {
@@ -215,51 +234,51 @@ void ListMaker::add_figures(const Pool& pool, std::size_t number, const DrawAdju
 }
 
 void ListMaker::shape_rows(const Material& material) {
-    rows_->world_light.fill(1);
-    for (std::size_t row = 0; shade_ != nullptr && row < rows_->count; ++row) {
-        rows_->world_light[row] = light_at(rows_->position(row));
+    SpriteRows& rows = *rows_;
+    rows.cull(material, frustum_);
+    rows.world_light.fill(1);
+    const bool takes_shade =
+        shade_ != nullptr && material.shading != Shading::none && rows.constants[channel::glow] != 1.0F;
+    for (std::size_t row = 0; takes_shade && row < rows.count; ++row) {
+        if (rows.is_seen[row] != 0) {
+            rows.world_light[row] = light_at(rows.position(row));
+        }
     }
-    rows_->shape(material, frustum_);
-    add_lights();
-    candidates_ += rows_->count;
+    make_room(rows.seen_count);
+    const bool is_read_back = material.ribbon || material.model; // by `add_joint` and `stage_rows`
+    const bool streams = sprite_count_ > most_cached_sprites && !is_read_back;
+    rows.write(material, frustum_, sprites_.data() + sprite_count_, streams);
+    if (rows.constants[channel::light] != 0.0F) {
+        add_lights();
+    }
+    candidates_ += rows.count;
 }
 
 void ListMaker::stage_rows(const Material& material, std::span<const std::uint32_t> ordinals) {
     const SpriteRows& rows = *rows_;
-    make_room(rows.count + lookahead);
-    const Queue queue = queue_for(material);
-    const bool are_alpha_models = queue == alpha && material.model;
-    has_alpha_models_ = has_alpha_models_ || are_alpha_models;
+    submitted_ += rows.seen_count;
+    if (const Queue queue = queue_for(material); queue != alpha) {
+        enqueue(queue, rows.material, rows.seen_count);
+        return;
+    }
+    has_alpha_models_ = has_alpha_models_ || material.model;
     // A model that is not see-through needs depth to hide its own far side, and no sorting.
-    const bool may_be_solid = are_alpha_models && material.softness == 0;
-
-    // This loop is much of a frame. It keeps to locals, since writing a sprite's bytes might change any
-    // member.
-    Sprite* const sprites = sprites_.data();
-    Rank* const ranks = ranks_.data();
-    SpriteRows::Column<SortItem> items;
-    SortItem* last = items.data();
-    auto next = static_cast<std::uint32_t>(sprite_count_);
-    for (std::size_t row = 0, count = rows.count; row < count; ++row) {
+    const bool may_be_solid = material.model && material.softness == 0;
+    for (std::size_t row = 0; row < rows.count; ++row) {
         if (rows.is_seen[row] == 0) {
             continue;
         }
-        if (may_be_solid && rows.alpha[row] == 255) {
-            queues_[solid_models].push_back({0, next});
+        if (may_be_solid && sprites_[sprite_count_].color[3] == 255) {
+            enqueue(solid_models, rows.material, 1);
         } else {
-            *last++ = {rows.depth_key[row], next};
+            enqueue_sorted(rows.depth_key[row], {rows.material, ordinals[row]});
         }
-        ranks[next] = {rows.material, ordinals[row]};
-        __builtin_prefetch(sprites + next + lookahead, 1);
-        rows.write(row, sprites[next++]);
     }
-    queues_[queue].insert(queues_[queue].end(), items.data(), last);
-    submitted_ += next - std::exchange(sprite_count_, next);
 }
 
 void ListMaker::add_joint(std::size_t row, RibbonJoint joint) {
     joint.width = rows_->channels[channel::size + 1][row];
-    rows_->write(row, joint.look);
+    joint.look = sprites_[sprite_count_ + row];
     joints_.push_back(joint);
 }
 
@@ -289,7 +308,7 @@ void ListMaker::add_ribbons(const Material& material) {
 // At one depth, which in a flat scene is all of them, the later material and then the younger particle go on
 // top. Storage order changes as particles die, and would flicker.
 void ListMaker::sort_alpha() {
-    const std::span<SortItem> items = queues_[alpha];
+    const std::span<SortItem> items = sorted_;
     radix_sort(items, spare_);
     for (auto tie = items.begin(); tie != items.end();) {
         tie = std::ranges::adjacent_find(tie, items.end(), {}, &SortItem::key);
@@ -302,25 +321,35 @@ void ListMaker::sort_alpha() {
     }
 }
 
+std::span<std::uint32_t> ListMaker::extend_batches(DrawPass pass, std::uint32_t material, std::size_t count) {
+    const std::shared_ptr<const Mesh>& model = materials_[material].model;
+    const std::size_t first = batches_.empty() ? 0 : batches_.back().first + batches_.back().count;
+    if (batches_.empty() || batches_.back().pass != pass || batches_.back().model != model) {
+        batches_.push_back({pass, model, first});
+    }
+    batches_.back().count += count;
+    return std::span(order_).subspan(first, count);
+}
+
 void ListMaker::finish() {
     constexpr std::array<DrawPass, queue_count> passes{
         DrawPass::blocks, DrawPass::solid,    DrawPass::solid,   DrawPass::translucent_blocks,
         DrawPass::alpha,  DrawPass::additive, DrawPass::additive};
+    finish_streaming();
     sort_alpha();
     materials_.resize(material_count_);
-    std::size_t first = 0;
     for (std::size_t queue = 0; queue < queue_count; ++queue) {
-        const auto end = queues_[queue].end();
-        const bool is_all_quads = queue == alpha && !has_alpha_models_;
-        for (auto item = queues_[queue].begin(); item != end;) {
-            const std::shared_ptr<const Mesh>& model = materials_[ranks_[item->index].material].model;
-            std::size_t count = 0;
-            for (; item != end && (is_all_quads || materials_[ranks_[item->index].material].model == model);
-                 ++item) {
-                order_[first + count++] = item->index;
-            }
-            batches_.push_back({passes[queue], model, first, count});
-            first += count;
+        for (const Run& run : queues_[queue]) {
+            const std::span<std::uint32_t> places = extend_batches(passes[queue], run.material, run.count);
+            std::iota(places.begin(), places.end(), static_cast<std::uint32_t>(run.first));
+        }
+        // Sorted quads make one batch, but any model among them may need one of its own.
+        const std::size_t step = has_alpha_models_ ? 1 : sorted_.size();
+        for (std::size_t first = 0; queue == alpha && first < sorted_.size(); first += step) {
+            const std::span<const SortItem> items = std::span(sorted_).subspan(first, step);
+            const std::uint32_t material = ranks_[items[0].index].material;
+            std::ranges::transform(items, extend_batches(DrawPass::alpha, material, step).begin(),
+                                   &SortItem::index);
         }
     }
 }
@@ -330,12 +359,7 @@ void DrawList::copy_in_order(std::span<Sprite> out) const {
         throw Error("there is room for " + std::to_string(out.size()) + " sprites, and the list has " +
                     std::to_string(sprite_count_));
     }
-    for (std::size_t i = 0; i < sprite_count_; ++i) {
-        const Sprite& coming = sprites_[order_[std::min(i + lookahead, sprite_count_ - 1)]];
-        __builtin_prefetch(&coming);
-        __builtin_prefetch(&coming.glow);
-        out[i] = sprites_[order_[i]];
-    }
+    copy_sprites(sprites_.data(), order(), out.data());
 }
 
 } // namespace sparkwire

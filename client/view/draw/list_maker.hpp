@@ -56,6 +56,13 @@ private:
         queue_count
     };
 
+    /// Neighbouring sprites of one material, which need no sorting.
+    struct Run {
+        std::uint32_t material = 0;
+        std::size_t first = 0;
+        std::size_t count = 0;
+    };
+
     /// What orders sprites of one depth. It is kept apart from them so that sorting stays in the cache.
     struct Rank {
         std::uint32_t material = 0;
@@ -67,18 +74,24 @@ private:
     /// Returns its place among the materials.
     std::uint32_t use(const Material& material);
     void make_room(std::size_t sprites);
+    /// Each takes the next sprites, which have been written, into the list.
+    void enqueue(Queue queue, std::uint32_t material, std::size_t count);
+    void enqueue_sorted(std::uint32_t depth_key, const Rank& rank);
     void stage(Queue queue, const Sprite& sprite, std::uint32_t ordinal);
 
     [[nodiscard]] float light_at(const Float3& point);
     void add_blocks(BlockReader& reader);
     void add_pool(const Pool& pool, std::size_t number, const DrawAdjuster* adjuster);
     void add_figures(const Pool& pool, std::size_t number, const DrawAdjuster* adjuster);
+    /// Writes the sprites of the rows that can be seen after those in the list.
     void shape_rows(const Material& material);
     void stage_rows(const Material& material, std::span<const std::uint32_t> ordinals);
     void add_joint(std::size_t row, RibbonJoint joint);
     void add_lights();
     void add_ribbons(const Material& material);
     void sort_alpha();
+    /// Returns the next `count` places of the order, for the caller to fill.
+    std::span<std::uint32_t> extend_batches(DrawPass pass, std::uint32_t material, std::size_t count);
 
     Frustum frustum_{{}, 1, 0};
     float fraction_ = 1;
@@ -87,9 +100,10 @@ private:
     std::optional<std::size_t> only_pool_;
     WarningHandler warn_ = ignore_warning;
     std::uint32_t material_count_ = 0; ///< so that materials keep their memory until `finish`
-    std::vector<Rank> ranks_;          ///< by sprite
+    std::vector<Rank> ranks_;          ///< by sprite, for those that are sorted
 
-    std::array<std::vector<SortItem>, queue_count> queues_;
+    std::array<std::vector<Run>, queue_count> queues_; ///< but for `alpha`
+    std::vector<SortItem> sorted_;                     ///< the queue `alpha`
     bool has_alpha_models_ = false;
     std::vector<SortItem> spare_;
     std::vector<RibbonJoint> joints_;

@@ -7,7 +7,7 @@
 namespace sparkwire {
 namespace {
 
-constexpr unsigned widest_digit = 11; // bits
+constexpr unsigned widest_digit = 12; // bits
 
 /// Below this, comparing is quicker than counting.
 constexpr std::size_t fewest_for_radix = 256;
@@ -36,11 +36,13 @@ void radix_sort(std::span<SortItem> items, std::span<SortItem> spare) {
         const auto digit_of = [=](const SortItem& item) {
             return (item.key - least) >> (which * width) & ((1U << width) - 1);
         };
-        std::array<std::uint32_t, 1U << widest_digit> next{};
+        std::array<std::uint32_t, 1U << widest_digit> next;
+        const std::span used = std::span(next).first(1U << width);
+        std::ranges::fill(used, 0);
         for (const SortItem& item : from) {
             ++next[digit_of(item)];
         }
-        std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
+        std::exclusive_scan(used.begin(), used.end(), used.begin(), 0U);
         for (const SortItem item : from) {
             to[next[digit_of(item)]++] = item;
         }

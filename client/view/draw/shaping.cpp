@@ -3,9 +3,12 @@
 
 #include "shared/simulation/particles/pool.hpp"
 
+#include <bit>
+#include <cstring>
+
 // A structure cannot hold vectors of unknown length, and the others would only lengthen the build.
 #define HWY_DISABLED_TARGETS                                                                                 \
-    (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3 | HWY_AVX3 | HWY_AVX3_DL)
+    (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3 | HWY_AVX3_DL)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "client/view/draw/shaping.cpp"
 #include <hwy/foreach_target.h>
@@ -39,18 +42,40 @@ static_assert(std::endian::native == std::endian::little && offsetof(Sprite, axe
                   offsetof(Sprite, material) == 72 && offsetof(Sprite, glow) == 78,
               "slices follow a sprite's layout");
 
-HWY_INLINE void store_slices(Floats a, Floats b, Floats c, Floats d, SpriteRows::Slice& first) {
-    hn::StoreInterleaved4(bits_of(a), bits_of(b), bits_of(c), bits_of(d), BitsTag(), first.data());
+/// Four words of a sprite. Vectors are turned into these, so that a sprite is written in five moves, not
+/// twenty.
+using Slice = std::array<std::uint32_t, 4>;
+using Slices = std::array<Slice, lanes>;
+constexpr std::size_t slices_in_sprite = sizeof(Sprite) / sizeof(Slice);
+
+HWY_INLINE void store_slices(Floats a, Floats b, Floats c, Floats d, Slices& slices) {
+    hn::StoreInterleaved4(bits_of(a), bits_of(b), bits_of(c), bits_of(d), BitsTag(), slices[0].data());
+}
+
+HWY_INLINE bool can_stream_to(const Sprite* sprites) {
+    return lanes >= 4 && reinterpret_cast<std::uintptr_t>(sprites) % sizeof(Slice) == 0;
+}
+
+/// Makes a sprite of the slices at `from`, which are `stride` bytes apart.
+HWY_INLINE void put_sprite(const void* from, std::size_t stride, Sprite& sprite, bool streams) {
+    const hn::CappedTag<std::uint32_t, 4> tag;
+#pragma GCC unroll 5
+    for (std::size_t i = 0; i < slices_in_sprite; ++i) {
+        const auto* source =
+            reinterpret_cast<const std::uint32_t*>(static_cast<const char*>(from) + i * stride);
+        auto* target = reinterpret_cast<std::uint32_t*>(&sprite) + 4 * i;
+        if (streams) {
+            hn::Stream(hn::LoadU(tag, source), tag, target);
+        } else {
+            std::memcpy(target, source, sizeof(Slice));
+        }
+    }
 }
 
 HWY_INLINE Bits keys_of(Floats depth) {
     const Floats plain = depth + splat(0);
     return bits_of(hn::IfThenElse(plain < splat(0), plain,
                                   floats_of(hn::Xor(bits_of(plain), splat_bits(0x7fff'ffffU)))));
-}
-
-HWY_INLINE Floats load_finite(const Lane* source) {
-    return finite_or_zero(floats_at(source));
 }
 
 /// From 0 to `whole` as `share` goes from 0 to 1.
@@ -61,23 +86,28 @@ HWY_INLINE Bits rounded(Floats share, float whole) {
 void read_channel(const Pool& pool, std::size_t which, std::size_t first, float fraction, SpriteRows& rows) {
     const Register source = pool.part().channels[which];
     const Program& step = pool.part().step;
-    FloatColumn& column = rows.channels[which];
     if (step.is_constant(source)) {
-        const Floats value = splat(to_finite(step.constants[source - step.columns]));
-        for (std::size_t row = 0; row < rows.count; row += lanes) {
-            store(value, column, row);
+        if (const float value = to_finite(step.constants[source - step.columns]);
+            rows.constants[which] != value) {
+            rows.channels[which].fill(value);
+            rows.constants[which] = value;
         }
         return;
     }
+    FloatColumn& column = rows.edit(which);
     const Lane* after = pool.channel_lanes(which, false) + first;
     const Lane* before = pool.channel_lanes(which, fraction < 1) + first;
-    const std::size_t rest = pool.size() - first;
-    for (std::size_t row = 0; row < rows.count; row += lanes) {
-        // There are more columns than a CPU can follow by itself.
-        hwy::Prefetch(after + std::min(row + SpriteRows::most, rest));
-        hwy::Prefetch(before + std::min(row + SpriteRows::most, rest));
-        const Floats last = load_finite(after + row);
-        store(finite_or_zero(last + (load_finite(before + row) - last) * splat(1 - fraction)), column, row);
+    rows.columns_read.push_back(after);
+    if (before == after) {
+        for (std::size_t row = 0, count = rows.count; row < count; row += lanes) {
+            store(finite_or_zero(floats_at(after + row)), column, row);
+        }
+        return;
+    }
+    rows.columns_read.push_back(before);
+    for (std::size_t row = 0, count = rows.count; row < count; row += lanes) {
+        const Floats last = floats_at(after + row);
+        store(finite_or_zero(last + (floats_at(before + row) - last) * splat(1 - fraction)), column, row);
     }
 }
 
@@ -87,13 +117,17 @@ void read_pool(const Pool& pool, std::size_t first, float fraction, const Frustu
         read_channel(pool, which, first, fraction, rows);
     }
     for (std::size_t axis = 0; !pool.part().follows_emitter && axis < 3; ++axis) {
-        FloatColumn& column = rows.channels[channel::position + axis];
+        FloatColumn& column = rows.edit(channel::position + axis);
         std::array<Lane, SpriteRows::most> room;
         const Lane* cells = pool.cells(axis, first, rows.count, room.data());
+        if (cells != room.data()) {
+            rows.columns_read.push_back(cells);
+        }
         const Bits eye = splat_bits(static_cast<Lane>(frustum.eye_cell[axis]));
-        for (std::size_t row = 0; row < rows.count; row += lanes) {
+        const Floats eye_within_cell = splat(frustum.eye_within_cell[axis]);
+        for (std::size_t row = 0, count = rows.count; row < count; row += lanes) {
             const Floats cell = int_to_float(bits_at(cells + row) - eye);
-            store(cell + (load(column, row) - splat(frustum.eye_within_cell[axis])), column, row);
+            store(cell + (load(column, row) - eye_within_cell), column, row);
         }
     }
 }
@@ -101,7 +135,8 @@ void read_pool(const Pool& pool, std::size_t first, float fraction, const Frustu
 /// As `Frustum::touches`. What casts a shadow may do so from outside the picture.
 HWY_INLINE auto is_in_view(const Frustum& frustum, const Triple& middle, Floats depth, Floats radius,
                            bool casts) {
-    auto seen = hn::Sqrt(dot(middle, middle)) - radius <= splat(frustum.distance);
+    const Floats limit = splat(frustum.distance) + radius;
+    auto seen = hn::And(limit >= splat(0), dot(middle, middle) <= limit * limit);
     if (casts) {
         return seen;
     }
@@ -115,50 +150,112 @@ HWY_INLINE auto is_in_view(const Frustum& frustum, const Triple& middle, Floats 
                                  depth - radius <= splat(frustum.view.farthest)));
 }
 
-void shape_rows(const Material& material, const Frustum& frustum, SpriteRows& rows) {
+void cull_rows(const Material& material, const Frustum& frustum, SpriteRows& rows) {
     const FloatColumn* in = rows.channels.data();
-    const bool is_model = material.model != nullptr;
-    for (std::size_t row = 0; row < rows.count; row += lanes) {
+    std::size_t seen_count = 0;
+    for (std::size_t row = 0, count = rows.count; row < count; row += lanes) {
         const Triple position = load_triple(in + channel::position, row);
-        const Triple direction = load_triple(in + channel::direction, row);
         const Floats width = load(in[channel::size], row);
         const Floats height = load(in[channel::size + 1], row);
-        const Floats rotation = load(in[channel::rotation], row);
-        const Axes axes =
-            is_model ? tumbled(direction, rotation)
-                     : turned(facing_axes(material.facing, frustum.view, position, direction), rotation);
-        const Triple x = axes.x * width;
-        const Triple y = axes.y * height;
-        const Triple z = axes.z * width;
-        const auto uv = [&](std::size_t i) HWY_ATTR { return load(in[channel::uv + i], row); };
-        store_slices(position.x, position.y, position.z, x.x, rows.slices[0][row]);
-        store_slices(x.y, x.z, y.x, y.y, rows.slices[1][row]);
-        store_slices(y.z, z.x, z.y, z.z, rows.slices[2][row]);
-        store_slices(uv(0), uv(1), uv(2), uv(3), rows.slices[3][row]);
-
-        const auto byte = [&](std::size_t i)
-                              HWY_ATTR { return rounded(load(in[channel::color + i], row), 255); };
-        const Bits alpha = byte(3);
-        const Bits color = hn::Or(hn::Or(byte(0), hn::ShiftLeft<8>(byte(1))),
-                                  hn::Or(hn::ShiftLeft<16>(byte(2)), hn::ShiftLeft<24>(alpha)));
-        const Floats glow =
-            material.shading == Shading::none ? splat(1) : clamp(load(in[channel::glow], row), 0, 1);
-        const Floats light = load(rows.world_light, row) * (splat(1) - glow) + glow;
-        const Bits lighting =
-            hn::Or(rounded(light, Sprite::full), hn::ShiftLeft<16>(rounded(glow, Sprite::full)));
-        hn::StoreInterleaved4(color, color, splat_bits(rows.material), lighting, BitsTag(),
-                              rows.slices[4][row].data());
-
         const Floats depth = hn::Neg(dot(position, triple(frustum.view.back)));
         const Floats radius =
-            splat(0.5F) * hn::Sqrt(width * width * splat(is_model ? 2 : 1) + height * height);
-        const Floats substance =
-            hn::Min(hn::Min(width, height), is_solid(material.blend) ? splat(1) : int_to_float(alpha));
-        const auto seen =
-            hn::And(substance > splat(0), is_in_view(frustum, position, depth, radius, material.shadows));
+            splat(0.5F) * hn::Sqrt(width * width * splat(material.model ? 2 : 1) + height * height);
+        const Floats alpha = is_solid(material.blend)
+                                 ? splat(1)
+                                 : int_to_float(rounded(load(in[channel::color + 3], row), 255));
+        auto seen = hn::FirstN(FloatTag(), count - row);
+        if (!material.ribbon) {
+            seen = hn::And(hn::And(seen, hn::Min(hn::Min(width, height), alpha) > splat(0)),
+                           is_in_view(frustum, position, depth, radius, material.shadows));
+        }
         hn::Store(keys_of(depth), BitsTag(), &rows.depth_key[row]);
-        hn::Store(alpha, BitsTag(), &rows.alpha[row]);
         hn::Store(bits_of(hn::VecFromMask(FloatTag(), seen)), BitsTag(), &rows.is_seen[row]);
+        seen_count += hn::CountTrue(FloatTag(), seen);
+    }
+    rows.seen_count = seen_count;
+}
+
+/// At their full length.
+HWY_INLINE Axes axes_of_rows(const Material& material, const View& view, const SpriteRows& rows,
+                             std::size_t row) {
+    const FloatColumn* in = rows.channels.data();
+    const Triple direction = load_triple(in + channel::direction, row);
+    const Floats rotation = load(in[channel::rotation], row);
+    Axes axes = material.model
+                    ? tumbled(direction, rotation)
+                    : facing_axes(material.facing, view, load_triple(in + channel::position, row), direction);
+    if (!material.model && rows.constants[channel::rotation] != 0.0F) {
+        axes = turned(axes, rotation);
+    }
+    const Floats width = load(in[channel::size], row);
+    return {axes.x * width, axes.y * load(in[channel::size + 1], row), axes.z * width};
+}
+
+/// The last slice: the colours, the material and the light.
+HWY_INLINE void store_shading(const Material& material, const SpriteRows& rows, std::size_t row,
+                              Slices& slices) {
+    const FloatColumn* in = rows.channels.data();
+    const auto byte = [&](std::size_t i) HWY_ATTR { return rounded(load(in[channel::color + i], row), 255); };
+    const Bits color = hn::Or(hn::Or(byte(0), hn::ShiftLeft<8>(byte(1))),
+                              hn::Or(hn::ShiftLeft<16>(byte(2)), hn::ShiftLeft<24>(byte(3))));
+    const Floats glow =
+        material.shading == Shading::none ? splat(1) : clamp(load(in[channel::glow], row), 0, 1);
+    const Floats light = load(rows.world_light, row) * (splat(1) - glow) + glow;
+    const Bits lighting =
+        hn::Or(rounded(light, Sprite::full), hn::ShiftLeft<16>(rounded(glow, Sprite::full)));
+    hn::StoreInterleaved4(color, color, splat_bits(rows.material), lighting, BitsTag(), slices[0].data());
+}
+
+/// There are more columns than a CPU can follow by itself. Asking for a line of each between vectors of other
+/// work lets that work hide the wait.
+HWY_INLINE void prefetch_next_rows(const SpriteRows& rows, std::size_t row) {
+    if (row < rows.rows_left && row % widest_vector == 0) {
+        for (const Lane* column : rows.columns_read) {
+            hwy::Prefetch(column + SpriteRows::most + row);
+        }
+    }
+}
+
+/// A bit for each.
+HWY_INLINE unsigned seen_lanes(const SpriteRows& rows, std::size_t row) {
+    std::array<std::uint8_t, 8> bytes{};
+    hn::StoreMaskBits(BitsTag(), hn::MaskFromVec(hn::Load(BitsTag(), &rows.is_seen[row])), bytes.data());
+    return bytes[0] | bytes[1] << 8;
+}
+
+void write_rows(const Material& material, const View& view, const SpriteRows& rows, Sprite* out,
+                bool streams) {
+    const FloatColumn* in = rows.channels.data();
+    streams = streams && can_stream_to(out);
+    HWY_ALIGN std::array<Slices, slices_in_sprite> slices;
+    for (std::size_t row = 0; row < rows.count; row += lanes) {
+        prefetch_next_rows(rows, row);
+        unsigned seen = seen_lanes(rows, row);
+        if (seen == 0) {
+            continue;
+        }
+        const Triple position = load_triple(in + channel::position, row);
+        const auto [x, y, z] = axes_of_rows(material, view, rows, row);
+        const auto uv = [&](std::size_t i) HWY_ATTR { return load(in[channel::uv + i], row); };
+        store_slices(position.x, position.y, position.z, x.x, slices[0]);
+        store_slices(x.y, x.z, y.x, y.y, slices[1]);
+        store_slices(y.z, z.x, z.y, z.z, slices[2]);
+        store_slices(uv(0), uv(1), uv(2), uv(3), slices[3]);
+        store_shading(material, rows, row, slices[4]);
+        for (; seen != 0; seen &= seen - 1) {
+            put_sprite(&slices[0][std::countr_zero(seen)], sizeof(Slices), *out++, streams);
+        }
+    }
+}
+
+void copy_listed(const Sprite* sprites, std::span<const std::uint32_t> order, Sprite* out) {
+    constexpr std::size_t lookahead = 96; // sprites
+    const bool streams = order.size() > most_cached_sprites && can_stream_to(out);
+    for (std::size_t i = 0; i < order.size(); ++i) {
+        const Sprite& coming = sprites[order[std::min(i + lookahead, order.size() - 1)]];
+        hwy::Prefetch(&coming);
+        hwy::Prefetch(&coming.glow);
+        put_sprite(&sprites[order[i]], sizeof(Slice), out[i], streams);
     }
 }
 
@@ -170,7 +267,9 @@ HWY_AFTER_NAMESPACE();
 namespace sparkwire {
 
 HWY_EXPORT(read_pool);
-HWY_EXPORT(shape_rows);
+HWY_EXPORT(cull_rows);
+HWY_EXPORT(write_rows);
+HWY_EXPORT(copy_listed);
 
 Position place_between_ticks(const Emitter& emitter, float fraction) {
     Position place = emitter.place.position();
@@ -182,21 +281,32 @@ Position place_between_ticks(const Emitter& emitter, float fraction) {
 
 void SpriteRows::read(const Pool& pool, std::size_t first, float fraction, const Frustum& frustum) {
     count = std::min(most, pool.size() - first);
+    rows_left = pool.size() - first - count;
+    columns_read.clear();
     HWY_DYNAMIC_DISPATCH(read_pool)(pool, first, fraction, frustum, *this);
-    for (std::size_t row = 0; pool.part().follows_emitter && row < count; ++row) {
-        const Float3 origin = frustum.from_eye(place_between_ticks(pool.emitter_of(first + row), fraction));
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            channels[channel::position + axis][row] += origin[axis];
+    if (!pool.part().follows_emitter) {
+        return;
+    }
+    origins.resize(pool.emitters().rows());
+    for (std::size_t row = 0; first == 0 && row < origins.size(); ++row) {
+        origins[row] = frustum.from_eye(place_between_ticks(pool.emitters()[row], fraction));
+    }
+    const std::span<const std::uint32_t> emitter_rows = pool.emitter_rows().subspan(first, count);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        Column<float>& column = edit(channel::position + axis);
+        for (std::size_t row = 0; row < emitter_rows.size(); ++row) {
+            column[row] += origins[emitter_rows[row]][axis];
         }
     }
 }
 
 void SpriteRows::read(std::span<const Particle> particles, const Frustum& frustum) {
     count = std::min(most, particles.size());
+    rows_left = 0;
     for (std::size_t row = 0; row < count; ++row) {
         const auto set = [&](std::size_t which, std::span<const float> values) {
             for (const float value : values) {
-                channels[which++][row] = value;
+                edit(which++)[row] = value;
             }
         };
         const Particle& particle = particles[row];
@@ -211,8 +321,21 @@ void SpriteRows::read(std::span<const Particle> particles, const Frustum& frustu
     }
 }
 
-void SpriteRows::shape(const Material& look, const Frustum& frustum) {
-    HWY_DYNAMIC_DISPATCH(shape_rows)(look, frustum, *this);
+void SpriteRows::cull(const Material& look, const Frustum& frustum) {
+    HWY_DYNAMIC_DISPATCH(cull_rows)(look, frustum, *this);
+}
+
+void SpriteRows::write(const Material& look, const Frustum& frustum, Sprite* out, bool streams) const {
+    HWY_DYNAMIC_DISPATCH(write_rows)(look, frustum.view, *this, out, streams);
+}
+
+void finish_streaming() {
+    hwy::FlushStream();
+}
+
+void copy_sprites(const Sprite* sprites, std::span<const std::uint32_t> order, Sprite* out) {
+    HWY_DYNAMIC_DISPATCH(copy_listed)(sprites, order, out);
+    finish_streaming();
 }
 
 } // namespace sparkwire

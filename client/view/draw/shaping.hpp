@@ -1,11 +1,12 @@
-// Turns particles into sprites, a few vectors at a time: blending between ticks, facing, and culling.
+// Turns particles into sprites, a few vectors at a time: blending between ticks, culling, and facing.
 #pragma once
 
 #include "client/view/draw/frustum.hpp"
+#include "shared/simulation/engine/table.hpp"
 #include "shared/simulation/timeline/compiled_effect.hpp"
 #include "sparkwire/particle.hpp"
 
-#include <cstring>
+#include <span>
 
 namespace sparkwire {
 
@@ -16,48 +17,61 @@ struct Emitter;
 /// throughout.
 Position place_between_ticks(const Emitter& emitter, float fraction);
 
-/// Some particles of one material, in columns that are short enough to stay in the first cache.
+/// Sprites that fill a core's own caches. More are written past the caches, which saves reading the memory
+/// that they replace, and leaves the caches to the particles.
+inline constexpr std::size_t most_cached_sprites = 16'384;
+
+/// Some particles of one material, in columns that are short enough to stay in the first cache. Call `read`,
+/// `cull` and `write` in turn.
 struct alignas(64) SpriteRows {
     static constexpr std::size_t most = 128;
     template <class Value>
     using Column = std::array<Value, most>;
 
-    /// Four words of a sprite. Vectors are turned into these, so that a sprite is written in five moves, not
-    /// twenty.
-    using Slice = std::array<std::uint32_t, 4>;
-
     /// Takes as many of a pool's particles as fit, `fraction` of the way from the previous tick to the last.
+    /// A pool must be read from its start.
     void read(const Pool& pool, std::size_t first, float fraction, const Frustum& frustum);
 
     /// Takes as many as fit.
     void read(std::span<const Particle> particles, const Frustum& frustum);
 
-    /// Works out the columns below `world_light` from those above.
-    void shape(const Material& look, const Frustum& frustum);
+    /// Finds the rows that can be seen. For a ribbon that is all of them, since its links are culled instead.
+    void cull(const Material& look, const Frustum& frustum);
+
+    /// Writes a sprite for each of those. If it `streams` them past the caches, call `finish_streaming`
+    /// before another thread reads them.
+    void write(const Material& look, const Frustum& frustum, Sprite* out, bool streams) const;
+
+    /// A channel's column, to change.
+    Column<float>& edit(std::size_t which) {
+        constants[which].reset();
+        return channels[which];
+    }
 
     [[nodiscard]] Float3 position(std::size_t row) const {
         return {channels[channel::position][row], channels[channel::position + 1][row],
                 channels[channel::position + 2][row]};
     }
 
-    void write(std::size_t row, Sprite& sprite) const {
-        auto* bytes = reinterpret_cast<std::byte*>(&sprite);
-        const auto copy = [&](std::size_t i) {
-            std::memcpy(bytes + i * sizeof(Slice), &slices[i][row], sizeof(Slice));
-        };
-        copy(0), copy(1), copy(2), copy(3), copy(4);
-    }
-
     std::array<Column<float>, channel::count> channels{}; ///< with the position measured from the eye
-    Column<float> world_light{};                          ///< for the caller to set
+    Column<float> world_light{};                          ///< for the caller to set before `write`
 
-    std::array<Column<Slice>, 5> slices{};
-    Column<std::uint32_t> depth_key{}; ///< as `farthest_first`
-    Column<std::uint32_t> alpha{};     ///< up to 255
     Column<std::uint32_t> is_seen{};
+    Column<std::uint32_t> depth_key{}; ///< as `farthest_first`
 
+    /// What a channel's whole column holds, if that is one value. Such a column is not filled again.
+    std::array<std::optional<float>, channel::count> constants{};
+    std::vector<Float3> origins; ///< by emitter row, from the eye, if particles follow their emitters
+    std::vector<const Lane*> columns_read; ///< the pool's, from the first of these rows
+    std::size_t rows_left = 0;             ///< that the pool has after these
     std::size_t count = 0;
+    std::size_t seen_count = 0;
     std::uint32_t material = 0; ///< for `Sprite::material`
 };
+
+void finish_streaming();
+
+/// Fills `out` with the sprites that `order` lists.
+void copy_sprites(const Sprite* sprites, std::span<const std::uint32_t> order, Sprite* out);
 
 } // namespace sparkwire

@@ -105,7 +105,7 @@ void LocalEffectPlayer::confirm(const TrackedEmitter& tracked) {
         plays_, [&](const Play& play) { return play.key == key && play.name == name && !play.confirmed; });
     if (predicted != plays_.end()) {
         predicted->confirmed = id;
-        hidden_[id] = key;
+        hidden_[id] = {key, tracked.history.start.effect};
     } else {
         // It plays as any other does, and a prediction that comes after it will do nothing.
         make_room_to_remember();
@@ -129,7 +129,7 @@ void LocalEffectPlayer::advance(double seconds, const Playhead& playhead, const 
         return is_over;
     });
     std::erase_if(hidden_, [&](const auto& entry) {
-        return find_predicted(history, entry.first, entry.second) == nullptr;
+        return find_predicted(history, entry.first, entry.second.key) == nullptr;
     });
 }
 
@@ -170,6 +170,10 @@ std::size_t LocalEffectPlayer::plan(const EntityPoses& entity_poses, std::size_t
         shown += play->effect ? play->effect->plan(entity_poses, room - shown) : 0;
     }
     return shown;
+}
+
+bool LocalEffectPlayer::hides_some(EffectNumber effect) const {
+    return std::ranges::any_of(hidden_, [=](const auto& entry) { return entry.second.effect == effect; });
 }
 
 void LocalEffectPlayer::add_to(ListMaker& list) const {

@@ -46,7 +46,7 @@ public:
     void add_to(ListMaker& list) const;
 
     [[nodiscard]] bool empty() const { return plays_.empty() && hidden_.empty(); }
-    [[nodiscard]] bool hides_any() const { return !hidden_.empty(); }
+    [[nodiscard]] bool hides_some(EffectNumber effect) const;
 
     /// It is one of the timeline's emitters, which a local effect stands in for.
     [[nodiscard]] bool hides(Id id) const { return hidden_.contains(id); }
@@ -67,14 +67,19 @@ private:
         }
     };
 
+    struct HiddenEmitter {
+        std::uint64_t key = 0;
+        EffectNumber effect = 0;
+    };
+
     void advance(Play& play, double seconds, const Playhead& playhead, const EntityPoses& entity_poses);
     void make_room();
     void make_room_to_remember();
 
     LocalEffect::OnSound on_sound_;
-    std::list<Play> plays_;              ///< the oldest first
-    std::map<Id, std::uint64_t> hidden_; ///< with their keys
-    Id last_id_ = derived_id_bit >> 1;   ///< beyond those that an authority will reach
+    std::list<Play> plays_; ///< the oldest first
+    std::map<Id, HiddenEmitter> hidden_;
+    Id last_id_ = derived_id_bit >> 1; ///< beyond those that an authority will reach
 };
 
 } // namespace sparkwire

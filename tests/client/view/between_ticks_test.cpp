@@ -1,10 +1,12 @@
 // What is drawn at a moment between two ticks.
+#include "client/view/draw/draw_adjuster.hpp"
 #include "client/view/draw/list_maker.hpp"
 #include "tests/support/playing.hpp"
 
 #include <catch2/catch.hpp>
 
 #include <numbers>
+#include <set>
 
 using namespace sparkwire;
 using namespace sparkwire::test;
@@ -76,4 +78,49 @@ TEST_CASE("A model is posed between ticks, and plays on through the end of a loo
     const Sprite face = sprites_at(scene, moment).at(0);
     CHECK(face.position[1] == Approx(height).margin(1e-3));
     CHECK(face.color[0] == 224); // 255 (0.72 + 0.16), for a face that turns to +z
+}
+
+TEST_CASE("A frame asks only about the emitters that it might move or hide", "[draw]") {
+    const Scene scene({{"burst", R"({"burst": 200, "lifetime": 5, "size": 2, "sub_emitters": [
+                           {"on": "birth", "effect": {"burst": 1, "lifetime": 5, "size": 3}}]})"},
+                       {"pair", R"({"burst": 200, "lifetime": 5, "size": 2})"}},
+                      R"({"tick":0,"op":"emit","effect":"burst"}
+                         {"tick":0,"op":"emit","effect":"pair","at":[-5,0,0]}
+                         {"tick":0,"op":"emit","effect":"pair","at":[5,0,0]})");
+    Playhead viewer(open_source(scene.source()), {.interpolate = true});
+    std::set<Id> asked_to_hide;
+    int poses_asked = 0;
+    const DrawAdjuster::Orders orders{.hides =
+                                          [&](Id root) {
+                                              asked_to_hide.insert(root);
+                                              return root == 2;
+                                          },
+                                      .hides_some =
+                                          [&](EffectNumber effect) {
+                                              return viewer.history().definitions().at(effect)->define.name ==
+                                                     "pair";
+                                          },
+                                      .drawn_pose_of =
+                                          [&](Id /*root*/) {
+                                              ++poses_asked;
+                                              return std::nullopt;
+                                          }};
+    DrawAdjuster adjuster;
+    for (const double moment : {8.5, 9.5}) {
+        poses_asked = 0;
+        viewer.show(moment);
+        CHECK(adjuster.plan(viewer.simulation(), 0.5F, orders) == 600);
+    }
+    CHECK(asked_to_hide == std::set<Id>{2, 3});
+    CHECK(poses_asked == 0);
+
+    ListMaker list;
+    list.begin({.nearest = -100, .height = 200}, 1);
+    list.add(viewer.simulation(), &adjuster);
+    list.finish();
+    std::map<std::pair<float, float>, int> by_place_and_width;
+    for (const Sprite& sprite : list.sprites()) {
+        ++by_place_and_width[{sprite.position[0], sprite.axes[0][0]}];
+    }
+    CHECK(by_place_and_width == decltype(by_place_and_width){{{0, 2}, 200}, {{0, 3}, 200}, {{5, 2}, 200}});
 }

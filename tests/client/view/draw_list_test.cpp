@@ -151,6 +151,31 @@ TEST_CASE("a model turns anticlockwise about its direction, and is solid until i
     CHECK(list.batches()[0].pass == (particle.color[3] == 1 ? DrawPass::solid : DrawPass::alpha));
 }
 
+TEST_CASE("a list too large for the caches is whole, and is copied to memory of any alignment", "[draw]") {
+    const std::size_t misalignment = GENERATE(0, 4);
+    std::vector<Particle> crowd;
+    std::vector<float> shown;
+    for (std::uint32_t i = 0; shown.size() < most_cached_sprites + 500; ++i) {
+        const bool is_behind_eye = i % 7 == 3 || i % 500 > 450;
+        crowd.push_back(at({static_cast<double>(i), 0, is_behind_eye ? 9.0 : -9.0}));
+        if (!is_behind_eye) {
+            shown.push_back(static_cast<float>(i));
+        }
+    }
+    ListMaker list;
+    list.begin({.height = 1e6}, 1);
+    list.add({.blend = Blend::additive}, crowd);
+    list.finish();
+    REQUIRE(list.sprites().size() == shown.size());
+
+    std::vector<std::byte> memory(list.sprites().size_bytes() + misalignment);
+    const std::span out(reinterpret_cast<Sprite*>(memory.data() + misalignment), shown.size());
+    list.copy_in_order(out);
+    CHECK(std::ranges::equal(out, shown, [](const Sprite& sprite, float x) {
+        return sprite == Sprite{.position = {x, 0, -9}, .axes = {{{1, 0, 0}, {0, 1, 0}}}, .uv = {}};
+    }));
+}
+
 TEST_CASE("every vector width lists the same sprites", "[draw]") {
     test::SeededRandom rng(3);
     std::vector<Particle> crowd;
