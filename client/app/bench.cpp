@@ -28,7 +28,7 @@ void print_case(std::string_view label, const TickCost& taken, const std::string
     std::fflush(stdout);
 }
 
-std::string compared(double time, double other, std::string_view against) {
+std::string ratio_to(double time, double other, std::string_view against) {
     return fmt::format("{:.3g} of {}", time / other, against);
 }
 
@@ -96,14 +96,14 @@ public:
         };
         const auto print_beside_plain = [&](std::string_view label, const TickCost& taken) {
             print_case(label, taken,
-                       compared(taken.per_particle(), cost_of(1, plain).per_particle(), "ballistic"));
+                       ratio_to(taken.per_particle(), cost_of(1, plain).per_particle(), "ballistic"));
         };
         print_case("the bare loop", {best[0], static_cast<double>(particles_)});
-        print_case("ballistic", cost_of(1, plain), compared(best[1], best[0], "the bare loop"));
+        print_case("ballistic", cost_of(1, plain), ratio_to(best[1], best[0], "the bare loop"));
         print_beside_plain("ballistic, on the scalar path", cost_of(2, scalar));
         print_beside_plain("ballistic, bouncing on hills", cost_of(3, bouncing));
         print_case("ballistic, on a budget of 1%", cost_of(4, thinned),
-                   compared(best[4], best[1], "the tick with no budget"));
+                   ratio_to(best[4], best[1], "the tick with no budget"));
     }
 
     void threads() {
@@ -138,7 +138,7 @@ public:
         for (const auto& [label, time] : {std::pair("  its tick", ticking.nanoseconds),
                                           {"  its draw list", drawn.list},
                                           {"  its copy", drawn.copy}}) {
-            print_case(label, {time, ticking.particles}, compared(time, whole, "the frame"));
+            print_case(label, {time, ticking.particles}, ratio_to(time, whole, "the frame"));
         }
     }
 
@@ -164,7 +164,7 @@ private:
         ScriptedScene scene(script, builtins_);
         const std::vector<TickCost> best = least_costs({&base, &scene});
         print_case(base_label, best[0]);
-        print_case(label, best[1], compared(best[1].nanoseconds, best[0].nanoseconds, "the tick above"));
+        print_case(label, best[1], ratio_to(best[1].nanoseconds, best[0].nanoseconds, "the tick above"));
     }
 
     std::size_t particles_;

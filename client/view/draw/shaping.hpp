@@ -24,7 +24,7 @@ inline constexpr std::size_t most_cached_sprites = 16'384;
 /// Some particles of one material, in columns that are short enough to stay in the first cache. Call `read`,
 /// `cull` and `write` in turn.
 struct alignas(64) SpriteRows {
-    static constexpr std::size_t most = 128;
+    static constexpr std::size_t most = 256;
     template <class Value>
     using Column = std::array<Value, most>;
 
