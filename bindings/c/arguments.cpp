@@ -159,7 +159,8 @@ ServerSettings settings_of(const sparkwire_server_settings* given) {
             .tick_rate = unless_zero(settings.tick_rate).value_or(default_tick_rate),
             .driven = settings.driven != 0,
             .seed = settings.seed,
-            .state = if_given(settings.state)};
+            .state = if_given(settings.state),
+            .threads = unless_zero(settings.threads).value_or(1)};
 }
 
 ViewerSettings settings_of(const sparkwire_viewer_settings& settings) {

@@ -378,6 +378,9 @@ void add_options(CLI::App& app, LoadOptions& options) {
     add_number<double>(app, "--spread", options.crowd.spread, 0, limits::coordinate,
                        "Stand them evenly over a square this many blocks wide, around the origin (0)")
         ->type_name("BLOCKS");
+    add_number<double>(app, "--walk", options.crowd.walk, 0, 1000,
+                       "Blocks that each walks in a second, to and fro (0)")
+        ->type_name("BLOCKS");
     add_name(app, "--world", options.crowd.world, "The world to view");
     add_number<double>(app, "--loss", options.crowd.loss, 0, 1, "The share of datagrams to lose each way (0)")
         ->type_name("SHARE");

@@ -134,6 +134,8 @@ struct ServerSettings {
     std::optional<std::filesystem::path> state;
     /// The game's own archives of effects. Later ones override earlier ones; `effects` overrides them all.
     ArchiveReaders archives;
+    /// How many threads serve the viewers, counting the one that runs ticks. One is enough for thousands.
+    std::size_t threads = 1;
 };
 
 } // namespace sparkwire

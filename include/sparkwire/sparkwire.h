@@ -145,6 +145,7 @@ typedef struct sparkwire_server_settings {
     double spectator_delay;
     sparkwire_names spectator_worlds;
     const char* state; ///< the folder for kicks; without it, "state" beside `private_key`
+    size_t threads;    ///< that serve the viewers; 0 is 1
 } sparkwire_server_settings;
 
 /// `settings` or NULL.

@@ -123,6 +123,8 @@ void add_admission_options(CLI::App& app, ServeOptions& options) {
         app, "--per-address", admission.per_address, 1, limits::viewers,
         fmt::format("The most spectators, and handshakes in eight seconds, from one address ({})",
                     AdmissionSettings().per_address));
+    add_number<std::size_t>(app, "--threads", options.settings.threads, 1, limits::server_threads,
+                            "How many threads serve the viewers (1)");
 }
 
 void add_control_options(CLI::App& app, ServeOptions& options) {

@@ -158,7 +158,7 @@ private:
     std::unique_ptr<Producer> producer_;
     Authority* authority_ = producer_->authority();
     Opening opening_;
-    Distributor distributor_{producer_->assets(), opening_, settings_.admission};
+    Distributor distributor_{producer_->assets(), opening_, settings_.admission, settings_.threads};
     /// A server that is asked to run faster than it can is not overloaded, only slower than was asked.
     OverloadPolicy overload_{period() * std::max(opening_.speed, 1.0)};
     std::optional<Recorder> recorder_;

@@ -13,8 +13,12 @@
 namespace sparkwire {
 namespace {
 
-/// Viewers that are sent something between two pauses.
-constexpr int round_slice = 64;
+/// Viewers that a thread takes at a time, and how many such slices there are for each between two pauses.
+constexpr std::size_t slice_viewers = 32;
+constexpr std::size_t slices_between_pauses = 4;
+
+/// Viewers move slowly, and an order that is out of date costs only time.
+constexpr std::uint64_t frames_between_sorts = 32;
 
 /// At least what a `Bye` takes besides its reason.
 constexpr std::size_t bye_overhead = 88;
@@ -34,10 +38,24 @@ void say_bye(ConnectionId connection, Bye bye, const Peer& to, int copies) {
     }
 }
 
+/// Thousands of sessions do not fit in the cache. So while one is served, the one after the next is fetched,
+/// and so is what the next points to.
+void prefetch_ahead(std::span<ViewerSession* const> later) {
+    constexpr std::size_t cache_line = 64;
+    for (std::size_t at = 0; later.size() > 1 && at < sizeof(ViewerSession); at += cache_line) {
+        __builtin_prefetch(reinterpret_cast<const char*>(later[1]) + at);
+    }
+    if (!later.empty()) {
+        later[0]->prefetch();
+    }
+}
+
 } // namespace
 
-Distributor::Distributor(const Assets& assets, Opening opening, const AdmissionSettings& admission)
-    : opening_(std::move(opening)), admission_(admission), history_(assets), asset_records_(assets) {
+Distributor::Distributor(const Assets& assets, Opening opening, const AdmissionSettings& admission,
+                         std::size_t threads)
+    : opening_(std::move(opening)), admission_(admission), timeline_(assets), asset_records_(assets),
+      team_(threads) {
     opening_.labels.clear(); // they are the game's own business
     if (admission.spectator_delay > 0) {
         delay_.emplace(assets, std::ceil(admission.spectator_delay * opening_.tick_rate));
@@ -53,22 +71,27 @@ void Distributor::set_started(std::int64_t started, Instant now) {
 }
 
 void Distributor::publish(const Frame& frame, Instant now) {
-    write(frame, now);
-    poll(on_pause ? on_pause() : now);
+    record(frame);
+    now = on_pause ? on_pause() : now;
+    begin_those_waiting(now);
+    run_round(true, now);
 }
 
 void Distributor::write(const Frame& frame, Instant now) {
-    history_.record(frame);
+    record(frame);
+    run_round(false, now);
+}
+
+void Distributor::record(const Frame& frame) {
+    timeline_.record(frame);
     if (delay_) {
         delay_->push(frame);
     }
-    // Sending would push the emitters out of the cache, so every frame is written first.
-    for (std::size_t place = 0; place < sessions_.size(); ++place) {
-        sessions_.prefetch(place + 1);
-        ViewerSession& session = sessions_[place];
-        session.keep_up(lanes_[session.is_spectator() ? 1 : 0].jumps, now);
+    if (timeline_.frames() % frames_between_sorts == 0) {
+        sessions_.sort_by_place();
     }
-    due_ = {};
+    round_ = sessions_.by_place();
+    due_ = Instant::max(); // the round finds it anew
 }
 
 void Distributor::close(Instant now) {
@@ -102,27 +125,75 @@ void Distributor::poll(Instant now) {
         return;
     }
     due_ = Instant::max();
-    int served = 0;
-    for (std::size_t place = 0; place < sessions_.size();) {
-        ViewerSession& session = sessions_[place];
-        if (served == round_slice && on_pause) {
-            const ConnectionId resumed = session.connection(); // any session may come or go meanwhile
-            now = on_pause();
-            place = sessions_.place_of(resumed);
-            served = 0;
-        } else if (closed_ && session.end().caught_up()) {
-            disconnect(session, {"the timeline ended"}, false);
-        } else if (now < session.due()) {
-            due_ = std::min(due_, session.due());
-            ++place;
-        } else if (const std::optional<std::string> gap = session.end().gap(now)) {
-            counters_.gaps += session.end().joined() ? 1 : 0;
-            disconnect(session, {*gap, Welcome::now});
+    for (ViewerSession* session : sessions_.by_place()) {
+        if (closed_ || now >= session->due()) {
+            round_.push_back(session);
         } else {
-            sessions_.prefetch(++place);
-            serve(session, now);
-            ++served;
+            due_ = std::min(due_, session->due());
         }
+    }
+    run_round(true, now);
+}
+
+void Distributor::run_round(bool sends, Instant now) {
+    std::vector<SliceOutcome> outcomes;
+    while (!round_.empty()) {
+        const std::size_t count =
+            std::min(round_.size(), team_.size() * slices_between_pauses * slice_viewers);
+        outcomes.resize((count + slice_viewers - 1) / slice_viewers);
+        team_.share(outcomes.size(), [&](std::size_t index) {
+            const std::span rest = std::span(round_).first(count).subspan(index * slice_viewers);
+            const auto run = [&] {
+                outcomes[index] = run_slice(rest.first(std::min(rest.size(), slice_viewers)), sends, now);
+            };
+            batch_sends ? batch_sends(std::cref(run)) : run();
+        });
+        round_.erase(round_.begin(), round_.begin() + static_cast<std::ptrdiff_t>(count));
+        for (const SliceOutcome& outcome : outcomes) {
+            counters_.bytes_sent += outcome.bytes_sent;
+            due_ = std::min(due_, outcome.due);
+            for (ViewerSession* session : outcome.unfinished) {
+                finish(*session, sends, now);
+            }
+        }
+        if (on_pause && !round_.empty()) {
+            now = on_pause();
+        }
+    }
+}
+
+Distributor::SliceOutcome Distributor::run_slice(std::span<ViewerSession* const> slice, bool sends,
+                                                 Instant now) {
+    SliceOutcome outcome;
+    for (std::size_t index = 0; index < slice.size(); ++index) {
+        prefetch_ahead(slice.subspan(index + 1));
+        ViewerSession& session = *slice[index];
+        if (session.needs_allowance()) {
+            outcome.unfinished.push_back(&session);
+            continue;
+        }
+        session.keep_up(lane_of(session).jumps, now);
+        if (sends && (closed_ || session.end().gap(now))) {
+            outcome.unfinished.push_back(&session);
+            continue;
+        }
+        outcome.bytes_sent += sends && now >= session.due() ? session.poll(now) : 0;
+        outcome.due = std::min(outcome.due, session.due());
+    }
+    return outcome;
+}
+
+void Distributor::finish(ViewerSession& session, bool sends, Instant now) {
+    session.keep_up(lane_of(session).jumps, now);
+    if (!sends) {
+        due_ = {};
+    } else if (closed_ && session.end().caught_up()) {
+        disconnect(session, {"the timeline ended"}, false);
+    } else if (const std::optional<std::string> gap = session.end().gap(now)) {
+        counters_.gaps += session.end().joined() ? 1 : 0;
+        disconnect(session, {*gap, Welcome::now});
+    } else {
+        serve(session, now);
     }
 }
 
@@ -199,7 +270,7 @@ void Distributor::admit(ConnectionId connection, const Hello& hello, const std::
     const Rights rights =
         from->rights ? admission_.admit(*from->rights) : admission_.admit(hello, unix_time_now());
     if (only_world && hello.request.location.world != *only_world &&
-        history_.pin_for(rights.viewer) == nullptr) {
+        history().pin_for(rights.viewer) == nullptr) {
         throw Error(fmt::format("it has only {}; choose that with --world", world_in_words(*only_world)));
     }
     const bool is_spectator = rights.kind == Rights::Kind::spectator;
@@ -211,7 +282,7 @@ void Distributor::admit(ConnectionId connection, const Hello& hello, const std::
         throw Error(replaced);
     }
     auto admitted = std::make_unique<ViewerSession>(connection, rights, hello.returning, from,
-                                                    is_spectator && delay_ ? delay_->history() : history_,
+                                                    is_spectator && delay_ ? delay_->timeline() : timeline_,
                                                     asset_records_, now);
     admitted->set_request(hello.request);
     if (const std::optional<std::string> reason = make_room(rights, *from)) {
@@ -223,7 +294,7 @@ void Distributor::admit(ConnectionId connection, const Hello& hello, const std::
         share(session.arrival());
     }
     session.open(opening_, now);
-    lanes_[is_spectator ? 1 : 0].waiting.push_back(connection);
+    lane_of(session).waiting.push_back(connection);
     begin_those_waiting(now);
     serve(session, now);
 }
@@ -346,7 +417,8 @@ void Distributor::disconnect(const ViewerSession& session, const Bye& bye, bool 
         --joined_;
         announce(session, false, bye.reason);
     }
-    lanes_[session.is_spectator() ? 1 : 0].waiting.remove(session.connection());
+    lane_of(session).waiting.remove(session.connection());
+    std::erase(round_, &session);
     sessions_.remove(session);
 }
 

@@ -1,9 +1,13 @@
 // Serves a timeline to viewers, each its own part. It does not know where the timeline comes from, and has no
 // socket and no timer.
+//
+// One thread calls it. In a round of the viewers, that thread shares them out among a team. A thread of the
+// team changes only the sessions that it is given, and leaves whatever else they need to the caller.
 #pragma once
 
 #include "server/viewers/delay.hpp"
 #include "server/viewers/session_list.hpp"
+#include "server/viewers/thread_team.hpp"
 
 #include <list>
 
@@ -12,8 +16,9 @@ namespace sparkwire {
 class Distributor {
 public:
     /// `assets` must outlive this, and hold each asset by the time that a frame names it. Throws an Error if
-    /// `admission` cannot be used.
-    Distributor(const Assets& assets, Opening opening, const AdmissionSettings& admission = {});
+    /// `admission` or `threads` cannot be used.
+    Distributor(const Assets& assets, Opening opening, const AdmissionSettings& admission = {},
+                std::size_t threads = 1);
 
     /// It must not call the distributor.
     std::function<void(const Presence&)> on_presence;
@@ -24,6 +29,10 @@ public:
     /// Called now and then on a round of the viewers, so that their answers do not overflow a buffer. It may
     /// call `receive`, and returns the time.
     std::function<Instant()> on_pause;
+
+    /// Given each stretch of a round to run, on any of the threads. It may hold datagrams back until that
+    /// ends.
+    std::function<void(const std::function<void()>& sending)> batch_sends;
 
     /// If its timeline has just one world, a viewer that asks for another is told so.
     std::optional<std::string> only_world;
@@ -69,11 +78,24 @@ public:
 
     [[nodiscard]] bool finished() const { return closed_ && sessions_.size() == 0; }
     [[nodiscard]] const Admission& admission() const { return admission_; }
-    [[nodiscard]] const History& history() const { return history_; }
+    [[nodiscard]] const History& history() const { return timeline_.history(); }
     [[nodiscard]] std::vector<ViewerReport> viewers() const;
     [[nodiscard]] const DistributorCounters& counters() const { return counters_; }
 
 private:
+    /// What a thread leaves to the caller, of the sessions that it was given.
+    struct SliceOutcome {
+        std::vector<ViewerSession*> unfinished;
+        std::uint64_t bytes_sent = 0;
+        Instant due = Instant::max();
+    };
+
+    void record(const Frame& frame);
+    /// Writes the frame that each viewer lacks and, if it `sends`, sends what is due.
+    void run_round(bool sends, Instant now);
+    /// Safe from any thread.
+    SliceOutcome run_slice(std::span<ViewerSession* const> slice, bool sends, Instant now);
+    void finish(ViewerSession& session, bool sends, Instant now);
     void receive_hello(ConnectionId connection, const Hello& hello, const std::shared_ptr<Peer>& from,
                        Instant now);
     void admit(ConnectionId connection, const Hello& hello, const std::shared_ptr<Peer>& from, Instant now);
@@ -96,7 +118,7 @@ private:
 
     Opening opening_;
     Admission admission_;
-    History history_;
+    ServedTimeline timeline_;
     std::optional<Delay> delay_;
     AssetRecords asset_records_;
     SessionList sessions_;
@@ -111,6 +133,9 @@ private:
     std::array<Lane, 2> lanes_{
         {{{limits::join_byte_rate, 125e3}, {limits::jump_byte_rate, 100e3}},
          {{limits::spectator_join_byte_rate, 75e3}, {limits::spectator_jump_byte_rate, 25e3}}}};
+    Lane& lane_of(const ViewerSession& session) { return lanes_[session.is_spectator() ? 1 : 0]; }
+    std::vector<ViewerSession*> round_; ///< in a round, those that have yet to be shared out
+    ThreadTeam team_;
     std::size_t joined_ = 0;
     Instant due_; ///< no session is due before this
     bool closed_ = false;

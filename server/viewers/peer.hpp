@@ -12,6 +12,7 @@ struct Peer {
     std::string name; ///< its address, for people
     /// What limits on one address count by. Empty for a peer that is exempt.
     std::string network;
+    /// Several peers' may be called at once, on different threads.
     Send send;
     std::size_t datagram_bytes = limits::datagram_bytes;
     /// What it has whatever it says, if the game has authenticated it.

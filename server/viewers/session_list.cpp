@@ -1,22 +1,31 @@
 #include "server/viewers/session_list.hpp"
 
+#include <tuple>
+
 namespace sparkwire {
 
-std::size_t SessionList::place_of(ConnectionId connection) const {
+std::size_t SessionList::index_of(ConnectionId connection) const {
     return static_cast<std::size_t>(std::ranges::lower_bound(slots_, connection, {}, &Slot::connection) -
                                     slots_.begin());
 }
 
-void SessionList::prefetch(std::size_t place) const {
-    constexpr std::size_t cache_line = 64;
-    for (std::size_t at = 0; place < slots_.size() && at < sizeof(ViewerSession); at += cache_line) {
-        __builtin_prefetch(reinterpret_cast<const char*>(slots_[place].session.get()) + at);
+void SessionList::sort_by_place() {
+    constexpr std::int32_t strip_bits = 6; // 64 blocks wide
+    std::vector<std::tuple<std::size_t, std::int32_t, std::int32_t, ConnectionId, ViewerSession*>> keyed;
+    keyed.reserve(slots_.size());
+    for (const auto& [connection, session] : slots_) {
+        const auto [world, place] = session->location().value_or(WorldLocation());
+        keyed.emplace_back(std::hash<std::string>()(world), place.cell(0) >> strip_bits, place.cell(2),
+                           connection, session.get());
     }
+    std::ranges::sort(keyed);
+    std::ranges::transform(keyed, by_place_.begin(),
+                           [](const auto& one) { return std::get<ViewerSession*>(one); });
 }
 
 ViewerSession* SessionList::find(ConnectionId connection) const {
-    const std::size_t place = place_of(connection);
-    return place < slots_.size() && slots_[place].connection == connection ? slots_[place].session.get()
+    const std::size_t index = index_of(connection);
+    return index < slots_.size() && slots_[index].connection == connection ? slots_[index].session.get()
                                                                            : nullptr;
 }
 
@@ -37,10 +46,11 @@ std::size_t SessionList::spectators_from(const std::string& network) const {
 
 ViewerSession& SessionList::add(std::unique_ptr<ViewerSession> session) {
     ViewerSession& added = *session;
-    slots_.insert(slots_.begin() + static_cast<std::ptrdiff_t>(place_of(added.connection())),
+    slots_.insert(slots_.begin() + static_cast<std::ptrdiff_t>(index_of(added.connection())),
                   {added.connection(), std::move(session)});
     (added.is_spectator() ? spectators_ : named_)
         .emplace(added.is_spectator() ? added.network() : added.name(), &added);
+    by_place_.push_back(&added);
     return added;
 }
 
@@ -48,7 +58,8 @@ void SessionList::remove(const ViewerSession& session) {
     auto& index = session.is_spectator() ? spectators_ : named_;
     const auto [first, last] = index.equal_range(session.is_spectator() ? session.network() : session.name());
     index.erase(std::find_if(first, last, [&](const auto& entry) { return entry.second == &session; }));
-    slots_.erase(slots_.begin() + static_cast<std::ptrdiff_t>(place_of(session.connection())));
+    std::erase(by_place_, &session);
+    slots_.erase(slots_.begin() + static_cast<std::ptrdiff_t>(index_of(session.connection())));
 }
 
 } // namespace sparkwire

@@ -1,4 +1,4 @@
-// A distributor's sessions, in order of connection.
+// A distributor's sessions, by connection, by name and by place.
 #pragma once
 
 #include "server/viewers/viewer_session.hpp"
@@ -9,15 +9,13 @@ class SessionList {
 public:
     [[nodiscard]] std::size_t size() const { return slots_.size(); }
 
-    /// A session keeps its address, but not its place, when others come and go.
-    [[nodiscard]] ViewerSession& operator[](std::size_t place) const { return *slots_[place].session; }
+    /// In order of connection. A session keeps its address, but not its index, when others come and go.
+    [[nodiscard]] ViewerSession& operator[](std::size_t index) const { return *slots_[index].session; }
 
-    /// The place of that connection, or of the first after it.
-    [[nodiscard]] std::size_t place_of(ConnectionId connection) const;
-
-    /// Thousands of sessions do not fit in the cache, so a loop over them prefetches the next while it serves
-    /// one.
-    void prefetch(std::size_t place) const;
+    /// Neighbours see the same emitters, so in this order each finds those in the cache. It is as of the last
+    /// `sort_by_place`, with later sessions at the end.
+    [[nodiscard]] const std::vector<ViewerSession*>& by_place() const { return by_place_; }
+    void sort_by_place();
 
     /// Null if there is none.
     [[nodiscard]] ViewerSession* find(ConnectionId connection) const;
@@ -35,7 +33,11 @@ private:
         std::unique_ptr<ViewerSession> session;
     };
 
+    /// Of that connection, or of the first after it.
+    [[nodiscard]] std::size_t index_of(ConnectionId connection) const;
+
     std::vector<Slot> slots_;
+    std::vector<ViewerSession*> by_place_;
     std::multimap<std::string, ViewerSession*> named_;
     std::multimap<std::string, ViewerSession*> spectators_; ///< by network
 };

@@ -23,7 +23,7 @@ using asio::ip::udp;
 using Clock = std::chrono::steady_clock;
 
 /// The most datagrams that are read before anything else has its turn.
-constexpr int read_slice = 256;
+constexpr std::size_t read_slice = 256;
 
 constexpr std::size_t longest_handshake_queue = 4096;
 constexpr std::chrono::milliseconds handshake_poll_interval{50};
@@ -112,6 +112,7 @@ public:
           acceptor_(certificate, admission.per_address), local(socket_.local()), address(address_of(local)),
           invitation(invitation_to(local, admission.advertise, certificate)) {
         distributor_.on_pause = [this] { return read(); };
+        distributor_.batch_sends = [this](const std::function<void()>& sending) { socket_.batch(sending); };
         await_datagrams();
         sweep();
         poll_handshakes();
@@ -122,10 +123,12 @@ public:
         handshake_io_.stop();
         handshake_thread_.join();
         distributor_.on_pause = nullptr;
+        distributor_.batch_sends = nullptr;
     }
 
     [[nodiscard]] PortCounters counters() const {
         PortCounters counters = counters_;
+        counters.datagrams_sent = datagrams_sent_;
         counters.put_off = put_off_;
         counters.sessions = sessions_.size();
         return counters;
@@ -134,13 +137,10 @@ public:
 private:
     struct Session : Peer {
         std::optional<DtlsSession> dtls; ///< none once another has taken its address
+        Route route;
         Send wire;
         Instant needed; ///< when a viewer last had it
     };
-
-    [[nodiscard]] Send wire_to(const Route& to) const {
-        return [this, to](ByteSpan datagram) { socket_.send(datagram, to); };
-    }
 
     void await_datagrams() {
         socket_.await([this] {
@@ -152,14 +152,7 @@ private:
     /// Takes what is waiting, and returns the time.
     Instant read() {
         const Instant now = Clock::now();
-        Route from;
-        for (int count = 0; count < read_slice; ++count) {
-            const std::optional<ByteSpan> datagram = socket_.receive(buffer_, from);
-            if (!datagram) {
-                break;
-            }
-            take(*datagram, from, now);
-        }
+        socket_.receive(read_slice, [&](ByteSpan datagram, const Route& from) { take(datagram, from, now); });
         return Clock::now();
     }
 
@@ -196,7 +189,8 @@ private:
                            [this, from, open = std::move(dtls)]() mutable { adopt(from, std::move(open)); });
             };
             const PendingPeer pending_peer{address_of(from.remote).url(udp_scheme), network_of(from.remote),
-                                           wire_to(from), let_in};
+                                           [this, from](ByteSpan answer) { socket_.send(answer, from); },
+                                           let_in};
             put_off_ += acceptor_.receive(bytes, pending_peer, Clock::now()) ? 0 : 1;
             --queued;
         });
@@ -209,11 +203,12 @@ private:
         session->name = address_of(from.remote).url(udp_scheme);
         session->network = network_of(from.remote);
         session->dtls = std::move(dtls);
-        session->wire = wire_to(from);
+        session->route = from;
+        session->wire = [this, &own = *session](ByteSpan datagram) { socket_.send(datagram, own.route); };
         session->needed = Clock::now();
         session->send = [this, &own = *session](ByteSpan content) {
             if (own.dtls) {
-                ++counters_.datagrams_sent;
+                ++datagrams_sent_;
                 own.dtls->send(content, own.wire);
             }
         };
@@ -250,10 +245,10 @@ private:
     asio::io_context& io_;
     Distributor& distributor_;
     DatagramSocket socket_;
-    DatagramBuffer buffer_{};
     std::unordered_map<udp::endpoint, std::shared_ptr<Session>> sessions_;
     asio::steady_timer sweep_timer_{io_};
     PortCounters counters_;
+    std::atomic<std::uint64_t> datagrams_sent_ = 0; ///< by any of the distributor's threads
     std::optional<udp::endpoint> last_offender_;
 
     // The handshakes' thread has these.

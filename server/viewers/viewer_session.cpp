@@ -10,9 +10,9 @@ namespace sparkwire {
 static_assert(2 * interest_margin <= Grid::slack);
 
 ViewerSession::ViewerSession(ConnectionId connection, const Rights& rights, bool returning,
-                             std::shared_ptr<Peer> peer, const History& history, AssetRecords& assets,
+                             std::shared_ptr<Peer> peer, const ServedTimeline& timeline, AssetRecords& assets,
                              Instant now)
-    : history_(history), peer_(std::move(peer)), end_(connection, assets, now, peer_->datagram_bytes),
+    : timeline_(timeline), peer_(std::move(peer)), end_(connection, assets, now, peer_->datagram_bytes),
       feed_({.viewer = rights.viewer,
              .access = rights.kind == Rights::Kind::spectator ? Viewpoint::Access::public_only
                                                               : Viewpoint::Access::addressed},
@@ -36,22 +36,31 @@ void ViewerSession::set_request(const Request& wanted) {
     }
     const std::string& world = wanted.location.world;
     if (kind_ != Rights::Kind::self_named && !feed_.interest().grant().allows(world) &&
-        history_.pin_for(name()) == nullptr) {
+        timeline_.history().pin_for(name()) == nullptr) {
         throw Error("this viewer may not see " + world_in_words(world) + "; choose another with --world");
     }
     requested_ = wanted.sequence;
     request_ = wanted;
 }
 
-bool ViewerSession::grant_request(const Bucket& allowance, Instant now) {
-    Viewpoint viewpoint = feed_.interest().viewpoint();
+bool ViewerSession::asks_for_step() const {
+    const Viewpoint& viewpoint = feed_.interest().viewpoint();
     const WorldLocation from = viewpoint.location.value_or(WorldLocation());
-    const bool is_step = from.world == request_.location.world && viewpoint.caps.off == request_.off &&
-                         from.place.is_within(interest_margin, request_.location.place);
+    return from.world == request_.location.world && viewpoint.caps.off == request_.off &&
+           from.place.is_within(interest_margin, request_.location.place);
+}
+
+bool ViewerSession::needs_allowance() const {
+    return is_behind() && granted_ != requested_ && (granted_ == 0 || !asks_for_step());
+}
+
+bool ViewerSession::grant_request(const Bucket& allowance, Instant now) {
+    const bool is_step = asks_for_step();
     if (!is_step && granted_ != 0 && !(allowance.has_room(now) && jumps_.take(now))) {
         return false;
     }
     granted_ = requested_;
+    Viewpoint viewpoint = feed_.interest().viewpoint();
     viewpoint.location = request_.location;
     viewpoint.caps = {.byte_rate = request_.byte_rate, .off = request_.off};
     feed_.set_viewpoint(viewpoint);
@@ -74,22 +83,30 @@ void ViewerSession::begin(Bucket& allowance, Instant now) {
 }
 
 void ViewerSession::keep_up(Bucket& allowance, Instant now) {
-    if (!begun_ || !history_.tick()) {
+    if (!is_behind()) {
         return;
     }
+    written_ = timeline_.frames();
     const std::uint32_t answered = granted_;
     const bool is_costly = granted_ != requested_ && (grant_request(allowance, now) || answered == 0);
     const std::size_t backlog = end_.backlog();
-    thread_local std::vector<Entry> spare;
-    Frame frame = feed_.next(history_, &end_.byte_budget(now), std::move(spare));
-    frame.request = granted_ != answered ? granted_ : 0;
-    withheld_ += frame.withheld;
-    end_.write(frame, now);
-    spare = std::move(frame.entries);
+    thread_local SplicedFrame spliced; // only for its memory
+    feed_.next(timeline_.history(), &end_.byte_budget(now), timeline_.events(), spliced);
+    spliced.frame.request = granted_ != answered ? granted_ : 0;
+    withheld_ += spliced.frame.withheld;
+    end_.write(spliced, now);
+    spliced.frame.entries.clear(); // which may hold assets
     if (is_costly) {
         allowance.charge(static_cast<double>(end_.backlog() - backlog), now);
     }
     due_ = {};
+}
+
+void ViewerSession::prefetch() const {
+    feed_.prefetch();
+    end_.prefetch();
+    __builtin_prefetch(&peer_->send);
+    __builtin_prefetch(&peer_->datagrams);
 }
 
 void ViewerSession::receive(const Ack& ack, const std::shared_ptr<Peer>& from, Instant now) {

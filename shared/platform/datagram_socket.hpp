@@ -2,7 +2,7 @@
 // would otherwise choose one, and a viewer or its NAT would drop the answer.
 #pragma once
 
-#include "sparkwire/basics.hpp"
+#include "shared/protocol/wire/datagram.hpp"
 
 #include <asio/ip/udp.hpp>
 
@@ -30,11 +30,17 @@ public:
     /// Calls `ready` once there is something to receive.
     void await(std::function<void()> ready);
 
-    /// Nothing if none is waiting.
-    std::optional<ByteSpan> receive(std::span<std::uint8_t> buffer, Route& from) const;
+    using Receiver = std::function<void(ByteSpan datagram, const Route& from)>;
+
+    /// Gives `take` the datagrams that are waiting, up to about `most`. Returns how many there were.
+    std::size_t receive(std::size_t most, const Receiver& take) const;
 
     /// Safe from any thread. One that cannot be sent at once is lost, like any other.
     void send(ByteSpan datagram, const Route& to) const;
+
+    /// Calls `sending`, and hands the system what that sends from this thread in as few calls as it can. It
+    /// must send by no other socket of this class.
+    void batch(const std::function<void()>& sending) const;
 
 private:
     asio::ip::udp::socket socket_;

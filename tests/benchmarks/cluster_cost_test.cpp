@@ -1,6 +1,7 @@
 // What viewers cost an authority and its edges. docs/operations/performance.md has the method.
 #include "shared/effects/json/json.hpp"
 #include "tests/support/broker.hpp"
+#include "tests/support/gauges.hpp"
 #include "tests/support/playing.hpp"
 
 #include <catch2/catch.hpp>
@@ -11,18 +12,6 @@
 
 using namespace sparkwire;
 using namespace sparkwire::test;
-
-namespace {
-
-/// Of all its threads.
-double cpu_seconds_of(const Process& process) {
-    clockid_t clock{};
-    timespec time{};
-    REQUIRE((clock_getcpuclockid(process.id(), &clock) == 0 && clock_gettime(clock, &time) == 0));
-    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
-}
-
-} // namespace
 
 TEST_CASE("The cost of viewers to an authority and to its edges", "[.benchmark][.cluster-cost]") {
     constexpr int events_per_tick = 10;
@@ -63,9 +52,8 @@ TEST_CASE("The cost of viewers to an authority and to its edges", "[.benchmark][
         }
         std::this_thread::sleep_for(std::chrono::seconds(2));
         const auto reading = [&] {
-            return std::array{cpu_seconds_of(authority), cpu_seconds_of(edges.front()),
-                              cpu_seconds_of(broker.node(0)), stream_bytes(),
-                              gauge_of(edges.front(), "sent_bytes_total")};
+            return std::array{cpu_seconds(authority), cpu_seconds(edges.front()), cpu_seconds(broker.node(0)),
+                              stream_bytes(), gauge_of(edges.front(), "sent_bytes_total")};
         };
         const auto before = reading();
         std::this_thread::sleep_for(measured);

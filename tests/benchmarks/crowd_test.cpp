@@ -13,12 +13,19 @@ using namespace sparkwire::test;
 
 namespace {
 
-constexpr double crowd_seconds = 10;
-constexpr Tick crowd_ticks = 600;
+constexpr double crowd_seconds = 5;
+constexpr Tick crowd_ticks = 300;
 
 /// An event is sent within 96 + 32 blocks, and that circle is a fiftieth of this square, edges allowed for.
 constexpr double sent_within = 128;
 constexpr double field_side = 1540;
+
+struct CrowdCase {
+    std::size_t viewers = 0;
+    std::size_t events_a_tick = 0;
+    std::size_t threads = 1;
+    double walk = 0; ///< blocks a second
+};
 
 struct CrowdCost {
     double tick_ms = 0;
@@ -27,7 +34,8 @@ struct CrowdCost {
     CrowdReport report;
 };
 
-CrowdCost serve_crowd(std::size_t viewers, std::size_t events_a_tick) {
+CrowdCost serve_crowd(const CrowdCase& crowd_case) {
+    const auto [viewers, events_a_tick, threads, walk] = crowd_case;
     SeededRandom rng(1);
     std::vector<Place> places;
     std::string script = R"({"tick":0,"op":"define","effect":"hit","range":96})";
@@ -41,7 +49,8 @@ CrowdCost serve_crowd(std::size_t viewers, std::size_t events_a_tick) {
     const Scene scene({{"hit", R"({"burst": 20, "lifetime": [0.5, 1.5], "velocity": {"spread": 4}})"}},
                       script);
     const Process server({"sparkwire-server", "--listen", "127.0.0.1:0", "--effects", scene.folder().path(),
-                          "--script", scene.script(), "--wait-for-viewers", std::to_string(viewers)});
+                          "--script", scene.script(), "--wait-for-viewers", std::to_string(viewers),
+                          "--threads", std::to_string(threads)});
     const std::string address = server.await_line("listening on ");
     const double memory_before = resident_bytes(server);
 
@@ -53,6 +62,7 @@ CrowdCost serve_crowd(std::size_t viewers, std::size_t events_a_tick) {
     Crowd crowd({.address = address,
                  .viewers = viewers,
                  .spread = field_side,
+                 .walk = walk,
                  .on_frame = [&](std::size_t viewer, const Frame& frame) {
                      taken[viewer].ticks = frame.tick + 1;
                      for (const Entry& entry : frame.entries) {
@@ -60,7 +70,7 @@ CrowdCost serve_crowd(std::size_t viewers, std::size_t events_a_tick) {
                      }
                  }});
     CrowdCost cost{.joining = crowd.join()};
-    crowd.run(3);
+    crowd.run(2);
     const double cpu_before = cpu_seconds(server);
     const Tick tick_before = taken[0].ticks;
     cost.report = crowd.run(crowd_seconds);
@@ -68,7 +78,7 @@ CrowdCost serve_crowd(std::size_t viewers, std::size_t events_a_tick) {
     cost.bytes_a_viewer = (resident_bytes(server) - memory_before) / static_cast<double>(viewers);
 
     std::size_t short_changed = 0;
-    for (std::size_t viewer = 0; viewer < viewers; ++viewer) {
+    for (std::size_t viewer = 0; viewer < viewers && walk == 0; ++viewer) {
         const Place eye = crowd.place_of(viewer);
         const Place* event = places.data();
         std::size_t due = 0;
@@ -116,21 +126,33 @@ double floor_ms(std::size_t viewers, std::size_t datagram_bytes) {
     return rounds[rounds.size() / 2];
 }
 
-} // namespace
-
-TEST_CASE("Thousands of viewers", "[.benchmark][crowd]") {
-    fmt::print("{:>8} {:>9} {:>7} {:>8} {:>9} {:>6} {:>7} {:>8} {:>7} {:>7}\n", "viewers", "events/s",
-               "seen/s", "tick ms", "floor ms", "ratio", "p99 ms", "bytes/s", "KB each", "join s");
-    for (const auto& [viewers, events] :
-         {std::pair<std::size_t, std::size_t>(2000, 500), {200, 500}, {2000, 50}}) {
-        const CrowdCost cost = serve_crowd(viewers, events);
+void measure_crowds(std::initializer_list<CrowdCase> cases) {
+    fmt::print("{:>8} {:>9} {:>7} {:>4} {:>7} {:>8} {:>9} {:>6} {:>8} {:>7} {:>7} {:>8} {:>7} {:>7}\n",
+               "viewers", "events/s", "threads", "walk", "seen/s", "tick ms", "floor ms", "ratio", "per core",
+               "ticks/s", "p99 ms", "bytes/s", "KB each", "join s");
+    for (const CrowdCase& crowd_case : cases) {
+        const auto [viewers, events, threads, walk] = crowd_case;
+        const CrowdCost cost = serve_crowd(crowd_case);
         const CrowdReport& report = cost.report;
         const double floor = floor_ms(viewers, report.bytes / report.datagrams);
         const double viewer_seconds = report.seconds * static_cast<double>(viewers);
-        fmt::print("{:8} {:9} {:7.0f} {:8.2f} {:9.2f} {:6.2f} {:7} {:8.0f} {:7.0f} {:7.1f}\n", viewers,
-                   events * default_tick_rate, static_cast<double>(report.events) / viewer_seconds,
-                   cost.tick_ms, floor, cost.tick_ms / floor, report.delay(0.99),
+        fmt::print("{:8} {:9} {:7} {:4} {:7.0f} {:8.2f} {:9.2f} {:6.2f} {:8.0f} {:7.1f} {:7} {:8.0f} {:7.0f} "
+                   "{:7.1f}\n",
+                   viewers, events * default_tick_rate, threads, walk,
+                   static_cast<double>(report.events) / viewer_seconds, cost.tick_ms, floor,
+                   cost.tick_ms / floor, static_cast<double>(viewers) * 1000 * tick_seconds / cost.tick_ms,
+                   static_cast<double>(report.ticks) / viewer_seconds, report.delay(0.99),
                    static_cast<double>(report.bytes) / viewer_seconds, cost.bytes_a_viewer / 1000,
                    cost.joining.seconds);
     }
+}
+
+} // namespace
+
+TEST_CASE("Thousands of viewers", "[.benchmark][crowd]") {
+    measure_crowds({{2000, 500}, {5000, 500, 2}});
+}
+
+TEST_CASE("Other crowds of viewers", "[.benchmark][more-crowds]") {
+    measure_crowds({{5000, 500}, {2000, 500, 1, 5}, {200, 500}, {2000, 50}});
 }

@@ -182,6 +182,7 @@ std::vector<ExpectedLimit> expected_limits() {
         {"a datagram", limits::datagram_bytes},
         {"lowest `--byte-rate`", limits::least_byte_rate},
         {"viewers on one server", limits::viewers},
+        {"threads that serve one server's viewers", limits::server_threads},
         {"edges in the list that a viewer is given", limits::edges},
         {"silence from the other end (the connection timeout)", longest_wait.count()},
         {"time that `trace` and `render` spend trying to rejoin", limits::rejoin_seconds},

@@ -1,5 +1,6 @@
 // What a viewer is sent does not depend on what is hidden from it.
 #include "shared/simulation/history/feed.hpp"
+#include "shared/simulation/timeline/record.hpp"
 #include "tests/laws/generator.hpp"
 #include "tests/support/playing.hpp"
 
@@ -93,4 +94,43 @@ TEST_CASE("Changing only what is hidden from a viewer changes nothing that it is
     }
     CHECK((frames_sent(scenes[0], {.viewer = "zed"}, joins, last) !=
            frames_sent(scenes[1], {.viewer = "zed"}, joins, last)));
+}
+
+TEST_CASE("Packing events once for all viewers changes no byte that one is sent", "[laws][privacy]") {
+    constexpr Tick last = 60;
+    std::size_t shared = 0;
+    for (std::uint64_t seed = 0; seed < 4; ++seed) {
+        SeededRandom rng(seed);
+        const SceneFiles scene_files = random_scene_files(rng);
+        std::string script = random_script(rng, scene_files, last);
+        for (Tick tick = 0; tick <= last; ++tick) {
+            for (const char* fields : {R"("to":{"viewers":["zed"]})", R"("world":"cave")",
+                                       R"("key":7,"predicted_by":"zed")", R"("seed":1)"}) {
+                script +=
+                    fmt::format("{{\"tick\":{},\"op\":\"emit\",\"effect\":\"sparks\",\"at\":[{},0,0],{}}}\n",
+                                tick, rng.below(300), fields);
+            }
+        }
+        const Timeline timeline(Scene(scene_files.files, script).source(), last);
+        History history(timeline.source->assets());
+        PackedEvents packed;
+        std::vector<std::array<Feed, 2>> feeds;
+        for (const Viewpoint& viewpoint :
+             {random_viewpoint(rng), Viewpoint{.viewer = "zed"}, Viewpoint{std::nullopt},
+              Viewpoint{.access = Viewpoint::Access::public_only}}) {
+            feeds.push_back({Feed(viewpoint, 32), Feed(viewpoint, 32)});
+        }
+        SplicedFrame spliced;
+        for (const Frame& frame : timeline.frames) {
+            history.record(frame);
+            packed.pack(history);
+            for (auto& [sharing, alone] : feeds) {
+                sharing.next(history, nullptr, packed, spliced);
+                shared += spliced.events.size();
+                CAPTURE(seed, frame.tick);
+                REQUIRE((encode(spliced) == encode(alone.next(history))));
+            }
+        }
+    }
+    CHECK(shared > 500);
 }

@@ -5,16 +5,20 @@
 
 #include <unistd.h>
 
+#include <ctime>
 #include <fstream>
+#include <stdexcept>
 
 namespace sparkwire::test {
 
-/// Of its first thread alone, in the program and in the kernel.
+/// Of all its threads, in the program and in the kernel.
 inline double cpu_seconds(const Process& process) {
-    const std::string id = std::to_string(process.id());
-    double nanoseconds = 0;
-    std::ifstream("/proc/" + id + "/task/" + id + "/schedstat") >> nanoseconds;
-    return nanoseconds / 1e9;
+    clockid_t clock{};
+    timespec time{};
+    if (clock_getcpuclockid(process.id(), &clock) != 0 || clock_gettime(clock, &time) != 0) {
+        throw std::runtime_error("the process has no CPU clock");
+    }
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 }
 
 inline double resident_bytes(const Process& process) {

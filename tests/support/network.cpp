@@ -41,8 +41,9 @@ private:
 
 } // namespace
 
-Network::Network(const Timeline& timeline, std::uint64_t seed, AdmissionSettings admission)
-    : seed_(seed), admission_(std::move(admission)) {
+Network::Network(const Timeline& timeline, std::uint64_t seed, AdmissionSettings admission,
+                 std::size_t threads)
+    : seed_(seed), admission_(std::move(admission)), threads_(threads) {
     restart(timeline);
 }
 
@@ -50,7 +51,7 @@ void Network::restart(const Timeline& timeline) {
     timeline_ = &timeline;
     Opening opening = timeline.source->opening();
     opening.timeline = ++seed_;
-    distributor_.emplace(timeline.source->assets(), opening, admission_);
+    distributor_.emplace(timeline.source->assets(), opening, admission_, threads_);
     published_ = 0;
     next_due_.reset();
 }

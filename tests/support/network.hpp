@@ -34,7 +34,8 @@ public:
 
     /// Plays `timeline`, which must outlive this, and closes it after its last frame. Time passes only in
     /// `wait`, and while a viewer waits for a frame.
-    explicit Network(const Timeline& timeline, std::uint64_t seed = 1, AdmissionSettings admission = {});
+    explicit Network(const Timeline& timeline, std::uint64_t seed = 1, AdmissionSettings admission = {},
+                     std::size_t threads = 1);
 
     /// Returns once the server has answered.
     Client& join(const Conditions& link = {}, const Viewpoint& viewpoint = {}, bool needs_textures = true);
@@ -76,6 +77,7 @@ private:
     const Timeline* timeline_ = nullptr;
     std::uint64_t seed_;
     AdmissionSettings admission_;
+    std::size_t threads_;
     std::optional<Distributor> distributor_;
     std::size_t published_ = 0;
     Instant now_ = Instant() + std::chrono::hours(1);

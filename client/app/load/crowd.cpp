@@ -17,6 +17,7 @@ using Seconds = std::chrono::duration<double>;
 
 constexpr std::chrono::milliseconds crowd_poll_interval{50};
 constexpr Seconds longest_stall{8};
+constexpr double walk_length = 100; ///< blocks
 
 /// Enough to keep a server's handshakes at their limit. With more, this thread would be late to answer for
 /// those who are in already.
@@ -106,14 +107,17 @@ private:
         std::unique_ptr<Dialer> dialer;
         std::optional<Tick> tick; ///< of its last frame
         Instant thaws;
+        Instant made = Clock::now();
     };
 
+    [[nodiscard]] Viewpoint viewpoint_of(std::size_t number, const Place& away = {}) const {
+        return {WorldLocation{settings_.world, place_of(number) + away}, "load-" + std::to_string(number)};
+    }
+
     [[nodiscard]] JoinSettings join_settings(std::size_t number) const {
-        const std::string name = "load-" + std::to_string(number);
-        JoinSettings settings{.viewpoint = {WorldLocation{settings_.world, place_of(number)}, name},
-                              .authorities = settings_.authorities};
+        JoinSettings settings{.viewpoint = viewpoint_of(number), .authorities = settings_.authorities};
         if (settings_.token) {
-            settings.token = [this, name] { return settings_.token(name); };
+            settings.token = [this, name = settings.viewpoint.viewer] { return settings_.token(name); };
         }
         return settings;
     }
@@ -164,10 +168,19 @@ private:
         }
     }
 
+    void walk(Member& member, Instant now) const {
+        if (settings_.walk != 0) {
+            const double walked = settings_.walk * Seconds(now - member.made).count();
+            const Place away = Place::nearest({std::abs(std::remainder(walked, 2 * walk_length)), 0, 0});
+            member.end.look(viewpoint_of(member.number, away));
+        }
+    }
+
     void poll() {
         const Instant now = Clock::now();
         for (const auto& member : members_) {
             if (now >= member->thaws) {
+                walk(*member, now);
                 member->dialer->poll(now);
             }
         }

@@ -10,6 +10,7 @@ struct CrowdSettings {
     std::string address; ///< udp://HOST:PORT, with its fingerprint if it needs one
     std::size_t viewers = 100;
     double spread = 0; ///< they stand evenly over a square this many blocks wide, around the origin
+    double walk = 0;   ///< blocks a second, to and fro
     std::string world;
     double loss = 0;   ///< the share of datagrams that is thrown away in each direction
     double churn = 0;  ///< viewers a second that leave and join anew; half of them do not say goodbye

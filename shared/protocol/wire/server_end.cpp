@@ -63,7 +63,8 @@ void ServerEnd::write(const Opening& opening, Instant now) {
     write_record(encode(opening), now);
 }
 
-void ServerEnd::write(Frame& frame, Instant now) {
+void ServerEnd::write(SplicedFrame& spliced, Instant now) {
+    Frame& frame = spliced.frame;
     if (unsent_ && frame.fresh) {
         write_record(encode(*unsent_), now);
     } else if (unsent_) {
@@ -71,15 +72,15 @@ void ServerEnd::write(Frame& frame, Instant now) {
     }
     unsent_.reset();
     // A frame settles the ticks before it too, so empty ones can be left out to save a tight byte budget.
-    if (frame == Frame{.tick = frame.tick, .withheld = frame.withheld} && !byte_budget_.has_surplus() &&
-        now - wrote_ < keepalive) {
+    if (spliced.events.empty() && frame == Frame{.tick = frame.tick, .withheld = frame.withheld} &&
+        !byte_budget_.has_surplus() && now - wrote_ < keepalive) {
         unsent_ = frame;
         return;
     }
     for (const Entry& entry : frame.entries) {
         offer_assets(entry, now);
     }
-    write_record(encode(frame), now);
+    write_record(encode(spliced), now);
     if (frame.fresh) {
         joining_bytes_ = timeline().backlog();
     }

@@ -7,6 +7,7 @@
 #include "shared/protocol/wire/stream.hpp"
 #include "shared/simulation/history/byte_budget.hpp"
 #include "shared/simulation/text/limits.hpp"
+#include "shared/simulation/timeline/packed.hpp"
 #include "sparkwire/server_stats.hpp"
 
 namespace sparkwire {
@@ -27,7 +28,7 @@ public:
 
     void write(const Opening& opening, Instant now);
     /// Adds to its count of those withheld, for any frames that it has left out.
-    void write(Frame& frame, Instant now);
+    void write(SplicedFrame& spliced, Instant now);
     void close(Instant now);
 
     void receive(const Ack& ack, Instant now);
@@ -48,6 +49,9 @@ public:
     [[nodiscard]] std::optional<std::string> gap(Instant now) const;
 
     [[nodiscard]] Traffic traffic() const;
+
+    /// Asks for the memory beyond this object that the next frame will need.
+    void prefetch() const { timeline().prefetch(); }
 
 private:
     /// An asset that has been named to this viewer, which may therefore ask for it.

@@ -32,6 +32,9 @@ std::uint64_t StreamSender::unwrapped(std::uint32_t offset) const {
 }
 
 std::deque<StreamSender::Write>::const_iterator StreamSender::write_at(std::uint64_t offset) const {
+    if (offset >= writes_.back().offset) { // as it mostly is
+        return writes_.end() - 1;
+    }
     return std::ranges::upper_bound(writes_, offset, {}, &Write::offset) - 1;
 }
 
@@ -182,6 +185,15 @@ Instant StreamSender::first_overdue(const RoundTrip& round_trip) const {
         first = std::min(first, overdue(flight, round_trip, true));
     }
     return first;
+}
+
+void StreamSender::prefetch() const {
+    for (const Flight& flight : std::span(flights_).last(std::min(flights_.size(), relaxed_segments))) {
+        __builtin_prefetch(&flight);
+    }
+    if (!writes_.empty()) {
+        __builtin_prefetch(&writes_.back());
+    }
 }
 
 bool StreamReceiver::has(const Segment& segment) const {

@@ -87,6 +87,9 @@ public:
     /// Everything written has been acknowledged.
     [[nodiscard]] bool idle() const { return backlog() == 0 && flights_.empty(); }
 
+    /// Asks for the memory that the next write, and sending it, will need.
+    void prefetch() const;
+
 private:
     /// It is kept until all of it has arrived.
     struct Write {

@@ -20,6 +20,8 @@ public:
     /// those that had been played to everyone in its world when it came there.
     void preload(const History& history, const Interest& interest, Frame& frame);
 
+    void prefetch() const { __builtin_prefetch(defined_.data()); }
+
 private:
     [[nodiscard]] bool has(EffectNumber number) const { return std::ranges::binary_search(defined_, number); }
 

@@ -7,22 +7,30 @@
 
 namespace sparkwire {
 
-Frame Feed::next(const History& history, ByteBudget* byte_budget, std::vector<Entry> spare) {
+Frame Feed::next(const History& history, ByteBudget* byte_budget) {
+    SplicedFrame spliced;
+    next(history, byte_budget, PackedEvents(), spliced);
+    return std::move(spliced.frame);
+}
+
+void Feed::next(const History& history, ByteBudget* byte_budget, const PackedEvents& packed,
+                SplicedFrame& spliced) {
     const FloatMode mode;
     const bool can_follow = std::exchange(begun_, true) || history.was_fresh();
     const Update& update =
         can_follow ? interest_.follow(history, byte_budget) : interest_.restart(history, byte_budget);
-    spare.clear();
-    Frame frame{.tick = *history.tick(),
-                .entries = std::move(spare),
-                .fresh = update.fresh,
-                .withheld = update.withheld};
+    Frame& frame = spliced.frame;
+    spliced.events.clear();
+    frame.entries.clear();
+    frame = {.tick = *history.tick(),
+             .entries = std::move(frame.entries),
+             .fresh = update.fresh,
+             .withheld = update.withheld};
     if (frame.fresh) {
         effects_ = {};
         settings_.clear();
         pin_.reset();
     }
-    frame.entries.reserve(update.begun.size() + update.entered.size() + update.moved.size());
     static const std::optional<WorldLocation>
         untold; // a viewer that is pinned where it may not see is only off
     const std::optional<WorldLocation>& pin = interest_.pin();
@@ -50,7 +58,11 @@ Frame Feed::next(const History& history, ByteBudget* byte_budget, std::vector<En
     }
     std::ranges::move(world, std::back_inserter(frame.entries));
     for (const TrackedEmitter* tracked : update.begun) {
-        frame.entries.emplace_back(interest_.start_of(*tracked));
+        if (const PackedEvent* event = packed.find(tracked->history.start.id)) {
+            spliced.events.push_back({frame.entries.size(), event});
+        } else {
+            frame.entries.emplace_back(interest_.start_of(*tracked));
+        }
     }
     for (const Id id : update.dropped) {
         frame.entries.emplace_back(Drop{id});
@@ -87,7 +99,6 @@ Frame Feed::next(const History& history, ByteBudget* byte_budget, std::vector<En
     if (byte_budget != nullptr && byte_budget->has_surplus()) {
         effects_.preload(history, interest_, frame);
     }
-    return frame;
 }
 
 } // namespace sparkwire

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "shared/simulation/history/effect_feed.hpp"
+#include "shared/simulation/history/packed_events.hpp"
 #include "shared/simulation/history/world_interest.hpp"
 
 namespace sparkwire {
@@ -16,8 +17,18 @@ public:
     void set_viewpoint(const Viewpoint& viewpoint) { interest_.set_viewpoint(viewpoint); }
 
     /// The viewer's frame for the tick that `history` has just recorded. Call it for every frame from the
-    /// first that is wanted, which may be any. `spare` lends its memory to the entries.
-    Frame next(const History& history, ByteBudget* byte_budget = nullptr, std::vector<Entry> spare = {});
+    /// first that is wanted, which may be any.
+    Frame next(const History& history, ByteBudget* byte_budget = nullptr);
+
+    /// The same into `spliced`, whose memory it reuses. The events that `packed` has are not made entries.
+    void next(const History& history, ByteBudget* byte_budget, const PackedEvents& packed,
+              SplicedFrame& spliced);
+
+    /// Asks for the memory beyond this object that the next frame is likely to need.
+    void prefetch() const {
+        interest_.prefetch();
+        effects_.prefetch();
+    }
 
 private:
     Interest interest_;

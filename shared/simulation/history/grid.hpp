@@ -5,11 +5,12 @@
 // and shallow, so cells are columns of any height.
 #pragma once
 
+#include "shared/simulation/engine/allowance.hpp"
 #include "shared/simulation/timeline/entry.hpp"
 
+#include <bit>
 #include <compare>
 #include <map>
-#include <set>
 
 namespace sparkwire {
 
@@ -43,37 +44,62 @@ public:
         std::size_t index_ = 0;
     };
 
+    /// A bit for each level that is in use.
+    using Levels = std::uint64_t;
+
     static Cell cell_of(const std::string& world, const Place& place, double range);
 
-    /// Calls `visit` with the first cell and the end of each row of those that can be seen from `location`.
+    /// Calls `visit` with each cell that can be seen from `location`.
     template <class Visit>
-    static void for_each_row(const WorldLocation& location, const std::set<int>& levels, Visit visit) {
-        for (const int level : levels) {
-            const Cell own = cell_at(location.world, location.place, level);
+    static void for_each_cell(const WorldLocation& location, Levels levels, Visit visit) {
+        for (; levels != 0; levels &= levels - 1) {
+            const Cell own = cell_at(location.world, location.place, std::countr_zero(levels));
             for (std::int64_t x = own.x - 1; x <= own.x + 1; ++x) {
-                visit(Cell{own.world, level, x, own.z - 1}, Cell{own.world, level, x, own.z + 2});
+                for (std::int64_t z = own.z - 1; z <= own.z + 1; ++z) {
+                    visit(Cell{own.world, own.level, x, z});
+                }
             }
         }
     }
 
-    [[nodiscard]] Entry insert(const Cell& cell, Id id);
+    /// Lists an emitter that is seen from within `range` blocks, and that has been in `cell`.
+    [[nodiscard]] Entry insert(const Cell& cell, const EmitterHistory& emitter, double range);
     void erase(const Entry& entry);
 
     /// Appends at least every id in range of `location`, or without one every id, some perhaps more than
     /// once.
     void find(const std::optional<WorldLocation>& location, std::vector<Id>& ids) const;
 
+    /// The same for the emitters whose range, plus one or two margins, ends between `from` and `to`.
+    void find_crossed(const WorldLocation& from, const WorldLocation& to, double margin,
+                      std::vector<Id>& ids) const;
+
 private:
+    struct Listing {
+        enum class Kind : std::uint8_t { vacant, fixed, moving };
+
+        Id id = 0;
+        Place place; ///< if it is fixed
+        double range = 0;
+        Kind kind = Kind::vacant;
+    };
     struct Members {
         Cell cell;
-        std::vector<Id> ids; ///< 0 where one has been erased
-        std::vector<std::size_t> free;
+        std::vector<Listing> all;
+        std::vector<std::size_t> vacant;
+        HeldMemory held;
+
+        /// Appends the emitters that move, and the fixed ones that pass `test`.
+        template <class Test>
+        void find(const Test& test, std::vector<Id>& ids) const;
     };
 
     static Cell cell_at(const std::string& world, const Place& place, int level);
+    /// Adds those that are not in `found` yet.
+    void find_cells(const WorldLocation& location, std::vector<const Members*>& found) const;
 
     std::map<Cell, Members> cells_;
-    std::set<int> levels_;
+    Levels levels_ = 0;
 };
 
 } // namespace sparkwire

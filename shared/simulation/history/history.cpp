@@ -384,7 +384,8 @@ void History::note(TrackedEmitter& tracked) {
 
 void History::enter_grid(TrackedEmitter& tracked) {
     longest_horizon_ = std::max(longest_horizon_, tracked.extent().horizon);
-    tracked.cell = all_.insert(grid_cell(tracked, tracked.history.start.place), tracked.history.start.id);
+    tracked.cell =
+        all_.insert(grid_cell(tracked, tracked.history.start.place), tracked.history, tracked.range());
     spend(tracked.history.path.size() * 2 * cost::visit);
     for (const Sample& sample : tracked.history.path) {
         enter_cell(tracked, tracked.history.place_at(sample), sample.tick);
@@ -419,7 +420,7 @@ void History::enter_cell(TrackedEmitter& tracked, const Place& place, Tick tick)
         tracked.cell = before->entry;
         past.erase(before);
     } else {
-        tracked.cell = all_.insert(cell, tracked.history.start.id);
+        tracked.cell = all_.insert(cell, tracked.history, tracked.range());
     }
 }
 

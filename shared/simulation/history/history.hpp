@@ -14,6 +14,7 @@
 
 namespace sparkwire {
 
+/// A server calls the const members from several threads at once.
 class History {
 public:
     /// `assets` must outlive the history, and hold each effect by the time that a frame defines it.

@@ -41,13 +41,13 @@ StampedAudience redacted(const StampedAudience& audience, const TrackedEmitter& 
 }
 
 void Interest::set_viewpoint(const Viewpoint& viewpoint) {
-    if (viewpoint != viewpoint_) {
-        regrouped_ =
-            regrouped_ || viewpoint.viewer != viewpoint_.viewer || viewpoint.access != viewpoint_.access;
-        viewpoint_ = viewpoint;
+    const bool is_another = viewpoint.viewer != viewpoint_.viewer || viewpoint.access != viewpoint_.access;
+    if (is_another || viewpoint.caps != viewpoint_.caps) {
+        regrouped_ = regrouped_ || is_another;
         terms_version_.reset();
         unsure_ = true;
     }
+    viewpoint_ = viewpoint;
 }
 
 const Update& Interest::follow(const History& history, ByteBudget* byte_budget) {
@@ -67,9 +67,20 @@ void Interest::read_pin(const History& history) {
         viewpoint_.access == Viewpoint::Access::everything ? nullptr : history.pin_for(viewpoint_.viewer);
     if (pin != nullptr ? pin_ != *pin : pin_.has_value()) {
         pin_ = pin != nullptr ? std::optional(*pin) : std::nullopt;
-        terms_version_.reset();
-        unsure_ = true;
     }
+}
+
+std::optional<WorldLocation> Interest::note_location() {
+    if (location() == last_location_) {
+        return std::nullopt;
+    }
+    std::optional<WorldLocation> before = std::exchange(last_location_, location());
+    if (before && last_location_ && before->world == last_location_->world) {
+        return before;
+    }
+    terms_version_.reset();
+    unsure_ = true;
+    return std::nullopt;
 }
 
 void Interest::read_terms(const History& history) {
@@ -106,28 +117,16 @@ const Update& Interest::update(const History& history, ByteBudget* byte_budget, 
     if (fresh) {
         members_ = {};
         watched_.clear();
+        unsure_ = true;
     }
     read_pin(history);
+    const std::optional<WorldLocation> moved_from = note_location();
     read_terms(history);
 
-    static const std::optional<WorldLocation> everywhere;
-    const std::optional<WorldLocation>& around = caps_.film ? everywhere : location();
     thread_local std::vector<Candidate> candidates; // one stays in the cache, where one for each would not
     candidates.clear();
-    std::vector<Id> ids(watched_.begin(), watched_.end());
-    if (std::exchange(unsure_, false) || fresh) {
-        history.all().find(around, ids);
-        members_.list(ids);
-    } else if (has_changes) {
-        members_.prefetch();
-        history.changed().find(around, 2 * margin_, candidates);
-    }
-    for (const Id id : ids) {
-        candidates.push_back({id, history.find(id)});
-    }
-    std::ranges::sort(candidates, {}, &Candidate::id);
-    const auto is_same = [](const Candidate& one, const Candidate& other) { return one.id == other.id; };
-    candidates.erase(std::unique(candidates.begin(), candidates.end(), is_same), candidates.end());
+    find_candidates(history, moved_from, has_changes, candidates);
+    unsure_ = false;
     for (const Candidate& candidate : candidates) {
         examine(history, candidate, has_changes);
     }
@@ -138,6 +137,44 @@ const Update& Interest::update(const History& history, ByteBudget* byte_budget, 
         spend_byte_budget(*byte_budget, *history.tick());
     }
     return update_;
+}
+
+void Interest::find_candidates(const History& history, const std::optional<WorldLocation>& moved_from,
+                               bool has_changes, std::vector<Candidate>& candidates) const {
+    static const std::optional<WorldLocation> everywhere;
+    const std::optional<WorldLocation>& around = caps_.film ? everywhere : location();
+    std::vector<Id> ids(watched_.begin(), watched_.end());
+    if (unsure_) {
+        history.all().find(around, ids);
+        members_.list(ids);
+    } else if (around) {
+        if (has_changes) {
+            history.changed().find(*around, 2 * margin_, candidates);
+        }
+        if (moved_from) {
+            history.all().find_crossed(*moved_from, *around, margin_, ids);
+        }
+    } else if (has_changes) {
+        candidates = history.changed().all();
+    }
+    const auto merge = [&](const auto& append_in_order) {
+        const auto count = static_cast<std::ptrdiff_t>(candidates.size());
+        append_in_order();
+        std::ranges::inplace_merge(candidates, candidates.begin() + count, {}, &Candidate::id);
+        const auto is_same = [](const Candidate& one, const Candidate& other) { return one.id == other.id; };
+        candidates.erase(std::unique(candidates.begin(), candidates.end(), is_same), candidates.end());
+    };
+    if (moved_from && has_changes) { // a member may have changed in the part that the viewer has left
+        merge([&] { history.changed().find(*moved_from, 2 * margin_, candidates); });
+    }
+    if (!ids.empty()) {
+        std::ranges::sort(ids);
+        merge([&] {
+            for (const Id id : ids) {
+                candidates.push_back({id, history.find(id)});
+            }
+        });
+    }
 }
 
 std::optional<const AudienceChange*> Interest::entrance(const TrackedEmitter& tracked) const {
@@ -216,11 +253,12 @@ void Interest::examine(const History& history, const Candidate& candidate, bool 
 }
 
 void Interest::leave(Id id, bool tell) {
-    if (tell && members_[id] != State::absent && members_[id] != State::withheld) {
-        update_.dropped.push_back(id);
+    if (const State state = members_.set(id, State::absent); state != State::absent) {
+        if (tell && state != State::withheld) {
+            update_.dropped.push_back(id);
+        }
+        watched_.erase(id);
     }
-    members_.set(id, State::absent);
-    watched_.erase(id);
 }
 
 void Interest::spend_byte_budget(ByteBudget& byte_budget, Tick now) {

@@ -12,6 +12,7 @@
 #include "shared/simulation/history/membership.hpp"
 
 #include <array>
+#include <set>
 
 namespace sparkwire {
 
@@ -99,13 +100,21 @@ public:
 
     [[nodiscard]] std::size_t size() const { return members_.size(); }
 
+    /// Asks for the memory that the next update is likely to need.
+    void prefetch() const { members_.prefetch(); }
+
 private:
     using State = Membership::State;
 
     const Update& update(const History& history, ByteBudget* byte_budget, bool fresh, bool has_changes);
     void redact(Start& start, const TrackedEmitter& tracked) const;
     void read_pin(const History& history);
+    /// Returns where the viewer was at the last update, if it has moved within its world since.
+    std::optional<WorldLocation> note_location();
     void read_terms(const History& history);
+    /// Appends, in order of id, the emitters that may have changed for the viewer.
+    void find_candidates(const History& history, const std::optional<WorldLocation>& moved_from,
+                         bool has_changes, std::vector<Candidate>& candidates) const;
     void examine(const History& history, const Candidate& candidate, bool has_changes);
     void leave(Id id, bool tell);
     void spend_byte_budget(ByteBudget& byte_budget, Tick now);
@@ -116,6 +125,7 @@ private:
     Grant grant_;
     bool has_own_grant_;
     std::optional<WorldLocation> pin_;
+    std::optional<WorldLocation> last_location_; ///< at the last update
     Terms terms_;
     Caps caps_;
     std::optional<std::uint64_t> terms_version_;

@@ -1,5 +1,7 @@
 #include "shared/simulation/history/membership.hpp"
 
+#include <utility>
+
 namespace sparkwire {
 
 std::size_t Membership::find(Id id) const {
@@ -25,14 +27,17 @@ Membership::State Membership::operator[](Id id) const {
     return place != settled_ ? members_[place].state : State::absent;
 }
 
-void Membership::set(Id id, State state) {
-    if (const std::size_t place = find(id); place != settled_) {
-        absent_ -= members_[place].state == State::absent ? 1 : 0;
-        absent_ += state == State::absent ? 1 : 0;
-        members_[place].state = state;
-    } else if (state != State::absent) {
-        members_.push_back({id, state});
+Membership::State Membership::set(Id id, State state) {
+    const std::size_t place = find(id);
+    if (place == settled_) {
+        if (state != State::absent) {
+            members_.push_back({id, state});
+        }
+        return State::absent;
     }
+    absent_ -= members_[place].state == State::absent ? 1 : 0;
+    absent_ += state == State::absent ? 1 : 0;
+    return std::exchange(members_[place].state, state);
 }
 
 void Membership::settle() {

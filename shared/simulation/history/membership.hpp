@@ -20,8 +20,9 @@ public:
 
     [[nodiscard]] State operator[](Id id) const;
 
-    /// Ids that were absent must be set in rising order, and do not show until `settle`.
-    void set(Id id, State state);
+    /// Ids that were absent must be set in rising order, and do not show until `settle`. Returns the state
+    /// that it had.
+    State set(Id id, State state);
     void settle();
 
     [[nodiscard]] std::size_t size() const { return members_.size() - absent_; }

@@ -2,7 +2,6 @@
 
 #include "shared/simulation/timeline/flat_lists.hpp"
 #include "shared/simulation/timeline/flat_world.hpp"
-#include "shared/simulation/timeline/packed.hpp"
 
 namespace sparkwire::flat {
 namespace {
@@ -293,6 +292,13 @@ public:
         }
     }
 
+    void add(const PackedEvent& event) {
+        if (!run_.add(event)) {
+            close_run();
+            run_.add(event);
+        }
+    }
+
     void close_run() {
         if (!run_.bytes().empty()) {
             list(proto::CreatePackedDirect(builder_, &run_.bytes(), unless_empty(run_.world())));
@@ -324,12 +330,21 @@ Attitude unpack_attitude(const proto::Attitude* packed) {
     return attitude;
 }
 
-Offset<proto::Frame> pack_frame(Builder& builder, const Frame& frame) {
+Offset<proto::Frame> pack_frame(Builder& builder, const Frame& frame,
+                                std::span<const SplicedFrame::Event> events) {
     ListWriter lists(builder, frame);
     EntryList list(builder, lists);
-    for (const Entry& entry : frame.entries) {
-        list.add(entry);
+    std::size_t listed = 0;
+    const auto list_entries = [&](std::size_t end) {
+        for (; listed < end; ++listed) {
+            list.add(frame.entries[listed]);
+        }
+    };
+    for (const SplicedFrame::Event& event : events) {
+        list_entries(event.entries_before);
+        list.add(*event.packed);
     }
+    list_entries(frame.entries.size());
     list.close_run();
     return proto::CreateFrameDirect(builder, frame.tick, unless_empty(list.types), unless_empty(list.entries),
                                     frame.fresh, frame.request, frame.withheld, frame.memory,

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "proto/timeline_generated.h"
-#include "shared/simulation/timeline/entry.hpp"
 #include "shared/simulation/timeline/flat.hpp"
+#include "shared/simulation/timeline/packed.hpp"
 
 namespace sparkwire::flat {
 
-Offset<proto::Frame> pack_frame(Builder& builder, const Frame& frame);
+Offset<proto::Frame> pack_frame(Builder& builder, const Frame& frame,
+                                std::span<const SplicedFrame::Event> events = {});
 
 /// Throws an Error if anything in it is out of range.
 Frame unpack_frame(const proto::Frame& packed);

@@ -79,6 +79,23 @@ private:
 
 } // namespace
 
+std::optional<PackedEvent> pack_event(const Start& start) {
+    if (!start.once || start.anchor != 0 || start.audience != StampedAudience() ||
+        start.attitude != Attitude() || start.entity || start.prediction || start.extent) {
+        return std::nullopt;
+    }
+    const Kind kind = start.arguments.empty() ? plain_event : event_with_arguments;
+    PackedEvent event{start.id, start.place, kind | std::uint64_t{start.effect} << effect_shift, start.world,
+                      start.seed};
+    if (kind == event_with_arguments) {
+        put_varint(event.arguments, start.arguments.size());
+    }
+    for (const Argument& argument : start.arguments) {
+        put_argument(event.arguments, argument);
+    }
+    return event;
+}
+
 bool Packer::add(const Entry& entry) {
     if (const auto* moved = std::get_if<Move>(&entry)) {
         const Attitude& attitude = moved->attitude;
@@ -110,23 +127,21 @@ bool Packer::add(const Entry& entry) {
         }
         return true;
     }
-    const auto* event = std::get_if<Start>(&entry);
-    if (event == nullptr || !event->once || event->anchor != 0 || event->audience != StampedAudience() ||
-        event->attitude != Attitude() || event->entity || event->prediction || event->extent ||
-        (world_ && *world_ != event->world)) {
+    const auto* start = std::get_if<Start>(&entry);
+    const std::optional<PackedEvent> event = start != nullptr ? pack_event(*start) : std::nullopt;
+    return event && add(*event);
+}
+
+bool Packer::add(const PackedEvent& event) {
+    if (!world_) {
+        world_ = event.world;
+    } else if (*world_ != event.world) {
         return false;
     }
-    world_ = event->world;
-    const Kind kind = event->arguments.empty() ? plain_event : event_with_arguments;
-    put_head(kind | std::uint64_t{event->effect} << effect_shift, event->id, last_emitter_);
-    put_place(event->place);
-    append_u32(bytes_, event->seed);
-    if (kind == event_with_arguments) {
-        put_varint(bytes_, event->arguments.size());
-    }
-    for (const Argument& argument : event->arguments) {
-        put_argument(bytes_, argument);
-    }
+    put_head(event.head, event.id, last_emitter_);
+    put_place(event.place);
+    append_u32(bytes_, event.seed);
+    bytes_.insert(bytes_.end(), event.arguments.begin(), event.arguments.end());
     return true;
 }
 

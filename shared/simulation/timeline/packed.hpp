@@ -6,12 +6,37 @@
 
 namespace sparkwire {
 
+/// An event, packed as far as it can be without knowing what comes before it in a run.
+struct PackedEvent {
+    Id id = 0;
+    Place place;
+    std::uint64_t head = 0;
+    std::string world;
+    std::uint32_t seed = 0;
+    Bytes arguments;
+};
+
+/// Nothing if it is of a kind that is not packed.
+std::optional<PackedEvent> pack_event(const Start& start);
+
+/// A frame, some of whose events are packed already.
+struct SplicedFrame {
+    struct Event {
+        std::size_t entries_before = 0;
+        const PackedEvent* packed = nullptr;
+    };
+
+    Frame frame;
+    std::vector<Event> events; ///< in order
+};
+
 /// One run of entries.
 class Packer {
 public:
     /// Appends the entry, unless it is of a kind that is not packed or is an event in another world than the
     /// rest.
     bool add(const Entry& entry);
+    bool add(const PackedEvent& event);
 
     [[nodiscard]] const Bytes& bytes() const { return bytes_; }
     [[nodiscard]] std::string world() const { return world_.value_or(""); }

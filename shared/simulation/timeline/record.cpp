@@ -89,6 +89,11 @@ Bytes encode(const Frame& frame) {
     return finish(builder, flat::pack_frame(builder, frame));
 }
 
+Bytes encode(const SplicedFrame& spliced) {
+    Builder builder;
+    return finish(builder, flat::pack_frame(builder, spliced.frame, spliced.events));
+}
+
 Bytes encode(const Pointer& pointer) {
     Builder builder;
     const proto::Hash hash = flat::pack(pointer.hash);

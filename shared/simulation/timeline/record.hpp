@@ -8,6 +8,8 @@
 
 namespace sparkwire {
 
+struct SplicedFrame;
+
 /// The bytes of an asset. The reader hashes them, so a record cannot lie about its hash.
 struct AssetContent {
     Bytes bytes;
@@ -26,6 +28,7 @@ using Record = std::variant<Opening, Frame, AssetContent, Pointer, Closing>;
 /// The record with its length in front.
 Bytes encode(const Opening& opening);
 Bytes encode(const Frame& frame);
+Bytes encode(const SplicedFrame& spliced);
 Bytes encode(const AssetContent& asset);
 Bytes encode(const Pointer& pointer);
 Bytes encode(const Closing& closing);

@@ -227,7 +227,7 @@ TEST_CASE("A full server turns spectators away, and makes room for a token's hol
         hello("");
     }
     CHECK(connection == limits::viewers + 1);
-    CHECK_THAT(byes.back(), Contains("full, with 4096 viewers"));
+    CHECK_THAT(byes.back(), Contains("full, with 16384 viewers"));
     hello(token_for("ana"));
     CHECK_THAT(byes.back(), Contains("a player needs the room"));
     CHECK(distributor.viewers().back().name == "ana");

@@ -1,5 +1,6 @@
 #include "shared/effects/catalogue/catalogue.hpp"
 #include "tests/support/network.hpp"
+#include "tests/support/seeded_random.hpp"
 
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
@@ -211,4 +212,50 @@ TEST_CASE("A stopped emitter can be removed, and one that has ended does not pla
                               {"tick":40,"op":"move","id":"a","at":[0,0,0],"world":""})")
               .at(41)
               .empty());
+}
+
+TEST_CASE("A viewer that moves gains events within one margin, and loses them beyond two", "[visibility]") {
+    constexpr Tick last = 150;
+    const double margin = GENERATE(0, 32);
+    SeededRandom rng(1);
+    std::string script = R"({"tick":0,"op":"define","effect":"near","range":20,"as":{"burst":1,"lifetime":1}}
+{"tick":0,"op":"define","effect":"far","range":190,"as":{"burst":1,"lifetime":2}})";
+    for (Tick event = 0; event < 10 * last; ++event) {
+        const std::array at{rng.between(-400, 400), rng.between(-9, 9), rng.between(-100, 100)};
+        script += fmt::format("\n{{\"tick\":{},\"op\":\"emit\",\"effect\":\"{}\",\"at\":[{},{},{}]}}",
+                              event / 10, event % 3 == 0 ? "far" : "near", at[0], at[1], at[2]);
+    }
+    const Timeline timeline(Scene({}, script).source(), last);
+    History history(timeline.source->assets());
+    Interest interest({}, margin);
+    std::vector<Start> events;
+    std::set<Id> expected;
+    double x = 0;
+    for (const Frame& frame : timeline.frames) {
+        x = rng.chance(0.1) ? rng.between(-600, 600) : rng.chance(0.5) ? x + rng.between(-30, 30) : x;
+        interest.set_viewpoint(standing_at(x));
+        history.record(frame);
+        interest.follow(history);
+        for (const Entry& entry : frame.entries) {
+            if (const auto* start = std::get_if<Start>(&entry)) {
+                events.push_back(*start);
+            }
+        }
+        for (const Start& event : events) {
+            const TrackedEmitter* tracked = history.find(event.id);
+            const double apart = distance(event.place.position(), Place::nearest({x, 0, 0}).position());
+            if (tracked == nullptr || apart > tracked->range() + 2 * margin) {
+                expected.erase(event.id);
+            } else if (apart <= tracked->range() + margin) {
+                expected.insert(event.id);
+            }
+        }
+        std::set<Id> had;
+        for (const TrackedEmitter* tracked : interest.members(history)) {
+            had.insert(tracked->history.start.id);
+        }
+        CAPTURE(margin, frame.tick);
+        REQUIRE(had == expected);
+        REQUIRE(interest.size() == expected.size());
+    }
 }
