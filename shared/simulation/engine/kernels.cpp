@@ -88,7 +88,7 @@ bool has_sign(const Lane* lanes, std::size_t count) {
 
 const Kernels* target_kernels() {
     static const Kernels kernels{
-        hwy::TargetName(HWY_TARGET), interpret, gather, find_true, has_sign, place_moves, land_moves};
+        hwy::TargetName(HWY_TARGET), interpret, gather, find_true, has_sign, screen_kernels};
     return &kernels;
 }
 

@@ -25,11 +25,7 @@ struct Kernels {
     std::size_t (*find_true)(const Lane* lanes, std::size_t count, std::uint32_t* indices);
     /// Whether any of the lanes has its sign set. It may look at up to a vector more.
     bool (*has_sign)(const Lane* lanes, std::size_t count);
-    /// Sets all of `rows` that comes before `corners`, for sweeps in the window with this lowest cell.
-    void (*place_moves)(const Origins& origins, const Questions& questions,
-                        const std::array<std::int32_t, 3>& window, ScreenRows& rows);
-    /// Answers those that it can, and sets `is_left`.
-    void (*land_moves)(const Questions& questions, ScreenRows& rows);
+    ScreenKernels screen;
 };
 
 /// For the widest vectors that this CPU has.

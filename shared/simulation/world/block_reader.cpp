@@ -21,7 +21,6 @@ std::size_t ChunkHash::operator()(const ChunkKey& key) const {
 void BlockReader::go_to(Tick tick) {
     tick_ = tick;
     carve_.reset();
-    last_key_.reset();
     if (++visit_ % idle_visits == 0) {
         std::erase_if(unpacked_,
                       [this](const auto& entry) { return entry.second.visit + idle_visits < visit_; });
@@ -33,9 +32,8 @@ void BlockReader::go_before_carve(Tick tick, const Ball& ball) {
     carve_ = ball;
 }
 
-void BlockReader::open(const ChunkKey& key) {
+const Blocks* BlockReader::open(const ChunkKey& key) {
     spend(4 * cost::visit);
-    last_key_ = key;
     Unpacked& unpacked = unpacked_[key];
     if (unpacked.visit != visit_) {
         if (const Chunk* chunk = terrain_->find(key)) {
@@ -50,7 +48,7 @@ void BlockReader::open(const ChunkKey& key) {
         unpacked.held.set(2 * sizeof(Unpacked) + (unpacked.blocks ? sizeof(Blocks) : 0));
         unpacked.visit = visit_;
     }
-    last_ = unpacked.blocks.get();
+    return unpacked.blocks.get();
 }
 
 void BlockReader::update(const Chunk& chunk, const Cell& at, Unpacked& unpacked) const {

@@ -26,10 +26,13 @@ public:
     void go_before_carve(Tick tick, const Ball& ball);
 
     BlockNumber number_at(NameKey world, const Cell& cell) {
-        if (const ChunkKey key{world, chunk_of(cell)}; !last_key_ || key != *last_key_) {
-            open(key);
+        const Cell chunk = chunk_of(cell);
+        Recent& recent = recent_[(chunk[0] & 7) | (chunk[2] & 7) << 3 | (chunk[1] & 3) << 6];
+        if (recent.visit != visit_ || recent.key.world != world || recent.key.at[0] != chunk[0] ||
+            recent.key.at[1] != chunk[1] || recent.key.at[2] != chunk[2]) {
+            recent = {{world, chunk}, visit_, open({world, chunk})};
         }
-        return last_ != nullptr ? (*last_)[index_in_chunk(cell)] : air;
+        return recent.blocks != nullptr ? (*recent.blocks)[index_in_chunk(cell)] : air;
     }
 
     const BlockType& at(NameKey world, const Cell& cell) { return terrain_->type(number_at(world, cell)); }
@@ -48,17 +51,23 @@ private:
         HeldMemory held;
     };
 
-    void open(const ChunkKey& key);
+    /// Saves hashing the key of a chunk that has been opened in this visit.
+    struct Recent {
+        ChunkKey key;
+        std::uint64_t visit = 0;
+        const Blocks* blocks = nullptr;
+    };
+
+    const Blocks* open(const ChunkKey& key);
     void update(const Chunk& chunk, const Cell& at, Unpacked& unpacked) const;
     void update_before_carve(const Chunk& chunk, const Cell& at, Unpacked& unpacked) const;
 
     const Terrain* terrain_;
     std::optional<Ball> carve_;
     Tick tick_ = 0;
-    std::uint64_t visit_ = 0; ///< calls of `go_to`
+    std::uint64_t visit_ = 1; ///< counts calls of `go_to`
     std::unordered_map<ChunkKey, Unpacked, ChunkHash> unpacked_;
-    std::optional<ChunkKey> last_key_;
-    const Blocks* last_ = nullptr;
+    std::array<Recent, 256> recent_{}; ///< by the low bits of their coordinates
 };
 
 } // namespace sparkwire

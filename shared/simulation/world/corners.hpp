@@ -24,6 +24,9 @@ public:
     /// As `BlockReader::go_to`. True if what `of_chunk` has returned is no longer good.
     bool go_to(Tick tick);
 
+    /// Within one, no block changes.
+    [[nodiscard]] std::uint64_t era() const { return era_; }
+
     /// The caller fills in those that are unknown. Null if there is no room to remember another chunk's.
     Corner* of_chunk(const ChunkKey& key);
 
@@ -46,7 +49,7 @@ private:
     const Terrain* terrain_;
     Tick tick_ = 0;
     std::uint64_t revision_ = 0;
-    std::uint64_t era_ = 1; ///< within one, no block changes
+    std::uint64_t era_ = 1;
     std::uint64_t visits_ = 0;
     std::unordered_map<ChunkKey, CachedChunk, ChunkHash> cache_;
     std::size_t tables_ = 0; ///< of those, how many have `corners`

@@ -11,19 +11,22 @@ const Environment& or_empty(const Environment* environment) {
     return environment != nullptr ? *environment : empty;
 }
 
-std::array<float, 3> point_in(const std::array<Lane, 3>& lanes) {
-    std::array<float, 3> point{};
-    std::ranges::transform(lanes, point.begin(), [](Lane lane) {
-        return std::clamp(to_finite(lane), -frozen::furthest_question, frozen::furthest_question);
-    });
-    return point;
+std::array<Lane, 3> given_at(const Questions& questions, std::size_t bundle, std::size_t row) {
+    const auto& values = questions.given[bundle];
+    return {values[0][row], values[1][row], values[2][row]};
+}
+
+template <std::size_t size>
+void set_answer(const Questions& questions, std::size_t row, const std::array<float, size>& answer) {
+    for (std::size_t k = 0; k < size; ++k) {
+        questions.answer[k][row] = to_lane(answer[k]);
+    }
 }
 
 } // namespace
 
 Probe::Probe(const Environment* environment, const Kernels& kernels)
-    : environment_(or_empty(environment)), kernels_(kernels), blocks_(environment_.terrain),
-      uncarved_(environment_.terrain) {}
+    : environment_(or_empty(environment)), kernels_(kernels), blocks_(environment_.terrain) {}
 
 void Probe::go_to(Tick tick) {
     blocks_.go_to(tick);
@@ -47,80 +50,99 @@ std::size_t Probe::open_attractors(NameKey world) const {
 }
 
 void Probe::answer(NameKey world, const Origins& origins, const Questions& questions, AudienceScope scope) {
-    scope_ = scope;
-    if (questions.op != Op::sweep) {
+    switch (questions.op) {
+    case Op::sweep:
+        answer_sweeps(world, origins, questions);
+        break;
+    case Op::medium:
+        answer_media(world, origins, questions);
+        break;
+    case Op::pull:
+        answer_pulls(world, origins, questions, scope);
+        break;
+    default:
         for (std::size_t row = 0; row < questions.count; ++row) {
-            answer_row(world, origins, questions, row);
+            set_answer(questions, row,
+                       rubble(world, origin_at(origins, row), point_at(questions, 0, row),
+                              given_at(questions, 1, row)));
         }
-        return;
     }
+}
+
+void Probe::answer_sweeps(NameKey world, const Origins& origins, const Questions& questions) {
     if (!screen_) {
         screen_ = std::make_unique<SweepScreen>(environment_.terrain, kernels_);
         screen_->go_to(tick_);
     }
     for (const std::uint32_t row : screen_->answer_easy(blocks_, world, origins, questions)) {
-        answer_row(world, origins, questions, row);
+        const std::array manner = given_at(questions, 2, row);
+        const auto [at, normal] = sweep(
+            blocks_,
+            {world, origin_at(origins, row), point_at(questions, 0, row), point_at(questions, 1, row),
+             std::clamp(to_finite(manner[0]), 0.0F, frozen::collision_radius), to_finite(manner[1]) != 0});
+        set_answer(questions, row, std::array{at[0], at[1], at[2], normal[0], normal[1], normal[2]});
     }
 }
 
-void Probe::answer_row(NameKey world, const Origins& origins, const Questions& questions, std::size_t row) {
-    const auto given = [&](std::size_t k) {
-        const auto& values = questions.given[k];
-        return std::array{values[0][row], values[1][row], values[2][row]};
-    };
-    const Cell origin = origin_at(origins, row);
-    const Triple point = point_in(given(0));
-    Answer answer{};
-    switch (questions.op) {
-    case Op::sweep: {
-        const float radius = std::clamp(to_finite(given(2)[0]), 0.0F, frozen::collision_radius);
-        const auto [at, normal] =
-            sweep(blocks_, {world, origin, point, point_in(given(1)), radius, to_finite(given(2)[1]) != 0});
-        answer = {at[0], at[1], at[2], normal[0], normal[1], normal[2]};
-        break;
-    }
-    case Op::medium:
-        answer = medium(world, origin, point);
-        break;
-    case Op::pull:
-        answer = pull(world, origin, point, given(1)[0]);
-        break;
-    default:
-        answer = rubble(world, origin, point, given(1));
-    }
-    for (std::size_t k = 0; k < bundle_size(questions.op); ++k) {
-        questions.answer[k][row] = to_lane(answer[k]);
+void Probe::answer_media(NameKey world, const Origins& origins, const Questions& questions) {
+    constexpr float solid_medium = medium_number("solid");
+    spend(questions.count * 4 * cost::visit);
+    // Most rows are in the same type of block as the last, whose names then need no hashing.
+    const BlockType* named = nullptr;
+    float medium = 0;
+    float name = 0;
+    for (std::size_t row = 0; row < questions.count; ++row) {
+        const Triple point = point_at(questions, 0, row);
+        const Place place =
+            corner_of(origin_at(origins, row)) + Place::nearest({point[0], point[1], point[2]});
+        const BlockType& type = blocks_.at(world, cell_of(place));
+        if (&type != named) {
+            spend((type.medium.size() + type.name.size()) * 4 * cost::byte);
+            named = &type;
+            medium = medium_number(type.medium);
+            name = medium_number(type.name);
+        }
+        const bool is_inside = std::ranges::any_of(type.solids, [&](const Solid& solid) {
+            const auto within = [&](std::size_t axis) {
+                return place.steps_within_cell(axis) >= solid.low[axis] &&
+                       place.steps_within_cell(axis) < solid.high[axis];
+            };
+            return within(0) && within(1) && within(2);
+        });
+        set_answer(questions, row, std::array{is_inside ? solid_medium : medium, name});
     }
 }
 
-Probe::Answer Probe::medium(NameKey world, const Cell& origin, const Triple& point) {
-    const Place place = corner_of(origin) + Place::nearest({point[0], point[1], point[2]});
-    const BlockType& type = blocks_.at(world, cell_of(place));
-
-    spend(4 * cost::visit + (type.medium.size() + type.name.size()) * 4 * cost::byte);
-    const bool is_inside = std::ranges::any_of(type.solids, [&](const Solid& solid) {
-        const auto within = [&](std::size_t axis) {
-            return place.steps_within_cell(axis) >= solid.low[axis] &&
-                   place.steps_within_cell(axis) < solid.high[axis];
-        };
-        return within(0) && within(1) && within(2);
-    });
-    return {medium_number(is_inside ? std::string_view("solid") : type.medium), medium_number(type.name)};
-}
-
-Probe::Answer Probe::pull(NameKey world, const Cell& origin, const Triple& point, Lane channels) const {
-    spend(attractors_.size() * cost::visit);
-    Pull sum;
+void Probe::answer_pulls(NameKey world, const Origins& origins, const Questions& questions,
+                         AudienceScope scope) {
+    spend(attractors_.size() * questions.count * cost::visit);
+    pulling_.clear();
     for (std::size_t i = 0; i < attractors_.size(); ++i) {
-        if (const Attractor& attractor = *attractors_[i];
-            attractor_worlds_[i] == world && (attractor.channels & channels) != 0 &&
-            (attractor.audience.scope() == 0 || attractor.audience.scope() == scope_)) {
-            const Place place = attractor.place - corner_of(origin);
-            sum.add(attractor, {place.coordinate(0) - point[0], place.coordinate(1) - point[1],
-                                place.coordinate(2) - point[2]});
+        const AudienceScope own = attractors_[i]->audience.scope();
+        if (attractor_worlds_[i] == world && (own == 0 || own == scope)) {
+            pulling_.push_back(attractors_[i]);
         }
     }
-    return {sum.along(0), sum.along(1), sum.along(2)};
+    if (pulling_.empty()) {
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            std::fill_n(questions.answer[axis], questions.count, 0);
+        }
+        return;
+    }
+    for (std::size_t row = 0; row < questions.count; ++row) {
+        const Place origin = corner_of(origin_at(origins, row));
+        const Triple point = point_at(questions, 0, row);
+        const Lane channels = questions.given[1][0][row];
+        Pull sum;
+        for (const Attractor* attractor : pulling_) {
+            if ((attractor->channels & channels) != 0) {
+                const Place place = attractor->place - origin;
+                sum.add(*attractor, {place.coordinate(0) - point[0], place.coordinate(1) - point[1],
+                                     place.coordinate(2) - point[2]});
+            }
+        }
+        set_answer(questions, row, std::array{sum.along(0), sum.along(1), sum.along(2)});
+    }
 }
 
 Probe::Answer Probe::rubble(NameKey world, const Cell& origin, const Triple& point,
@@ -130,10 +152,13 @@ Probe::Answer Probe::rubble(NameKey world, const Cell& origin, const Triple& poi
     };
     const Ball ball{corner_of(origin) + Place::nearest({point[0], point[1], point[2]}),
                     static_cast<std::uint32_t>(number(2, frozen::carve_radius) * Place::steps_per_block)};
+    if (!uncarved_) {
+        uncarved_ = std::make_unique<BlockReader>(environment_.terrain);
+    }
     if (crater_ != std::pair(world, ball)) {
         crater_ = {world, ball};
-        uncarved_.go_before_carve(tick_, ball);
-        crater_surface_ = uncarved_.surface(world, ball);
+        uncarved_->go_before_carve(tick_, ball);
+        crater_surface_ = uncarved_->surface(world, ball);
     }
     const auto index = static_cast<std::uint64_t>(number(0, frozen::births_per_tick));
     const std::uint64_t count = std::min<std::uint64_t>(
@@ -143,7 +168,7 @@ Probe::Answer Probe::rubble(NameKey world, const Cell& origin, const Triple& poi
     }
     const Cell& cell = crater_surface_[index * crater_surface_.size() / count];
     const auto along = [&](std::size_t axis) { return static_cast<float>(cell[axis] - origin[axis]) + 0.5F; };
-    const auto tint = [color = uncarved_.at(world, cell).color](std::size_t i) {
+    const auto tint = [color = uncarved_->at(world, cell).color](std::size_t i) {
         return static_cast<float>(color[i]) / 255;
     };
     return {along(0), along(1), along(2), tint(0), tint(1), tint(2), 1};

@@ -1,8 +1,10 @@
-// Answers the two commonest sweeps a vector at a time: a short move through open air, and one that meets only
-// a level floor. Each gets the very bits that `sweep` would give, and every other is left to that.
+// Answers the commonest sweeps a vector at a time: any move within a clearing, and elsewhere a short move
+// through open air or along whole blocks. Each gets the very bits that `sweep` would give, and every other is
+// left to that.
 #pragma once
 
 #include "shared/simulation/engine/kernels.hpp"
+#include "shared/simulation/world/clearings.hpp"
 #include "shared/simulation/world/corners.hpp"
 
 namespace sparkwire {
@@ -12,6 +14,15 @@ inline Cell origin_at(const Origins& origins, std::size_t row) {
     const Cell cell{static_cast<std::int32_t>(origins[0][row]), static_cast<std::int32_t>(origins[1][row]),
                     static_cast<std::int32_t>(origins[2][row])};
     return CellBox{cell, cell}.grown(0, 0).low;
+}
+
+/// One of the bundles that a row gives, held within the range of a question.
+inline std::array<float, 3> point_at(const Questions& questions, std::size_t bundle, std::size_t row) {
+    const auto along = [&](std::size_t axis) {
+        return std::clamp(to_finite(questions.given[bundle][axis][row]), -frozen::furthest_question,
+                          frozen::furthest_question);
+    };
+    return {along(0), along(1), along(2)};
 }
 
 class SweepScreen {
@@ -32,10 +43,13 @@ private:
         Corner* corners = nullptr;
     };
 
+    std::span<const std::uint32_t> rows_left(const Questions& questions);
+    void move_window(NameKey world, const Cell& middle);
     void read_corners(BlockReader& blocks, std::size_t count);
     Corner find_corner(BlockReader& blocks, std::size_t row);
 
     const Kernels& kernels_;
+    ClearingCache clearing_;
     Corners corners_;
     NameKey world_ = 0;
     Cell window_{}; ///< its lowest cell

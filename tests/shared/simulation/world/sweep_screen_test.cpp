@@ -15,28 +15,35 @@ class Moves {
 public:
     static constexpr std::size_t count = 300;
 
-    Moves(const Cell& middle, std::mt19937& random) {
+    /// They go up to about `fastest` blocks on each axis.
+    Moves(const Cell& middle, std::mt19937& random, float fastest = 1.5F) {
         const auto one_of = [&](auto... values) {
             return std::array{values...}[random() % sizeof...(values)];
         };
         const auto within = [&](float most) {
             return most * (static_cast<float>(random() % 20'001) / 10'000 - 1);
         };
+        float radius = 0;
+        float slides = 0;
         for (std::size_t row = 0; row < count; ++row) {
-            const float radius = one_of(0.0F, 0.0F, 0.01F, 0.1F, 0.3F, 0.7F);
-            const float pace = one_of(0.0F, 0.02F, 0.4F, 0.4F, 1.5F);
+            if (row % 100 == 0) {
+                radius = one_of(0.0F, 0.0F, 0.01F, 0.1F, 0.3F, 0.7F, 0.95F);
+                slides = one_of(1.0F, 1.0F, 0.0F);
+            }
+            const float pace = one_of(0.0F, 0.02F, 0.4F, 0.4F, fastest);
             for (std::size_t axis = 0; axis < 3; ++axis) {
-                const auto shift = one_of(0, 0, 3, -700);
+                const auto shift = one_of(0, 0, 0, 1, 3, 100, -700);
                 const float anywhere = within(axis == 1 ? 2 : 5) - static_cast<float>(shift);
                 const float face = std::floor(anywhere);
-                const float from = one_of(anywhere, anywhere, face, face + radius, face + within(3e-5F));
+                const float from = one_of(anywhere, anywhere, face, face + radius, face - radius,
+                                          face + within(3e-5F), face + radius + within(3e-5F));
                 cells_[axis][row] = static_cast<Lane>(middle[axis] + shift);
                 given_[axis][row] = to_lane(from);
-                given_[3 + axis][row] =
-                    to_lane(one_of(from + within(pace), from - 0.0121F, face + radius, from));
+                given_[3 + axis][row] = to_lane(one_of(from + within(pace), from + within(pace),
+                                                       from - 0.0121F, from + 0.0121F, face + radius, from));
             }
             given_[6][row] = to_lane(radius);
-            given_[7][row] = to_lane(one_of(1.0F, 1.0F, 0.0F));
+            given_[7][row] = to_lane(slides);
             if (random() % 50 == 0) {
                 given_[random() % 8][row] = one_of(0x7fc00000U, 0xff800000U, 0x80000000U, to_lane(-1e30F));
             }
@@ -75,7 +82,13 @@ public:
         return true;
     }
 
-    [[nodiscard]] bool lands(std::size_t row) const { return answers_[4][row] != 0; }
+    [[nodiscard]] bool touches(std::size_t row, std::size_t axis) const {
+        return answers_[3 + axis][row] != 0;
+    }
+
+    [[nodiscard]] bool is_long(std::size_t row) const {
+        return std::abs(to_finite(given_[3][row]) - to_finite(given_[0][row])) > 2;
+    }
 
 private:
     std::array<BlockColumn, 3> cells_{};
@@ -83,6 +96,33 @@ private:
     std::array<BlockColumn, 6> answers_{};
     Questions questions_;
 };
+
+/// Counts of the rows that a screen has answered.
+struct Screened {
+    std::size_t faults = 0;
+    std::size_t long_moves = 0;
+    std::array<std::size_t, 3> touches{};
+
+    void add(SweepScreen& screen, BlockReader& blocks, const Moves& moves) {
+        const auto left = screen.answer_easy(blocks, key_of(""), moves.origins(), moves.questions());
+        for (std::uint32_t row = 0; row < Moves::count; ++row) {
+            if (!std::ranges::binary_search(left, row)) {
+                faults += moves.is_answered_as_by_sweep(blocks, key_of(""), row) ? 0 : 1;
+                long_moves += moves.is_long(row) ? 1 : 0;
+                for (std::size_t axis = 0; axis < 3; ++axis) {
+                    touches[axis] += moves.touches(row, axis) ? 1 : 0;
+                }
+            }
+        }
+    }
+};
+
+Terrain terrain_of_rock_and_slabs() {
+    Terrain terrain;
+    terrain.define({.number = 1, .name = "rock", .solids = {Solid()}});
+    terrain.define({.number = 2, .name = "slab", .solids = {{.high = {256, 128, 256}}}});
+    return terrain;
+}
 
 } // namespace
 
@@ -92,9 +132,7 @@ TEST_CASE("What the screen answers has the bits of a full sweep, as the ground c
     std::size_t answered = 0;
     std::size_t landed = 0;
     for (const Kernels* kernels : every_target()) {
-        Terrain terrain;
-        terrain.define({.number = 1, .name = "rock", .solids = {Solid()}});
-        terrain.define({.number = 2, .name = "slab", .solids = {{.high = {256, 128, 256}}}});
+        Terrain terrain = terrain_of_rock_and_slabs();
         const std::array<Cell, 2> middles{Cell{0, 0, 0}, Cell{-29'999'984, 64, 16'384}};
         const std::array<std::string, 2> worlds{"", "nether"};
         for (std::size_t i = 0; i < 4; ++i) {
@@ -126,7 +164,7 @@ TEST_CASE("What the screen answers has the bits of a full sweep, as the ground c
             for (std::uint32_t row = 0; row < Moves::count; ++row) {
                 if (!std::ranges::binary_search(left, row)) {
                     ++answered;
-                    landed += moves.lands(row) ? 1 : 0;
+                    landed += moves.touches(row, 1) ? 1 : 0;
                     faults += moves.is_answered_as_by_sweep(blocks, key_of(world), row) ? 0 : 1;
                 }
             }
@@ -159,16 +197,103 @@ TEST_CASE("The screen's memory is bounded however widely moves are spread, and i
     blocks.go_to(0);
     screen.go_to(0);
     std::mt19937 random(4);
-    std::size_t faults = 0;
+    Screened screened;
     CellBox{{1, 0, 1}, {12, 0, 12}}.each([&](const Cell& at) {
-        const Moves moves({at[0] * 32, 0, at[2] * 32}, random);
-        const auto left = screen.answer_easy(blocks, key_of(""), moves.origins(), moves.questions());
-        for (std::uint32_t row = 0; row < Moves::count; row += 4) {
-            faults += std::ranges::binary_search(left, row) ||
-                              moves.is_answered_as_by_sweep(blocks, key_of(""), row)
-                          ? 0
-                          : 1;
-        }
+        screened.add(screen, blocks, Moves({at[0] * 32, 0, at[2] * 32}, random));
     });
-    CHECK(faults == 0);
+    CHECK(screened.faults == 0);
+}
+
+TEST_CASE("The screen stops short moves at floors, walls and ceilings as a full sweep does", "[collision]") {
+    std::mt19937 random(5);
+    for (const Kernels* kernels : every_target()) {
+        Terrain terrain = terrain_of_rock_and_slabs();
+        CellBox().grown(6, 6).each([&](const Cell& cell) {
+            if (const auto roll = random() % 16; roll < 6) {
+                terrain.apply({.box = {cell, cell}, .block = static_cast<BlockNumber>(roll == 0 ? 2 : 1)}, 0);
+            }
+        });
+        BlockReader blocks(terrain);
+        SweepScreen screen(terrain, *kernels);
+        blocks.go_to(0);
+        screen.go_to(0);
+        Screened screened;
+        for (int round = 0; round < 200; ++round) {
+            screened.add(screen, blocks, Moves({}, random));
+        }
+        CAPTURE(kernels->target);
+        CHECK(screened.faults == 0);
+        CHECK(std::ranges::min(screened.touches) > 100);
+    }
+}
+
+TEST_CASE("The screen answers long moves over level ground, and notices when that changes", "[collision]") {
+    std::mt19937 random(6);
+    for (const Kernels* kernels : every_target()) {
+        Terrain terrain = terrain_of_rock_and_slabs();
+        terrain.apply({.box = {{-7, -4, -7}, {7, 9, 7}}, .block = 1}, 0);
+        terrain.apply({.box = {{-6, -3, -6}, {7, 8, 6}}, .block = air}, 0); // a room with one side open
+        terrain.apply({.box = {{-6, -4, -6}, {-2, -4, 0}}, .block = air}, 1);
+        terrain.apply({.box = {{3, -3, 3}, {3, -3, 3}}, .block = 2}, 2);
+        BlockReader blocks(terrain);
+        SweepScreen screen(terrain, *kernels);
+        for (const Tick tick : {0, 1, 2}) {
+            blocks.go_to(tick);
+            screen.go_to(tick);
+            Screened screened;
+            for (int round = 0; round < 200; ++round) {
+                screened.add(screen, blocks, Moves({}, random, 6));
+            }
+            CAPTURE(kernels->target, tick);
+            CHECK(screened.faults == 0);
+            CHECK((tick != 0 || screened.long_moves > 10));
+        }
+    }
+}
+
+TEST_CASE("Moves within a clearing get the bits of a full sweep, with a floor and without", "[collision]") {
+    Terrain terrain = terrain_of_rock_and_slabs();
+    terrain.apply({.box = {{-6, -2, -6}, {5, 6, 5}}, .block = 1}, 0);
+    terrain.apply({.box = {{-5, -1, -5}, {4, 5, 4}}, .block = air}, 0);
+    terrain.apply({.box = {{-5, -2, -5}, {0, -2, 0}}, .block = air}, 1);
+    BlockReader blocks(terrain);
+    std::mt19937 random(7);
+    for (const Kernels* kernels : every_target()) {
+        std::size_t answered = 0;
+        std::size_t landed = 0;
+        std::size_t faults = 0;
+        for (Tick round = 0; round < 300; ++round) {
+            blocks.go_to(round % 2);
+            const Moves moves({}, random, 4);
+            ScreenRows rows{};
+            kernels->screen.cross_clearing(moves.origins(), moves.questions(),
+                                           {{-5, -1, -5}, {10, 7, 10}, round % 2 == 0}, rows);
+            for (std::size_t row = 0; row < Moves::count; ++row) {
+                if (rows.is_left[row] == 0) {
+                    ++answered;
+                    landed += moves.touches(row, 1) ? 1 : 0;
+                    faults += moves.is_answered_as_by_sweep(blocks, key_of(""), row) ? 0 : 1;
+                }
+            }
+        }
+        CAPTURE(kernels->target);
+        CHECK(faults == 0);
+        CHECK(answered > 3000);
+        CHECK(landed > 100);
+    }
+}
+
+TEST_CASE("A clearing fills a room, and is smaller if the search is cut short", "[collision]") {
+    Terrain terrain = terrain_of_rock_and_slabs();
+    terrain.apply({.box = {{-30, 2, -10}, {20, 12, 25}}, .block = 1}, 0);
+    terrain.apply({.box = {{-29, 3, -9}, {19, 11, 24}}, .block = air}, 0);
+    BlockReader blocks(terrain);
+    blocks.go_to(0);
+    const Clearing room = find_clearing(blocks, key_of(""), {4, 8, 4}, 1'000'000);
+    CHECK(room.low == Cell{-29, 3, -9});
+    CHECK(room.size == Cell{49, 9, 34});
+    CHECK(room.has_floor);
+    CHECK(find_clearing(blocks, key_of(""), {4, 8, 4}, 1000).size[0] < 49);
+    CHECK(find_clearing(blocks, key_of(""), {4, 2, 4}, 1'000'000).size == Cell{});
+    CHECK_FALSE(find_clearing(blocks, key_of(""), {100, 8, 4}, 1'000'000).has_floor);
 }
