@@ -303,7 +303,6 @@ private:
             .copies = graph_.constant(1),
             .pattern_key = apply(Op::mix, key_for(shared_seed_, for_pattern), cycle_),
             .streams = rate.is(0) ? std::vector<BirthStream>() : std::vector{steady},
-            .seconds = apply(Op::to_float, ticks_) / tick_rate_,
             .span = span,
             .endless = is_endless,
             .most_births = burst.bounds().high + 1,

@@ -46,12 +46,15 @@ Vector direction(const Lowering& lowering, const BirthValues& birth, const Vecto
     if (look.direction) {
         return custom;
     }
+    // A slow particle keeps its last direction, which needs no column on an axis where nothing changes.
     const Value fast = greater(dot(velocity, velocity), look.least_speed * look.least_speed);
-    Vector result;
+    Vector result = velocity;
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        const Value last = lowering.graph().state(Stage::step, birth.velocity[axis]);
-        result[axis] = select(fast, velocity[axis], last);
-        lowering.graph().set_next(last, result[axis]);
+        if (velocity[axis] != birth.velocity[axis]) {
+            const Value last = lowering.graph().state(Stage::step, birth.velocity[axis]);
+            result[axis] = select(fast, velocity[axis], last);
+            lowering.graph().set_next(last, result[axis]);
+        }
     }
     return result;
 }

@@ -54,6 +54,14 @@ Vector within_leash(const Vector& point, Value leash) {
     return held;
 }
 
+/// 1 if `within_leash` would move the point, which must have no NaN.
+Value is_beyond_leash(const Vector& point, Value leash) {
+    const Value lowest = min(min(point[0], point[1]), point[2]);
+    const Value highest = max(max(point[0], point[1]), point[2]);
+    const Value is_below = less(lowest, -leash);
+    return either(is_below, greater(highest, leash + 1));
+}
+
 Vector states(Graph& graph, const Vector& initial) {
     return {graph.state(Stage::step, initial[0]), graph.state(Stage::step, initial[1]),
             graph.state(Stage::step, initial[2])};
@@ -174,7 +182,7 @@ void Mover::meet_world(const Vector& acceleration, Travel& travel) {
         collide(*motion_.collision, sensed_.outward(acceleration), travel);
         travel.velocity = sensed_.inward(travel.velocity);
     }
-    travel.strayed = truth(within_leash(travel.to, leash - 0.01F) - travel.to);
+    travel.strayed = is_beyond_leash(travel.to, leash - 0.01F);
     Value is_lost = graph_.constant(0);
     if (!motion_.media.empty()) {
         is_lost = negation(is_inside(motion_.media, travel.to));
@@ -212,7 +220,11 @@ void Mover::swirl(const Turbulence& turbulence, const EmitterValues& emitter, Tr
     constexpr std::array wavenumbers{0.61F, 0.83F, 1.0F, 1.27F, 1.71F, 2.23F};
     const Value strength = scope_.evaluate(turbulence.strength);
     const Value per_block = 180 / scope_.evaluate(turbulence.scale);
-    const Value drift = scope_.evaluate(turbulence.speed) * 360 * emitter.seconds;
+    // Each particle counts its emitter's ticks for itself, so that a finished emitter has nothing left to do.
+    const Value ticks = graph_.state(Stage::step, graph_.frozen_at_birth(emitter.age));
+    graph_.set_next(ticks, apply(Op::increment, ticks));
+    const Value seconds = apply(Op::to_float, ticks) / lowering_.tick_rate;
+    const Value drift = scope_.evaluate(turbulence.speed) * 360 * seconds;
     const Vector point = (travel.from - birth_.origin) * per_block;
     Sampler sampler(lowering_.compilation, emitter.particle_key);
     Vector flow = point * 0;
@@ -263,7 +275,7 @@ void Mover::collide(const Collision& collision, const Vector& acceleration, Trav
         // a step.
         const Value made = reached[axis] - travel.from[axis];
         const Value impact = lerp(before[axis], travel.velocity[axis],
-                                  clamp(made / (travel.to[axis] - travel.from[axis]), 0, 1));
+                                  apply(Op::ramp, made / (travel.to[axis] - travel.from[axis]), 1, 0));
         const Value rebound = abs(impact) * restitution;
         const Value least = abs(acceleration[axis]) * time_.tick_seconds;
         const Value away = select(greater(rebound, least), rebound * normal, 0);

@@ -10,6 +10,21 @@
 namespace sparkwire {
 namespace {
 
+/// The column keeps the count that the last step saw, so that looks follow from what is stored.
+Value count_steps(const BirthValues& birth) {
+    Graph& graph = birth.first_ticks.graph();
+    // Taking 1 from a fractional count would round it. So a newborn's column holds the length of its first
+    // step instead, scaled to far below any count.
+    const bool is_whole = birth.first_ticks.is(1);
+    const float scale = is_whole ? -1 : -0x1p30F;
+    const Value last =
+        graph.state(Stage::step, birth.first_ticks * scale, {scale, static_cast<float>(birth.horizon) - 1});
+    const Value counted = last + 1;
+    const Value steps = is_whole ? counted : max(counted, last * (1 / scale) + -1);
+    graph.set_next(last, steps);
+    return steps;
+}
+
 /// Moves the particle on by one phase at most, going by how it stood after its last step.
 void enter_phase(const Lowering& lowering, Scope& scope) {
     const std::vector<Expression>& ends = lowering.effect.motion.phase_ends;
@@ -154,12 +169,8 @@ StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, const Bi
     Graph& graph = lowering.graph();
     graph.begin_step();
 
-    const Value start = birth.first_ticks - 1;
-    const Value steps =
-        graph.state(Stage::step, start, {start.bounds().low, static_cast<float>(birth.horizon)});
-    const Value next_steps = steps + 1;
-    graph.set_next(steps, next_steps);
-    const Value too_old = greater(next_steps, birth.last_ticks);
+    const Value steps = count_steps(birth);
+    const Value too_old = greater(steps + 1, birth.last_ticks);
     const StepTime time = time_step(lowering, birth, steps, too_old);
 
     Scope scope(lowering.compilation, birth.variables);

@@ -152,7 +152,6 @@ struct EmitterValues {
     Value pattern_key;
     std::vector<BirthStream> streams; ///< a copy's births are those of each in turn, and then the burst
     float longest_trail = 0;          ///< blocks in a tick
-    Value seconds;                    ///< since the emitter began
     float span = 1;                   ///< as `Part::span`
     bool endless = false;
     float most_births = 0;
