@@ -85,7 +85,8 @@ private:
             return kept(inputs[0], line);
         }
         if (line.op == Op::select && is_constant(inputs[0])) {
-            return kept(inputs[nodes_[inputs[0]].lane << 1 == 0 ? 2 : 1], line);
+            const bool is_zero = nodes_[inputs[0]].lane << 1 == 0; // whatever the floating-point mode
+            return kept(inputs[is_zero ? 2 : 1], line);
         }
         return is_question(line.op) ? ask(line.op, inputs) : compute(line.op, inputs);
     }
@@ -139,18 +140,17 @@ private:
 
     /// The products by which `pow` works out a small whole power, in the same order.
     std::optional<Index> multiplied_out(Index base, float exponent) {
-        const unsigned count = exponent >= 1 && exponent < 32 ? static_cast<unsigned>(exponent) : 0;
-        if (count == 0 || static_cast<float>(count) != exponent) {
+        if (exponent != 2 && exponent != 3 && exponent != 4 && exponent != 5) {
             return std::nullopt;
         }
-        std::optional<Index> product;
-        for (unsigned left = count; left != 0; left /= 2) {
-            if (left % 2 != 0) {
-                product = product ? operation(Op::multiply, {*product, base}) : base;
-            }
-            base = operation(Op::multiply, {base, base});
+        Index product = operation(Op::multiply, {base, base});
+        if (exponent >= 4) {
+            product = operation(Op::multiply, {product, product});
         }
-        return operation(Op::divide, {product.value_or(base), constant(to_lane(1))}); // 0 unless it is finite
+        if (exponent == 3 || exponent == 5) {
+            product = operation(Op::multiply, {base, product});
+        }
+        return operation(Op::divide, {product, constant(to_lane(1))}); // 0 unless it is finite
     }
 
     const Program& program_;

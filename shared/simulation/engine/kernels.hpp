@@ -8,8 +8,7 @@ namespace sparkwire {
 
 /// What micro-ops work on.
 struct MicroOpMemory {
-    Lane** slots = nullptr;           ///< the address of each one's first row; they are changed and restored
-    std::size_t block_slots = 0;      ///< how many have all the rows, and not just a strip's
+    Lane* const* slots = nullptr;     ///< the address of each one's first row
     std::size_t room = widest_vector; ///< rows that may be spoilt, counting those that are wanted
     const Table* emitters = nullptr;  ///< for `gather`
     bool prefetches = false; ///< the columns go on for `strip_rows` more, and may not be in the caches
@@ -17,7 +16,6 @@ struct MicroOpMemory {
 
 struct Kernels {
     const char* target; ///< Highway's name for it, such as "AVX2"
-    /// For `count` rows, of which there must be at least one.
     void (*interpret)(std::span<const MicroOp> code, const MicroOpMemory& memory, std::size_t count);
     /// Copies the lanes of `column` that `count` of `rows` name, and up to a vector more.
     void (*gather)(Lane* result, const Lane* column, const Lane* rows, std::size_t count);

@@ -41,22 +41,16 @@ void Machine::load(const Routine& routine, std::size_t rows) {
 
 void Machine::lay_out(const Routine& routine) {
     running_ = &routine;
-    const std::size_t block_groups =
-        groups_for(most_rows_); // so that a question can be answered from any row on
-    const std::size_t strip_groups = groups_for(std::min(most_rows_, strip_rows));
-    temporaries_.resize(
-        std::max(temporaries_.size(), (routine.block_slots() - routine.columns()) * block_groups +
-                                          (routine.slots() - routine.block_slots()) * strip_groups));
-    slots_.resize(std::max(slots_.size(), routine.slots()));
-    LaneGroup* next = temporaries_.data();
-    for (std::size_t slot = routine.columns(); slot < routine.slots(); ++slot) {
-        slots_[slot] = next->lanes;
-        next += slot < routine.block_slots() ? block_groups : strip_groups;
+    const std::size_t groups = groups_for(most_rows_); // so that a question can be answered from any row on
+    temporaries_.resize(std::max(temporaries_.size(), routine.temporaries() * groups));
+    slots_.resize(std::max(slots_.size(), routine.columns() + routine.temporaries()));
+    for (std::size_t i = 0; i < routine.temporaries(); ++i) {
+        slots_[routine.columns() + i] = temporaries_[i * groups].lanes;
     }
 }
 
 void Machine::run_block(Table& table, std::size_t first, std::size_t count, const Outside& outside) {
-    assert(count != 0 && count <= block_rows && first + count <= table.rows());
+    assert(count <= block_rows && first + count <= table.rows());
     const Routine::Shortcut& shortcut = loaded_->shortcut();
     const Routine& routine =
         shortcut.routine && !kernels_->has_sign(table.column(shortcut.column) + first, count)
@@ -65,17 +59,16 @@ void Machine::run_block(Table& table, std::size_t first, std::size_t count, cons
     if (&routine != running_) {
         lay_out(routine);
     }
-    constexpr std::size_t cached_lanes = std::size_t{1} << 20; // in a smaller table, prefetching is a loss
+    constexpr std::size_t cached_lanes = std::size_t{1} << 21; // in a smaller table, prefetching is a loss
     const std::size_t rest = table.rows() - first - count;
     const std::size_t spoilt = rest == 0 ? std::min(table.capacity() - first, most_rows_) : count;
     const MicroOpMemory memory{.slots = slots_.data(),
-                               .block_slots = routine.block_slots(),
                                .room = (spoilt + widest_vector - 1) / widest_vector * widest_vector,
                                .emitters = outside.emitters,
                                .prefetches =
                                    rest >= strip_rows && table.rows() * table.columns() > cached_lanes};
     for (std::size_t column = 0, columns = routine.columns(); column < columns; ++column) {
-        memory.slots[column] = table.column(column) + first;
+        slots_[column] = table.column(column) + first;
     }
     const std::span<const MicroOp> code = routine.code();
     std::size_t done = 0;
@@ -113,7 +106,7 @@ Lane evaluate(Op op, Lane a, Lane b, Lane c) {
     assert(is_arithmetic(op));
     const FloatMode mode;
     std::array<LaneGroup, 3> groups{{{{a}}, {{b}}, {{c}}}};
-    std::array<Lane*, 3> slots{groups[0].lanes, groups[1].lanes, groups[2].lanes};
+    const std::array<Lane*, 3> slots{groups[0].lanes, groups[1].lanes, groups[2].lanes};
     std::array<Operand, 3> operands{};
     for (SlotIndex k = 0; k < arity(op); ++k) {
         operands[k] = {OperandKind::slot, k};

@@ -80,10 +80,10 @@ Routine::Routine(const Program& program, std::optional<Register> wanted) {
 }
 
 void Routine::assemble(const Dataflow& flow, Register columns) {
+    spend(flow.nodes.size() * cost::lookup);
     const ValueSchedule schedule = schedule_of(flow, columns);
     columns_ = columns;
-    block_slots_ = schedule.block_slots;
-    slots_ = schedule.slots;
+    temporaries_ = schedule.slots - columns;
     wanted_ = flow.wanted ? schedule.values[*flow.wanted].slot : 0;
     code_.reserve(schedule.order.size());
     const Dataflow::Node* before = nullptr;
@@ -102,14 +102,11 @@ void Routine::assemble(const Dataflow& flow, Register columns) {
         row_cost_ += steps_for(node.op);
     }
     plan_prefetches(code_, columns);
-    // Every strip moves the addresses of these slots on, once for each run of micro-ops.
-    constexpr std::size_t addresses_for_a_step = 32;
-    row_cost_ += (questions_.size() + 1) * block_slots_ / addresses_for_a_step;
 }
 
 std::uint64_t Routine::cost(std::size_t rows) const {
     constexpr std::size_t rows_for_a_visit = 512;
-    return cost::visit * (slots_ - columns_) +
+    return cost::visit * temporaries_ +
            cost::visit * (columns_ + code_.size() + questions_.size()) * (2 + rows / rows_for_a_visit) +
            row_cost_ * rows;
 }

@@ -40,10 +40,8 @@ public:
     [[nodiscard]] const std::vector<Question>& questions() const { return questions_; }
     [[nodiscard]] const Shortcut& shortcut() const { return shortcut_; }
 
-    // Each of these counts includes the one before.
     [[nodiscard]] std::size_t columns() const { return columns_; }
-    [[nodiscard]] std::size_t block_slots() const { return block_slots_; }
-    [[nodiscard]] std::size_t slots() const { return slots_; }
+    [[nodiscard]] std::size_t temporaries() const { return temporaries_; }
 
     /// Where the value is that the program leaves in a column, or in the register that is wanted.
     [[nodiscard]] SlotIndex slot_of(Register r) const { return r < columns_ ? r : wanted_; }
@@ -60,8 +58,7 @@ private:
     std::vector<Question> questions_;
     Shortcut shortcut_;
     SlotIndex columns_ = 0;
-    SlotIndex block_slots_ = 0;
-    SlotIndex slots_ = 0;
+    SlotIndex temporaries_ = 0;
     SlotIndex wanted_ = 0;
     std::uint64_t row_cost_ = 0;
 };

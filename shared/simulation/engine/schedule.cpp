@@ -26,22 +26,18 @@ public:
         find_stored();
         if (flow.wanted) {
             facts_[*flow.wanted].last_read = UINT32_MAX;
-            facts_[*flow.wanted].storage = Storage::block;
+            facts_[*flow.wanted].is_stored = true;
         }
-        give_slots(Storage::block);
-        schedule_.block_slots = schedule_.slots;
-        give_slots(Storage::strip);
+        give_slots();
     }
 
     ValueSchedule finish() { return std::move(schedule_); }
 
 private:
-    enum class Storage : std::uint8_t { none, strip, block };
-
     struct Facts {
         bool is_needed = false;
         bool is_ordered = false;
-        Storage storage = Storage::none;
+        bool is_stored = false;
         Index sine = 0; ///< of this value, if it is needed
         Index cosine = 0;
         std::uint32_t position = 0; ///< in the order, from 1
@@ -151,45 +147,33 @@ private:
     }
 
     void find_stored() {
-        std::uint32_t last_question = 0;
-        for (std::uint32_t position = 1; position <= schedule_.order.size(); ++position) {
-            const Index index = schedule_.order[position - 1];
+        std::optional<Index> before;
+        for (const Index index : schedule_.order) {
             const Node& node = nodes_[index];
             std::optional<std::uint8_t>& accumulated = schedule_.values[index].accumulated_input;
-            accumulated =
-                position == 1 ? std::nullopt : accumulated_input(schedule_.order[position - 2], index);
-            if (is_question(node.op)) {
-                last_question = position;
-                each_result(index, [&](Index answer) { facts_[answer].storage = Storage::block; });
-            }
+            accumulated = before ? accumulated_input(*before, index) : std::nullopt;
             for (std::uint8_t k = 0; k < node.input_count; ++k) {
-                const Index input = node.all_inputs[k];
-                if (k != accumulated && nodes_[input].kind != Node::Kind::constant) {
-                    facts_[input].storage =
-                        facts_[input].position <= last_question ? Storage::block : Storage::strip;
-                }
+                facts_[node.all_inputs[k]].is_stored |= k != accumulated;
             }
+            before = index;
         }
     }
 
     /// The slot that was freed last is used first, since it is in the cache.
-    void give_slots(Storage storage) {
-        const SlotIndex first = schedule_.slots;
+    void give_slots() {
+        const SlotIndex columns = schedule_.slots;
         std::vector<SlotIndex> free;
         for (std::uint32_t position = 1; const Index index : schedule_.order) {
             const auto take = [&](Index value) {
-                if (SlotIndex& slot = schedule_.values[value].slot;
-                    facts_[value].storage == storage && slot == no_slot) {
-                    if (free.empty()) {
-                        free.push_back(schedule_.slots++);
-                    }
-                    slot = free.back();
-                    free.pop_back();
+                if (free.empty()) {
+                    free.push_back(schedule_.slots++);
                 }
+                schedule_.values[value].slot = free.back();
+                free.pop_back();
             };
             const auto release = [&](Index value) {
                 if (const SlotIndex slot = schedule_.values[value].slot;
-                    slot != no_slot && slot >= first && facts_[value].last_read <= position) {
+                    slot != no_slot && slot >= columns && facts_[value].last_read <= position) {
                     facts_[value].last_read = UINT32_MAX; // it may be an input twice
                     free.push_back(slot);
                 }
@@ -199,7 +183,9 @@ private:
                 each_result(index, release);
             }
             std::ranges::for_each(nodes_[index].inputs(), release);
-            take(index);
+            if (facts_[index].is_stored && schedule_.values[index].slot == no_slot) {
+                take(index);
+            }
             ++position;
         }
     }

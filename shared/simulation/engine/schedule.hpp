@@ -17,7 +17,6 @@ struct ValueSchedule {
 
     std::vector<Dataflow::Index> order; ///< of operations
     std::vector<Value> values;          ///< by node
-    SlotIndex block_slots = 0;
     SlotIndex slots = 0;
 };
 

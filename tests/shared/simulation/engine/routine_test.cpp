@@ -15,8 +15,8 @@ using namespace sparkwire;
 namespace {
 
 constexpr float endless = std::numeric_limits<float>::infinity();
-constexpr std::array routine_numbers{0.0F, -0.0F, 1.0F,  2.0F,  3.0F,    5.0F,
-                                     0.5F, -3.0F, 7.25F, 3e38F, -endless};
+constexpr std::array routine_numbers{0.0F, -0.0F, 1.0F,  2.0F,  3.0F,  4.0F,
+                                     5.0F, 0.5F,  -3.0F, 7.25F, 3e38F, -endless};
 
 /// Few registers, so that they often clash: columns, then constants, temporaries and a bundle or an answer.
 class RandomProgram {
@@ -293,7 +293,7 @@ TEST_CASE("A routine leaves out copies, work on constants and whatever nothing n
     const Routine routine(program);
     CHECK(routine.code().size() == 1);
     CHECK(routine.questions().empty());
-    CHECK(routine.slots() == 3);
+    CHECK(routine.temporaries() == 0);
     Table table(3);
     table.resize(1);
     table.column(1)[0] = to_lane(1);
