@@ -134,6 +134,7 @@ private:
         {{{limits::join_byte_rate, 125e3}, {limits::jump_byte_rate, 100e3}},
          {{limits::spectator_join_byte_rate, 75e3}, {limits::spectator_jump_byte_rate, 25e3}}}};
     Lane& lane_of(const ViewerSession& session) { return lanes_[session.is_spectator() ? 1 : 0]; }
+
     std::vector<ViewerSession*> round_; ///< in a round, those that have yet to be shared out
     ThreadTeam team_;
     std::size_t joined_ = 0;
