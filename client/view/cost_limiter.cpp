@@ -103,13 +103,7 @@ void CostLimiter::count_drawing(const Simulation& simulation) {
 
 std::size_t CostLimiter::recount(const History& history, const AmbientEvents& ambient_events) const {
     std::size_t bytes = bytes_in(history.environment());
-    std::vector<Id> ids;
-    history.all().find(std::nullopt, ids);
-    std::ranges::sort(ids);
-    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-    for (const Id id : ids) {
-        bytes += bytes_in(*history.find(id));
-    }
+    history.emitters().each([&](const TrackedEmitter& tracked) { bytes += bytes_in(tracked); });
     for (const Id id : ambient_events.ids()) {
         bytes += 2 * footprint(*ambient_events.history_of(id));
     }

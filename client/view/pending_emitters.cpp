@@ -4,6 +4,8 @@
 #include "shared/simulation/history/emitter_history.hpp"
 #include "shared/simulation/timeline/footprint.hpp"
 
+#include <utility>
+
 namespace sparkwire {
 
 void PendingEmitters::pass(Frame& frame, const std::function<bool(const Define&)>& has_arrived) {
@@ -13,18 +15,20 @@ void PendingEmitters::pass(Frame& frame, const std::function<bool(const Define&)
     }
     spend(histories_.size() * cost::lookup);
     std::map<Id, Move> moves;
-    std::vector<Entry> passed;
+    std::size_t passed = 0;
     for (Entry& entry : frame.entries) {
         if (const auto* move = std::get_if<Move>(&entry); move != nullptr && !histories_.empty()) {
             moves[move->anchor] = *move;
         }
         if (!hold(entry, frame.tick, has_arrived)) {
-            passed.push_back(std::move(entry));
+            if (Entry& place = frame.entries[passed++]; &place != &entry) {
+                place = std::move(entry);
+            }
         }
     }
-    frame.entries = std::move(passed);
+    frame.entries.resize(passed);
 
-    std::erase_if(defines_, [&](const auto& waiting) {
+    const std::size_t arrivals = std::erase_if(defines_, [&](const auto& waiting) {
         spend((1 + waiting.second.textures.size()) * cost::lookup);
         const bool arrived = has_arrived(waiting.second);
         if (arrived) {
@@ -32,6 +36,10 @@ void PendingEmitters::pass(Frame& frame, const std::function<bool(const Define&)
         }
         return arrived;
     });
+    if (arrivals == 0 && moves.empty()) {
+        return;
+    }
+    frame.entries.reserve(frame.entries.size() + (arrivals != 0 ? histories_.size() : 0));
     for (auto waiting = histories_.begin(); waiting != histories_.end();) {
         EmitterHistory& history = waiting->second;
         if (const auto move = moves.find(history.start.anchor); move != moves.end()) {
@@ -59,8 +67,7 @@ std::size_t PendingEmitters::bytes() const {
     return bytes;
 }
 
-bool PendingEmitters::hold(const Entry& entry, Tick tick,
-                           const std::function<bool(const Define&)>& has_arrived) {
+bool PendingEmitters::hold(Entry& entry, Tick tick, const std::function<bool(const Define&)>& has_arrived) {
     const auto on_define = [&](const Define& define) {
         const bool waits = !has_arrived(define);
         if (waits) {
@@ -98,21 +105,27 @@ bool PendingEmitters::hold(const Entry& entry, Tick tick,
         }
         return false;
     };
-    return std::visit(Cases{on_define, on_stop, on_readdress, on_set, on_forget,
-                            [&](const Start& start) {
-                                return !defines_.empty() && hold(EmitterHistory{start, tick});
-                            },
-                            [this](const EmitterHistory& history) { return hold(history); },
+    if (auto* history = std::get_if<EmitterHistory>(&entry)) {
+        return hold(*history);
+    }
+    const auto on_start = [&](const Start& start) {
+        if (defines_.contains(start.effect)) {
+            histories_[start.id] = {start, tick};
+        }
+        return defines_.contains(start.effect);
+    };
+    return std::visit(Cases{on_define, on_stop, on_readdress, on_set, on_forget, on_start,
                             [this](const Drop& drop) { return histories_.erase(drop.id) != 0; },
                             [](const auto& /*other*/) { return false; }},
-                      entry);
+                      std::as_const(entry));
 }
 
-bool PendingEmitters::hold(const EmitterHistory& history) {
+bool PendingEmitters::hold(EmitterHistory& history) {
     if (!defines_.contains(history.start.effect)) {
         return false;
     }
-    histories_[history.start.id] = history;
+    const Id id = history.start.id;
+    histories_[id] = std::move(history);
     return true;
 }
 

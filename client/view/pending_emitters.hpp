@@ -22,9 +22,9 @@ public:
     [[nodiscard]] std::size_t bytes() const;
 
 private:
-    /// False if the entry is to go on.
-    bool hold(const Entry& entry, Tick tick, const std::function<bool(const Define&)>& has_arrived);
-    bool hold(const EmitterHistory& history);
+    /// False if the entry is to go on. Otherwise it may have been moved from.
+    bool hold(Entry& entry, Tick tick, const std::function<bool(const Define&)>& has_arrived);
+    bool hold(EmitterHistory& history);
 
     std::map<EffectNumber, Define> defines_;
     std::map<Id, EmitterHistory> histories_;

@@ -159,6 +159,10 @@ void Playhead::travel(Tick target, bool waits) {
         if (!history().tick()) {
             return;
         }
+        if (!waits && target > *history().tick() + opening_.tick_rate) { // or it would start over twice
+            while (*history().tick() < target && take_frame(waits)) {
+            }
+        }
         viewer_simulation_.start_over(*history().tick());
     }
     viewer_simulation_.refresh();

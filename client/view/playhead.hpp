@@ -25,7 +25,7 @@ public:
 };
 
 /// About two milliseconds.
-inline constexpr std::uint64_t default_rebuild_steps = 30'000'000;
+inline constexpr std::uint64_t default_rebuild_steps = 40'000'000;
 
 struct PlayheadSettings {
     Viewpoint viewpoint;

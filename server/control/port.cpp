@@ -51,20 +51,19 @@ public:
 
     /// Begins whatever can be done next.
     void proceed() {
-        if (!session_ || queued_) {
+        if (!session_ || queued_ || compilation_) {
             return;
         }
         const bool has_line = session_->has_line();
         const bool backed_up = session_->backed_up();
-        if (has_line && !backed_up && !compilation_) {
+        if (has_line && !backed_up) {
             queued_ = true;
             port_.ready_.push_back(shared_from_this());
             port_.wake_();
             return;
         }
         const bool listening = !ended_ && !session_->closed();
-        if (!writing_ && has_output() &&
-            (backed_up || compilation_ || !listening || !should_hold_answers())) {
+        if (!writing_ && has_output() && (backed_up || !listening || !should_hold_answers())) {
             write();
         }
         if (listening && !has_line && !reading_) {

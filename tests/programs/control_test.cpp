@@ -91,6 +91,18 @@ TEST_CASE("The control port takes commands for later ticks, sets terms and gives
                Contains(R"("emitters": 1, )") && Contains(R"("name": "ana")"));
 }
 
+TEST_CASE("Lines that wait for a model to be compiled are followed in order", "[programs][compilation]") {
+    Process server(controlled_server({"--wait-for-viewers", "1"}));
+    const ControlSocket control(server);
+    CHECK_THAT(control.ask(R"({"op":"play","id":"a","model":"stoker","animation":"absent"})"),
+               Contains("absent"));
+    CHECK_THAT(
+        control.ask(R"({"op":"batch","commands":[{"op":"play","id":"a","model":"stoker","animation":"idle"},)"
+                    R"({"op":"stop","id":"a"},{"op":"play","id":"b","model":"stoker","turn":true}]})"),
+        StartsWith(R"({"ok": true)") && !Contains("error"));
+    CHECK_THAT(control.ask(R"({"op":"stop","id":"b"})"), StartsWith(R"({"ok": true)"));
+}
+
 TEST_CASE("--watch reloads a changed file, and keeps the last good version of a broken one", "[programs]") {
     const Folder folder;
     folder.write("mark.json", R"({"burst": 1, "lifetime": 60})");

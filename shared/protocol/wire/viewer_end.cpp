@@ -169,9 +169,17 @@ void ViewerEnd::accept(Frame frame, std::size_t bytes, Instant now) {
         }
         return is_preload;
     });
+    std::multimap<int, const Entry*, std::greater<>> by_priority;
     for (Entry& entry : frame.entries) {
-        hold_assets(entry, assets_);
-        want(entry, joining_.wanted);
+        if (const auto* define = std::get_if<Define>(&entry);
+            define != nullptr || std::holds_alternative<BlockType>(entry)) {
+            hold_assets(entry, assets_);
+            by_priority.emplace(define != nullptr ? define->culling.priority : CullingSettings().priority,
+                                &entry);
+        }
+    }
+    for (const auto& [priority, entry] : by_priority) {
+        want(*entry, joining_.wanted);
     }
     preload();
     if (frame.fresh) {
@@ -291,7 +299,8 @@ std::optional<Frame> ViewerEnd::take_frame(bool whole) {
     if (!front.frame.fresh && front.frame.tick != next_tick_) {
         return Frame{next_tick_++};
     }
-    if (whole && !is_whole(front.frame)) {
+    // The first picture after a join has every effect that the viewer can make for itself.
+    if ((whole && !is_whole(front.frame)) || (front.frame.fresh && !joining_.unsought.empty())) {
         return std::nullopt;
     }
     Frame frame = std::move(front.frame);

@@ -38,6 +38,7 @@ public:
     /// Null if there is no such emitter, or every particle of it is sure to be gone.
     [[nodiscard]] const TrackedEmitter* find(Id id) const { return tracked_.find(id); }
     [[nodiscard]] std::size_t size() const { return tracked_.size(); }
+    [[nodiscard]] const TrackedEmitters& emitters() const { return tracked_; }
 
     /// Of any emitter since the last fresh frame.
     [[nodiscard]] Tick longest_horizon() const { return longest_horizon_; }

@@ -15,6 +15,9 @@ constexpr std::size_t largest_batch = 512;
 /// A batch ends once its emitters are known to need this many steps of a particle.
 constexpr std::uint64_t batch_particle_steps = 500'000;
 
+/// What adopting a particle is taken to cost, with the new memory that it needs.
+constexpr std::uint64_t adoption_steps = 1000;
+
 constexpr std::uint8_t outdated_rank = priority_count;
 
 Id id_in(const EmitterHistory& history) {
@@ -115,7 +118,7 @@ void Rebuilder::rebuild_all() {
 
 void Rebuilder::rebuild_some(Allowance& allowance, std::uint64_t steps) {
     const Allowance::InForce in_force(&allowance);
-    const std::uint64_t spent_before = allowance.spent();
+    std::uint64_t end = allowance.spent() + steps;
     const Tick now = simulation_.next_tick();
     // However much a tick of a batch costs, the batch must gain on the simulation.
     Tick ticks_owed = batches_.empty() ? 0 : 2 * (now - last_tick_);
@@ -129,7 +132,7 @@ void Rebuilder::rebuild_some(Allowance& allowance, std::uint64_t steps) {
         }
         return lacks_effect;
     });
-    while (allowance.spent() - spent_before < steps || (ticks_owed != 0 && !batches_.empty())) {
+    while (allowance.spent() < end || (ticks_owed != 0 && !batches_.empty())) {
         if (!marks_.empty() && (batches_.empty() || marks_.top().rank < batches_.front().rank)) {
             begin_batch();
             continue;
@@ -138,15 +141,22 @@ void Rebuilder::rebuild_some(Allowance& allowance, std::uint64_t steps) {
             batch_sizes_ = {};
             return;
         }
-        Replay& replay = *batches_.front().replay;
-        if (std::exchange(batches_.front().is_extended, false)) {
+        Batch& batch = batches_.front();
+        Replay& replay = *batch.replay;
+        if (std::exchange(batch.is_extended, false)) {
             replay.reread();
         }
         replay.run_before(std::min(replay.simulation().next_tick() + 1, now));
         ticks_owed -= ticks_owed != 0 ? 1 : 0;
         if (replay.simulation().next_tick() == now) {
-            finish_batch();
             ticks_owed = 0;
+            const std::uint64_t adoption = replay.simulation().particle_count() * adoption_steps;
+            if (adoption > steps / 4 && allowance.spent() + adoption > end &&
+                !std::exchange(batch.has_waited, true)) {
+                return;
+            }
+            finish_batch();
+            end -= std::min(end, adoption);
         }
     }
 }

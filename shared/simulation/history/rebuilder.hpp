@@ -67,6 +67,7 @@ private:
         std::set<EffectNumber> effects;
         std::optional<Replay> replay;
         bool is_extended = false; ///< since it last ran
+        bool has_waited = false;  ///< for a call with room to adopt it
         HeldMemory held;
 
         /// Null if it is absent or cancelled.
