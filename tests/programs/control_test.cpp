@@ -98,7 +98,7 @@ TEST_CASE("Lines that wait for a model to be compiled are followed in order", "[
                Contains("absent"));
     CHECK_THAT(
         control.ask(R"({"op":"batch","commands":[{"op":"play","id":"a","model":"stoker","animation":"idle"},)"
-                    R"({"op":"stop","id":"a"},{"op":"play","id":"b","model":"stoker","turn":true}]})"),
+                    R"({"op":"stop","id":"a"},{"op":"play","id":"b","model":"stoker","hand":"left"}]})"),
         StartsWith(R"({"ok": true)") && !Contains("error"));
     CHECK_THAT(control.ask(R"({"op":"stop","id":"b"})"), StartsWith(R"({"ok": true)"));
 }

@@ -222,7 +222,7 @@ private:
     // What keeps room, an audience or an effect in use comes after what it has that from.
     Catalogue& catalogue_;
     Assets& assets_;
-    std::set<std::tuple<std::string, AnimationChoice, bool>> compiled_models_; ///< and whether each turns
+    std::set<std::pair<std::string, AnimationChoice>> compiled_models_; ///< that `take` has been given
     BlockTypeTable blocks_{catalogue_};
     EffectTable effect_table_{catalogue_, blocks_, assets_};
     std::uint32_t seed_;

@@ -6,9 +6,8 @@
 namespace sparkwire {
 namespace {
 
-std::tuple<std::string, AnimationChoice, bool> compilation_key(const EmitCommand& command) {
-    return {command.effect, command.options->animation_choice.value_or(AnimationChoice()),
-            command.options->overrides.turns};
+std::pair<std::string, AnimationChoice> compilation_key(const EmitCommand& command) {
+    return {command.effect, command.options->animation_choice.value_or(AnimationChoice())};
 }
 
 } // namespace
