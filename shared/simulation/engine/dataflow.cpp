@@ -1,9 +1,12 @@
 #include "shared/simulation/engine/dataflow.hpp"
 
+#include "shared/simulation/engine/float_mode.hpp"
 #include "shared/simulation/engine/forms.hpp"
 #include "shared/simulation/engine/machine.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 namespace sparkwire {
 namespace {
@@ -13,14 +16,22 @@ class DataflowBuilder {
     using Node = Dataflow::Node;
     using Inputs = std::array<Index, 3>;
 
+    /// Of a value that is never NaN. The default says nothing, since every comparison with it fails.
+    struct Range {
+        float low = std::numeric_limits<float>::quiet_NaN();
+        float high = low;
+    };
+
 public:
-    DataflowBuilder(const Program& program, std::optional<Register> unsigned_column)
-        : program_(program), unsigned_column_(unsigned_column), held_(program.registers()),
-          last_writes_(program.columns) {
+    DataflowBuilder(const Program& program, std::optional<ColumnBound> assumed)
+        : program_(program), held_(program.registers()), last_writes_(program.columns) {
         nodes_.reserve(2 * program.columns + program.constants.size() + program.code.size());
         for (std::size_t r = 0; r < program.columns + program.constants.size(); ++r) {
             held_[r] = r < program.columns ? add({Node::Kind::column})
                                            : constant(program.constants[r - program.columns]);
+        }
+        if (assumed) {
+            ranges_[assumed->column] = {assumed->least, std::numeric_limits<float>::infinity()};
         }
         for (const Instruction& line : program.code) {
             if (line.result < program.columns) {
@@ -37,12 +48,13 @@ public:
 
     Dataflow finish(std::optional<Register> wanted) {
         const std::optional<Index> value = wanted ? std::optional(in_lanes(held_[*wanted])) : std::nullopt;
-        return {std::move(nodes_), value, clamped_column_};
+        return {std::move(nodes_), value, useful_bound_};
     }
 
 private:
     Index add(const Node& node) {
         nodes_.push_back(node);
+        ranges_.push_back(node.kind == Node::Kind::constant ? Range{to_float(node.lane)} : Range{});
         return static_cast<Index>(nodes_.size() - 1);
     }
 
@@ -85,10 +97,9 @@ private:
             return kept(inputs[0], line);
         }
         if (line.op == Op::select && is_constant(inputs[0])) {
-            const bool is_zero = nodes_[inputs[0]].lane << 1 == 0; // whatever the floating-point mode
-            return kept(inputs[is_zero ? 2 : 1], line);
+            return kept(inputs[number(inputs[0]) == 0 ? 2 : 1], line);
         }
-        return is_question(line.op) ? ask(line.op, inputs) : compute(line.op, inputs);
+        return is_question(line.op) ? ask(line.op, inputs) : kept(compute(line.op, inputs), line);
     }
 
     Index ask(Op op, const Inputs& bundles) {
@@ -112,11 +123,14 @@ private:
             std::ranges::transform(used, lanes.begin(), [&](Index input) { return nodes_[input].lane; });
             return constant(evaluate(op, lanes[0], lanes[1], lanes[2]));
         }
-        if (const std::optional<Register> column = op == Op::min ? column_clamped(inputs) : std::nullopt) {
-            clamped_column_ = clamped_column_.value_or(*column);
-            if (column == unsigned_column_) {
-                return inputs[1];
-            }
+        if (op == Op::min && ranges_[inputs[0]].low >= ranges_[inputs[1]].high) {
+            return inputs[1];
+        }
+        if (op == Op::max && ranges_[inputs[0]].low > ranges_[inputs[1]].high) {
+            return inputs[0];
+        }
+        if (op == Op::min && !useful_bound_ && nodes_[inputs[0]].op == Op::add && is_constant(inputs[1])) {
+            useful_bound_ = bound_to_reach(inputs[0], number(inputs[1]));
         }
         if (op == Op::pow && is_constant(inputs[1])) {
             if (const std::optional<Index> product = multiplied_out(inputs[0], number(inputs[1]))) {
@@ -126,16 +140,45 @@ private:
         for (Index& input : used) {
             input = accumulates(op) ? input : in_lanes(input);
         }
-        return operation(op, inputs);
+        const Index result = operation(op, inputs);
+        if (op == Op::add || op == Op::multiply_add) {
+            ranges_[result] = linear_range(op, inputs);
+        }
+        return result;
     }
 
-    /// For a `min` of a column plus a constant, and a constant that is no greater.
-    [[nodiscard]] std::optional<Register> column_clamped(const Inputs& inputs) const {
-        const Node& sum = nodes_[inputs[0]];
-        const bool fits = sum.op == Op::add && sum.all_inputs[0] < program_.columns &&
-                          is_constant(sum.all_inputs[1]) && is_constant(inputs[1]) &&
-                          number(sum.all_inputs[1]) >= number(inputs[1]);
-        return fits ? std::optional(static_cast<Register>(sum.all_inputs[0])) : std::nullopt;
+    /// With finite constants for its other operands, the result only rises or only falls with the first.
+    [[nodiscard]] Range linear_range(Op op, const Inputs& inputs) const {
+        const auto is_finite = [&](Index input) {
+            return is_constant(input) && std::isfinite(number(input));
+        };
+        const Range given = ranges_[inputs[0]];
+        if (std::isnan(given.low) || !is_finite(inputs[1]) || (arity(op) == 3 && !is_finite(inputs[2]))) {
+            return {};
+        }
+        const auto at = [&](float x) {
+            return to_float(
+                evaluate(op, to_lane(x), nodes_[inputs[1]].lane, nodes_[inputs[arity(op) - 1]].lane));
+        };
+        const float one = at(given.low);
+        const float other = at(given.high);
+        return std::isunordered(one, other) ? Range{} : Range{std::min(one, other), std::max(one, other)};
+    }
+
+    /// A guess at what would keep `value` from falling below `least`.
+    [[nodiscard]] std::optional<ColumnBound> bound_to_reach(Index value, float least) const {
+        constexpr int deepest = 4;
+        for (int depth = 0; depth < deepest && value >= program_.columns; ++depth) {
+            const Node& node = nodes_[value];
+            if (node.op == Op::add && is_constant(node.all_inputs[1])) {
+                least -= number(node.all_inputs[1]);
+            } else if (node.op != Op::max) {
+                break;
+            }
+            value = node.all_inputs[0];
+        }
+        return value < program_.columns ? std::optional(ColumnBound{static_cast<Register>(value), least})
+                                        : std::nullopt;
     }
 
     /// The products by which `pow` works out a small whole power, in the same order.
@@ -154,9 +197,9 @@ private:
     }
 
     const Program& program_;
-    std::optional<Register> unsigned_column_;
-    std::optional<Register> clamped_column_;
+    std::optional<ColumnBound> useful_bound_;
     std::vector<Node> nodes_;
+    std::vector<Range> ranges_;                   ///< by node
     std::vector<Index> held_;                     ///< by register, as of the instruction being followed
     std::vector<const Instruction*> last_writes_; ///< by column
     std::vector<Inputs> bundles_;
@@ -165,8 +208,9 @@ private:
 } // namespace
 
 Dataflow dataflow_of(const Program& program, std::optional<Register> wanted,
-                     std::optional<Register> unsigned_column) {
-    return DataflowBuilder(program, unsigned_column).finish(wanted);
+                     std::optional<ColumnBound> assumed) {
+    const FloatMode mode;
+    return DataflowBuilder(program, assumed).finish(wanted);
 }
 
 } // namespace sparkwire

@@ -9,6 +9,12 @@
 
 namespace sparkwire {
 
+/// A column holds numbers, of which none is less than `least`.
+struct ColumnBound {
+    Register column = 0;
+    float least = 0;
+};
+
 /// Values are in the program's order, after one for what each column holds at first. Nothing reads that once
 /// a later value has gone to the column.
 struct Dataflow {
@@ -37,13 +43,13 @@ struct Dataflow {
 
     std::vector<Node> nodes;
     std::optional<Index> wanted; ///< never a constant
-    /// A column that some `min` would turn into a constant, if it were not negative. A stream's ages are such
-    /// a column: only a first step is shorter than a tick, and much work follows from a step's length.
-    std::optional<Register> clamped_column;
+    /// It would turn some `min` into a constant. A stream's ages have such a bound: only a first step is
+    /// shorter than a tick, and much work follows from a step's length.
+    std::optional<ColumnBound> useful_bound;
 };
 
-/// `program` must be valid, apart from its size. No lane of `unsigned_column` may have its sign set.
+/// `program` must be valid, apart from its size. The values hold for rows that keep to `assumed`.
 Dataflow dataflow_of(const Program& program, std::optional<Register> wanted,
-                     std::optional<Register> unsigned_column = std::nullopt);
+                     std::optional<ColumnBound> assumed = std::nullopt);
 
 } // namespace sparkwire

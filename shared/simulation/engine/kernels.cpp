@@ -76,19 +76,19 @@ std::size_t find_true(const Lane* lanes, std::size_t count, std::uint32_t* indic
     return found;
 }
 
-bool has_sign(const Lane* lanes, std::size_t count) {
-    Bits any = splat_bits(0);
-    for (std::size_t i = 0; i < count; i += hn::Lanes(BitsTag())) {
-        any = hn::Or(any, bits_at(lanes + i));
+bool are_at_least(const Lane* lanes, std::size_t count, float least) {
+    auto all = hn::Ge(floats_at(lanes), splat(least));
+    for (std::size_t i = hn::Lanes(FloatTag()); i < count; i += hn::Lanes(FloatTag())) {
+        all = hn::And(all, hn::Ge(floats_at(lanes + i), splat(least)));
     }
-    return !hn::AllFalse(BitsTag(), hn::TestBit(any, splat_bits(1U << 31)));
+    return hn::AllTrue(FloatTag(), all);
 }
 
 } // namespace
 
 const Kernels* target_kernels() {
     static const Kernels kernels{
-        hwy::TargetName(HWY_TARGET), interpret, gather, find_true, has_sign, screen_kernels};
+        hwy::TargetName(HWY_TARGET), interpret, gather, find_true, are_at_least, screen_kernels};
     return &kernels;
 }
 

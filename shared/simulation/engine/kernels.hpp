@@ -21,8 +21,8 @@ struct Kernels {
     void (*gather)(Lane* result, const Lane* column, const Lane* rows, std::size_t count);
     /// Writes the indices of the lanes that are not 0 as floats, in order, and returns how many.
     std::size_t (*find_true)(const Lane* lanes, std::size_t count, std::uint32_t* indices);
-    /// Whether any of the lanes has its sign set. It may look at up to a vector more.
-    bool (*has_sign)(const Lane* lanes, std::size_t count);
+    /// Whether no lane is less than `least` or NaN. It may look at up to a vector more.
+    bool (*are_at_least)(const Lane* lanes, std::size_t count, float least);
     ScreenKernels screen;
 };
 

@@ -52,10 +52,10 @@ void Machine::lay_out(const Routine& routine) {
 void Machine::run_block(Table& table, std::size_t first, std::size_t count, const Outside& outside) {
     assert(count <= block_rows && first + count <= table.rows());
     const Routine::Shortcut& shortcut = loaded_->shortcut();
-    const Routine& routine =
-        shortcut.routine && !kernels_->has_sign(table.column(shortcut.column) + first, count)
-            ? *shortcut.routine
-            : *loaded_;
+    const bool is_short =
+        shortcut.routine &&
+        kernels_->are_at_least(table.column(shortcut.assumed.column) + first, count, shortcut.assumed.least);
+    const Routine& routine = is_short ? *shortcut.routine : *loaded_;
     if (&routine != running_) {
         lay_out(routine);
     }
@@ -108,7 +108,7 @@ Lane evaluate(Op op, Lane a, Lane b, Lane c) {
     std::array<LaneGroup, 3> groups{{{{a}}, {{b}}, {{c}}}};
     const std::array<Lane*, 3> slots{groups[0].lanes, groups[1].lanes, groups[2].lanes};
     std::array<Operand, 3> operands{};
-    for (SlotIndex k = 0; k < arity(op); ++k) {
+    for (std::uint32_t k = 0; k < arity(op); ++k) {
         operands[k] = {OperandKind::slot, k};
     }
     const MicroOp micro_op = micro_op_for(op, operands, 0);

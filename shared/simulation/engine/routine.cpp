@@ -69,12 +69,12 @@ Routine::Question question_at(Dataflow::Index index, const Dataflow::Node& node,
 Routine::Routine(const Program& program, std::optional<Register> wanted) {
     const Dataflow flow = dataflow_of(program, wanted);
     assemble(flow, program.columns);
-    if (flow.clamped_column) {
+    if (flow.useful_bound) {
         auto shortcut = std::make_shared<Routine>();
-        shortcut->assemble(dataflow_of(program, wanted, flow.clamped_column), program.columns);
+        shortcut->assemble(dataflow_of(program, wanted, flow.useful_bound), program.columns);
         constexpr std::size_t least_saving = 4; // to repay the look at the column
         if (shortcut->row_cost_ + least_saving <= row_cost_) {
-            shortcut_ = {*flow.clamped_column, std::move(shortcut)};
+            shortcut_ = {*flow.useful_bound, std::move(shortcut)};
         }
     }
 }

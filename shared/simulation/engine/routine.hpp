@@ -3,15 +3,13 @@
 // Nothing here is stored or sent, and it changes no result, so it is free to change with any release.
 #pragma once
 
+#include "shared/simulation/engine/dataflow.hpp"
 #include "shared/simulation/engine/micro_op.hpp"
-#include "shared/simulation/engine/program.hpp"
 
 #include <memory>
 #include <optional>
 
 namespace sparkwire {
-
-struct Dataflow;
 
 class Routine {
 public:
@@ -23,10 +21,9 @@ public:
         std::array<SlotIndex, 7> answer{};
     };
 
-    /// A shorter routine that gives the same results, for a block in which no lane of a column has its sign
-    /// set.
+    /// A shorter routine that gives the same results, for a block in which every row keeps to a bound.
     struct Shortcut {
-        Register column = 0;
+        ColumnBound assumed;
         std::shared_ptr<const Routine> routine; ///< null if there is none
     };
 

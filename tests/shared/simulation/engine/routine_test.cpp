@@ -36,6 +36,11 @@ public:
         }
         if (below(2) == 0) { // as a stream works out the length of a step
             add(Op::add, first_temporary_, 1, number());
+            if (below(2) == 0) {
+                add(Op::multiply_add, 3, 1, number(), number());
+                add(Op::max, 1, first_temporary_, 3);
+                add(Op::add, first_temporary_, 1, number());
+            }
             add(Op::min, first_temporary_, first_temporary_, number());
             for (int k = 0; k < 4; ++k) {
                 add(Op::multiply, first_temporary_, first_temporary_, number());
@@ -167,8 +172,8 @@ std::optional<std::vector<Lane>> line_by_line(const Program& program, const Tabl
                                               const Table& emitters) {
     std::vector<Lane> lanes(program.registers());
     std::vector<std::vector<Lane>> bundles(program.registers());
-    for (Register r = 0; r < program.columns + program.constants.size(); ++r) {
-        lanes[r] = read(program, r, table, row);
+    for (std::size_t r = 0; r < program.columns + program.constants.size(); ++r) {
+        lanes[r] = read(program, static_cast<Register>(r), table, row);
     }
     for (const auto& [op, result, a, b, c] : program.code) {
         if (op == Op::gather) {
@@ -204,7 +209,7 @@ Table random_table(std::size_t columns, std::size_t rows, std::mt19937& random) 
     Table table(columns);
     table.reserve(rows + random() % 200);
     table.resize(rows);
-    const Lane mask = random() % 2 == 0 ? ~0U : ~0U >> 1; // without signs, a shortcut can be taken
+    const Lane mask = random() % 2 == 0 ? ~0U : ~0U >> 1; // without signs, a shortcut is often taken
     for (std::size_t column = 0; column < columns; ++column) {
         Lane* const lanes = table.column(column);
         for (std::size_t row = 0; row < rows; ++row) {
