@@ -22,12 +22,13 @@ Oracle::Oracle(const Timeline& timeline) {
         for (const auto& pool : everything_.pools()) {
             for (std::size_t i = 0; i < pool->size(); ++i) {
                 const Emitter& emitter = pool->emitter_of(i);
-                born.push_back(
-                    {pool->particle(i), emitter.root,
-                     emitter.generation != 0 ? emitter.ancestors[0].born : pool->birth_ticks()[i]});
+                const std::span<const Ancestor> ancestors =
+                    pool->emitters().ancestors(pool->emitter_rows()[i]);
+                born.push_back({pool->particle(i), emitter.root,
+                                !ancestors.empty() ? ancestors[0].born : pool->birth_ticks()[i]});
                 coverage["on models"] += definitions_.at(pool->number())->effect.parts[0].figure ? 1 : 0;
                 coverage["fired by emitters"] +=
-                    emitter.generation != 0 && emitter.ancestors[0].ordinal == Ancestor::no_particle ? 1 : 0;
+                    !ancestors.empty() && ancestors[0].ordinal == Ancestor::no_particle ? 1 : 0;
                 coverage["bound"] += pool->part().is_bound ? 1 : 0;
                 const auto life = lives_.find(emitter.root);
                 coverage["after a set"] += life != lives_.end() && life->second.is_set ? 1 : 0;

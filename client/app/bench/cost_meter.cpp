@@ -57,9 +57,7 @@ PartCost CostMeter::measure_pool(std::size_t number, const PoolTimes& before) {
                    .drawing = drawn.list + drawn.copy,
                    .most_particles = pool.size(),
                    .most_bytes = pool.bytes() + emitters.table().bytes() + emitters.rows() * sizeof(Emitter)};
-    for (std::uint32_t row = 0; row < emitters.rows(); ++row) {
-        taken.emitters += emitters[row].id != 0 ? 1 : 0;
-    }
+    taken.emitters = static_cast<double>(emitters.count());
     for (const Sprite& sprite : drawing_.list().sprites()) {
         taken.area += glm::length(glm::cross(in_doubles(sprite.axes[0]), in_doubles(sprite.axes[1])));
     }

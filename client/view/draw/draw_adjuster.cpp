@@ -94,7 +94,7 @@ void DrawAdjuster::choose_adjustments(const Pool& pool, const Orders& orders,
         if (adjustment.hidden) {
             pool_adjustment.shown -= emitter.live;
         } else if (!is_anchored) {
-            adjustment.shift = inherited_shift(pool, emitter);
+            adjustment.shift = inherited_shift(pool, row);
         } else {
             const bool needs_pose = part.follows_emitter || part.figure || has_newborns(emitter);
             if (const std::optional<DrawnPose> drawn_pose =
@@ -120,29 +120,33 @@ void DrawAdjuster::apply_drawn_pose(const Pool& pool, std::uint32_t row, const D
                                     EmitterAdjustment& adjustment) {
     const Part& part = pool.part();
     const Emitter& emitter = pool.emitters()[row];
-    Position drawn = (drawn_pose.offset + emitter.offset).position();
+    const Anchoring& anchoring = pool.emitters().anchoring(row);
+    Position drawn = (drawn_pose.offset + anchoring.offset).position();
     std::ranges::transform(drawn, drawn_pose.pose.at, drawn.begin(), std::plus());
     turns_ = turns_ ? *turns_ : uses_angles(part);
     const bool turns = *turns_ && (drawn_pose.pose.yaw || drawn_pose.pose.pitch || drawn_pose.pose.roll);
 
     if (part.follows_emitter || part.figure) {
-        adjustment.shift = as_floats(way_between(place_between_ticks(emitter, fraction_), drawn));
+        adjustment.shift =
+            as_floats(way_between(place_between_ticks(pool.emitters(), row, fraction_), drawn));
         if (turns) {
             adjustment.turn = std::bit_cast<Axes>(turn_to(
-                drawn_pose.pose, angles_between(emitter.previous_attitude, emitter.attitude, fraction_)));
+                drawn_pose.pose, angles_between(anchoring.previous_attitude, anchoring.attitude, fraction_)));
         }
     }
     if (!has_newborns(emitter)) {
         return;
     }
-    glm::vec3 by = way_between(
-        pool.carries_newborns() ? place_between_ticks(emitter, fraction_) : emitter.place.position(), drawn);
+    glm::vec3 by = way_between(pool.carries_newborns() ? place_between_ticks(pool.emitters(), row, fraction_)
+                                                       : emitter.place.position(),
+                               drawn);
     if (turns && !part.follows_emitter) {
         find_birthplaces(pool);
         const auto& [sum, count] = birthplaces_[row];
         const glm::vec3 birthplace = as_vector(sum) / std::max(count, 1.0F);
-        by += turn_to(drawn_pose.pose, angles_between(emitter.attitude, emitter.attitude, 1)) * birthplace -
-              birthplace;
+        by +=
+            turn_to(drawn_pose.pose, angles_between(anchoring.attitude, anchoring.attitude, 1)) * birthplace -
+            birthplace;
     }
     Track& track = tracks_[pool.number()][emitter.id];
     track.horizon = pool.emitters().horizon();
@@ -159,9 +163,10 @@ void DrawAdjuster::find_birthplaces(const Pool& pool) {
     birthplaces_.resize(pool.emitters().rows());
     for (std::size_t index = 0; index < pool.size(); ++index) {
         if (pool.birth_ticks()[index] == *now_) {
-            auto& [sum, count] = birthplaces_[pool.emitter_rows()[index]];
-            const Emitter& emitter = pool.emitter_of(index);
-            const Place& from = pool.carries_newborns() ? emitter.previous_place : emitter.place;
+            const std::uint32_t row = pool.emitter_rows()[index];
+            auto& [sum, count] = birthplaces_[row];
+            const Place& from =
+                pool.carries_newborns() ? pool.emitters().previous_place(row) : pool.emitters()[row].place;
             sum = as_floats(as_vector(sum) + way_between(from.position(), pool.previous(index).position));
             ++count;
         }
@@ -177,9 +182,10 @@ const DrawAdjuster::Track* DrawAdjuster::track_of(const Pool& pool, Id emitter) 
     return found != tracks->second.end() ? &found->second : nullptr;
 }
 
-Float3 DrawAdjuster::inherited_shift(const Pool& pool, const Emitter& emitter) const {
-    for (std::size_t generation = emitter.generation; generation-- != 0;) {
-        const Ancestor& ancestor = emitter.ancestors[generation];
+Float3 DrawAdjuster::inherited_shift(const Pool& pool, std::uint32_t row) const {
+    const std::span<const Ancestor> ancestors = pool.emitters().ancestors(row);
+    for (std::size_t generation = ancestors.size(); generation-- != 0;) {
+        const Ancestor& ancestor = ancestors[generation];
         if (const Track* track = track_of(pool, ancestor.emitter)) {
             return track->at(ancestor.born);
         }
@@ -231,8 +237,8 @@ void DrawAdjuster::apply(std::size_t number, const Pool& pool, std::size_t first
         if (adjustment.track != nullptr) {
             position += as_vector(adjustment.track->at(pool.birth_ticks()[first + row]));
         } else if (adjustment.turn) {
-            const glm::vec3 pivot =
-                as_vector(frustum.from_eye(place_between_ticks(pool.emitter_of(first + row), fraction_)));
+            const glm::vec3 pivot = as_vector(frustum.from_eye(
+                place_between_ticks(pool.emitters(), pool.emitter_rows()[first + row], fraction_)));
             position = pivot + as_matrix(*adjustment.turn) * (position - pivot) + as_vector(adjustment.shift);
             set(channel::direction, row, as_matrix(*adjustment.turn) * triple(channel::direction, row));
         } else {

@@ -97,7 +97,7 @@ private:
                           EmitterAdjustment& adjustment);
     void find_birthplaces(const Pool& pool);
     [[nodiscard]] const Track* track_of(const Pool& pool, Id emitter) const;
-    [[nodiscard]] Float3 inherited_shift(const Pool& pool, const Emitter& emitter) const;
+    [[nodiscard]] Float3 inherited_shift(const Pool& pool, std::uint32_t row) const;
     std::size_t fit(Pools pools, std::size_t room);
 
     float fraction_ = 1;

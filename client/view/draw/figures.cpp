@@ -61,13 +61,13 @@ Poser::Pose Poser::pose_of(const PosedBone& bone, const Routine& routine, std::s
 
 // The two times are known between ticks. Any other input may jump, so the poses that it gives are blended.
 void Poser::pose_bones(const Figure& figure, const Emitters& emitters, std::uint32_t row, float fraction) {
-    const Emitter& emitter = emitters[row];
+    const Anchoring& anchoring = emitters.anchoring(row);
     std::vector<Lane>& before = inputs_[0];
     std::vector<Lane>& after = inputs_[1];
     after.resize(figure.inputs.size());
     std::ranges::transform(figure.inputs, after.begin(),
                            [&](Register input) { return emitters.result(input, row); });
-    before = emitter.previous_inputs.empty() ? after : emitter.previous_inputs;
+    before = anchoring.previous_inputs.empty() ? after : anchoring.previous_inputs;
     const std::array life{to_finite(before[pose_column::life_time]),
                           to_finite(after[pose_column::life_time])};
     before[pose_column::life_time] = after[pose_column::life_time] =
@@ -76,7 +76,7 @@ void Poser::pose_bones(const Figure& figure, const Emitters& emitters, std::uint
         to_lane(animation_time(to_finite(before[pose_column::animation_time]),
                                to_finite(after[pose_column::animation_time]), life[1] - life[0], fraction));
     const bool blends = fraction < 1 && before != after;
-    const glm::mat4 anchor = anchor_space(emitter.previous_attitude, emitter.attitude, fraction);
+    const glm::mat4 anchor = anchor_space(anchoring.previous_attitude, anchoring.attitude, fraction);
     spaces_.resize(figure.bones.size());
     turns_.resize(figure.bones.size());
     for (std::size_t index = 0; index < spaces_.size(); ++index) {

@@ -213,7 +213,7 @@ void ListMaker::add_figures(const Pool& pool, std::size_t number, const DrawAdju
         if (adjuster != nullptr && adjuster->hides(number, row)) {
             continue;
         }
-        const Float3 origin = frustum_.from_eye(place_between_ticks(emitters[row], fraction_));
+        const Float3 origin = frustum_.from_eye(place_between_ticks(emitters, row, fraction_));
         const std::uint16_t light = sprite_light(light_at(origin));
         const std::span<const Sprite> faces = poser_.faces(figure, emitters, row, fraction_);
         for (std::size_t i = 0; i < faces.size(); ++i) {

@@ -116,11 +116,12 @@ void read_pool(const Pool& pool, std::size_t first, float fraction, const Frustu
     for (std::size_t which = 0; which < channel::count; ++which) {
         read_channel(pool, which, first, fraction, rows);
     }
+    CellRoom room;
+    const Origins origins = pool.cells(first, rows.count, room);
     for (std::size_t axis = 0; !pool.part().follows_emitter && axis < 3; ++axis) {
         FloatColumn& column = rows.edit(channel::position + axis);
-        std::array<Lane, SpriteRows::most> room;
-        const Lane* cells = pool.cells(axis, first, rows.count, room.data());
-        if (cells != room.data()) {
+        const Lane* cells = origins[axis];
+        if (cells != room[axis].data()) {
             rows.columns_read.push_back(cells);
         }
         const Bits eye = splat_bits(static_cast<Lane>(frustum.eye_cell[axis]));
@@ -271,10 +272,10 @@ HWY_EXPORT(cull_rows);
 HWY_EXPORT(write_rows);
 HWY_EXPORT(copy_listed);
 
-Position place_between_ticks(const Emitter& emitter, float fraction) {
-    Position place = emitter.place.position();
+Position place_between_ticks(const Emitters& emitters, std::uint32_t row, float fraction) {
+    Position place = emitters[row].place.position();
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        place[axis] += (emitter.previous_place.coordinate(axis) - place[axis]) * (1 - fraction);
+        place[axis] += (emitters.previous_place(row).coordinate(axis) - place[axis]) * (1 - fraction);
     }
     return place;
 }
@@ -288,8 +289,8 @@ void SpriteRows::read(const Pool& pool, std::size_t first, float fraction, const
         return;
     }
     origins.resize(pool.emitters().rows());
-    for (std::size_t row = 0; first == 0 && row < origins.size(); ++row) {
-        origins[row] = frustum.from_eye(place_between_ticks(pool.emitters()[row], fraction));
+    for (std::uint32_t row = 0; first == 0 && row < origins.size(); ++row) {
+        origins[row] = frustum.from_eye(place_between_ticks(pool.emitters(), row, fraction));
     }
     const std::span<const std::uint32_t> emitter_rows = pool.emitter_rows().subspan(first, count);
     for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -11,11 +11,11 @@
 namespace sparkwire {
 
 class Pool;
-struct Emitter;
+class Emitters;
 
 /// `fraction` of the way from the previous tick to the last. One that has teleported is at its new place
 /// throughout.
-Position place_between_ticks(const Emitter& emitter, float fraction);
+Position place_between_ticks(const Emitters& emitters, std::uint32_t row, float fraction);
 
 /// Sprites that fill a core's own caches. More are written past the caches, which saves reading the memory
 /// that they replace, and leaves the caches to the particles.

@@ -4,9 +4,20 @@
 
 namespace sparkwire {
 
-void Allowance::refuse_work() const {
-    throw Error("the timeline passes the limit of " + std::to_string(cost_limits_.work) +
-                " steps of work for one tick");
+void Allowance::change_to(Allowance* allowance) {
+    if (current != nullptr) {
+        current->spent_ += unreported;
+    }
+    unreported = 0;
+    current = allowance;
+}
+
+void Allowance::report_work() {
+    change_to(current);
+    if (current != nullptr && current->spent_ - current->renewed_ > current->cost_limits_.work) {
+        throw Error("the timeline passes the limit of " + std::to_string(current->cost_limits_.work) +
+                    " steps of work for one tick");
+    }
 }
 
 void Allowance::require_room(std::size_t bytes) const {
@@ -34,7 +45,7 @@ void HeldMemory::set(std::size_t bytes) {
     if (!allowance_ && Allowance::current != nullptr) {
         allowance_ = Allowance::current->shared_from_this();
     }
-    if (allowance_) {
+    if (allowance_ && bytes != bytes_) {
         if (bytes > bytes_) {
             allowance_->require_room(bytes - bytes_);
         }

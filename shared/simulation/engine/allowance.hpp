@@ -9,6 +9,7 @@
 
 #include "shared/simulation/text/limits.hpp"
 
+#include <atomic>
 #include <memory>
 
 namespace sparkwire {
@@ -26,16 +27,16 @@ struct CostLimits {
     std::size_t memory = limits::viewer_bytes; ///< bytes, besides assets and frames that wait
 };
 
-/// Make it with `std::make_shared`, and use it on one thread at a time.
+/// Make it with `std::make_shared`. One thread owns it, and may put it in force on others that it waits for.
 class Allowance : public std::enable_shared_from_this<Allowance> {
 public:
     /// Puts an allowance, or with null none, in force on this thread for as long as it lives.
     class InForce {
     public:
-        explicit InForce(Allowance* allowance) : outer_(current) { current = allowance; }
+        explicit InForce(Allowance* allowance) : outer_(current) { change_to(allowance); }
         InForce(const InForce&) = delete;
         InForce& operator=(const InForce&) = delete;
-        ~InForce() { current = outer_; }
+        ~InForce() { change_to(outer_); }
 
     private:
         Allowance* outer_;
@@ -43,15 +44,18 @@ public:
 
     explicit Allowance(const CostLimits& cost_limits) : cost_limits_(cost_limits) {}
 
+    /// On this thread. Null if there is none.
+    [[nodiscard]] static Allowance* in_force() { return current; }
+
     /// Another tick begins.
-    void renew() { renewed_ = spent_; }
+    void renew() { renewed_ = spent(); }
 
     /// What `keep` has added up is never given back, so its owner counts afresh now and then.
     [[nodiscard]] bool needs_recount() const { return kept_ - recounted_ > cost_limits_.memory / 16; }
     void recount(std::size_t bytes) { kept_ = recounted_ = bytes; }
 
     [[nodiscard]] const CostLimits& cost_limits() const { return cost_limits_; }
-    [[nodiscard]] std::uint64_t spent() const { return spent_; }
+    [[nodiscard]] std::uint64_t spent() const { return spent_ + (current == this ? unreported : 0); }
     [[nodiscard]] std::size_t memory() const { return kept_ + held_; }
 
 private:
@@ -59,25 +63,28 @@ private:
     friend void spend(std::uint64_t steps);
     friend void keep(std::size_t bytes);
 
-    [[noreturn]] void refuse_work() const;
+    /// A thread reports its work in batches of this many steps, or a few microseconds.
+    static constexpr std::uint64_t batch_steps = 32'768;
+
+    static void change_to(Allowance* allowance);
+    static void report_work();
     void require_room(std::size_t bytes) const;
 
     static inline thread_local Allowance* current = nullptr;
+    static inline thread_local std::uint64_t unreported = 0;
 
     CostLimits cost_limits_;
-    std::uint64_t spent_ = 0;
+    std::atomic<std::uint64_t> spent_ = 0;
     std::uint64_t renewed_ = 0;
-    std::size_t kept_ = 0;
+    std::atomic<std::size_t> kept_ = 0;
     std::size_t recounted_ = 0;
-    std::size_t held_ = 0;
+    std::atomic<std::size_t> held_ = 0;
 };
 
 /// Throws an Error if the tick's work would pass the limit.
 inline void spend(std::uint64_t steps) {
-    if (Allowance* allowance = Allowance::current;
-        allowance != nullptr &&
-        (allowance->spent_ += steps) - allowance->renewed_ > allowance->cost_limits_.work) {
-        allowance->refuse_work();
+    if ((Allowance::unreported += steps) > Allowance::batch_steps) {
+        Allowance::report_work();
     }
 }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 namespace sparkwire {
 namespace {
@@ -83,7 +84,9 @@ private:
     /// Returns the result, or for a bundle its place in `bundles_`.
     Index follow(const Instruction& line) {
         if (line.op == Op::gather) {
-            return add({.op = Op::gather, .lane = line.a});
+            const auto [known, is_new] = gathered_.try_emplace(line.a);
+            return is_new ? known->second = add({.kind = Node::Kind::gathered, .lane = line.a})
+                          : known->second;
         }
         const Inputs inputs{held_[line.a], held_[line.b], held_[line.c]};
         if (line.op == Op::bundle) {
@@ -203,6 +206,7 @@ private:
     std::vector<Index> held_;                     ///< by register, as of the instruction being followed
     std::vector<const Instruction*> last_writes_; ///< by column
     std::vector<Inputs> bundles_;
+    std::map<Register, Index> gathered_;
 };
 
 } // namespace

@@ -24,6 +24,7 @@ struct Dataflow {
         enum class Kind : std::uint8_t {
             column,
             constant,
+            gathered, ///< each emitter column has one at most
             operation,
             answer ///< one of the values that follow a question
         };

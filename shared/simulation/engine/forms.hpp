@@ -44,7 +44,6 @@ constexpr void each_form(Visit visit) {
             }
         }
     }
-    visit({Op::gather, {constant}});
     for (std::size_t number = 0; number < op_count; ++number) {
         if (const auto op = static_cast<Op>(number); is_arithmetic(op) && !accumulates(op)) {
             visit({op, {slot, arity(op) == 2 ? slot : accumulator}});

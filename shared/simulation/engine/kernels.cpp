@@ -13,6 +13,7 @@
 #define HWY_TARGET_INCLUDE "shared/simulation/engine/kernels.cpp"
 #include <hwy/foreach_target.h>
 
+#include "shared/simulation/engine/gather-inl.hpp"
 #include "shared/simulation/engine/interpreter-inl.hpp"
 #include "shared/simulation/engine/screen-inl.hpp"
 
@@ -88,7 +89,7 @@ bool are_at_least(const Lane* lanes, std::size_t count, float least) {
 
 const Kernels* target_kernels() {
     static const Kernels kernels{
-        hwy::TargetName(HWY_TARGET), interpret, gather, find_true, are_at_least, screen_kernels};
+        hwy::TargetName(HWY_TARGET), interpret, gather, gather_fields, find_true, are_at_least, screen_kernels};
     return &kernels;
 }
 

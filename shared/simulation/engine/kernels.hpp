@@ -10,7 +10,6 @@ namespace sparkwire {
 struct MicroOpMemory {
     Lane* const* slots = nullptr;     ///< the address of each one's first row
     std::size_t room = widest_vector; ///< rows that may be spoilt, counting those that are wanted
-    const Table* emitters = nullptr;  ///< for `gather`
     bool prefetches = false; ///< the columns go on for `strip_rows` more, and may not be in the caches
 };
 
@@ -19,6 +18,10 @@ struct Kernels {
     void (*interpret)(std::span<const MicroOp> code, const MicroOpMemory& memory, std::size_t count);
     /// Copies the lanes of `column` that `count` of `rows` name, and up to a vector more.
     void (*gather)(Lane* result, const Lane* column, const Lane* rows, std::size_t count);
+    /// The same for records that begin at `lanes`, and have a field for each of `results`. A field whose
+    /// result is null is left out.
+    void (*gather_fields)(std::span<Lane* const> results, const Lane* lanes, const Lane* rows,
+                          std::size_t count);
     /// Writes the indices of the lanes that are not 0 as floats, in order, and returns how many.
     std::size_t (*find_true)(const Lane* lanes, std::size_t count, std::uint32_t* indices);
     /// Whether no lane is less than `least` or NaN. It may look at up to a vector more.

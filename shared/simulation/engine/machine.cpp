@@ -64,11 +64,13 @@ void Machine::run_block(Table& table, std::size_t first, std::size_t count, cons
     const std::size_t spoilt = rest == 0 ? std::min(table.capacity() - first, most_rows_) : count;
     const MicroOpMemory memory{.slots = slots_.data(),
                                .room = (spoilt + widest_vector - 1) / widest_vector * widest_vector,
-                               .emitters = outside.emitters,
                                .prefetches =
                                    rest >= strip_rows && table.rows() * table.columns() > cached_lanes};
     for (std::size_t column = 0, columns = routine.columns(); column < columns; ++column) {
         slots_[column] = table.column(column) + first;
+    }
+    if (!routine.gathers().empty()) {
+        gather(table.column(outside.rows) + first, count, outside);
     }
     const std::span<const MicroOp> code = routine.code();
     std::size_t done = 0;
@@ -78,6 +80,25 @@ void Machine::run_block(Table& table, std::size_t first, std::size_t count, cons
         ask(question, first, count, outside);
     }
     kernels_->interpret(code.subspan(done), memory, count);
+}
+
+void Machine::gather(const Lane* rows, std::size_t count, const Outside& outside) {
+    const std::vector<Routine::Gather>& gathers = running_->gathers();
+    if (outside.emitters != nullptr) {
+        for (const auto& [column, slot] : gathers) {
+            kernels_->gather(slots_[slot], outside.emitters->column(column), rows, count);
+        }
+    } else if (outside.records != nullptr) {
+        fields_.assign(outside.records->stride(), nullptr);
+        for (const auto& [column, slot] : gathers) {
+            if (const std::optional<std::uint16_t> field = outside.records->field_of(column)) {
+                fields_[*field] = slots_[slot];
+            } else {
+                std::fill_n(slots_[slot], count, outside.records->common(column).value_or(0));
+            }
+        }
+        kernels_->gather_fields(fields_, outside.records->lanes(), rows, count);
+    }
 }
 
 void Machine::ask(const Routine::Question& question, std::size_t first, std::size_t count,

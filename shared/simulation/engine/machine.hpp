@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/simulation/engine/kernels.hpp"
+#include "shared/simulation/engine/records.hpp"
 #include "shared/simulation/engine/routine.hpp"
 
 #include <functional>
@@ -12,8 +13,11 @@ namespace sparkwire {
 
 /// What a program can reach outside its own table.
 struct Outside {
-    /// `gather` reads this, at the rows that the table's first column holds.
+    /// `gather` reads a column of `emitters` or, without that, of `records`.
     const Table* emitters = nullptr;
+    const Records* records = nullptr;
+    /// The column of the table that says which row of either it reads.
+    std::size_t rows = 0;
     /// Without it, every answer is 0.
     std::function<void(const Questions& questions)> world;
 };
@@ -22,6 +26,8 @@ struct Outside {
 class Machine {
 public:
     explicit Machine(const Kernels& kernels) : kernels_(&kernels) {}
+
+    [[nodiscard]] const Kernels& kernels() const { return *kernels_; }
 
     /// Runs over the rows of `table` from `first` to the end, and spends what that costs.
     void run(const Routine& routine, Table& table, std::size_t first = 0, const Outside& outside = {});
@@ -46,6 +52,7 @@ public:
 private:
     /// Makes `routine` the running one, and finds room for its temporaries.
     void lay_out(const Routine& routine);
+    void gather(const Lane* rows, std::size_t count, const Outside& outside);
     void ask(const Routine::Question& question, std::size_t first, std::size_t count, const Outside& outside);
 
     const Kernels* kernels_;
@@ -54,6 +61,7 @@ private:
     std::size_t most_rows_ = 0;
     std::vector<LaneGroup> temporaries_;
     std::vector<Lane*> slots_;
+    std::vector<Lane*> fields_; ///< where each field of a record is gathered to
     std::array<std::uint32_t, block_rows> found_{};
 };
 

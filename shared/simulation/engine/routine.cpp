@@ -21,9 +21,6 @@ std::uint64_t steps_for(Op op) {
 MicroOp micro_op_at(Dataflow::Index index, const Dataflow& flow, const ValueSchedule& schedule) {
     const Dataflow::Node& node = flow.nodes[index];
     std::array<Operand, 3> operands{};
-    if (node.op == Op::gather) {
-        operands[0] = {OperandKind::constant, node.lane};
-    }
     for (std::uint8_t k = 0; k < node.input_count; ++k) {
         if (const Dataflow::Node& input = flow.nodes[node.all_inputs[k]];
             input.kind == Dataflow::Node::Kind::constant) {
@@ -85,6 +82,13 @@ void Routine::assemble(const Dataflow& flow, Register columns) {
     columns_ = columns;
     temporaries_ = schedule.slots - columns;
     wanted_ = flow.wanted ? schedule.values[*flow.wanted].slot : 0;
+    for (Dataflow::Index index = 0; index < flow.nodes.size(); ++index) {
+        if (const SlotIndex slot = schedule.values[index].slot;
+            flow.nodes[index].kind == Dataflow::Node::Kind::gathered && slot != no_slot) {
+            gathers_.push_back({static_cast<Register>(flow.nodes[index].lane), slot});
+            row_cost_ += steps_for(Op::gather);
+        }
+    }
     code_.reserve(schedule.order.size());
     const Dataflow::Node* before = nullptr;
     for (const Dataflow::Index index : schedule.order) {
@@ -113,6 +117,7 @@ std::uint64_t Routine::cost(std::size_t rows) const {
 
 std::size_t Routine::bytes() const {
     return code_.capacity() * sizeof(MicroOp) + questions_.capacity() * sizeof(Question) +
+           gathers_.capacity() * sizeof(Gather) +
            (shortcut_.routine ? sizeof(Routine) + shortcut_.routine->bytes() : 0);
 }
 

@@ -21,6 +21,12 @@ public:
         std::array<SlotIndex, 7> answer{};
     };
 
+    /// An emitter column, which is fetched for a whole block before anything else.
+    struct Gather {
+        Register column = 0;
+        SlotIndex slot = 0;
+    };
+
     /// A shorter routine that gives the same results, for a block in which every row keeps to a bound.
     struct Shortcut {
         ColumnBound assumed;
@@ -29,12 +35,12 @@ public:
 
     Routine() = default;
 
-    /// `program` must be valid, apart from its size, and leave the first column alone if it gathers. Of its
-    /// temporaries, only `wanted` can be read after it.
+    /// `program` must be valid, apart from its size. Of its temporaries, only `wanted` can be read after it.
     explicit Routine(const Program& program, std::optional<Register> wanted = std::nullopt);
 
     [[nodiscard]] const std::vector<MicroOp>& code() const { return code_; }
     [[nodiscard]] const std::vector<Question>& questions() const { return questions_; }
+    [[nodiscard]] const std::vector<Gather>& gathers() const { return gathers_; }
     [[nodiscard]] const Shortcut& shortcut() const { return shortcut_; }
 
     [[nodiscard]] std::size_t columns() const { return columns_; }
@@ -53,6 +59,7 @@ private:
 
     std::vector<MicroOp> code_;
     std::vector<Question> questions_;
+    std::vector<Gather> gathers_;
     Shortcut shortcut_;
     SlotIndex columns_ = 0;
     SlotIndex temporaries_ = 0;

@@ -21,6 +21,11 @@ public:
             schedule_.values[column].slot = column;
         }
         find_needed(flow.wanted);
+        for (Index index = 0; index < nodes_.size(); ++index) {
+            if (facts_[index].is_needed && nodes_[index].kind == Node::Kind::gathered) {
+                schedule_.values[index].slot = schedule_.slots++;
+            }
+        }
         order_operations();
         compute_in_columns();
         find_stored();
@@ -59,43 +64,25 @@ private:
         }
     }
 
-    /// A gather spoils the accumulator, so it goes before the chain of operations that first needs it. The
-    /// sine and the cosine of one angle go together.
+    /// The sine and the cosine of one angle go together.
     void order_operations() {
-        constexpr std::size_t longest_chain = 32; // so that few gathered values wait at once
-        std::vector<Index>& order = schedule_.order;
-        order.reserve(nodes_.size());
-        std::size_t chain = 0; // where it begins
-        const auto place = [&](Index index, std::size_t at) {
+        schedule_.order.reserve(nodes_.size());
+        const auto place = [&](Index index) {
             if (!std::exchange(facts_[index].is_ordered, true)) {
-                order.insert(order.begin() + static_cast<std::ptrdiff_t>(at), index);
+                schedule_.order.push_back(index);
             }
         };
         for (Index index = 0; index < nodes_.size(); ++index) {
             const Node& node = nodes_[index];
-            if (!facts_[index].is_needed || node.kind != Node::Kind::operation || node.op == Op::gather) {
+            if (!facts_[index].is_needed || node.kind != Node::Kind::operation) {
                 continue;
-            }
-            if (order.empty() || !accumulated_input(order.back(), index) ||
-                order.size() - chain > longest_chain) {
-                chain = order.size();
-            }
-            for (const Index input : node.inputs()) {
-                if (nodes_[input].op == Op::gather && !facts_[input].is_ordered) {
-                    place(input, chain++);
-                }
             }
             if (const Facts& angle = facts_[node.all_inputs[0]];
                 (node.op == Op::sin || node.op == Op::cos) && angle.sine != 0 && angle.cosine != 0) {
-                place(angle.sine, order.size());
-                place(angle.cosine, order.size());
+                place(angle.sine);
+                place(angle.cosine);
             }
-            place(index, order.size());
-        }
-        for (Index index = 0; index < nodes_.size(); ++index) { // a gather that is only wanted
-            if (facts_[index].is_needed && nodes_[index].op == Op::gather) {
-                place(index, order.size());
-            }
+            place(index);
         }
     }
 

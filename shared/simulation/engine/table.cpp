@@ -36,7 +36,8 @@ void Table::reallocate(std::size_t columns, std::size_t groups) {
 }
 
 // Particles born together often die together, and leave runs of holes that can be copied over in one piece.
-std::size_t Table::close_holes(std::span<const std::uint32_t> holes, std::size_t end) {
+std::size_t Table::close_holes(std::span<const std::uint32_t> holes, std::size_t end,
+                               const ColumnSet& unkept) {
     constexpr std::size_t shortest_run = 8;
     const auto ends_run = [&](std::size_t count) {
         return count >= shortest_run && holes[count - 1] - holes[count - shortest_run] == shortest_run - 1;
@@ -48,7 +49,7 @@ std::size_t Table::close_holes(std::span<const std::uint32_t> holes, std::size_t
                 --from;
             }
             for (std::size_t index = 0; index < columns_; ++index) {
-                close_gap(index, holes[from], left - from, end);
+                close_gap(index, holes[from], unkept[index] ? 0 : left - from, end);
             }
             end -= left - from;
             continue;
@@ -58,7 +59,7 @@ std::size_t Table::close_holes(std::span<const std::uint32_t> holes, std::size_t
         }
         for (std::size_t index = 0; index < columns_; ++index) {
             Lane* const lanes = column(index);
-            for (std::size_t hole = left, last = end; hole != from;) {
+            for (std::size_t hole = left, last = end; !unkept[index] && hole != from;) {
                 lanes[holes[--hole]] = lanes[--last];
             }
         }

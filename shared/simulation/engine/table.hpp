@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -42,6 +43,9 @@ struct alignas(widest_vector * sizeof(Lane)) LaneGroup {
 constexpr std::size_t groups_for(std::size_t rows) {
     return (rows + 2 * widest_vector - 1) / widest_vector;
 }
+
+/// Has room for a program's columns, and as many again of the simulation's own.
+using ColumnSet = std::bitset<2 * limits::columns>;
 
 /// Every column has room for a whole vector past the last row, so kernels need no code for a remainder.
 /// Lanes there hold 0 or a value that some row once held. Only `trim` gives memory back.
@@ -82,8 +86,10 @@ public:
     // These two remove rows from before `end` by moving the last rows before it into them. They touch nothing
     // else, so threads can each work on rows or columns of their own.
 
-    /// `holes` must ascend. Returns where the rows that are left end.
-    [[nodiscard]] std::size_t close_holes(std::span<const std::uint32_t> holes, std::size_t end);
+    /// `holes` must ascend. The columns that are `unkept` are left as they are. Returns where the rows that
+    /// are left end.
+    [[nodiscard]] std::size_t close_holes(std::span<const std::uint32_t> holes, std::size_t end,
+                                          const ColumnSet& unkept = {});
 
     /// In one column.
     void close_gap(std::size_t index, std::size_t first, std::size_t count, std::size_t end) {

@@ -94,7 +94,7 @@ void Budget::plan(Pools pools, const Place& eye, std::size_t attractors, Tick no
     for (const Claim& claim : claims_) {
         if (Emitter& emitter = *claim.emitter; emitter.admitted != emitter.due) {
             counters.*claim.cause += emitter.due - emitter.admitted;
-            emitter.account.missing += emitter.due - emitter.admitted;
+            emitter.account.missing += static_cast<float>(emitter.due - emitter.admitted);
             emitter.account.thinned = true;
             is_short_ = true;
         }
@@ -138,8 +138,8 @@ void Budget::gather(Pools pools, const Place& eye) {
         const double surviving = 1 - 1 / pool->typical_life();
         for (std::uint32_t row = 0; row < emitters.rows(); ++row) {
             if (Emitter& emitter = emitters[row]; emitter.id != 0) {
-                missing += emitter.account.missing *= surviving;
-                const double demand = emitter.live + emitter.account.missing + emitter.due;
+                missing += emitter.account.missing *= static_cast<float>(surviving);
+                const double demand = emitter.live + double{emitter.account.missing} + emitter.due;
                 const double crowd = emitters.crowd(row);
                 claims_.push_back(
                     {&emitter, pool.get(), demand, crowd,
@@ -223,9 +223,9 @@ void Budget::admit(Claim& claim) const {
     Emitter& emitter = *claim.emitter;
     if (const double wanted = std::max(claim.demand, claim.crowd);
         policy_ == Policy::thin && claim.allowance < wanted) {
-        emitter.account.credit += emitter.due * claim.allowance / wanted;
-        const double earned = std::floor(emitter.account.credit);
-        emitter.account.credit -= earned;
+        const double credit = emitter.account.credit + emitter.due * claim.allowance / wanted;
+        const double earned = std::floor(credit);
+        emitter.account.credit = static_cast<float>(credit - earned);
         const double room = std::max(std::ceil(leeway * claim.allowance) + 1 - emitter.live, 0.0);
         emitter.admitted =
             static_cast<std::uint32_t>(std::min({earned, room, static_cast<double>(emitter.due)}));

@@ -23,6 +23,17 @@ struct Counters {
                                        &Counters::over_emitter_budget, &Counters::over_collision_budget,
                                        &Counters::over_attractor_budget};
 
+    Counters& operator+=(const Counters& more) {
+        for (const auto count : {&Counters::spawned, &Counters::expired, &Counters::cut_short,
+                                 &Counters::evicted, &Counters::removed}) {
+            this->*count += more.*count;
+        }
+        for (const auto cause : causes) {
+            this->*cause += more.*cause;
+        }
+        return *this;
+    }
+
     [[nodiscard]] std::uint64_t dropped() const {
         return over_budget + over_layer_budget + over_emitter_budget + over_collision_budget +
                over_attractor_budget;

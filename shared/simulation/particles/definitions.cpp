@@ -39,7 +39,8 @@ std::size_t bytes_in(const Part& part) {
 
 std::size_t bytes_in(const Routines& routines) {
     std::size_t bytes = sizeof(Routines) + routines.start.bytes() + routines.tick.bytes() +
-                        routines.birth.bytes() + routines.step.bytes() + routines.tally.bytes();
+                        routines.birth.bytes() + routines.step.bytes() + routines.tally.bytes() +
+                        bytes_in(routines.step_programs.motion) + bytes_in(routines.step_programs.looks);
     for (const Routine& bone : routines.bones) {
         bytes += sizeof(Routine) + bone.bytes();
     }
@@ -65,8 +66,8 @@ void require_fit(const Given& entry, const CompiledEffect& effect) {
 
 } // namespace
 
-Routines::Routines(const Part& part)
-    : start(part.start), tick(part.tick), birth(part.birth), step(part.step, part.fate),
+Routines::Routines(const CompiledEffect& effect, const Part& part)
+    : start(part.start), tick(part.tick), birth(part.birth), step_programs(effect, part), step(step_programs),
       tally(part.tally ? Routine(part.tally->program) : Routine()) {
     for (std::size_t bone = 0; part.figure && bone < part.figure->bones.size(); ++bone) {
         bones.emplace_back(part.figure->bones[bone].program);
@@ -81,8 +82,18 @@ Definition::Definition(Define given, CompiledEffect compiled)
     spend(bytes * cost::visit);
     for (const Part& part : effect.parts) {
         spend(bytes_in(part) * cost::visit);
-        bytes += bytes_in(part) + bytes_in(routines.emplace_back(part));
+        bytes += bytes_in(part) + bytes_in(routines.emplace_back(effect, part));
         held.set(bytes);
+    }
+    for (std::size_t parent = 0; parent < effect.parts.size(); ++parent) {
+        for (const auto* firings : {&effect.parts[parent].firings, &effect.parts[parent].emitter_firings}) {
+            for (const Firing& firing : *firings) {
+                if (firing.sound.empty()) {
+                    std::size_t& generation = routines[firing.part].generation;
+                    generation = std::max(generation, routines[parent].generation + 1);
+                }
+            }
+        }
     }
 }
 

@@ -2,22 +2,23 @@
 #pragma once
 
 #include "shared/simulation/engine/allowance.hpp"
-#include "shared/simulation/engine/routine.hpp"
-#include "shared/simulation/timeline/compiled_effect.hpp"
+#include "shared/simulation/particles/step_programs.hpp"
 #include "shared/simulation/timeline/entry.hpp"
 
 namespace sparkwire {
 
 /// A part's programs, ready to run.
 struct Routines {
-    explicit Routines(const Part& part);
+    Routines(const CompiledEffect& effect, const Part& part);
 
     Routine start;
     Routine tick;
     Routine birth;
-    Routine step;
+    StepPrograms step_programs;
+    StepRoutines step; ///< for any emitters
     Routine tally;
     std::vector<Routine> bones;
+    std::size_t generation = 0; ///< the most ancestors that one of its emitters has
 };
 
 struct Definition {

@@ -3,9 +3,14 @@
 
 #include "shared/simulation/engine/float_mode.hpp"
 #include "shared/simulation/engine/machine.hpp"
+#include "shared/simulation/particles/counters.hpp"
+#include "shared/simulation/particles/emitter.hpp"
+#include "shared/simulation/world/probe.hpp"
 #include "sparkwire/jobs.hpp"
+#include "sparkwire/particle.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <utility>
 
@@ -19,51 +24,64 @@ struct DeathCounts {
     };
     std::vector<Loss> losses;
     std::uint64_t ages = 0; ///< their sum, in ticks
-    std::uint64_t cut_short = 0;
+};
+
+/// What a thread has to tell the simulation. Nothing may depend on the order of these lists.
+struct WorkerReport {
+    Counters counters;
+    std::vector<Id> finished; ///< roots, one of whose parts has
+    std::vector<AnchoredPart> begun;
+    std::vector<AnchoredPart> retired;
+    std::vector<Sound> sounds;
+    HeldMemory held; ///< by the sounds
 };
 
 /// Two never share a cache line.
 struct alignas(LaneGroup) WorkerState {
+    WorkerState(const Kernels& kernels, const Environment* environment)
+        : machine(kernels), probe(environment, kernels) {}
+
     Machine machine;
+    Probe probe;
+    WorkerReport report;
     DeathCounts death_counts;
     std::exception_ptr failure;
     std::vector<std::uint32_t> dead; ///< rows of the slice that it is stepping
 };
 
+/// Some threads to work with, of which the first is the caller's.
 class JobRunner {
 public:
-    JobRunner(const Kernels& kernels, Jobs jobs)
-        : jobs_(std::move(jobs)),
-          workers_(jobs_.run ? std::max<std::size_t>(jobs_.threads, 1) : 1, WorkerState{Machine(kernels)}) {}
+    /// One thread needs no `jobs`.
+    explicit JobRunner(std::span<WorkerState> workers, const Jobs* jobs = nullptr)
+        : workers_(workers), jobs_(jobs) {}
 
-    /// For the thread that runs the tick.
-    [[nodiscard]] Machine& machine() { return workers_.front().machine; }
+    [[nodiscard]] WorkerState& own() const { return workers_.front(); }
+    [[nodiscard]] std::span<WorkerState> workers() const { return workers_; }
 
-    [[nodiscard]] std::span<WorkerState> workers() { return workers_; }
-
-    /// Calls `work(worker, piece)` for each piece. Unless `most_threads` is 1, it must not spend.
+    /// Calls `work(worker, piece)` for each piece. Each thread takes the next as soon as it is free.
     template <class Work>
-    void share(std::size_t pieces, std::size_t most_threads, const Work& work) {
-        const std::size_t count = std::clamp<std::size_t>(most_threads, 1, workers_.size());
-        const auto job = [&](std::size_t index) {
-            const FloatMode mode;
-            for (std::size_t piece = pieces * index / count; piece < pieces * (index + 1) / count; ++piece) {
-                work(workers_[index], piece);
+    void share(std::size_t pieces, std::size_t most_threads, const Work& work) const {
+        const std::size_t count = std::min({pieces, most_threads, workers_.size()});
+        if (count <= 1 || jobs_ == nullptr) {
+            for (std::size_t piece = 0; piece < pieces; ++piece) {
+                work(own(), piece);
             }
-        };
-        if (count == 1) {
-            job(0);
             return;
         }
-        // Memory can still run out, and a host's threads should not hear of it.
-        const auto guarded = [&](std::size_t index) {
+        std::atomic<std::size_t> next = 0;
+        const auto job = [&, allowance = Allowance::in_force()](std::size_t index) {
+            const FloatMode mode;
+            const Allowance::InForce in_force(allowance);
             try {
-                job(index);
-            } catch (...) {
+                for (std::size_t piece = next++; piece < pieces; piece = next++) {
+                    work(workers_[index], piece);
+                }
+            } catch (...) { // a host's threads should not hear of it
                 workers_[index].failure = std::current_exception();
             }
         };
-        jobs_.run(count, std::cref(guarded));
+        jobs_->run(count, std::cref(job));
         for (WorkerState& worker : workers_) {
             if (worker.failure) {
                 std::rethrow_exception(std::exchange(worker.failure, nullptr));
@@ -72,8 +90,8 @@ public:
     }
 
 private:
-    Jobs jobs_;
-    std::vector<WorkerState> workers_;
+    std::span<WorkerState> workers_;
+    const Jobs* jobs_;
 };
 
 } // namespace sparkwire

@@ -1,143 +1,76 @@
 #include "shared/simulation/particles/pool.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <tuple>
 #include <utility>
 
 namespace sparkwire {
 
-Pool::Pool(std::shared_ptr<const Definition> definition, std::uint16_t part, bool interpolate)
+Pool::Pool(std::shared_ptr<const Definition> definition, std::uint16_t part, Machine& machine,
+           const Settings& settings)
     : definition_(std::move(definition)), part_number_(part), part_(definition_->effect.parts[part]),
-      routines_(definition_->routines[part]), senses_(part_.senses()), emitters_(part_, routines_),
-      table_(0) {
-    std::size_t columns = strand_column() + (part_.material.ribbon ? 1 : 0);
-    for (std::size_t c = 0; interpolate && c < channel::uv; ++c) {
-        if (!part_.step.is_constant(part_.channels[c])) {
-            previous_columns_[c] = static_cast<Register>(columns++);
+      routines_(definition_->routines[part]), machine_(machine), settings_(settings), senses_(part_.senses()),
+      emitters_(part_, routines_, machine, settings.particles), table_(0) {
+    auto columns = static_cast<Register>(strand_column() + (part_.material.ribbon ? 1 : 0));
+    for (std::size_t c = 0; settings.interpolate && c < channel::uv; ++c) {
+        const Register source = part_.channels[c];
+        const bool is_position = c < channel::size;
+        if (part_.step.is_constant(source) || !(is_position || routines_.step_programs.written[source])) {
+            continue;
         }
+        std::vector<Carry>& copies = is_position ? position_copies_ : look_copies_;
+        const auto same = std::ranges::find(copies, source, &Carry::from);
+        previous_columns_[c] = !is_position && same != copies.end()
+                                   ? same->to
+                                   : copies.emplace_back(Carry{source, columns++}).to;
     }
     table_ = Table(columns);
     if (senses_.any() && !part_.follows_emitter) {
         keep_cells(); // it reads them in every step
     }
-    spend(cost::entry +
-          (columns + part_.tick.columns + part_.birth.code.size() + part_.step.code.size()) * cost::visit);
+    spend(cost::entry + (columns + part_.tick.columns) * cost::visit);
 }
 
 void Pool::move(std::uint32_t row, const Sample& sample) {
     const Emitter& emitter = emitters_[row];
     if (!part_.follows_emitter && emitter.live != 0 &&
-        cell_of(sample.place + emitter.offset) != cell_of(emitter.place)) {
+        cell_of(sample.place + emitters_.anchoring(row).offset) != cell_of(emitter.place)) {
         keep_cells();
     }
     emitters_.move(row, sample);
 }
 
 void Pool::keep_cells() {
-    if (first_cell_column_) {
-        return;
-    }
-    const std::size_t first = table_.columns();
-    table_.widen(3);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        std::ignore = cells(axis, 0, size(), table_.column(first + axis));
-    }
-    first_cell_column_ = first;
-}
-
-// A table grows by itself, but its emitters' rates may say that less will do.
-void Pool::make_room(std::size_t particles) {
-    constexpr double spare = 1.03;
-    const double crowd = emitters_.most_crowd();
-    if (static_cast<double>(particles) <= crowd &&
-        crowd * spare < static_cast<double>(Table::grown(particles))) {
-        table_.reserve(static_cast<std::size_t>(crowd * spare));
+    if (!first_cell_column_) {
+        first_cell_column_ = table_.columns();
+        table_.widen(3);
+        fill_cells(0);
     }
 }
 
-void Pool::give_birth(const TickContext& context) {
-    Machine& machine = context.job_runner.machine();
-    const std::size_t first = size();
-    for (const std::uint32_t row : emitters_.due_rows()) {
-        const Emitter& emitter = emitters_[row];
-        if (emitter.due == 0) {
-            continue;
-        }
-        choose_ordinals(emitter);
-        if (!emitters_.ordered()) {
-            append(row, chosen_, context.now);
-            emitters_.tally(machine, row, emitter.due, context.now);
-            continue;
-        }
-        for (std::uint32_t done = 0, made = 0; done < emitter.due; ++done) {
-            if (made < chosen_.size() && chosen_[made] == emitter.next_ordinal) {
-                append(row, {&chosen_[made++], 1}, context.now);
-                machine.run(routines_.birth, table_, size() - 1, outside(context.probe));
-            }
-            emitters_.tally(machine, row, 1, context.now);
-        }
-    }
-    if (emitters_.rows() != 0) {
-        peak_ = std::max(peak_.value_or(0), size());
-    }
-    context.counters.spawned += size() - first;
-    step_from(first, true, context);
-}
-
-void Pool::choose_ordinals(const Emitter& emitter) {
-    spend((1 + std::uint64_t{emitter.admitted}) * cost::visit);
-    const std::uint32_t next = emitter.next_ordinal;
-    if (emitter.subset != nullptr) {
-        const auto from = std::ranges::lower_bound(*emitter.subset, next);
-        chosen_.assign(from,
-                       std::lower_bound(from, emitter.subset->end(), std::uint64_t{next} + emitter.due));
-        return;
-    }
-    chosen_.resize(emitter.admitted);
-    std::iota(chosen_.begin(), chosen_.end(), next);
-    // When only some are admitted, take them evenly from the whole batch.
-    for (std::uint32_t i = 0; emitter.admitted != emitter.due && i < emitter.admitted; ++i) {
-        chosen_[i] = next + static_cast<std::uint32_t>(std::uint64_t{i} * emitter.due / emitter.admitted);
-    }
-}
-
-void Pool::append(std::uint32_t row, std::span<const std::uint32_t> ordinals, Tick now) {
-    Emitter& emitter = emitters_[row];
-    const std::size_t first = size();
-    const std::size_t count = ordinals.size();
-    if (first + count > capacity()) {
-        make_room(first + count);
-    }
-    table_.resize(first + count);
-    emitter.live += count;
-    emitter.has_shown = emitter.has_shown || count != 0;
-    std::ranges::copy(ordinals, table_.column(particle_column::ordinal) + first);
-    std::fill_n(table_.column(particle_column::emitter) + first, count, row);
-    std::fill_n(table_.column(birth_column()) + first, count, now);
-    if (part_.material.ribbon) {
-        std::fill_n(table_.column(strand_column()) + first, count,
-                    part_.follows_emitter ? 0 : emitter.teleports);
-    }
-    for (std::size_t axis = 0; first_cell_column_ && axis < 3; ++axis) {
-        std::fill_n(table_.column(*first_cell_column_ + axis) + first, count, emitter.place.cell(axis));
+/// Gives the particles from `first` on the cells that their emitters are in, if it keeps any.
+void Pool::fill_cells(std::size_t first) {
+    if (first_cell_column_ && first != size()) {
+        const auto lanes = [&](std::size_t axis) {
+            return table_.column(*first_cell_column_ + axis) + first;
+        };
+        fetch_cells(first, size() - first, {lanes(0), lanes(1), lanes(2)});
     }
 }
 
 template <class Predicate>
 void Pool::remove_where(Predicate is_gone) {
     spend(cost::visit * size());
-    chosen_.clear();
+    holes_.clear();
     for (std::uint32_t index = 0; index < size(); ++index) {
-        if (Emitter& emitter = emitters_[table_.column(particle_column::emitter)[index]];
-            is_gone(emitter, index)) {
-            --emitter.live;
+        const std::uint32_t row = emitter_rows()[index];
+        if (Emitter& emitter = emitters_[row]; is_gone(emitter, index)) {
+            emitters_.lose_particles(row, 1);
             emitter.account.thinned = true;
-            chosen_.push_back(index);
+            holes_.push_back(index);
         }
     }
-    spend(table_.columns() * (cost::visit + chosen_.size() * cost::byte));
-    table_.resize(table_.close_holes(chosen_, size()));
+    spend(table_.columns() * (cost::visit + holes_.size() * cost::byte));
+    table_.resize(table_.close_holes(holes_, size()));
 }
 
 void Pool::evict(Tick tick, std::size_t& ties) {
@@ -160,11 +93,11 @@ void Pool::mark_for_removal(std::uint32_t row) {
     has_marked_ = true;
 }
 
-std::size_t Pool::remove_marked(std::vector<Retired>& retired) {
+std::size_t Pool::remove_marked(const Emitters::OnRetired& on_retired) {
     const std::size_t before = size();
     if (std::exchange(has_marked_, false)) {
         remove_where([](const Emitter& emitter, std::size_t /*index*/) { return emitter.is_marked; });
-        emitters_.retire_marked(retired);
+        emitters_.retire_marked(on_retired);
     }
     return before - size();
 }
@@ -186,12 +119,14 @@ std::vector<std::uint32_t> Pool::adopt(const Pool& other) {
     for (std::size_t column = 0; column < other.table_.columns(); ++column) {
         std::copy_n(other.table_.column(column), other.size(), table_.column(column) + first);
     }
-    for (std::size_t axis = 0; first_cell_column_ && !other.first_cell_column_ && axis < 3; ++axis) {
-        std::ignore = other.cells(axis, 0, other.size(), table_.column(*first_cell_column_ + axis) + first);
-    }
     for (Lane& row : std::span(table_.column(particle_column::emitter) + first, other.size())) {
         row = rows[row];
     }
+    if (!other.first_cell_column_) {
+        fill_cells(first);
+    }
+    has_looks_ = has_looks_ && other.has_looks_;
+    has_stale_positions_ = has_stale_positions_ || other.has_stale_positions_;
     typical_life_ = typical_life_ ? typical_life_ : other.typical_life_;
     peak_ = std::max(peak_.value_or(0), size());
     return taken;
@@ -205,7 +140,7 @@ void Pool::list_ordinals(const std::set<Id>& roots, ParticleSubsets& subsets) co
             ParticleSubset& subset = subsets[emitter.id];
             subset.account = emitter.account;
             lists[row] = &subset.ordinals;
-            for (const Ancestor& ancestor : std::span(emitter.ancestors).first(emitter.generation)) {
+            for (const Ancestor& ancestor : emitters_.ancestors(row)) {
                 subsets[ancestor.emitter].ordinals.push_back(ancestor.ordinal);
             }
         }

@@ -1,37 +1,43 @@
 // The emitters and particles of one part of an effect. Particles of every emitter share one table, so that
 // thousands of small emitters still fill vector lanes. Their order in it means nothing.
+//
+// A pool reads and fires only the pools of its own effect, so different effects can tick at the same time.
 #pragma once
 
-#include "shared/simulation/particles/counters.hpp"
-#include "shared/simulation/particles/definitions.hpp"
-#include "shared/simulation/particles/fired.hpp"
+#include "shared/simulation/particles/emitters.hpp"
 #include "shared/simulation/particles/job_runner.hpp"
-#include "shared/simulation/world/probe.hpp"
-#include "sparkwire/particle.hpp"
 
+#include <set>
 #include <string>
 
 namespace sparkwire {
 
-/// What a pool works with during a tick.
+using Pools = std::span<const std::unique_ptr<Pool>>;
+
+/// What the pools of one effect work with during a tick. Nothing in it is shared with another thread.
 struct TickContext {
-    JobRunner& job_runner;
-    Probe& probe;
-    Fired& fired;
-    Counters& counters;
-    Tick now;
+    JobRunner job_runner;
+    Pools family; ///< the effect's pools, by part
+    Tick now = 0;
+    const ParticleSubsets* subsets = nullptr;
+    std::size_t emitter_room = 0; ///< how many more emitters they may fire
+    bool is_drawn = false;        ///< what `Pool::previous` gives after this tick or the next may be read
 };
 
-/// The particles that a thinned emitter has, so that rebuilding it can give the same ones.
-struct ParticleSubset {
-    Account account;
-    std::vector<std::uint32_t> ordinals; ///< in order
-};
-using ParticleSubsets = std::map<Id, ParticleSubset>;
+/// For each axis, room for a block of particles' cells.
+using CellRoom = std::array<BlockColumn, 3>;
 
 class Pool {
 public:
-    Pool(std::shared_ptr<const Definition> definition, std::uint16_t part, bool interpolate);
+    struct Settings {
+        bool particles = true;
+        bool interpolate = false;
+        std::size_t fixed_size = 0; ///< particles for which it takes memory at its first birth
+    };
+
+    /// `machine` is for calls between ticks, and must outlive this.
+    Pool(std::shared_ptr<const Definition> definition, std::uint16_t part, Machine& machine,
+         const Settings& settings);
     Pool(const Pool&) = delete;
     Pool& operator=(const Pool&) = delete;
 
@@ -44,8 +50,9 @@ public:
     [[nodiscard]] const Part& part() const { return part_; }
     [[nodiscard]] const Senses& senses() const { return senses_; }
 
-    /// Its effect has other parts.
-    [[nodiscard]] bool has_kin() const { return definition_->effect.parts.size() > 1; }
+    /// Its effect has so many pools, with this one.
+    [[nodiscard]] std::size_t family_size() const { return definition_->effect.parts.size(); }
+    [[nodiscard]] bool has_kin() const { return family_size() > 1; }
 
     [[nodiscard]] std::size_t size() const { return table_.rows(); }
 
@@ -64,13 +71,13 @@ public:
 
     /// The lanes of a channel that is not a constant, now or as in `previous`. Drawing reads whole columns.
     [[nodiscard]] const Lane* channel_lanes(std::size_t which, bool previous) const {
+        require_looks();
         return table_.column(previous && previous_columns_[which] != 0 ? previous_columns_[which]
                                                                        : part_.channels[which]);
     }
 
-    /// On one axis, the cells that some particles' positions are from. They may be put in `room`, which must
-    /// have `count` lanes, rounded up to `widest_vector`.
-    [[nodiscard]] const Lane* cells(std::size_t axis, std::size_t first, std::size_t count, Lane* room) const;
+    /// The cells that up to a block of particles' positions are from. They may be put in `room`.
+    [[nodiscard]] Origins cells(std::size_t first, std::size_t count, CellRoom& room) const;
 
     /// Of each particle's emitter.
     [[nodiscard]] std::span<const std::uint32_t> emitter_rows() const {
@@ -99,14 +106,11 @@ public:
     [[nodiscard]] std::size_t capacity() const { return table_.capacity(); }
 
     /// All that it has in proportion to its particles.
-    [[nodiscard]] std::size_t bytes() const { return table_.bytes() + chosen_.capacity() * sizeof(Lane); }
+    [[nodiscard]] std::size_t bytes() const { return table_.bytes() + holes_.capacity() * sizeof(Lane); }
 
     /// What its emitters and particles have taken of all ticks so far, by `SimulationSettings::clock`.
     [[nodiscard]] std::uint64_t nanoseconds() const { return nanoseconds_; }
     void add_time(std::uint64_t taken) { nanoseconds_ += taken; }
-
-    /// Takes memory for so many particles now.
-    void reserve(std::size_t particles) { table_.reserve(particles); }
 
     [[nodiscard]] Emitters& emitters() { return emitters_; }
     [[nodiscard]] const Emitters& emitters() const { return emitters_; }
@@ -115,13 +119,16 @@ public:
     void move(std::uint32_t row, const Sample& sample);
 
     /// Fires what the emitters themselves have set off in the tick that they have just run.
-    void fire_emitters(const TickContext& context) const;
+    void fire_emitters(TickContext& context) const;
+
+    /// Particles that threads could share between them in a step.
+    [[nodiscard]] std::size_t divisible_rows() const;
 
     /// Steps every particle, and removes those that die.
-    void step(const TickContext& context);
+    void step(TickContext& context);
 
     /// Makes the particles that are due and admitted, and takes their first step.
-    void give_birth(const TickContext& context);
+    void give_birth(TickContext& context);
 
     /// Removes the particles born before `tick`, and up to `ties` of those born in it, which it counts down.
     void evict(Tick tick, std::size_t& ties);
@@ -132,8 +139,8 @@ public:
     /// Marks an emitter to be removed, with its particles.
     void mark_for_removal(std::uint32_t row);
 
-    /// Removes those, appends their rows to `retired`, and returns how many particles they had.
-    std::size_t remove_marked(std::vector<Retired>& retired);
+    /// Removes those, and returns how many particles they had.
+    std::size_t remove_marked(const Emitters::OnRetired& on_retired);
 
     /// Copies in everything from another pool of this part, and returns the rows that its emitters now
     /// have.
@@ -149,25 +156,48 @@ public:
 private:
     using Channels = std::array<Register, channel::count>;
 
-    void make_room(std::size_t particles);
+    /// One firing by one particle or emitter.
+    struct Occasion {
+        std::uint32_t row = 0; ///< of the emitter
+        Ancestor by;
+        std::uint64_t number = 0; ///< tells it from every other of that ancestor's
+        Position origin{};        ///< of the firing's position
+        std::size_t index = 0;    ///< the row of the table in which its registers are
+    };
+
     void keep_cells();
-    void choose_ordinals(const Emitter& emitter);
-    void append(std::uint32_t row, std::span<const std::uint32_t> ordinals, Tick now);
+    void fetch_cells(std::size_t first, std::size_t count, const std::array<Lane*, 3>& results) const;
+    void fill_cells(std::size_t first);
     template <class Predicate>
     void remove_where(Predicate is_gone);
 
-    void step_from(std::size_t first, bool newborn, const TickContext& context);
+    void make_room(std::size_t particles);
+    void append_admitted(std::uint32_t row);
+    Lane* append(std::uint32_t row, std::size_t count);
+    void prepare_births(std::size_t first);
+    void run_births(std::size_t first, std::size_t end, WorkerState& worker);
+    void show_newborns(std::size_t first, Tick now);
+
+    [[nodiscard]] const StepRoutines& step_routines() const;
+    void specialise(std::size_t rows);
+    void step_from(std::size_t first, bool newborn, TickContext& context);
     /// Returns where the rows that are left end.
     std::size_t step_slice(std::size_t first, std::size_t end, bool newborn, WorkerState& worker,
-                           const TickContext& context);
+                           TickContext& context);
     void note_deaths(WorkerState& worker, Tick now) const;
     void count_deaths(std::size_t count, const TickContext& context);
-    void fire(std::size_t site, std::size_t index, const TickContext& context) const;
     [[nodiscard]] Outside outside(Probe& probe) const;
     void ask(Probe& probe, Questions questions) const;
-    void remember(std::size_t first, std::size_t count, std::size_t from_channel, std::size_t to_channel);
-    void carry_newborns(std::size_t first, std::size_t count);
+    void remember(std::size_t first, std::size_t count, std::span<const Carry> copies);
 
+    void fire_particles(Machine& machine, std::size_t first, std::size_t count, bool newborn,
+                        TickContext& context) const;
+    /// `first_tick` is that of the emitter that it begins.
+    void fire(const Firing& firing, const Program& program, const Table& table, const Occasion& occasion,
+              Tick first_tick, TickContext& context) const;
+
+    void require_looks() const;
+    void work_out_looks(const JobRunner& job_runner);
     [[nodiscard]] Position origin_of(std::size_t index, const Place& emitter_place) const;
     [[nodiscard]] Particle read_particle(std::size_t index, bool previous) const;
 
@@ -179,21 +209,35 @@ private:
     std::uint16_t part_number_;
     const Part& part_;
     const Routines& routines_;
+    Machine& machine_;
+    Settings settings_;
     Senses senses_;
     Emitters emitters_;
-    Channels previous_columns_{}; ///< a copy from before the last step, or 0 for a channel that has none
+
+    /// Routines that take as constants what all its emitters have in common.
+    struct Specialised {
+        StepRoutines routines;
+        std::size_t fields = 0; ///< they hold good while the records have so many
+        HeldMemory held;
+    };
+    std::optional<Specialised> specialised_;
+    std::size_t unspecialised_steps_ = 0; ///< of one particle, since the last were made
+
+    Channels previous_columns_{}; ///< a copy from before the last step, or 0 for a channel that needs none
+    std::vector<Carry> position_copies_;
+    std::vector<Carry> look_copies_;
+    bool has_stale_positions_ = false; ///< they must be copied again, even if no step changes them
     /// Until an emitter leaves particles behind, each was born in the cell that its emitter is in.
     std::optional<std::size_t> first_cell_column_;
-    Table table_;
+    mutable Table table_; ///< reading may fill in the looks
+    mutable bool has_looks_ = true;
     std::optional<double> typical_life_;
     std::optional<std::size_t> peak_ = 0; ///< since the last `trim`; none if it has had no emitter since
     bool has_marked_ = false;
     std::uint64_t nanoseconds_ = 0;
     // Kept between ticks only for their memory.
-    std::vector<std::uint32_t> chosen_; ///< ordinals or rows
+    std::vector<std::uint32_t> holes_;
     std::vector<std::size_t> slice_ends_;
 };
-
-using Pools = std::span<const std::unique_ptr<Pool>>;
 
 } // namespace sparkwire

@@ -6,6 +6,14 @@
 
 namespace sparkwire {
 
+void Pool::require_looks() const {
+    if (!has_looks_) {
+        const FloatMode mode;
+        has_looks_ = true;
+        machine_.run_rows(step_routines().looks, table_, 0, size(), {.records = &emitters_.records()});
+    }
+}
+
 Particle Pool::particle(std::size_t index) const {
     return read_particle(index, false);
 }
@@ -27,6 +35,7 @@ Position Pool::origin_of(std::size_t index, const Place& emitter_place) const {
 
 Particle Pool::read_particle(std::size_t index, bool previous) const {
     const FloatMode mode;
+    require_looks();
     const auto value = [&](std::size_t c) {
         return to_finite(previous && previous_columns_[c] != 0
                              ? table_.column(previous_columns_[c])[index]
@@ -35,7 +44,8 @@ Particle Pool::read_particle(std::size_t index, bool previous) const {
     const Emitter& emitter = emitter_of(index);
     Particle particle{.emitter = emitter.id,
                       .ordinal = table_.column(particle_column::ordinal)[index],
-                      .position = origin_of(index, previous ? emitter.previous_place : emitter.place),
+                      .position = origin_of(index, previous ? emitters_.previous_place(emitter_rows()[index])
+                                                            : emitter.place),
                       .rotation = value(channel::rotation),
                       .glow = std::clamp(value(channel::glow), 0.0F, 1.0F),
                       .light = std::max(0.0F, value(channel::light))};
@@ -53,13 +63,20 @@ Particle Pool::read_particle(std::size_t index, bool previous) const {
     return particle;
 }
 
-const Lane* Pool::cells(std::size_t axis, std::size_t first, std::size_t count, Lane* room) const {
+void Pool::fetch_cells(std::size_t first, std::size_t count, const std::array<Lane*, 3>& results) const {
+    const std::array<Lane*, Records::least_fields> fields{results[0], results[1], results[2]};
+    machine_.kernels().gather_fields(fields, emitters_.cells(), emitter_rows().data() + first, count);
+}
+
+Origins Pool::cells(std::size_t first, std::size_t count, CellRoom& room) const {
     if (first_cell_column_) {
-        return table_.column(*first_cell_column_ + axis) + first;
+        const auto lanes = [&](std::size_t axis) {
+            return table_.column(*first_cell_column_ + axis) + first;
+        };
+        return {lanes(0), lanes(1), lanes(2)};
     }
-    default_kernels().gather(room, emitters_.cells().column(axis),
-                             table_.column(particle_column::emitter) + first, count);
-    return room;
+    fetch_cells(first, count, {room[0].data(), room[1].data(), room[2].data()});
+    return {room[0].data(), room[1].data(), room[2].data()};
 }
 
 } // namespace sparkwire

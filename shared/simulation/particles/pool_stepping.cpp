@@ -1,4 +1,4 @@
-// How a pool's particles step, fire and die.
+// How a pool's particles step and die.
 //
 // The rows are cut into slices by their number alone, and each slice is stepped by itself. So the order in
 // which they end up is the same with any number of threads.
@@ -14,26 +14,54 @@ namespace {
 /// repay the waking of a thread.
 constexpr std::size_t slice_rows = 8192;
 
+/// Specialising a step takes about as long as so many steps of one particle.
+constexpr std::size_t steps_before_specialising = 32'768;
+
 } // namespace
 
-void Pool::step(const TickContext& context) {
-    step_from(0, false, context);
+const StepRoutines& Pool::step_routines() const {
+    return specialised_ && specialised_->fields == emitters_.records().fields() ? specialised_->routines
+                                                                                : routines_.step;
 }
 
-void Pool::step_from(std::size_t first, bool newborn, const TickContext& context) {
+void Pool::specialise(std::size_t rows) {
+    const Records& records = emitters_.records();
+    if (&step_routines() != &routines_.step || records.fields() == records.columns() ||
+        (unspecialised_steps_ += rows) < steps_before_specialising) {
+        return;
+    }
+    unspecialised_steps_ = 0;
+    spend(cost::entry + (part_.step.code.size() + part_.step.registers()) * 4 * cost::lookup);
+    specialised_ = {StepRoutines(routines_.step_programs, &records), records.fields()};
+    specialised_->held.set(specialised_->routines.bytes());
+}
+
+std::size_t Pool::divisible_rows() const {
+    return part_.firings.empty() && size() >= 2 * slice_rows ? size() : 0;
+}
+
+void Pool::step(TickContext& context) {
+    step_from(0, false, context);
+    has_stale_positions_ = !context.is_drawn;
+}
+
+void Pool::step_from(std::size_t first, bool newborn, TickContext& context) {
     const std::size_t rows = size() - first;
     if (rows == 0) {
         return;
     }
-    spend((newborn && !emitters_.ordered() ? routines_.birth.cost(rows) : 0) + routines_.step.cost(rows) +
+    specialise(rows);
+    has_looks_ = routines_.step_programs.look_columns.none();
+    spend((newborn && !emitters_.ordered() ? routines_.birth.cost(rows) : 0) +
+          step_routines().motion.cost(rows) + step_routines().looks.cost(rows) +
           (part_.firings.size() + channel::uv) * (cost::visit + rows));
     const std::size_t slices = std::max<std::size_t>(rows / slice_rows, 1);
     const auto start_of = [&](std::size_t slice) {
         return slice == slices ? size() : first + rows / block_rows * slice / slices * block_rows;
     };
     slice_ends_.resize(slices);
-    // The world's caches, and the list of what is fired, are for one thread.
-    const std::size_t threads = senses_.any() || !part_.firings.empty() ? 1 : slices;
+    // Emitters are fired in the order of their particles.
+    const std::size_t threads = part_.firings.empty() ? slices : 1;
     context.job_runner.share(slices, threads, [&](WorkerState& worker, std::size_t slice) {
         slice_ends_[slice] = step_slice(start_of(slice), start_of(slice + 1), newborn, worker, context);
     });
@@ -45,9 +73,11 @@ void Pool::step_from(std::size_t first, bool newborn, const TickContext& context
         return;
     }
     // Each slice has left a gap at its end.
+    const ColumnSet& looks = routines_.step_programs.look_columns;
     context.job_runner.share(table_.columns(), std::min(threads, deaths / slice_rows),
                              [&](WorkerState& /*worker*/, std::size_t column) {
-                                 for (std::size_t slice = slices, end = size(); slice-- != 0;) {
+                                 for (std::size_t slice = slices, end = size();
+                                      !looks[column] && slice-- != 0;) {
                                      const std::size_t gap = start_of(slice + 1) - slice_ends_[slice];
                                      table_.close_gap(column, slice_ends_[slice], gap, end);
                                      end -= gap;
@@ -58,41 +88,46 @@ void Pool::step_from(std::size_t first, bool newborn, const TickContext& context
 }
 
 std::size_t Pool::step_slice(std::size_t first, std::size_t end, bool newborn, WorkerState& worker,
-                             const TickContext& context) {
+                             TickContext& context) {
+    const StepPrograms& programs = routines_.step_programs;
     Machine& machine = worker.machine;
-    const Outside reach = outside(context.probe);
-    if (newborn && !emitters_.ordered()) {
-        machine.run_rows(routines_.birth, table_, first, end, reach);
+    if (newborn) {
+        if (!emitters_.ordered()) {
+            run_births(first, end, worker);
+        }
+        std::fill(table_.column(birth_column()) + first, table_.column(birth_column()) + end, context.now);
     }
-    machine.load(routines_.step, std::min(block_rows, end - first));
+    const bool remembers_positions =
+        context.is_drawn &&
+        (newborn || has_stale_positions_ ||
+         std::ranges::any_of(position_copies_, [&](Carry copy) { return programs.written[copy.from]; }));
+    const Outside reach = outside(worker.probe);
+    machine.load(step_routines().motion, std::min(block_rows, end - first));
     worker.dead.clear();
     for (std::size_t begin = first; begin < end; begin += block_rows) {
         const std::size_t count = std::min(block_rows, end - begin);
-        // Before its first step a particle has a position, but no look yet.
-        remember(begin, count, channel::position, newborn ? channel::size : channel::uv);
+        if (remembers_positions) {
+            remember(begin, count, position_copies_);
+        }
+        if (context.is_drawn && !newborn) { // before its first step, a particle has no look
+            remember(begin, count, look_copies_);
+        }
         machine.run_block(table_, begin, count, reach);
-        if (newborn) {
-            remember(begin, count, channel::size, channel::uv);
-            carry_newborns(begin, count);
-        }
-        for (std::size_t site = 0; site < part_.firings.size(); ++site) {
-            for (const std::uint32_t offset : machine.find_true(part_.firings[site].flag, count)) {
-                fire(site, begin + offset, context);
-            }
-        }
-        if (const std::span<const std::uint32_t> dead = machine.find_true(part_.fate, count); !dead.empty()) {
-            const Lane* fates = machine.lanes(part_.fate);
+        fire_particles(machine, begin, count, newborn, context);
+        if (const std::span<const std::uint32_t> dead = machine.find_true(programs.fate, count);
+            !dead.empty()) {
+            const Lane* fates = machine.lanes(programs.fate);
             worker.dead.insert(worker.dead.end(), dead.begin(), dead.end());
             std::uint64_t cut_short = 0;
             for (std::uint32_t& row : std::span(worker.dead).last(dead.size())) {
                 cut_short += fates[row] == to_lane(fate_horizon) ? 1 : 0;
                 row += static_cast<std::uint32_t>(begin);
             }
-            worker.death_counts.cut_short += cut_short;
+            worker.report.counters.cut_short += cut_short;
         }
     }
     note_deaths(worker, context.now);
-    return table_.close_holes(worker.dead, end);
+    return table_.close_holes(worker.dead, end, programs.look_columns);
 }
 
 void Pool::note_deaths(WorkerState& worker, Tick now) const {
@@ -116,30 +151,27 @@ void Pool::count_deaths(std::size_t count, const TickContext& context) {
     std::uint64_t ages = 0;
     for (WorkerState& worker : context.job_runner.workers()) {
         for (const DeathCounts::Loss& loss : worker.death_counts.losses) {
-            emitters_[loss.row].live -= loss.count;
+            emitters_.lose_particles(loss.row, loss.count);
         }
         worker.death_counts.losses.clear();
         ages += std::exchange(worker.death_counts.ages, 0);
-        context.counters.cut_short += std::exchange(worker.death_counts.cut_short, 0);
     }
     constexpr double remembered_deaths = 32;
     const auto deaths = static_cast<double>(count);
     const double life = std::max(static_cast<double>(ages) / deaths, 1.0);
     typical_life_ =
         (typical_life_.value_or(life) * remembered_deaths + life * deaths) / (remembered_deaths + deaths);
-    context.counters.expired += count;
+    context.job_runner.own().report.counters.expired += count;
 }
 
 Outside Pool::outside(Probe& probe) const {
-    return {&emitters_.table(), [this, &probe](const Questions& questions) { ask(probe, questions); }};
+    return {.records = &emitters_.records(),
+            .world = [this, &probe](const Questions& questions) { ask(probe, questions); }};
 }
 
 void Pool::ask(Probe& probe, Questions questions) const {
-    std::array<BlockColumn, 3> room;
-    Origins origins;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        origins[axis] = cells(axis, questions.first, questions.count, room[axis].data());
-    }
+    CellRoom room;
+    Origins origins = cells(questions.first, questions.count, room);
     for (std::size_t left = questions.count; left != 0; left -= questions.count) {
         const Emitter& first = emitter_of(questions.first);
         const auto is_alike = [&](const Emitter& other) {
@@ -158,62 +190,18 @@ void Pool::ask(Probe& probe, Questions questions) const {
     }
 }
 
-void Pool::fire(std::size_t site, std::size_t index, const TickContext& context) const {
-    const std::uint32_t row = table_.column(particle_column::emitter)[index];
-    const Emitter& parent = emitters_[row];
-    const Tick born = birth_ticks()[index];
-    context.fired.add({part_.firings[site],
-                       parent,
-                       emitters_.result(emitter_column::seed, row),
-                       {parent.id, table_.column(particle_column::ordinal)[index], born},
-                       std::uint64_t{context.now - born} << 32 | site,
-                       origin_of(index, parent.place),
-                       part_.step,
-                       table_,
-                       index},
-                      number(), definition_->effect, context.now);
-}
-
-void Pool::fire_emitters(const TickContext& context) const {
-    for (std::size_t site = 0; site < part_.emitter_firings.size(); ++site) {
-        const Firing& firing = part_.emitter_firings[site];
-        for (std::uint32_t row = 0; row < emitters_.rows(); ++row) {
-            if (const Emitter& parent = emitters_[row];
-                parent.has_run && to_float(emitters_.result(firing.flag, row)) != 0) {
-                context.fired.add({firing,
-                                   parent,
-                                   emitters_.result(emitter_column::seed, row),
-                                   {parent.id, Ancestor::no_particle, context.now},
-                                   std::uint64_t{emitters_.result(part_.age, row)} << 32 | site,
-                                   parent.place.position(),
-                                   part_.tick,
-                                   emitters_.table(),
-                                   row},
-                                  number(), definition_->effect, context.now);
-            }
-        }
+void Pool::remember(std::size_t first, std::size_t count, std::span<const Carry> copies) {
+    for (const Carry& copy : copies) {
+        std::copy_n(table_.column(copy.from) + first, count, table_.column(copy.to) + first);
     }
 }
 
-void Pool::remember(std::size_t first, std::size_t count, std::size_t from_channel, std::size_t to_channel) {
-    for (std::size_t c = from_channel; c < to_channel; ++c) {
-        if (previous_columns_[c] != 0) {
-            std::copy_n(table_.column(part_.channels[c]) + first, count,
-                        table_.column(previous_columns_[c]) + first);
-        }
-    }
-}
-
-void Pool::carry_newborns(std::size_t first, std::size_t count) {
-    for (std::size_t axis = 0; axis < 3 && carries_newborns(); ++axis) {
-        const Register column = previous_columns_[channel::position + axis];
-        for (std::size_t index = first; column != 0 && index < first + count; ++index) {
-            const Emitter& emitter = emitter_of(index);
-            const double shift = emitter.place.coordinate(axis) - emitter.previous_place.coordinate(axis);
-            Lane& lane = table_.column(column)[index];
-            lane = to_lane(to_float(lane) - static_cast<float>(shift));
-        }
-    }
+void Pool::work_out_looks(const JobRunner& job_runner) {
+    const std::size_t slices = std::exchange(has_looks_, true) ? 0 : (size() + slice_rows - 1) / slice_rows;
+    job_runner.share(slices, size() / slice_rows, [&](WorkerState& worker, std::size_t slice) {
+        worker.machine.run_rows(step_routines().looks, table_, slice * slice_rows,
+                                std::min(size(), (slice + 1) * slice_rows), outside(worker.probe));
+    });
 }
 
 } // namespace sparkwire

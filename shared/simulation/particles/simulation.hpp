@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/simulation/particles/budget.hpp"
-#include "shared/simulation/timeline/id_hash.hpp"
+#include "shared/simulation/timeline/id_map.hpp"
 
 #include <unordered_map>
 
@@ -20,7 +20,7 @@ struct SimulationSettings {
     const Environment* environment = nullptr;
     /// Ticks for which `Simulation::sounds` keeps one, after its own.
     Tick sound_memory = 0;
-    /// Threads for pools of 16,384 particles or more that neither sense the world nor fire anything.
+    /// Threads, which are used from about 16,000 particles on.
     Jobs jobs;
     /// Each pool takes memory for all of `caps.particles` when it is first used, and never gives it back.
     bool fixed_pool = false;
@@ -34,6 +34,9 @@ class Simulation {
 public:
     /// `definitions` must outlive the simulation, and hold each effect by the time that an emitter uses it.
     explicit Simulation(const Definitions& definitions, const SimulationSettings& settings = {});
+
+    Simulation(const Simulation&) = delete;
+    Simulation& operator=(const Simulation&) = delete;
 
     /// Forgets every emitter, but not the counters, and makes `tick` the next to run.
     void restart(Tick tick, const Caps& caps);
@@ -75,13 +78,13 @@ public:
     /// A budget favours emitters near to `eye`.
     void look_from(const Place& eye) { eye_ = eye; }
 
-    /// One for each part of an effect that is in use, in order of effect and then of part.
+    /// One for each part of each effect that is in use, in order of effect and then of part.
     [[nodiscard]] Pools pools() const { return pools_; }
 
     [[nodiscard]] Tick next_tick() const { return next_tick_; }
     [[nodiscard]] std::size_t particle_count() const;
     /// Every part counts, as do those that particles have fired.
-    [[nodiscard]] std::size_t emitter_count() const { return emitter_count_; }
+    [[nodiscard]] std::size_t emitter_count() const;
     [[nodiscard]] const Counters& counters() const { return counters_; }
     [[nodiscard]] const SimulationSettings& settings() const { return settings_; }
 
@@ -89,7 +92,7 @@ public:
     [[nodiscard]] std::span<const Id> finished() const { return finished_; }
 
     /// Those of the last tick and of `sound_memory` before it. A rebuilt emitter's may be here twice.
-    [[nodiscard]] std::span<const Sound> sounds() const { return fired_.sounds; }
+    [[nodiscard]] std::span<const Sound> sounds() const { return sounds_; }
 
     /// The particles that an emitter's root parts have.
     [[nodiscard]] std::size_t live(Id id) const;
@@ -98,50 +101,64 @@ public:
     [[nodiscard]] std::optional<Checkpoint> checkpoint(Id id) const;
 
 private:
-    struct Slot {
-        Pool* pool;
-        std::uint32_t row;
-        auto operator<=>(const Slot&) const = default;
+    /// The pools of one effect, and about how long a tick of them takes.
+    struct Family {
+        Pools pools;
+        std::size_t work = 0;
+        std::size_t divisible = 0; ///< of that work, what threads could share
     };
 
     template <class Visit>
-    void each_root_part(Id id, Visit visit) const;
+    void each_root_part(Id id, Visit visit) const {
+        for (AnchoredPart part = root_parts_[id]; part.pool != nullptr;
+             part = part.pool->emitters().next_part(part.row)) {
+            spend(2 * cost::visit);
+            visit(*part.pool, part.row);
+        }
+    }
     /// Those, and the parts that are bound to them.
     template <class Visit>
-    void each_anchored_part(Id id, Visit visit) const;
-    Pool& pool_for(EffectNumber effect, std::uint16_t part);
-    /// False if the particle subsets leave it out.
-    bool enlist(Emitter& emitter) const;
-    void add(Pool& pool, std::uint32_t row);
+    void each_anchored_part(Id id, Visit visit) const {
+        each_root_part(id, visit);
+        for (auto part = bound_parts_.lower_bound({id}); part != bound_parts_.end() && part->root == id;
+             ++part) {
+            visit(*part->pool, part->row);
+        }
+    }
+    Pools family_of(EffectNumber effect);
+    void index(const AnchoredPart& part);
+    void forget(const AnchoredPart& part);
     void apply_new_scopes();
+
+    /// Runs half a tick for every effect, on as many threads as repay it.
+    void each_family(void (Simulation::*run)(TickContext&));
+    void step_family(TickContext& context);
+    void give_birth_in_family(TickContext& context);
     /// Passes on what the first part of each running model has just worked out.
-    void share_values(const Pool& models);
-    void begin_fired(Tick first_tick);
-    void forget_retired(Pool& pool);
+    void share_values(const Pool& models, Machine& machine);
+    void take_reports();
+    void trim();
     [[nodiscard]] bool has_finished(Id id) const;
     [[nodiscard]] std::size_t open_attractors() const;
     void replay(std::span<const EmitterHistory> histories, const Caps& caps, const ParticleSubsets* subsets);
 
     const Definitions& definitions_;
     SimulationSettings settings_;
-    JobRunner job_runner_;
-    Probe probe_;
+    std::vector<WorkerState> workers_; ///< the first is for the thread that runs the tick
     Budget budget_;
     const ParticleSubsets* subsets_ = nullptr;
     Tick next_tick_ = 0;
     Tick aim_ = 0;
     Place eye_;
     std::vector<std::unique_ptr<Pool>> pools_;
-    std::unordered_multimap<Id, Slot, IdHash> root_parts_;
-    std::map<Id, std::set<Slot>> bound_parts_; ///< by root
-    std::map<Id, AudienceScope> new_scopes_;   ///< by root
-    std::size_t emitter_count_ = 0;
+    IdMap<AnchoredPart> root_parts_; ///< the first of each root's
+    std::set<AnchoredPart> bound_parts_;
+    std::map<Id, AudienceScope> new_scopes_; ///< by root
     std::vector<Id> finished_;
     Counters counters_;
-    Fired fired_;
-    // Kept between ticks only for their memory.
-    std::vector<Retired> retired_;
-    std::vector<Preset> presets_;
+    std::vector<Sound> sounds_;
+    HeldMemory held_;              ///< by the sounds
+    std::vector<Family> families_; ///< kept between ticks only for its memory
 };
 
 } // namespace sparkwire

@@ -252,7 +252,8 @@ TEST_CASE("A routine gives what its instructions do one by one, on every target"
         for (const Kernels* kernels : targets) {
             Table table = given;
             Machine machine(*kernels);
-            machine.run_rows(routine, table, first, first + count, {&emitters, answer_backwards});
+            machine.run_rows(routine, table, first, first + count,
+                             {.emitters = &emitters, .world = answer_backwards});
             std::size_t faults = 0;
             for (const Register r : std::array<Register, 8>{0, 1, 2, 3, 4, 5, 6, made.wanted}) {
                 const Lane* const lanes = machine.lanes(r);
