@@ -69,6 +69,9 @@ inline constexpr auto first_call_form =
 /// A sine, which also leaves the cosine in its second slot.
 inline constexpr std::uint32_t sine_and_cosine_form = forms.size() - 1;
 
+/// Skips as many micro-ops as its constant says, if its slot has only 0 in the whole strip.
+inline constexpr std::uint32_t skip_form = forms.size();
+
 struct Operand {
     OperandKind kind = OperandKind::accumulator;
     std::uint32_t content = 0; ///< a slot, or a constant's bits

@@ -73,4 +73,19 @@ inline Lane read(const Program& program, Register source, const Table& table, st
     return source < program.columns ? table.column(source)[row] : program.constants[source - program.columns];
 }
 
+/// A column or a constant of a program, for a loop over its table.
+class RegisterLanes {
+public:
+    RegisterLanes(const Program& program, Register source, const Table& table)
+        : lanes_(source < program.columns ? table.column(source)
+                                          : &program.constants[source - program.columns]),
+          step_(source < program.columns ? 1 : 0) {}
+
+    Lane operator[](std::size_t row) const { return lanes_[row * step_]; }
+
+private:
+    const Lane* lanes_;
+    std::size_t step_;
+};
+
 } // namespace sparkwire

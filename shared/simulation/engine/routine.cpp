@@ -45,8 +45,13 @@ void plan_prefetches(std::vector<MicroOp>& code, Register columns) {
             }
         }
     }
+    std::vector<MicroOp*> unskipped;
+    for (std::size_t i = 0; i < code.size();
+         i += 1 + (code[i].form == skip_form ? code[i].constants[0] : 0)) {
+        unskipped.push_back(&code[i]);
+    }
     for (std::size_t i = 0; i < used.size(); ++i) {
-        code[i * code.size() / used.size()].prefetched = used[i];
+        unskipped[i * unskipped.size() / used.size()]->prefetched = used[i];
     }
 }
 
@@ -90,9 +95,26 @@ void Routine::assemble(const Dataflow& flow, Register columns) {
         }
     }
     code_.reserve(schedule.order.size());
+    // For each place in the order, the `select` whose branch begins there.
+    std::vector<Dataflow::Index> selects(schedule.order.size());
+    for (std::size_t place = 0; place < selects.size(); ++place) {
+        if (const std::uint32_t branch = schedule.values[schedule.order[place]].branch; branch != 0) {
+            selects[place - branch] = schedule.order[place];
+        }
+    }
     const Dataflow::Node* before = nullptr;
-    for (const Dataflow::Index index : schedule.order) {
+    std::size_t skip = 0; // the micro-op before the latest branch
+    for (auto select = selects.begin(); const Dataflow::Index index : schedule.order) {
         const Dataflow::Node& node = flow.nodes[index];
+        if (const Dataflow::Index owner = *select++; owner != 0) {
+            skip = code_.size();
+            code_.push_back(
+                {.form = skip_form, .slots = {schedule.values[flow.nodes[owner].all_inputs[0]].slot}});
+            before = nullptr;
+            ++row_cost_;
+        } else if (schedule.values[index].branch != 0) {
+            code_[skip].constants[0] = static_cast<std::uint32_t>(code_.size() - skip - 1);
+        }
         if (is_question(node.op)) {
             questions_.push_back(question_at(index, node, schedule, code_.size()));
         } else if (node.op == Op::cos && before != nullptr && before->op == Op::sin &&

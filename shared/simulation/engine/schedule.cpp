@@ -8,13 +8,17 @@
 namespace sparkwire {
 namespace {
 
+// In values. A shorter branch would not repay its test, and a longer would keep too many waiting in slots.
+constexpr Dataflow::Index shortest_branch = 5;
+constexpr Dataflow::Index longest_branch = 256;
+
 class ValueScheduler {
     using Index = Dataflow::Index;
     using Node = Dataflow::Node;
 
 public:
     ValueScheduler(const Dataflow& flow, Register columns)
-        : nodes_(flow.nodes),
+        : nodes_(flow.nodes), columns_(columns),
           facts_(nodes_.size()), schedule_{.values = std::vector<ValueSchedule::Value>(nodes_.size()),
                                            .slots = columns} {
         for (Register column = 0; column < columns; ++column) {
@@ -26,6 +30,7 @@ public:
                 schedule_.values[index].slot = schedule_.slots++;
             }
         }
+        find_branches(flow.wanted);
         order_operations();
         compute_in_columns();
         find_stored();
@@ -45,6 +50,8 @@ private:
         bool is_stored = false;
         Index sine = 0; ///< of this value, if it is needed
         Index cosine = 0;
+        /// The outermost `select` whose first choice is all that needs it, or 0. Nothing until a use is seen.
+        std::optional<Index> owner;
         std::uint32_t position = 0; ///< in the order, from 1
         std::uint32_t last_read = 0;
     };
@@ -64,23 +71,72 @@ private:
         }
     }
 
-    /// The sine and the cosine of one angle go together.
+    /// Whether an operation can wait until just before a `select`.
+    [[nodiscard]] bool can_wait(Index index, Index select, std::span<const Index> writes) const {
+        const auto is_spoilt = [&](Index input) { return input < writes.size() && writes[input] < select; };
+        return nodes_[index].kind == Node::Kind::operation && !is_question(nodes_[index].op) &&
+               select - index <= longest_branch && std::ranges::none_of(nodes_[index].inputs(), is_spoilt);
+    }
+
+    void find_branches(std::optional<Index> wanted) {
+        std::vector<Index> writes(columns_, UINT32_MAX); // of each column's last value
+        for (auto index = static_cast<Index>(nodes_.size()); index-- != 0;) {
+            const Node& node = nodes_[index];
+            if (!facts_[index].is_needed) {
+                continue;
+            }
+            Index owner = facts_[index].owner.value_or(0);
+            owner = owner != 0 && index != wanted && can_wait(index, owner, writes) ? owner : 0;
+            facts_[index].owner = owner;
+            schedule_.values[owner].branch += owner != 0 ? 1 : 0;
+            if (node.column) {
+                writes[*node.column] = index;
+            }
+            for (std::uint8_t k = 0; k < node.input_count; ++k) {
+                const Index user = owner == 0 && node.op == Op::select && k == 1 ? index : owner;
+                std::optional<Index>& known = facts_[node.all_inputs[k]].owner;
+                known = known.value_or(user) == user ? user : 0;
+            }
+        }
+        for (ValueSchedule::Value& value : schedule_.values) {
+            value.branch = value.branch < shortest_branch ? 0 : value.branch;
+        }
+    }
+
+    /// The `select` in whose branch an operation is, or 0.
+    [[nodiscard]] Index branch_of(Index index) const {
+        const Index owner = facts_[index].owner.value_or(0);
+        return schedule_.values[owner].branch != 0 ? owner : 0;
+    }
+
+    /// A branch goes just before its `select`. The sine and the cosine of one angle go together.
     void order_operations() {
         schedule_.order.reserve(nodes_.size());
-        const auto place = [&](Index index) {
+        const auto append = [&](Index index) {
             if (!std::exchange(facts_[index].is_ordered, true)) {
                 schedule_.order.push_back(index);
             }
         };
+        const auto place = [&](Index index) {
+            if (const Facts& angle = facts_[nodes_[index].all_inputs[0]];
+                (nodes_[index].op == Op::sin || nodes_[index].op == Op::cos) && angle.sine != 0 &&
+                angle.cosine != 0 && branch_of(angle.sine) == branch_of(index) &&
+                branch_of(angle.cosine) == branch_of(index)) {
+                append(angle.sine);
+                append(angle.cosine);
+            }
+            append(index);
+        };
         for (Index index = 0; index < nodes_.size(); ++index) {
-            const Node& node = nodes_[index];
-            if (!facts_[index].is_needed || node.kind != Node::Kind::operation) {
+            if (!facts_[index].is_needed || nodes_[index].kind != Node::Kind::operation ||
+                branch_of(index) != 0) {
                 continue;
             }
-            if (const Facts& angle = facts_[node.all_inputs[0]];
-                (node.op == Op::sin || node.op == Op::cos) && angle.sine != 0 && angle.cosine != 0) {
-                place(angle.sine);
-                place(angle.cosine);
+            for (Index earlier = index - std::min(index, longest_branch);
+                 schedule_.values[index].branch != 0 && earlier < index; ++earlier) {
+                if (branch_of(earlier) == index) {
+                    place(earlier);
+                }
             }
             place(index);
         }
@@ -178,6 +234,7 @@ private:
     }
 
     const std::vector<Node>& nodes_;
+    Register columns_;
     std::vector<Facts> facts_; ///< by node
     ValueSchedule schedule_;
 };

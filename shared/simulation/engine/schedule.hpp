@@ -13,6 +13,9 @@ struct ValueSchedule {
     struct Value {
         SlotIndex slot = no_slot;                      ///< none if it only passes through the accumulator
         std::optional<std::uint8_t> accumulated_input; ///< which input the operation before leaves there
+        /// For a `select`: so many operations before it serve only its first choice, and can be skipped
+        /// together.
+        std::uint32_t branch = 0;
     };
 
     std::vector<Dataflow::Index> order; ///< of operations

@@ -1,8 +1,25 @@
 #include "shared/simulation/engine/table.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace sparkwire {
+namespace {
+
+/// The first of as many neighbouring rows before `end` as there are holes, among which most are holes
+/// already.
+std::size_t densest_run(std::span<const std::uint32_t> holes, std::size_t end) {
+    // The longest stretch of holes that fits in so many rows. It only slides, or grows.
+    std::size_t first = holes[0];
+    for (std::size_t last = 0, most = 0; last < holes.size(); ++last) {
+        if (holes[last] - holes[last - most] < holes.size()) {
+            first = holes[last - most++];
+        }
+    }
+    return std::min(first, end - holes.size());
+}
+
+} // namespace
 
 void Table::reserve(std::size_t rows) {
     if (groups_for(rows) > stride_) {
@@ -35,37 +52,46 @@ void Table::reallocate(std::size_t columns, std::size_t groups) {
     stride_ = stride;
 }
 
-// Particles born together often die together, and leave runs of holes that can be copied over in one piece.
-std::size_t Table::close_holes(std::span<const std::uint32_t> holes, std::size_t end,
-                               const ColumnSet& unkept) {
-    constexpr std::size_t shortest_run = 8;
-    const auto ends_run = [&](std::size_t count) {
-        return count >= shortest_run && holes[count - 1] - holes[count - shortest_run] == shortest_run - 1;
-    };
-    for (std::size_t left = holes.size(), from = 0; left != 0; left = from) {
-        from = left - 1;
-        if (ends_run(left)) {
-            while (from != 0 && holes[from - 1] + 1 == holes[from]) {
-                --from;
+std::size_t Table::remove(std::span<const std::uint32_t> holes) {
+    const std::size_t gap = join_holes(holes, rows_);
+    for (std::size_t index = 0; index < columns_; ++index) {
+        close_gap(index, gap, holes.size(), rows_);
+    }
+    rows_ -= holes.size();
+    return gap;
+}
+
+// The gap goes where most holes are, which is among the oldest particles. So those fill the other holes, and
+// the young stay in the order of their births, in which neighbours share emitters and take the same branches.
+std::size_t Table::join_holes(std::span<const std::uint32_t> holes, std::size_t end,
+                              const ColumnSet& unkept) {
+    if (holes.empty()) {
+        return end;
+    }
+    const std::size_t gap = densest_run(holes, end);
+    const auto within = std::ranges::lower_bound(holes, gap);
+    const auto after = std::lower_bound(within, holes.end(), gap + holes.size());
+    auto next_within = within;
+    auto row = static_cast<std::uint32_t>(gap);
+    std::array<std::uint32_t, 256> sources;
+    for (std::span left : {holes.first(within - holes.begin()), holes.last(holes.end() - after)}) {
+        for (std::size_t count = 0; !left.empty(); left = left.subspan(count)) {
+            count = std::min(left.size(), sources.size());
+            for (std::size_t found = 0; found < count; ++row) {
+                const bool is_hole = next_within != after && *next_within == row;
+                sources[found] = row;
+                found += is_hole ? 0 : 1;
+                next_within += is_hole ? 1 : 0;
             }
             for (std::size_t index = 0; index < columns_; ++index) {
-                close_gap(index, holes[from], unkept[index] ? 0 : left - from, end);
-            }
-            end -= left - from;
-            continue;
-        }
-        while (from != 0 && !ends_run(from)) {
-            --from;
-        }
-        for (std::size_t index = 0; index < columns_; ++index) {
-            Lane* const lanes = column(index);
-            for (std::size_t hole = left, last = end; !unkept[index] && hole != from;) {
-                lanes[holes[--hole]] = lanes[--last];
+                Lane* const lanes = column(index);
+                for (std::size_t i = 0, moved = unkept[index] ? 0 : count; i < moved; ++i) {
+                    lanes[left[i]] = lanes[sources[i]];
+                }
             }
         }
-        end -= left - from;
     }
-    return end;
+    return gap;
 }
 
 } // namespace sparkwire

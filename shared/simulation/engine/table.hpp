@@ -83,15 +83,19 @@ public:
 
     [[nodiscard]] std::size_t bytes() const { return storage_.size() * sizeof(LaneGroup); }
 
-    // These two remove rows from before `end` by moving the last rows before it into them. They touch nothing
-    // else, so threads can each work on rows or columns of their own.
+    /// Removes `holes`, which must ascend. Returns where a run of as many rows begins that, apart from the
+    /// holes, are all that have changed.
+    std::size_t remove(std::span<const std::uint32_t> holes);
 
-    /// `holes` must ascend. The columns that are `unkept` are left as they are. Returns where the rows that
-    /// are left end.
-    [[nodiscard]] std::size_t close_holes(std::span<const std::uint32_t> holes, std::size_t end,
-                                          const ColumnSet& unkept = {});
+    // These are its two steps. They touch nothing else, so threads can each work on rows or columns of their
+    // own.
 
-    /// In one column.
+    /// Moves rows before `end` until the holes are one gap, and returns its first row. The columns that are
+    /// `unkept` are left as they are.
+    [[nodiscard]] std::size_t join_holes(std::span<const std::uint32_t> holes, std::size_t end,
+                                         const ColumnSet& unkept = {});
+
+    /// In one column, fills a gap with the last rows before `end`.
     void close_gap(std::size_t index, std::size_t first, std::size_t count, std::size_t end) {
         const std::size_t moved = std::min(count, end - first - count);
         std::copy_n(column(index) + end - moved, moved, column(index) + first);

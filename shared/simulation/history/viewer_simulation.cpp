@@ -101,6 +101,9 @@ void ViewerSimulation::keep_up(const Update& update, bool has_frame) {
         return;
     }
     for (const TrackedEmitter* tracked : update.begun) {
+        simulation_.expect(tracked->history.start.id);
+    }
+    for (const TrackedEmitter* tracked : update.begun) {
         simulation_.start(tracked->history.start);
     }
     for (const TrackedEmitter* tracked : update.adjusted) {

@@ -5,6 +5,14 @@
 #include <utility>
 
 namespace sparkwire {
+namespace {
+
+std::array<Lane, Records::least_fields> cell_and_seed(const Place& place, Lane seed) {
+    return {static_cast<Lane>(place.cell(0)), static_cast<Lane>(place.cell(1)),
+            static_cast<Lane>(place.cell(2)), seed};
+}
+
+} // namespace
 
 Emitters::Emitters(const Part& part, const Routines& routines, Machine& machine, bool has_particles)
     : part_(part), routines_(routines), machine_(machine),
@@ -22,8 +30,9 @@ void Emitters::count_memory() {
 }
 
 void Emitters::add_rows() {
-    const std::size_t room = Table::grown(emitters_.capacity() + 1);
+    const std::size_t room = Table::grown(emitters_.size() + 1);
     emitters_.reserve(room);
+    emitters_.resize(room);
     cells_.resize(room);
     records_.grow_to(room);
     anchorings_.resize(is_anchored() ? room : 0);
@@ -32,32 +41,25 @@ void Emitters::add_rows() {
     count_memory();
 }
 
-std::uint32_t Emitters::take_row(const Emitter& emitter, Lane seed) {
+std::uint32_t Emitters::take_row(const EmitterOrigin& origin, Lane seed) {
     spend(cost::lookup + table_.columns() * 4 * cost::byte);
-    longest_horizon_ = std::max(longest_horizon_, emitter.horizon);
-    first_world_ = first_world_.value_or(emitter.world);
-    spans_worlds_ = spans_worlds_ || first_world_ != emitter.world;
-    if (emitters_.size() == emitters_.capacity()) {
+    longest_horizon_ = std::max(longest_horizon_, origin.horizon);
+    first_world_ = first_world_.value_or(origin.world);
+    spans_worlds_ = spans_worlds_ || first_world_ != origin.world;
+    const std::uint32_t row = free_rows_.take();
+    if (row >= emitters_.size()) {
         add_rows();
     }
-    // Among very many emitters, a row that is reused is no longer in the caches.
-    const std::uint32_t row = free_rows_.take([this](std::size_t later) {
-        if (later < rows()) {
-            __builtin_prefetch(&emitters_[later].id, 1);
-            __builtin_prefetch(&emitters_[later].world, 1);
-            __builtin_prefetch(&cells_[later], 1);
-            __builtin_prefetch(records_.lanes() + later * records_.stride(), 1);
-            __builtin_prefetch(ancestors_.data() + later * routines_.generation, 1);
-        }
-    });
-    if (row == rows()) {
-        emitters_.push_back(emitter);
-    } else {
-        emitters_[row] = emitter;
-    }
-    ++count_;
-    note_cell(row);
-    cells_[row].back() = seed;
+    rows_ = std::max(rows_, row + 1);
+    static const Emitter blank; // quicker to copy than to make
+    Emitter& emitter = emitters_[row] = blank;
+    emitter.id = origin.id;
+    emitter.root = origin.root;
+    emitter.world = origin.world;
+    emitter.scope = origin.scope;
+    emitter.place = origin.place;
+    emitter.horizon = origin.horizon;
+    cells_[row] = cell_and_seed(origin.place, seed);
     if (part_.cap) {
         counted_[row].deaths.clear();
         counted_[row].count = 0;
@@ -78,8 +80,8 @@ void Emitters::enter_table(std::uint32_t row) {
     preset(part_.tick.columns, row);
 }
 
-std::uint32_t Emitters::begin(const Emitter& emitter, Lane seed, bool once) {
-    const std::uint32_t row = take_row(emitter, seed);
+std::uint32_t Emitters::begin(const EmitterOrigin& origin, Lane seed, bool once) {
+    const std::uint32_t row = take_row(origin, seed);
     enter_table(row);
     preset(emitter_column::seed, seed);
     preset(emitter_column::once, to_lane(once ? 1 : 0));
@@ -88,11 +90,20 @@ std::uint32_t Emitters::begin(const Emitter& emitter, Lane seed, bool once) {
 
 void Emitters::anchor(std::uint32_t row, const Attitude& attitude, const Place& offset) {
     anchorings_[row] = {.attitude = attitude, .offset = offset, .previous_place = emitters_[row].place};
+    // The next to begin will probably have the next row, which is long gone from the caches.
+    if (const std::size_t next = row + 1; next < anchorings_.size()) {
+        __builtin_prefetch(&emitters_[next].id, 1);
+        __builtin_prefetch(&emitters_[next].world, 1);
+        __builtin_prefetch(&anchorings_[next].offset, 1);
+        __builtin_prefetch(&anchorings_[next].next_part, 1);
+        __builtin_prefetch(&anchorings_[next].previous_inputs, 1);
+    }
 }
 
-std::uint32_t Emitters::resume(const Emitter& emitter, const Attitude& attitude, const PartState& state) {
+std::uint32_t Emitters::resume(const EmitterOrigin& origin, const Attitude& attitude,
+                               const PartState& state) {
     run_start(machine_);
-    const std::uint32_t row = take_row(emitter, state.row[emitter_column::seed]);
+    const std::uint32_t row = take_row(origin, state.row[emitter_column::seed]);
     emitters_[row].has_ticked = true;
     emitters_[row].next_ordinal = state.next_ordinal;
     anchor(row, attitude, {});
@@ -114,7 +125,10 @@ std::uint32_t Emitters::resume(const Emitter& emitter, const Attitude& attitude,
 std::uint32_t Emitters::adopt(const Emitters& other, std::uint32_t other_row) {
     run_start(machine_);
     const Emitter& theirs = other[other_row];
-    const std::uint32_t row = take_row(theirs, other.seed(other_row));
+    const std::uint32_t row =
+        take_row({theirs.id, theirs.root, theirs.world, theirs.scope, theirs.place, theirs.horizon},
+                 other.seed(other_row));
+    emitters_[row] = theirs;
     emitters_[row].subset = nullptr;
     records_.copy(row, other.records_, other_row);
     std::ranges::copy(other.ancestors(other_row), ancestors_.data() + row * routines_.generation);
@@ -161,12 +175,6 @@ void Emitters::publish(bool changing, std::size_t first) {
     for (std::size_t index = changing ? 0 : step.changing; index < end; ++index) {
         records_.store(index, {table_.column(step.gathered[index]) + first, table_.rows() - first},
                        table_rows().data() + first);
-    }
-}
-
-void Emitters::note_cell(std::uint32_t row) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        cells_[row][axis] = static_cast<Lane>(emitters_[row].place.cell(axis));
     }
 }
 
@@ -217,7 +225,7 @@ void Emitters::move(std::uint32_t row, const Sample& sample) {
     if (emitter.table_row < started_) {
         set_place(row);
     }
-    note_cell(row);
+    cells_[row] = cell_and_seed(emitter.place, seed(row));
     last_move_ = std::max(last_move_, sample.tick);
 }
 
@@ -258,13 +266,15 @@ void Emitters::close_table() {
         return;
     }
     spend(holes_.size() * (cost::visit + table_.columns() * cost::byte));
-    if (holes_.size() == table_.rows()) {
-        table_.resize(0);
-    } else {
+    if (!std::ranges::is_sorted(holes_)) {
         std::ranges::sort(holes_);
-        table_.resize(table_.close_holes(holes_, table_.rows()));
-        for (auto hole = holes_.begin(); hole != holes_.end() && *hole < table_.rows(); ++hole) {
-            emitters_[table_rows()[*hole]].table_row = *hole;
+    }
+    const std::size_t gap = table_.remove(holes_);
+    for (std::size_t i = 0; i < holes_.size(); ++i) {
+        for (const std::size_t moved : {std::size_t{holes_[i]}, gap + i}) {
+            if (moved < table_.rows()) {
+                emitters_[table_rows()[moved]].table_row = static_cast<std::uint32_t>(moved);
+            }
         }
     }
     holes_.clear();
@@ -272,19 +282,21 @@ void Emitters::close_table() {
     cleared_ = 0;
 }
 
-void Emitters::free_row(std::uint32_t row, const OnRetired& on_retired) {
+void Emitters::free_row(std::uint32_t row) {
     Emitter& emitter = emitters_[row];
     leave_table(emitter);
     emitter.id = 0;
     emitter.has_run = false;
-    --count_;
     free_rows_.give_back(row);
-    if (part_.is_root || part_.is_bound) {
-        on_retired(emitter.root, row);
+    while (row + 1 == rows_ && rows_ != 0 && emitters_[row].id == 0) {
+        rows_ = row--;
     }
-    while (!emitters_.empty() && row + 1 == emitters_.size() && emitters_[row].id == 0) {
-        emitters_.pop_back();
-        --row;
+}
+
+void Emitters::free_row(std::uint32_t row, const OnRetired& on_retired) {
+    free_row(row);
+    if (part_.is_root || part_.is_bound) {
+        on_retired(emitters_[row].root, row);
     }
 }
 
@@ -302,7 +314,7 @@ void Emitters::retire(Tick now, double linger, const OnRetired& on_retired) {
     spend(spent_rows_.size() * 4 * cost::visit);
     std::erase_if(spent_rows_, [&](std::uint32_t row) {
         // A row may be listed twice, or have gone to another emitter since.
-        if (row >= rows() || emitters_[row].id == 0 || emitters_[row].live != 0 || !emitters_[row].finished) {
+        if (emitters_[row].id == 0 || emitters_[row].live != 0 || !emitters_[row].finished) {
             return true;
         }
         const Emitter& emitter = emitters_[row];

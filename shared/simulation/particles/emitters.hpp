@@ -17,7 +17,7 @@ namespace sparkwire {
 
 class Emitters {
 public:
-    /// Is told of a row that has been freed, and the root that it belonged to.
+    /// Is told of the row of a root or a bound emitter that has been freed, and of its root.
     using OnRetired = std::function<void(Id root, std::uint32_t row)>;
     /// Is told which emitters are about to have the birth with this index among their `due`.
     using BeforeBirth = std::function<void(std::span<const std::uint32_t> rows, std::uint32_t index)>;
@@ -28,13 +28,17 @@ public:
     // Each returns the new emitter's row.
 
     /// Its columns are 0 until they are `preset`. If the part `is_anchored`, it needs an `anchor` too.
-    std::uint32_t begin(const Emitter& emitter, Lane seed, bool once);
-    std::uint32_t resume(const Emitter& emitter, const Attitude& attitude, const PartState& state);
+    std::uint32_t begin(const EmitterOrigin& origin, Lane seed, bool once);
+    std::uint32_t resume(const EmitterOrigin& origin, const Attitude& attitude, const PartState& state);
     std::uint32_t adopt(const Emitters& other, std::uint32_t other_row);
 
-    // These are for the emitter that has just begun.
+    // These are for emitters that have just begun.
 
-    void preset(Register column, Lane value) { table_.column(column)[table_.rows() - 1] = value; }
+    /// The lanes of a column for the last so many.
+    [[nodiscard]] Lane* presets(Register column, std::size_t count) {
+        return table_.column(column) + table_.rows() - count;
+    }
+    void preset(Register column, Lane value) { *presets(column, 1) = value; }
     void anchor(std::uint32_t row, const Attitude& attitude, const Place& offset);
     /// `before` are the ancestors of `parent`.
     void set_ancestors(std::uint32_t row, std::span<const Ancestor> before, const Ancestor& parent) {
@@ -43,6 +47,7 @@ public:
             *next++ = ancestor;
         }
         *next = parent;
+        emitters_[row].generation = static_cast<std::uint8_t>(before.size() + 1);
     }
 
     /// Runs `start` over those that have begun since the last call.
@@ -93,7 +98,13 @@ public:
     [[nodiscard]] double most_crowd() const;
 
     void lose_particles(std::uint32_t row, std::uint32_t count) {
-        if (Emitter& emitter = emitters_[row]; (emitter.live -= count) == 0 && emitter.finished) {
+        Emitter& emitter = emitters_[row];
+        if ((emitter.live -= count) != 0 || !emitter.finished) {
+            return;
+        }
+        if (emitter.table_row == Emitter::no_row && !is_anchored()) {
+            free_row(row); // nothing else knows of it, and now it is in the cache
+        } else {
             spent_rows_.push_back(row);
         }
     }
@@ -138,8 +149,8 @@ public:
     [[nodiscard]] const Lane* cells() const { return cells_.front().data(); }
     [[nodiscard]] Lane seed(std::uint32_t row) const { return cells_[row].back(); }
     /// Those that are not free.
-    [[nodiscard]] std::size_t count() const { return count_; }
-    [[nodiscard]] std::uint32_t rows() const { return static_cast<std::uint32_t>(emitters_.size()); }
+    [[nodiscard]] std::size_t count() const { return free_rows_.used(); }
+    [[nodiscard]] std::uint32_t rows() const { return rows_; }
     [[nodiscard]] Emitter& operator[](std::size_t row) { return emitters_[row]; }
     [[nodiscard]] const Emitter& operator[](std::size_t row) const { return emitters_[row]; }
 
@@ -150,9 +161,10 @@ private:
         std::uint64_t count = 0; ///< the sum over `deaths`
     };
 
-    std::uint32_t take_row(const Emitter& emitter, Lane seed);
+    std::uint32_t take_row(const EmitterOrigin& origin, Lane seed);
     void add_rows();
     void enter_table(std::uint32_t row);
+    void free_row(std::uint32_t row);
     void free_row(std::uint32_t row, const OnRetired& on_retired);
     void leave_table(Emitter& emitter);
     void close_table();
@@ -160,7 +172,6 @@ private:
 
     void set_place(std::uint32_t row);
     void settle(std::uint32_t row);
-    void note_cell(std::uint32_t row);
     /// Copies to the records the gathered columns that change, or the rest, from this row of the table on.
     void publish(bool changing, std::size_t first = 0);
     void prepare(Tick now);
@@ -181,7 +192,7 @@ private:
     std::vector<Ancestor> ancestors_;
     std::vector<Counted> counted_;
     FreeRows free_rows_;
-    std::size_t count_ = 0;
+    std::uint32_t rows_ = 0; ///< all from here on are free
 
     Table table_;             ///< the programs' columns, and then one for `table_rows`
     std::size_t started_ = 0; ///< its rows that have run `start`

@@ -24,9 +24,6 @@ Pool::Pool(std::shared_ptr<const Definition> definition, std::uint16_t part, Mac
                                    : copies.emplace_back(Carry{source, columns++}).to;
     }
     table_ = Table(columns);
-    if (senses_.any() && !part_.follows_emitter) {
-        keep_cells(); // it reads them in every step
-    }
     spend(cost::entry + (columns + part_.tick.columns) * cost::visit);
 }
 
@@ -64,13 +61,13 @@ void Pool::remove_where(Predicate is_gone) {
     for (std::uint32_t index = 0; index < size(); ++index) {
         const std::uint32_t row = emitter_rows()[index];
         if (Emitter& emitter = emitters_[row]; is_gone(emitter, index)) {
-            emitters_.lose_particles(row, 1);
             emitter.account.thinned = true;
+            emitters_.lose_particles(row, 1);
             holes_.push_back(index);
         }
     }
     spend(table_.columns() * (cost::visit + holes_.size() * cost::byte));
-    table_.resize(table_.close_holes(holes_, size()));
+    table_.remove(holes_);
 }
 
 void Pool::evict(Tick tick, std::size_t& ties) {

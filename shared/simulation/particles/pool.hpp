@@ -156,13 +156,28 @@ public:
 private:
     using Channels = std::array<Register, channel::count>;
 
+    /// The rows that a slice's dead have left.
+    struct Gap {
+        std::size_t first = 0;
+        std::size_t count = 0;
+    };
+
     /// One firing by one particle or emitter.
     struct Occasion {
         std::uint32_t row = 0; ///< of the emitter
         Ancestor by;
         std::uint64_t number = 0; ///< tells it from every other of that ancestor's
         Position origin{};        ///< of the firing's position
-        std::size_t index = 0;    ///< the row of the table in which its registers are
+    };
+
+    /// Up to a block of rows of a table, in which one firing is due.
+    struct FiringBatch {
+        const Firing& firing;
+        const Program& program;
+        const Table& table;
+        std::size_t first = 0;
+        std::span<const std::uint32_t> offsets; ///< from that row
+        Tick first_tick = 0;                    ///< of the emitters that it begins
     };
 
     void keep_cells();
@@ -181,9 +196,8 @@ private:
     [[nodiscard]] const StepRoutines& step_routines() const;
     void specialise(std::size_t rows);
     void step_from(std::size_t first, bool newborn, TickContext& context);
-    /// Returns where the rows that are left end.
-    std::size_t step_slice(std::size_t first, std::size_t end, bool newborn, WorkerState& worker,
-                           TickContext& context);
+    Gap step_slice(std::size_t first, std::size_t end, bool newborn, WorkerState& worker,
+                   TickContext& context);
     void note_deaths(WorkerState& worker, Tick now) const;
     void count_deaths(std::size_t count, const TickContext& context);
     [[nodiscard]] Outside outside(Probe& probe) const;
@@ -192,9 +206,10 @@ private:
 
     void fire_particles(Machine& machine, std::size_t first, std::size_t count, bool newborn,
                         TickContext& context) const;
-    /// `first_tick` is that of the emitter that it begins.
-    void fire(const Firing& firing, const Program& program, const Table& table, const Occasion& occasion,
-              Tick first_tick, TickContext& context) const;
+    template <class OccasionOf>
+    void fire(const FiringBatch& batch, const OccasionOf& occasion_of, TickContext& context) const;
+    void begin_child(Pool& pool, Id id, const Place& place, const Occasion& occasion, Tick first_tick,
+                     const TickContext& context) const;
 
     void require_looks() const;
     void work_out_looks(const JobRunner& job_runner);
@@ -237,7 +252,7 @@ private:
     std::uint64_t nanoseconds_ = 0;
     // Kept between ticks only for their memory.
     std::vector<std::uint32_t> holes_;
-    std::vector<std::size_t> slice_ends_;
+    std::vector<Gap> gaps_; ///< by slice
 };
 
 } // namespace sparkwire

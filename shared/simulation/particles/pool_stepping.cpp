@@ -59,36 +59,33 @@ void Pool::step_from(std::size_t first, bool newborn, TickContext& context) {
     const auto start_of = [&](std::size_t slice) {
         return slice == slices ? size() : first + rows / block_rows * slice / slices * block_rows;
     };
-    slice_ends_.resize(slices);
+    gaps_.resize(slices);
     // Emitters are fired in the order of their particles.
     const std::size_t threads = part_.firings.empty() ? slices : 1;
     context.job_runner.share(slices, threads, [&](WorkerState& worker, std::size_t slice) {
-        slice_ends_[slice] = step_slice(start_of(slice), start_of(slice + 1), newborn, worker, context);
+        gaps_[slice] = step_slice(start_of(slice), start_of(slice + 1), newborn, worker, context);
     });
     std::size_t deaths = 0;
-    for (std::size_t slice = 0; slice < slices; ++slice) {
-        deaths += start_of(slice + 1) - slice_ends_[slice];
+    for (const Gap& gap : gaps_) {
+        deaths += gap.count;
     }
     if (deaths == 0) {
         return;
     }
-    // Each slice has left a gap at its end.
     const ColumnSet& looks = routines_.step_programs.look_columns;
-    context.job_runner.share(table_.columns(), std::min(threads, deaths / slice_rows),
+    context.job_runner.share(table_.columns(), deaths / slice_rows,
                              [&](WorkerState& /*worker*/, std::size_t column) {
                                  for (std::size_t slice = slices, end = size();
-                                      !looks[column] && slice-- != 0;) {
-                                     const std::size_t gap = start_of(slice + 1) - slice_ends_[slice];
-                                     table_.close_gap(column, slice_ends_[slice], gap, end);
-                                     end -= gap;
+                                      !looks[column] && slice-- != 0; end -= gaps_[slice].count) {
+                                     table_.close_gap(column, gaps_[slice].first, gaps_[slice].count, end);
                                  }
                              });
     table_.resize(size() - deaths);
     count_deaths(deaths, context);
 }
 
-std::size_t Pool::step_slice(std::size_t first, std::size_t end, bool newborn, WorkerState& worker,
-                             TickContext& context) {
+Pool::Gap Pool::step_slice(std::size_t first, std::size_t end, bool newborn, WorkerState& worker,
+                           TickContext& context) {
     const StepPrograms& programs = routines_.step_programs;
     Machine& machine = worker.machine;
     if (newborn) {
@@ -127,7 +124,7 @@ std::size_t Pool::step_slice(std::size_t first, std::size_t end, bool newborn, W
         }
     }
     note_deaths(worker, context.now);
-    return table_.close_holes(worker.dead, end, programs.look_columns);
+    return {table_.join_holes(worker.dead, end, programs.look_columns), worker.dead.size()};
 }
 
 void Pool::note_deaths(WorkerState& worker, Tick now) const {

@@ -87,20 +87,22 @@ void Simulation::start(const Start& start, const std::optional<Checkpoint>& chec
         drop({&start.id, 1});
     }
     const Pools family = family_of(start.effect);
-    const auto emitter_for = [&](std::uint16_t part) {
-        Emitter emitter{.id = part == 0 ? start.id : derived_id(start.id, part),
-                        .root = start.id,
-                        .world = key_of(start.world),
-                        .scope = start.audience.scope(),
-                        .place = start.place,
-                        .horizon = start.extent ? start.extent->horizon : ~Tick{0}};
-        emitter.enlist(subsets_);
-        return emitter;
+    const auto origin_of = [&](std::uint16_t part) {
+        return EmitterOrigin{.id = part == 0 ? start.id : derived_id(start.id, part),
+                             .root = start.id,
+                             .world = key_of(start.world),
+                             .scope = start.audience.scope(),
+                             .place = start.place,
+                             .horizon = start.extent ? start.extent->horizon : ~Tick{0}};
+    };
+    const auto enlist = [&](Pool& pool, std::uint32_t row) {
+        pool.emitters()[row].enlist(subsets_);
+        index({start.id, &pool, row});
     };
     if (checkpoint) {
         for (const PartState& state : *checkpoint) {
             Pool& pool = *family[state.part];
-            index({start.id, &pool, pool.emitters().resume(emitter_for(state.part), start.attitude, state)});
+            enlist(pool, pool.emitters().resume(origin_of(state.part), start.attitude, state));
         }
         return;
     }
@@ -110,7 +112,7 @@ void Simulation::start(const Start& start, const std::optional<Checkpoint>& chec
             continue;
         }
         Emitters& emitters = pool->emitters();
-        const std::uint32_t row = emitters.begin(emitter_for(pool->part_number()), start.seed, start.once);
+        const std::uint32_t row = emitters.begin(origin_of(pool->part_number()), start.seed, start.once);
         emitters.anchor(row, start.attitude, {});
         spend(pool->part().intakes.size() * (cost::visit + start.arguments.size() * cost::byte));
         for (const Intake& intake : pool->part().intakes) {
@@ -119,7 +121,7 @@ void Simulation::start(const Start& start, const std::optional<Checkpoint>& chec
             emitters.preset(intake.value, to_lane(is_given ? given->value : intake.fallback));
             emitters.preset(intake.given, to_lane(is_given ? 1 : 0));
         }
-        index({start.id, pool.get(), row});
+        enlist(*pool, row);
     }
 }
 

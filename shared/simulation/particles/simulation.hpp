@@ -43,6 +43,8 @@ public:
 
     /// Begins an emitter, or carries it on from a checkpoint.
     void start(const Start& start, const std::optional<Checkpoint>& checkpoint = std::nullopt);
+    /// A hint that this id is about to be used, among many others.
+    [[gnu::always_inline]] void expect(Id id) const { root_parts_.prefetch(id); }
     void stop(Id id);
     void move(Id id, const Place& place, const Attitude& attitude, bool jumps);
     /// For the emitter and the sub-emitters that are bound to it.
