@@ -80,6 +80,7 @@ public:
         const Environment hills = rolling_hills();
         BareLoop bare(particles_);
         SteadyScene plain({.particles = particles_});
+        SteadyScene unread({.particles = particles_, .reads_looks = false});
         SteadyScene scalar({.particles = particles_, .settings = {.kernels = &scalar_kernels()}});
         SteadyScene bouncing({bouncing_effect, particles_ / 10, 25, 12, {.environment = &hills}});
         const Caps budget{.particles = static_cast<std::uint32_t>(particles_ / 100)};
@@ -88,7 +89,8 @@ public:
                                                       plain.timed(),
                                                       scalar.timed(),
                                                       bouncing.timed(),
-                                                      thinned.timed()},
+                                                      thinned.timed(),
+                                                      unread.timed()},
                                                      15);
         require_same(plain.simulation(), scalar.simulation(), "the vector and scalar paths");
         const auto cost_of = [&](std::size_t index, const SteadyScene& scene) {
@@ -100,6 +102,7 @@ public:
         };
         print_case("the bare loop", {best[0], static_cast<double>(particles_)});
         print_case("ballistic", cost_of(1, plain), ratio_to(best[1], best[0], "the bare loop"));
+        print_beside_plain("ballistic, with no looks read", cost_of(5, unread));
         print_beside_plain("ballistic, on the scalar path", cost_of(2, scalar));
         print_beside_plain("ballistic, bouncing on hills", cost_of(3, bouncing));
         print_case("ballistic, on a budget of 1%", cost_of(4, thinned),

@@ -36,7 +36,7 @@ struct ViewerSettings {
     std::optional<std::filesystem::path> record;
     /// Called once for each sound, from within the call that reaches it. It must not call the viewer.
     std::function<void(const Sound&)> on_sound;
-    /// Threads for large pools: the game's own, or those of a `Workers`.
+    /// Threads for busy scenes: the game's own, or those of a `Workers`.
     Jobs jobs;
     /// Multiplies the work and the memory that a server may cost it, which are in docs/reference/limits.md.
     double allowance = 1;

@@ -18,7 +18,8 @@ const std::string_view uneven_effect = R"({
   "size": {"over_life": [0.3, 0.05]}, "color": {"over_life": ["#ffe080ff", "#c0200000"]}
 })";
 
-SteadyScene::SteadyScene(const Workload& workload) : simulation_(definitions_, workload.settings) {
+SteadyScene::SteadyScene(const Workload& workload)
+    : simulation_(definitions_, workload.settings), reads_looks_(workload.reads_looks) {
     const Json json = Json::parse(workload.effect, Location::of_file("benchmark"));
     const Asset effect = Catalogue({}, default_tick_rate).load(EffectFile(json)).compiled;
     Assets assets;
@@ -44,6 +45,15 @@ SteadyScene::SteadyScene(const Workload& workload) : simulation_(definitions_, w
     }
     while (simulation_.next_tick() < 4 * life_ticks) {
         step();
+    }
+}
+
+void SteadyScene::step() {
+    simulation_.run_tick();
+    for (const auto& pool : simulation_.pools()) {
+        if (reads_looks_) {
+            pool->require_looks();
+        }
     }
 }
 

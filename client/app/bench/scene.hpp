@@ -21,6 +21,7 @@ struct Workload {
     std::size_t emitters = 1;
     double spacing = 0; ///< blocks between emitters, which stand on a square at the origin
     SimulationSettings settings;
+    bool reads_looks = true; ///< after each tick, so that sizes and colours are worked out
 };
 
 class SteadyScene {
@@ -29,7 +30,7 @@ public:
 
     explicit SteadyScene(const Workload& workload);
 
-    void step() { simulation_.run_tick(); }
+    void step();
 
     /// A round is a whole life.
     [[nodiscard]] TimedCase timed() {
@@ -41,6 +42,7 @@ public:
 private:
     Definitions definitions_;
     Simulation simulation_;
+    bool reads_looks_;
 };
 
 } // namespace sparkwire

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 namespace sparkwire {
 namespace {
@@ -21,19 +22,23 @@ std::size_t densest_run(std::span<const std::uint32_t> holes, std::size_t end) {
 
 } // namespace
 
+Table::Table(std::size_t columns) : starts_(columns), storage_(columns) {
+    std::iota(starts_.begin(), starts_.end(), 0);
+}
+
 void Table::reserve(std::size_t rows) {
     if (groups_for(rows) > stride_) {
-        reallocate(columns_, groups_for(rows));
+        reallocate(columns(), groups_for(rows));
     }
 }
 
-void Table::widen(std::size_t columns) {
-    reallocate(columns_ + columns, stride_);
+void Table::widen(std::size_t more) {
+    reallocate(columns() + more, stride_);
 }
 
 void Table::trim(std::size_t rows) {
     if (stride_ > 2 * groups_for(rows) + 1) {
-        reallocate(columns_, groups_for(rows));
+        reallocate(columns(), groups_for(rows));
     }
 }
 
@@ -44,17 +49,20 @@ void Table::reallocate(std::size_t columns, std::size_t groups) {
     held_.set(bytes);
     spend(bytes * cost::byte);
     std::vector<LaneGroup> storage(columns * stride);
-    for (std::size_t index = 0; index < columns_; ++index) {
-        std::copy_n(&storage_[index * stride_], std::min(stride, stride_), &storage[index * stride]);
+    for (std::size_t index = 0; index < starts_.size(); ++index) {
+        std::copy_n(&storage_[starts_[index]], std::min(stride, stride_), &storage[index * stride]);
+    }
+    starts_.resize(columns);
+    for (std::size_t index = 0; index < columns; ++index) {
+        starts_[index] = index * stride;
     }
     storage_.swap(storage);
-    columns_ = columns;
     stride_ = stride;
 }
 
 std::size_t Table::remove(std::span<const std::uint32_t> holes) {
     const std::size_t gap = join_holes(holes, rows_);
-    for (std::size_t index = 0; index < columns_; ++index) {
+    for (std::size_t index = 0; index < columns(); ++index) {
         close_gap(index, gap, holes.size(), rows_);
     }
     rows_ -= holes.size();
@@ -83,7 +91,7 @@ std::size_t Table::join_holes(std::span<const std::uint32_t> holes, std::size_t 
                 found += is_hole ? 0 : 1;
                 next_within += is_hole ? 1 : 0;
             }
-            for (std::size_t index = 0; index < columns_; ++index) {
+            for (std::size_t index = 0; index < columns(); ++index) {
                 Lane* const lanes = column(index);
                 for (std::size_t i = 0, moved = unkept[index] ? 0 : count; i < moved; ++i) {
                     lanes[left[i]] = lanes[sources[i]];

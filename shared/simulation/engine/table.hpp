@@ -51,12 +51,12 @@ using ColumnSet = std::bitset<2 * limits::columns>;
 /// Lanes there hold 0 or a value that some row once held. Only `trim` gives memory back.
 class Table {
 public:
-    explicit Table(std::size_t columns) : columns_(columns) {}
+    explicit Table(std::size_t columns);
 
-    [[nodiscard]] std::size_t columns() const { return columns_; }
+    [[nodiscard]] std::size_t columns() const { return starts_.size(); }
     [[nodiscard]] std::size_t rows() const { return rows_; }
-    [[nodiscard]] Lane* column(std::size_t index) { return storage_[index * stride_].lanes; }
-    [[nodiscard]] const Lane* column(std::size_t index) const { return storage_[index * stride_].lanes; }
+    [[nodiscard]] Lane* column(std::size_t index) { return storage_[starts_[index]].lanes; }
+    [[nodiscard]] const Lane* column(std::size_t index) const { return storage_[starts_[index]].lanes; }
 
     /// The least that `resize` makes room for, once a table has outgrown room for so many rows.
     static constexpr std::size_t grown(std::size_t rows) { return rows + rows / 2; }
@@ -73,7 +73,9 @@ public:
     void reserve(std::size_t rows);
 
     /// Appends columns of 0.
-    void widen(std::size_t columns);
+    void widen(std::size_t more);
+
+    void swap_columns(std::size_t a, std::size_t b) { std::swap(starts_[a], starts_[b]); }
 
     /// Gives memory back if the table has room for over twice `rows`, which must be at least its own.
     void trim(std::size_t rows);
@@ -104,10 +106,10 @@ public:
 private:
     void reallocate(std::size_t columns, std::size_t groups);
 
-    std::size_t columns_;
     std::size_t rows_ = 0;
-    std::size_t stride_ = 1; ///< groups from one column to the next
-    std::vector<LaneGroup> storage_ = std::vector<LaneGroup>(columns_);
+    std::size_t stride_ = 1;          ///< groups that a column has
+    std::vector<std::size_t> starts_; ///< by column: its first group
+    std::vector<LaneGroup> storage_;
     HeldMemory held_;
 };
 

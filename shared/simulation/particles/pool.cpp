@@ -17,7 +17,9 @@ Pool::Pool(std::shared_ptr<const Definition> definition, std::uint16_t part, Mac
         if (part_.step.is_constant(source) || !(is_position || routines_.step_programs.written[source])) {
             continue;
         }
-        std::vector<Carry>& copies = is_position ? position_copies_ : look_copies_;
+        const bool is_afresh = routines_.step_programs.look_columns[source] &&
+                               std::ranges::count(position_copies_, source, &Carry::from) == 0;
+        std::vector<Carry>& copies = is_position ? position_copies_ : is_afresh ? look_swaps_ : look_copies_;
         const auto same = std::ranges::find(copies, source, &Carry::from);
         previous_columns_[c] = !is_position && same != copies.end()
                                    ? same->to

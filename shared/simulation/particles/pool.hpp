@@ -20,7 +20,7 @@ struct TickContext {
     Pools family; ///< the effect's pools, by part
     Tick now = 0;
     const ParticleSubsets* subsets = nullptr;
-    std::size_t emitter_room = 0; ///< how many more emitters they may fire
+    std::size_t emitter_room = 0; ///< what the limit on emitters left as this half of the tick began
     bool is_drawn = false;        ///< what `Pool::previous` gives after this tick or the next may be read
 };
 
@@ -55,6 +55,9 @@ public:
     [[nodiscard]] bool has_kin() const { return family_size() > 1; }
 
     [[nodiscard]] std::size_t size() const { return table_.rows(); }
+
+    /// Works out the looks, if this tick has not. Whatever reads a channel does so first.
+    void require_looks() const;
 
     [[nodiscard]] Particle particle(std::size_t index) const;
 
@@ -211,7 +214,6 @@ private:
     void begin_child(Pool& pool, Id id, const Place& place, const Occasion& occasion, Tick first_tick,
                      const TickContext& context) const;
 
-    void require_looks() const;
     void work_out_looks(const JobRunner& job_runner);
     [[nodiscard]] Position origin_of(std::size_t index, const Place& emitter_place) const;
     [[nodiscard]] Particle read_particle(std::size_t index, bool previous) const;
@@ -241,6 +243,7 @@ private:
     Channels previous_columns_{}; ///< a copy from before the last step, or 0 for a channel that needs none
     std::vector<Carry> position_copies_;
     std::vector<Carry> look_copies_;
+    std::vector<Carry> look_swaps_;    ///< of looks that are worked out afresh in each tick
     bool has_stale_positions_ = false; ///< they must be copied again, even if no step changes them
     /// Until an emitter leaves particles behind, each was born in the cell that its emitter is in.
     std::optional<std::size_t> first_cell_column_;

@@ -41,6 +41,9 @@ std::size_t Pool::divisible_rows() const {
 }
 
 void Pool::step(TickContext& context) {
+    for (const Carry& swap : look_swaps_) {
+        table_.swap_columns(swap.from, swap.to);
+    }
     step_from(0, false, context);
     has_stale_positions_ = !context.is_drawn;
 }

@@ -2,11 +2,13 @@
 #include "shared/simulation/engine/forms.hpp"
 #include "shared/simulation/engine/machine.hpp"
 #include "shared/simulation/engine/random.hpp"
+#include "shared/simulation/particles/step_programs.hpp"
 #include "tests/support/playing.hpp"
 
 #include <catch2/catch.hpp>
 
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <set>
 
@@ -49,6 +51,9 @@ public:
         }
         for (std::size_t left = 1 + below(30); left != 0; --left) {
             add_any(static_cast<Op>(below(op_count)));
+            if (below(16) == 0) {
+                add_branch();
+            }
         }
         wanted = first_temporary_ + below(temporaries);
     }
@@ -78,6 +83,25 @@ private:
         if ((op == Op::sin || op == Op::cos) && below(2) == 0) {
             add(op == Op::sin ? Op::cos : Op::sin, target(), registers[1]);
         }
+    }
+
+    /// A long first choice, with other work in its midst, for a condition that is often false in every row.
+    void add_branch() {
+        const Register choice = first_temporary_ + temporaries;
+        const Register condition = choice + 1;
+        const Register threshold = number();
+        add(Op::less, condition, threshold, target());
+        add(Op::copy, choice, target());
+        for (std::size_t left = 4 + below(6); left != 0; --left) {
+            const std::array registers{target(), target(), target()};
+            add(std::array{Op::add, Op::multiply, Op::sin, Op::cos, Op::select}[below(5)], choice, choice,
+                registers[0], registers[1]);
+            if (below(3) == 0) {
+                add(Op::subtract, registers[2], registers[1], number());
+            }
+        }
+        const std::array registers{target(), target()};
+        add(Op::select, registers[0], condition, choice, registers[1]);
     }
 
     void add_any(Op op) {
@@ -277,8 +301,54 @@ TEST_CASE("A routine gives what its instructions do one by one, on every target"
             REQUIRE(faults == 0);
         }
     }
-    CHECK(used.size() == forms.size());
+    CHECK(used.size() == forms.size() + 1);
+    CHECK(used.contains(skip_form));
     CHECK(shortcuts > 50);
+}
+
+TEST_CASE("A step's motion and then its looks give what the whole step does, specialised or not",
+          "[engine]") {
+    std::mt19937 random(6);
+    Machine machine(default_kernels());
+    std::size_t looks = 0;
+    for (int trial = 0; trial < 1500; ++trial) {
+        const RandomProgram made(random);
+        Part part{.tick = {.columns = emitter_column::count}, .step = made.program, .fate = made.wanted};
+        const StepPrograms programs({}, part);
+        looks += programs.look_columns.count();
+
+        Table emitters = random_table(RandomProgram::gathered_columns, distinct_rows, random);
+        std::fill_n(emitters.column(trial % 3), distinct_rows, emitters.column(trial % 3)[0]);
+        Table table = random_table(RandomProgram::columns, distinct_rows, random);
+        std::iota(table.column(0), table.column(0) + distinct_rows, 0);
+        Records records(programs.gathered.size());
+        records.grow_to(distinct_rows);
+        for (std::size_t index = 0; index < records.columns(); ++index) {
+            records.store(index, {emitters.column(programs.gathered[index]), distinct_rows}, table.column(0));
+        }
+
+        const Table given = table;
+        const StepRoutines routines(programs, trial % 2 == 0 ? &records : nullptr);
+        machine.run(routines.motion, table, 0, {.records = &records, .world = answer_backwards});
+        const std::vector<Lane> fates(machine.lanes(programs.fate),
+                                      machine.lanes(programs.fate) + distinct_rows);
+        for (std::size_t column = 0; column < table.columns(); ++column) { // as a death may leave them
+            std::fill_n(table.column(column), programs.look_columns[column] ? distinct_rows : 0, to_lane(99));
+        }
+        machine.run(routines.looks, table, 0, {.records = &records});
+        std::size_t faults = 0;
+        for (std::size_t row = 0; row < distinct_rows; ++row) {
+            if (const auto expected = line_by_line(made.program, given, row, emitters)) {
+                faults += are_alike(fates[row], (*expected)[made.wanted]) ? 0 : 1;
+                for (std::size_t column = 0; column < table.columns(); ++column) {
+                    faults += are_alike(table.column(column)[row], (*expected)[column]) ? 0 : 1;
+                }
+            }
+        }
+        CAPTURE(trial);
+        REQUIRE(faults == 0);
+    }
+    CHECK(looks > 100);
 }
 
 TEST_CASE("A routine leaves out copies, work on constants and whatever nothing needs", "[engine]") {

@@ -1,6 +1,7 @@
 // What a tick may cost in memory, and what threads may change.
 #include "client/app/bench/hills.hpp"
 #include "client/app/bench/scene.hpp"
+#include "client/app/bench/scripts.hpp"
 #include "shared/simulation/particles/digest.hpp"
 #include "sparkwire/workers.hpp"
 #include "tests/support/allocations.hpp"
@@ -72,6 +73,59 @@ TEST_CASE("Any threads give the same particles, with a budget too, whatever thei
     CHECK((outcome(workers.jobs()) == alone));
     CHECK((outcome(careless) == alone));
     CHECK(rounds > 100);
+}
+
+TEST_CASE("Threads share effects that collide and have children, and give the same particles",
+          "[simulation][threads]") {
+    const std::vector<std::string> effects =
+        GENERATE(std::vector<std::string>{"sparks"},
+                 std::vector<std::string>{"fireworks", "sparks", "rain", "explosion"});
+    const Scene scene({}, busy_script(effects, 16));
+    const Caps caps = GENERATE(Caps(), Caps{.particles = 20'000});
+    const auto outcome = [&](const Jobs& jobs) {
+        Playhead viewer(open_source(scene.source()),
+                        {.viewpoint = {.caps = caps}, .interpolate = true, .jobs = jobs});
+        while (viewer.tick() != 16 && viewer.step()) {
+        }
+        const Simulation& simulation = viewer.simulation();
+        return std::tuple(digest(simulation), simulation.emitter_count(), simulation.counters().spawned,
+                          simulation.counters().expired);
+    };
+    Workers workers(3);
+    std::size_t rounds = 0;
+    const Jobs counted{3, [&, lent = workers.jobs()](std::size_t count, const Jobs::Job& job) {
+                           ++rounds;
+                           lent.run(count, job);
+                       }};
+    CHECK((outcome(counted) == outcome({})));
+    CHECK(rounds > 4);
+}
+
+TEST_CASE("A burst leaves the emitters' table at once, and keeps its row while it has particles",
+          "[simulation]") {
+    Playing playing = Playing::script(
+        R"({"params": {"size": 1}, "burst": 2, "lifetime": 1, "size": {"over_life": ["v.size", 0]}})", R"(
+        {"tick":0,"op":"emit","effect":"e","at":[0,0,0]}
+        {"tick":5,"op":"emit","effect":"e","at":[0,0,0]})");
+    CHECK(playing.at(5).size() == 4);
+    const Emitters& emitters = playing.simulation().pools().front()->emitters();
+    CHECK(emitters.count() == 2);
+    CHECK(emitters.table().rows() == 0);
+    CHECK(playing.at(22).size() == 2);
+    CHECK(emitters.count() == 1);
+}
+
+TEST_CASE("A pool that has taken a parameter as a constant still plays another value", "[simulation]") {
+    const std::string effect =
+        R"({"params": {"wind": 1}, "burst": 4000, "lifetime": 2, "acceleration": ["v.wind", 0, 0]})";
+    Playing playing = Playing::script(effect, R"(
+        {"tick":0,"op":"emit","effect":"e","at":[0,0,0],"params":{"wind":1.5}}
+        {"tick":15,"op":"emit","effect":"e","at":[0,0,0],"params":{"wind":1.75}})");
+    const std::vector<Particle> particles = playing.at(29);
+    REQUIRE(particles.size() == 8000);
+    REQUIRE(playing.simulation().pools().size() == 1);
+    CHECK(particles.front().position[0] == Approx(1.5 * 1.5 * 1.5 / 2));
+    CHECK(particles.back().position[0] == Approx(1.75 * 0.75 * 0.75 / 2));
 }
 
 TEST_CASE("Particles stay where they were born when their emitter first leaves its cell", "[simulation]") {
