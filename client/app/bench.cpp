@@ -70,7 +70,7 @@ public:
             }
         }
         if (names.empty()) {
-            throw Error("the case \"mix\" needs --effects, with at least one effect that loads");
+            throw Error("the case \"mix\" needs at least one effect that loads");
         }
         ScriptedScene scene(busy_script(names, scaled(30)), catalogue);
         print_case(fmt::format("mix of {} effects", names.size()), least_costs({&scene}).front());
@@ -214,6 +214,9 @@ std::vector<std::string> bench_case_names() {
 int run_bench(const BenchOptions& options) {
     if (!options.viewer.source.source.empty()) {
         return report_costs(options);
+    }
+    if (options.cases.contains("mix") && options.viewer.source.effects.empty()) {
+        throw Error("the case \"mix\" needs --effects");
     }
     Benchmark benchmark(options);
     fmt::print("The vectors are {}.\n\n{:<32}{:>10}{:>12}{:>15}\n", default_kernels().target, "case",

@@ -154,12 +154,13 @@ int report_costs(const BenchOptions& options) {
     const bool is_effect_file = kind_of_file(settings.source) == FileKind::effect;
     const std::shared_ptr<Catalogue> catalogue =
         catalogue_for(settings, is_effect_file ? std::optional(settings.source) : std::nullopt);
-    fmt::print("Ticks {} to {}, at {} a second. The slowest is tick {}, which takes {:.3f} ms.\n\n",
+    fmt::print("Ticks {} to {}, at {} a second. The slowest is tick {}, which takes {:.3f} ms.\n"
+               "Loading the effects takes {:.3f} ms more, once.\n\n",
                source.first, source.last, viewer->tick_rate(), source.slowest.second,
-               source.slowest.first / 1e6);
+               source.slowest.first / 1e6, source.loading / 1e6);
     print_cost_rows(cost_rows(source, *catalogue));
-    if (source.whole.particles == 0) {
-        messages().warn("no particle was alive; --at, --world, --viewer and --everyone choose what is seen");
+    if (source.whole.emitters == 0) {
+        messages().warn("no emitter was alive; --at, --world, --viewer and --everyone choose what is seen");
     }
     return viewer->source().damaged() ? 1 : 0;
 }

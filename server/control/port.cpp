@@ -6,6 +6,7 @@
 #include "shared/commands/authority/model_compilation.hpp"
 #include "shared/simulation/text/limits.hpp"
 
+#include <asio/post.hpp>
 #include <asio/write.hpp>
 #include <fmt/core.h>
 
@@ -37,16 +38,6 @@ public:
             session_->answer_line();
         }
         proceed();
-    }
-
-    /// Lets the next line be answered, if its model has been compiled.
-    void poll() {
-        if (compilation_ && compiled_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
-            compiled_.get();
-            port_.service_.take(*compilation_);
-            compilation_failed_ = !std::exchange(compilation_, nullptr)->has_succeeded;
-            proceed();
-        }
     }
 
     /// Begins whatever can be done next.
@@ -90,9 +81,27 @@ private:
     bool begin_compiling() {
         compilation_ = std::exchange(compilation_failed_, false) ? nullptr : session_->compilation_for_line();
         if (compilation_) {
-            compiled_ = std::async(std::launch::async, &ModelCompilation::run, compilation_);
+            compiled_ =
+                std::async(std::launch::async, [compilation = compilation_, executor = socket_.get_executor(),
+                                                self = weak_from_this()] {
+                    compilation->run();
+                    asio::post(executor, [self] {
+                        if (const std::shared_ptr<Connection> connection = self.lock()) {
+                            connection->finish_compiling();
+                        }
+                    });
+                });
         }
         return compilation_ != nullptr;
+    }
+
+    void finish_compiling() {
+        compiled_.get();
+        if (session_) {
+            port_.service_.take(*compilation_);
+            compilation_failed_ = !std::exchange(compilation_, nullptr)->has_succeeded;
+            proceed();
+        }
     }
 
     /// An answer to a game that has already closed resets the connection, and loses what it has yet to
@@ -189,10 +198,6 @@ bool ControlPort::answer_one() {
 
 void ControlPort::poll() {
     control_server_->poll();
-    for (auto next = connections_.begin(); next != connections_.end();) {
-        const std::shared_ptr<Connection> connection = *next++;
-        connection->poll();
-    }
     send_unprompted();
 }
 

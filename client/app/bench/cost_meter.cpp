@@ -66,6 +66,7 @@ PartCost CostMeter::measure_pool(std::size_t number, const PoolTimes& before) {
 
 bool CostMeter::step() {
     const PoolTimes before = pool_times();
+    const std::size_t defined = viewer_.history().definitions().all().size();
     bool has_stepped = false;
     const double time = time_of([&] { has_stepped = viewer_.step(); });
     if (!has_stepped) {
@@ -98,8 +99,12 @@ bool CostMeter::step() {
             count_tick(effect->parts[part], effect_tick.parts[part]);
         }
     }
-    measured_.outside_parts += time - tick.ticking;
-    tick.ticking = time;
+    if (viewer_.history().definitions().all().size() > defined) {
+        measured_.loading += time - tick.ticking;
+    } else {
+        measured_.outside_parts += time - tick.ticking;
+        tick.ticking = time;
+    }
     count_tick(measured_.whole, tick);
     measured_.last = viewer_.tick().value_or(0);
     measured_.first = measured_.ticks++ == 0 ? measured_.last : measured_.first;

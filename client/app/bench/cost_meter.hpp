@@ -33,6 +33,7 @@ struct SourceCost {
     std::map<std::pair<std::string, std::size_t>, EffectCost> effects;
     PartCost whole; ///< its `ticking` includes the time that is no part's
     double outside_parts = 0;
+    double loading = 0; ///< the same for the ticks that define an effect, which counts towards nothing else
     Tick first = 0;
     Tick last = 0;
     Tick ticks = 0;

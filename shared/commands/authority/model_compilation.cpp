@@ -20,7 +20,7 @@ void ModelCompilation::run() try {
     Warnings warnings;
     EffectTable(catalogue, blocks, assets).resolve(command, frame, warnings, true);
     has_succeeded = true;
-} catch (const Error&) {
+} catch (const std::exception&) {
     has_succeeded = false;
 }
 
@@ -44,7 +44,11 @@ std::shared_ptr<ModelCompilation> Authority::compilation_for(const Command& comm
 }
 
 void Authority::take(const ModelCompilation& compilation) {
-    if (catalogue_.take_models_from(compilation.catalogue) && compilation.has_succeeded) {
+    constexpr std::size_t most_remembered = 4096; // there is no end to the names that fail
+    if (!compilation.has_succeeded && compiled_models_.size() >= most_remembered) {
+        compiled_models_.clear();
+    }
+    if (catalogue_.take_models_from(compilation.catalogue)) {
         compiled_models_.insert(compilation_key(compilation.command));
     }
 }

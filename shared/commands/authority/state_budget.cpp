@@ -17,6 +17,10 @@ namespace {
 /// The bound on births is seldom reached for long, so it counts for only so many ticks.
 constexpr std::uint64_t ticks_of_births = 16;
 
+/// Where a parameter decides the births, the compiler has no bound. Real effects then have far fewer than
+/// this.
+constexpr std::uint32_t assumed_births = 1000;
+
 std::string size_in_words(std::size_t bytes) {
     return fmt::format("{:.3g} MiB", static_cast<double>(bytes) / limits::mebibyte);
 }
@@ -116,9 +120,11 @@ EffectLoad::EffectLoad(const CompiledEffect& effect, const std::optional<Emitter
         }
         if (part.tally) {
             const bool is_ordered = !part.tally->carries.empty();
-            birth_steps += std::min(part.most_tallied,
-                                    is_ordered ? frozen::ordered_births_per_tick : frozen::births_per_tick) *
-                           ((is_ordered ? cost::lookup : 4 * cost::visit) + part.tally->program.code.size());
+            const std::uint32_t births =
+                part.most_tallied == Part::unbounded ? assumed_births : part.most_tallied;
+            birth_steps +=
+                std::min(births, is_ordered ? frozen::ordered_births_per_tick : frozen::births_per_tick) *
+                ((is_ordered ? cost::lookup : 4 * cost::visit) + part.tally->program.code.size());
         }
     }
 }

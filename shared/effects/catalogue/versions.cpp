@@ -93,7 +93,9 @@ void Versions::trim() {
 
 Versions::Family& Versions::family_of(const LoadedEffect& base) {
     const auto [family, is_new] = families_.try_emplace(base.model);
-    bytes_ += is_new ? bytes_in_memory(base) : 0;
+    if (is_new) {
+        bytes_ += family->second.base_bytes = bytes_in_memory(base);
+    }
     return family->second;
 }
 
@@ -142,13 +144,19 @@ std::shared_ptr<const LoadedEffect> Versions::narrowest(const LoadedEffect& base
 
 void Versions::take_from(const Versions& copy) {
     for (const auto& [effect, theirs] : copy.families_) {
-        Family& family = families_[effect];
+        const auto [entry, is_new] = families_.try_emplace(effect);
+        Family& family = entry->second;
+        bytes_ += is_new ? theirs.base_bytes : 0;
+        family.base_bytes = theirs.base_bytes;
         family.significant = family.significant ? family.significant : theirs.significant;
         family.adjustable = family.adjustable ? family.adjustable : theirs.adjustable;
-        family.by_key.insert(theirs.by_key.begin(), theirs.by_key.end());
-        family.failed.insert(theirs.failed.begin(), theirs.failed.end());
+        for (const auto& [key, version] : theirs.by_key) {
+            bytes_ += family.by_key.emplace(key, version).second ? bytes_in_memory(*version) : 0;
+        }
+        for (const std::string& key : theirs.failed) {
+            bytes_ += family.failed.insert(key).second ? sizeof(std::string) + key.size() : 0;
+        }
     }
-    bytes_ = std::max(bytes_, copy.bytes_);
 }
 
 std::shared_ptr<const LoadedEffect> Versions::adjustable_base(const LoadedEffect& base) {

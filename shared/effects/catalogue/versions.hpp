@@ -58,6 +58,7 @@ private:
         std::optional<std::shared_ptr<const LoadedEffect>> adjustable; ///< null if it cannot be
         std::unordered_map<std::string, std::shared_ptr<const LoadedEffect>> by_key;
         std::set<std::string> failed; ///< the keys of wide versions that pass a limit
+        std::size_t base_bytes = 0;
     };
 
     void trim();

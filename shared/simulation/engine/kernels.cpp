@@ -88,8 +88,13 @@ bool are_at_least(const Lane* lanes, std::size_t count, float least) {
 } // namespace
 
 const Kernels* target_kernels() {
-    static const Kernels kernels{
-        hwy::TargetName(HWY_TARGET), interpret, gather, gather_fields, find_true, are_at_least, screen_kernels};
+    static const Kernels kernels{hwy::TargetName(HWY_TARGET),
+                                 interpret,
+                                 gather,
+                                 gather_fields,
+                                 find_true,
+                                 are_at_least,
+                                 screen_kernels};
     return &kernels;
 }
 

@@ -53,6 +53,13 @@ void require_parameter(const Argument& argument, const CompiledEffect& effect) {
     }
 }
 
+/// Particles of any other effect take their parameters as fixed.
+void require_adjustable(const CompiledEffect& effect) {
+    if (effect.adjustable.empty()) {
+        throw Error("a parameter is set on an emitter whose effect cannot be adjusted");
+    }
+}
+
 template <class Given>
 void require_fit(const Given& entry, const CompiledEffect& effect) {
     for (const Argument& argument : entry.arguments) {
@@ -138,12 +145,14 @@ void validate(const Start& start, const CompiledEffect& effect) {
 }
 
 void validate(const SetParameters& change, const CompiledEffect& effect) {
+    require_adjustable(effect);
     require_fit(change, effect);
 }
 
 void validate(const EmitterHistory& history, const CompiledEffect& effect, Tick now) {
     validate(history.start, effect);
     for (const ParameterChange& change : history.parameter_changes) {
+        require_adjustable(effect);
         require_parameter(change.argument, effect);
     }
     const auto fits_part = [&](const PartState& state) {

@@ -20,7 +20,7 @@ struct TickContext {
     Pools family; ///< the effect's pools, by part
     Tick now = 0;
     const ParticleSubsets* subsets = nullptr;
-    std::size_t emitter_room = 0; ///< what the limit on emitters left as this half of the tick began
+    std::size_t emitter_room = 0; ///< how many more emitters they may fire
     bool is_drawn = false;        ///< what `Pool::previous` gives after this tick or the next may be read
 };
 
@@ -123,6 +123,9 @@ public:
 
     /// Fires what the emitters themselves have set off in the tick that they have just run.
     void fire_emitters(TickContext& context) const;
+
+    /// At least as many emitters as it can fire in half a tick, if so many more of its own begin first.
+    [[nodiscard]] double most_fired(double begun) const;
 
     /// Particles that threads could share between them in a step.
     [[nodiscard]] std::size_t divisible_rows() const;

@@ -139,6 +139,7 @@ struct Part {
     std::optional<Figure> figure;
 
     // Hints for an authority's limits, if it has a tally.
+    static constexpr std::uint32_t unbounded = 1'000'000'000;
     std::uint32_t most_tallied = 0; ///< births in a tick
     std::uint32_t most_counted = 0; ///< particles that count against `cap`
 

@@ -248,3 +248,21 @@ TEST_CASE("Assets that nothing holds are evicted, the least recently used first"
     CHECK(!assets.find({80}));
     CHECK_THROWS_WITH(assets.insert(asset(101), 2000), Contains("pass the limit"));
 }
+
+TEST_CASE("Many emitters whose cap is a parameter fit, and a few with millions of capped births do not",
+          "[growth]") {
+    const auto outcome_with = [](const std::string& count) {
+        const std::string effect =
+            bedrock({{"emitter_rate_steady",
+                      fmt::format(R"({{"spawn_rate": "70 * {0}", "max_particles": "5 * {0}"}})", count)},
+                     {"emitter_lifetime_once", R"({"active_time": 5})"}});
+        std::string script;
+        for (int event = 0; event < 500; ++event) {
+            script += R"({"tick":0,"op":"emit","effect":"e","at":[0,0,0]})"
+                      "\n";
+        }
+        return error_of([&] { Timeline(Scene({{"e", effect}}, script).source(), 0); });
+    };
+    CHECK(outcome_with("v.height") == "no error");
+    CHECK_THAT(outcome_with("200000"), Catch::Contains("too long to rebuild"));
+}

@@ -138,3 +138,19 @@ TEST_CASE("Particles stay where they were born when their emitter first leaves i
     CHECK(particles.front().position == Position{100.5, 0, -7.25});
     CHECK(particles.back().position == Position{-3000, 64, 0});
 }
+
+TEST_CASE("The limit on emitters holds for all effects together, on any threads", "[simulation][threads]") {
+    const auto parent = [](int burst) {
+        return R"({"lifetime": 0.1, "sub_emitters": [{"on": "death", "effect": {"burst": 1, "lifetime": 5}}], "burst": )" +
+               std::to_string(burst) + "}";
+    };
+    const Scene scene({{"a", parent(510'000)}, {"b", parent(520'000)}}, R"(
+        {"tick":0,"op":"emit","effect":"a","at":[0,0,0]}
+        {"tick":0,"op":"emit","effect":"b","at":[0,0,0]})");
+    Workers workers(2);
+    Playhead viewer(open_source(scene.source()), {.jobs = workers.jobs()});
+    while (viewer.tick() != 2 && viewer.step()) {
+    }
+    CHECK(viewer.simulation().emitter_count() == limits::emitters - 2); // the parents have gone
+    CHECK(viewer.simulation().counters().over_budget == 30'002);
+}
