@@ -145,7 +145,9 @@ void validate(const Start& start, const CompiledEffect& effect) {
 }
 
 void validate(const SetParameters& change, const CompiledEffect& effect) {
-    require_adjustable(effect);
+    if (!change.arguments.empty()) {
+        require_adjustable(effect);
+    }
     require_fit(change, effect);
 }
 

@@ -359,9 +359,7 @@ Frame unpack_frame(const proto::Frame& packed) {
                 .withheld = packed.withheld(),
                 .memory = std::min(packed.memory(), limits::history_ticks)};
     const ListReader lists(packed);
-    frame.entries.reserve(packed.entries() != nullptr
-                              ? std::min<std::size_t>(packed.entries()->size(), limits::entries_per_frame)
-                              : 0);
+    make_room_for(packed.entries() != nullptr ? packed.entries()->size() : 0, frame.entries);
     for (flatbuffers::uoffset_t i = 0; packed.entries() != nullptr && i < packed.entries()->size(); ++i) {
         if (frame.entries.size() >= limits::entries_per_frame) {
             throw Error("a frame has more than " + std::to_string(limits::entries_per_frame) + " entries");

@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <bit>
+
 namespace sparkwire {
 namespace {
 
@@ -222,11 +224,13 @@ std::vector<ParameterChange> unpack_parameter_changes(ByteSpan bytes) {
     return changes;
 }
 
+// By powers of two, so that no frame takes room for much more than its limit.
+void make_room_for(std::size_t more, std::vector<Entry>& entries) {
+    entries.reserve(std::bit_ceil(std::min<std::size_t>(entries.size() + more, limits::entries_per_frame)));
+}
+
 void unpack_run(ByteSpan bytes, const std::string& world, std::vector<Entry>& entries) {
-    // A frame's first run is most often all of it. Growing would move every entry, and entries are large.
-    if (entries.empty()) {
-        entries.reserve(std::min<std::size_t>(bytes.size() / usual_event_bytes, limits::entries_per_frame));
-    }
+    make_room_for(bytes.size() / usual_event_bytes, entries);
     for (Unpacker unpacker(bytes); !unpacker.done();) {
         if (entries.size() >= limits::entries_per_frame) {
             throw Error("a frame has more than " + std::to_string(limits::entries_per_frame) + " entries");

@@ -65,4 +65,7 @@ std::vector<ParameterChange> unpack_parameter_changes(ByteSpan bytes);
 /// Appends a run's entries. Throws an Error if it is malformed, or if `entries` would pass their limit.
 void unpack_run(ByteSpan bytes, const std::string& world, std::vector<Entry>& entries);
 
+/// Reserves for about so many more. Entries are large, so growing one at a time is slow.
+void make_room_for(std::size_t more, std::vector<Entry>& entries);
+
 } // namespace sparkwire
