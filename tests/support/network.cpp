@@ -61,7 +61,7 @@ Network::Client& Network::join(const Conditions& link, const Viewpoint& viewpoin
 }
 
 Network::Client& Network::join(const JoinSettings& settings, const Conditions& link) {
-    Client& client = clients_.emplace_back(link, settings, seed_ += 2, now_);
+    Client& client = clients_.emplace_back(link, settings, seed_ += 2, cache, now_);
     client.peer = std::make_shared<Peer>(Peer{"seat", "one network", [this, &client](ByteSpan datagram) {
                                                   client.sent_bytes += datagram.size() + sealing_bytes;
                                                   client.largest_datagram =

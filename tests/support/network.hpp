@@ -14,9 +14,10 @@ class Network {
 public:
     /// A viewer and its link.
     struct Client {
-        Client(const Conditions& link, const JoinSettings& settings, std::uint64_t seed, Instant now)
+        Client(const Conditions& link, const JoinSettings& settings, std::uint64_t seed, AssetCache* cache,
+               Instant now)
             : conditions(link), up(seed), down(seed + 1),
-              end(settings, seed << 32, assets, nullptr, make_asset, now) {}
+              end(settings, seed << 32, assets, cache, make_asset, now) {}
 
         Conditions conditions;
         Channel up;
@@ -68,6 +69,7 @@ public:
 
     /// Of the viewers that join from now on.
     std::uint64_t rebuild_steps = default_rebuild_steps;
+    AssetCache* cache = nullptr;
 
     [[nodiscard]] Distributor& server() { return *distributor_; }
 

@@ -198,8 +198,9 @@ Part PartCompiler::part(std::vector<std::string>& parameters) {
     part.tally = tally();
     if (const EmitterValues& emitter = lowered_.emitter; part.tally) {
         const auto whole = [](float most) {
-            return most < float{Part::unbounded} ? static_cast<std::uint32_t>(std::max(most, 0.0F))
-                                                 : Part::unbounded;
+            return most < static_cast<float>(Part::unbounded)
+                       ? static_cast<std::uint32_t>(std::max(most, 0.0F))
+                       : Part::unbounded;
         };
         part.most_counted = whole(lowered_.cap_can_bind() ? emitter.cap->bounds().high : INFINITY);
         part.most_tallied = std::min(whole(emitter.most_births + emitter.most_rate + 1), part.most_counted);

@@ -376,10 +376,6 @@ void ViewerEnd::poll(Instant now, const Send& send) {
     if (joining_.broken) {
         rejoin(now, send);
     }
-    // A server whose timeline has ended lets go of a viewer that has all of it and asks for nothing.
-    if (!joining_.unsought.empty() && joining_.closed) {
-        return;
-    }
     if (joining_.owes_ack || !joining_.spoke ||
         now - *joining_.spoke >= (joining_.answered ? keepalive : hello_interval)) {
         joining_.spoke = now;
@@ -433,12 +429,18 @@ void ViewerEnd::send_ack(Instant now, const Send& send) {
             hash = asking.erase(hash);
         }
     }
+    // An `Ack` that wants nothing gives up the right to ask, so one that cannot tell yet wants a hash of 0.
+    const bool is_undecided = ack.wanted.empty() && !joining_.unsought.empty();
+    if (is_undecided) {
+        ack.wanted.emplace_back();
+    }
     shorten(ack, most_bytes());
-    for (const ContentHash& hash : ack.wanted) {
+    const std::span asked = std::span(ack.wanted).subspan(is_undecided ? 1 : 0);
+    for (const ContentHash& hash : asked) {
         asking.pop_front();
         asking.push_back(hash);
     }
-    joining_.unasked -= std::min(joining_.unasked, ack.wanted.size());
+    joining_.unasked -= std::min(joining_.unasked, asked.size());
     send(encode(Datagram{connection_, std::move(ack)}));
 }
 

@@ -7,9 +7,9 @@ namespace sparkwire {
 
 Pool::Pool(std::shared_ptr<const Definition> definition, std::uint16_t part, Machine& machine,
            const Settings& settings)
-    : definition_(std::move(definition)), part_number_(part), part_(definition_->effect.parts[part]),
+    : definition_(std::move(definition)), part_(definition_->effect.parts[part]),
       routines_(definition_->routines[part]), machine_(machine), settings_(settings), senses_(part_.senses()),
-      emitters_(part_, routines_, machine, settings.particles), table_(0) {
+      emitters_(part_, routines_, machine, settings.particles), table_(0), part_number_(part) {
     auto columns = static_cast<Register>(strand_column() + (part_.material.ribbon ? 1 : 0));
     for (std::size_t c = 0; settings.interpolate && c < channel::uv; ++c) {
         const Register source = part_.channels[c];

@@ -226,7 +226,6 @@ private:
     [[nodiscard]] std::size_t strand_column() const { return birth_column() + 1; } ///< only for a ribbon
 
     std::shared_ptr<const Definition> definition_;
-    std::uint16_t part_number_;
     const Part& part_;
     const Routines& routines_;
     Machine& machine_;
@@ -246,16 +245,18 @@ private:
     Channels previous_columns_{}; ///< a copy from before the last step, or 0 for a channel that needs none
     std::vector<Carry> position_copies_;
     std::vector<Carry> look_copies_;
-    std::vector<Carry> look_swaps_;    ///< of looks that are worked out afresh in each tick
-    bool has_stale_positions_ = false; ///< they must be copied again, even if no step changes them
+    std::vector<Carry> look_swaps_; ///< of looks that are worked out afresh in each tick
     /// Until an emitter leaves particles behind, each was born in the cell that its emitter is in.
     std::optional<std::size_t> first_cell_column_;
     mutable Table table_; ///< reading may fill in the looks
-    mutable bool has_looks_ = true;
     std::optional<double> typical_life_;
     std::optional<std::size_t> peak_ = 0; ///< since the last `trim`; none if it has had no emitter since
-    bool has_marked_ = false;
     std::uint64_t nanoseconds_ = 0;
+    std::uint16_t part_number_;
+    bool has_stale_positions_ =
+        false; ///< previous positions must be copied again, even if no step changes them
+    mutable bool has_looks_ = true;
+    bool has_marked_ = false;
     // Kept between ticks only for their memory.
     std::vector<std::uint32_t> holes_;
     std::vector<Gap> gaps_; ///< by slice

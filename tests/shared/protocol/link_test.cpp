@@ -328,3 +328,26 @@ TEST_CASE("A viewer that was paused with its server goes on from where it was", 
     network.wait(Seconds(pause));
     play(61, 200);
 }
+
+TEST_CASE("A viewer that takes long to look among its own effects can still fetch one", "[transport]") {
+    struct SlowCache : AssetCache {
+        [[nodiscard]] bool is_busy() const override { return is_compiling; }
+        [[nodiscard]] std::optional<Asset> find(const ContentHash& /*hash*/) const override { return {}; }
+        void store(const Asset& /*asset*/) override {}
+
+        bool is_compiling = true;
+    } cache;
+    const Scene scene({{"e", R"({"burst": 7, "lifetime": 5})"}},
+                      R"({"tick":0,"op":"emit","effect":"e","at":[0,0,0]})");
+    const Timeline timeline(scene.source(), GENERATE(10, 60)); // it ends during the wait, or after
+    Network network(timeline);
+    network.cache = &cache;
+    Network::Client& client = network.join();
+    network.start();
+    network.wait(Seconds(2));
+    CHECK(client.end.link(network.now()).asset_bytes == 0);
+    cache.is_compiling = false;
+    while (client.viewer->tick() != 10 && client.viewer->step()) {
+    }
+    CHECK(client.viewer->simulation().particle_count() == 7);
+}
