@@ -41,6 +41,7 @@ public:
     Pool(const Pool&) = delete;
     Pool& operator=(const Pool&) = delete;
 
+    [[nodiscard]] const Definition& definition() const { return *definition_; }
     [[nodiscard]] EffectNumber number() const { return definition_->define.number; }
     [[nodiscard]] std::uint16_t part_number() const { return part_number_; }
     [[nodiscard]] const std::string& name() const {

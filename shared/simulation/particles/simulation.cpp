@@ -1,10 +1,21 @@
 #include "shared/simulation/particles/simulation.hpp"
 
 #include "shared/simulation/particles/replay.hpp"
+#include "sparkwire/error.hpp"
 
 #include <algorithm>
 
 namespace sparkwire {
+namespace {
+
+/// A timeline may give a forgotten effect's number to another, while the first still has pools.
+void require_same_effect(const Pool& pool, const Definition& definition) {
+    if (pool.definition().define.effect != definition.define.effect) {
+        throw Error("an effect's number is given to another effect while it is still in use");
+    }
+}
+
+} // namespace
 
 Simulation::Simulation(const Definitions& definitions, const SimulationSettings& settings)
     : definitions_(definitions), settings_(settings), budget_(settings_.caps) {
@@ -34,11 +45,18 @@ void Simulation::restart(Tick tick, const Caps& caps) {
 }
 
 Pools Simulation::family_of(EffectNumber effect) {
-    const auto found =
+    const std::shared_ptr<const Definition>& definition = definitions_.at(effect);
+    auto found =
         std::ranges::lower_bound(pools_, effect, {}, [](const auto& pool) { return pool->number(); });
     const std::ptrdiff_t first = found - pools_.begin();
+    if (found != pools_.end() && (*found)->number() == effect &&
+        (*found)->definition().define.effect != definition->define.effect) {
+        const Pools old = pools().subspan(first, (*found)->family_size());
+        if (std::ranges::all_of(old, [](const auto& pool) { return pool->emitters().count() == 0; })) {
+            found = pools_.erase(found, found + std::ssize(old));
+        }
+    }
     if (found == pools_.end() || (*found)->number() != effect) {
-        const std::shared_ptr<const Definition>& definition = definitions_.at(effect);
         const bool is_fixed = settings_.fixed_pool && settings_.caps.particles != no_cap;
         const Pool::Settings settings{settings_.particles, settings_.interpolate,
                                       is_fixed ? std::min(settings_.caps.particles, limits::particles) : 0};
@@ -49,6 +67,7 @@ Pools Simulation::family_of(EffectNumber effect) {
         }
         pools_.insert(found, std::move_iterator(family.begin()), std::move_iterator(family.end()));
     }
+    require_same_effect(*pools_[first], *definition);
     return pools().subspan(first, pools_[first]->family_size());
 }
 
@@ -270,7 +289,9 @@ void Simulation::adopt(const Simulation& other) {
         if (theirs->emitters().count() == 0) {
             continue;
         }
-        Pool& pool = *family_of(theirs->number())[theirs->part_number()];
+        const Pools family = family_of(theirs->number());
+        require_same_effect(*family.front(), theirs->definition());
+        Pool& pool = *family[theirs->part_number()];
         for (const std::uint32_t row : pool.adopt(*theirs)) {
             index({pool.emitters()[row].root, &pool, row});
         }

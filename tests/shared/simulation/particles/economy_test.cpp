@@ -154,3 +154,30 @@ TEST_CASE("The limit on emitters holds for all effects together, on any threads"
     CHECK(viewer.simulation().emitter_count() == limits::emitters - 2); // the parents have gone
     CHECK(viewer.simulation().counters().over_budget == 30'002);
 }
+
+TEST_CASE("A forgotten effect's number can go to another effect, once its emitters have gone",
+          "[simulation]") {
+    const Scene scene(
+        {{"a", R"({"burst": 1, "lifetime": 0.2})"}, {"b", R"({"burst": 2, "emitters": [{"burst": 3}]})"}}, R"(
+        {"tick":0,"op":"emit","effect":"a","at":[0,0,0]}
+        {"tick":0,"op":"emit","effect":"b","at":[0,0,0]})");
+    const Timeline timeline(scene.source(), 0);
+    std::map<std::string, Define> defines;
+    for (const Entry& entry : timeline.frames[0].entries) {
+        if (const auto* define = std::get_if<Define>(&entry)) {
+            defines.emplace(define->name, *define).first->second.number = 0;
+        }
+    }
+    Definitions definitions;
+    Simulation simulation(definitions);
+    definitions.add(defines.at("a"), timeline.source->assets());
+    simulation.start({.id = 1});
+    simulation.run_tick();
+    definitions.forget(0);
+    definitions.add(defines.at("b"), timeline.source->assets());
+    CHECK_THAT(error_of([&] { simulation.start({.id = 2}); }), Catch::Contains("still in use"));
+    simulation.drop(std::array{Id{1}});
+    simulation.start({.id = 2});
+    simulation.run_tick();
+    CHECK(simulation.particle_count() == 5);
+}
