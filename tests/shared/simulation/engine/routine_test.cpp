@@ -16,9 +16,9 @@ using namespace sparkwire;
 
 namespace {
 
-constexpr float endless = std::numeric_limits<float>::infinity();
+constexpr float infinite_number = std::numeric_limits<float>::infinity();
 constexpr std::array routine_numbers{0.0F, -0.0F, 1.0F,  2.0F,  3.0F,  4.0F,
-                                     5.0F, 0.5F,  -3.0F, 7.25F, 3e38F, -endless};
+                                     5.0F, 0.5F,  -3.0F, 7.25F, 3e38F, -infinite_number};
 
 /// Few registers, so that they often clash: columns, then constants, temporaries and a bundle or an answer.
 class RandomProgram {
