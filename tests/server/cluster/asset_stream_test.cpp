@@ -202,7 +202,8 @@ TEST_CASE("An asset that is really lost is stored again by its authority, or els
     const Scene scene({}, script_of_effects(1, 1));
     Process first(member(broker, "authority", {"--script", scene.script()}));
     first.await_log("a foreign message can replace another");
-    await_ticks(first, 1);
+    // An authority ticks before what it has published is stored.
+    await([&] { return assets_state(streams).messages != 0; }, [] { return "no asset is stored"; });
     CHECK(overwrite_assets(streams) == 1);
     const Process edge(member(broker, "edge", {"--listen", "127.0.0.1:0"}));
     await_ticks(edge, 2);
