@@ -85,6 +85,8 @@ inline constexpr std::uint32_t leash = 1024;
 inline constexpr std::size_t attractors = 1024;
 inline constexpr std::size_t attractor_tracks = 1024 * attractors; ///< open or recently closed
 inline constexpr float acceleration = 1'000'000;
+inline constexpr std::size_t piece_triangles = 4096;
+inline constexpr double shape_coordinate = 500'000; ///< blocks from a collider's origin
 
 // Timelines
 inline constexpr std::uint32_t tick_rate = 1000;

@@ -4,6 +4,7 @@
 #include "shared/simulation/timeline/compiled_effect.hpp"
 #include "shared/simulation/timeline/entry.hpp"
 #include "shared/simulation/world/attractors.hpp"
+#include "shared/simulation/world/colliders.hpp"
 #include "shared/simulation/world/terrain.hpp"
 
 namespace sparkwire {
@@ -21,6 +22,7 @@ struct Environment {
 
     Terrain terrain;
     Attractors attractors;
+    Colliders colliders;
     Tick memory = 0; ///< ticks of their past that are kept
     Tick next_forgetting = 0;
 

@@ -1,0 +1,38 @@
+// The command that places a collider.
+#pragma once
+
+#include "shared/effects/json/json.hpp"
+#include "shared/simulation/timeline/assets.hpp"
+#include "shared/simulation/timeline/attitude_change.hpp"
+#include "shared/simulation/timeline/geometry.hpp"
+#include "sparkwire/audience.hpp"
+
+#include <variant>
+
+namespace sparkwire {
+
+/// What `cut_into_pieces` and `encode` have made of one part of a mesh.
+struct EncodedPiece {
+    Asset asset;
+    ShapeBounds bounds;
+};
+using EncodedMesh = std::shared_ptr<const std::vector<EncodedPiece>>;
+
+/// The JSON is the name of a mesh's file, which the catalogue finds.
+using ColliderShape = std::variant<RoundedBox, EncodedMesh, Json>;
+
+/// Opens a collider, or changes what is given of one that is open.
+struct ColliderCommand {
+    std::string id;
+    std::optional<ColliderShape> shape;
+    std::optional<Position> at; ///< in the anchor's axes, if there is one
+    AttitudeChange attitude;    ///< the same
+    std::optional<std::string> anchor;
+    std::optional<std::string> world;
+    std::optional<std::string> surface;
+    /// By material. One that is not listed has `surface`, or without that its own name.
+    std::optional<std::map<std::string, std::string>> surfaces;
+    std::optional<Audience> audience;
+};
+
+} // namespace sparkwire
