@@ -6,7 +6,9 @@
 #pragma once
 
 #include "sparkwire/event.hpp"
+#include "sparkwire/geometry.hpp"
 
+#include <map>
 #include <memory>
 #include <string_view>
 
@@ -85,7 +87,7 @@ protected:
     PlacedHandle() = default;
 };
 
-/// A moving place, which emitters, trails, attractors and models can follow.
+/// A moving place, which emitters, trails, attractors, colliders and models can follow.
 class AnchorHandle : public PlacedHandle {
 public:
     AnchorHandle() = default;
@@ -144,6 +146,30 @@ public:
     AttractorHandle() = default;
 
     void change(const AttractorSettings& settings);
+};
+
+/// docs/reference/colliders.md describes the fields. Of an open collider, those that are left out stay as
+/// they were.
+struct ColliderSettings {
+    std::optional<ColliderGeometry> shape; ///< a new one needs it
+    std::optional<Position> at;            ///< in the anchor's axes, if there is one
+    std::optional<float> yaw;              ///< the angles are as in a `Pose`
+    std::optional<float> pitch;
+    std::optional<float> roll;
+    std::optional<float> scale;
+    AnchorRef anchor;
+    std::optional<std::string> world;
+    std::optional<std::string> surface;
+    std::optional<std::map<std::string, std::string>> surfaces; ///< by material
+    std::optional<Audience> to; ///< unless that is everyone, only emitters with the same `to` meet it
+};
+
+class ColliderHandle : public Handle {
+public:
+    ColliderHandle() = default;
+
+    /// A new shape is prepared as in `Server::collider`.
+    void change(const ColliderSettings& settings);
 };
 
 } // namespace sparkwire

@@ -60,6 +60,9 @@ public:
     [[nodiscard]] AnchorHandle anchor(const AnchorSettings& settings = {});
     [[nodiscard]] AttractorHandle attractor(const AttractorSettings& settings);
 
+    /// Reads and cuts a mesh on the caller's thread, so that no tick waits for that. It keeps no array.
+    [[nodiscard]] ColliderHandle collider(const ColliderSettings& settings);
+
     /// Ends every handle in a world, and returns how many there were.
     std::size_t close_world(const std::string& world);
 

@@ -95,6 +95,13 @@ void AttractorHandle::change(const AttractorSettings& settings) {
     registry().change(number(), command, settings.anchor);
 }
 
+void ColliderHandle::change(const ColliderSettings& settings) {
+    ColliderCommand command = collider_command(settings);
+    command.id = id();
+    command.anchor = id_of_anchor(settings.anchor);
+    registry().change(number(), command, settings.anchor);
+}
+
 // NOLINTEND(readability-make-member-function-const)
 
 } // namespace sparkwire

@@ -174,7 +174,11 @@ void Registry::make(Handle& handle, Command command, const AnchorRef& anchor,
         made = {.kind = Kind::anchor, .world = move->world, .entity = move->entity};
     } else if (auto* attractor = std::get_if<AttractorCommand>(&command)) {
         attractor->id = id_of_handle(number);
-        made = {.kind = Kind::attractor, .world = anchor.number ? std::nullopt : attractor->world};
+        made = {.kind = Kind::attractor_or_collider,
+                .world = anchor.number ? std::nullopt : attractor->world};
+    } else if (auto* collider = std::get_if<ColliderCommand>(&command)) {
+        collider->id = id_of_handle(number);
+        made = {.kind = Kind::attractor_or_collider, .world = anchor.number ? std::nullopt : collider->world};
     } else {
         auto& start = std::get<StartCommand>(command);
         start.id = id_of_handle(number);
@@ -219,10 +223,13 @@ void Registry::change(std::uint64_t number, const Command& command, const Anchor
     require(anchor);
     inbox.push_or_throw(lock, work_for(command), {});
     attach(number, anchor);
-    if (const auto* attractor = std::get_if<AttractorCommand>(&command);
-        attractor != nullptr && (changed.anchor || attractor->world)) {
-        changed.world = changed.anchor ? std::nullopt : attractor->world;
-    }
+    const auto note_world = [&](const auto* placed) {
+        if (placed != nullptr && (changed.anchor || placed->world)) {
+            changed.world = changed.anchor ? std::nullopt : placed->world;
+        }
+    };
+    note_world(std::get_if<AttractorCommand>(&command));
+    note_world(std::get_if<ColliderCommand>(&command));
 }
 
 void Registry::attach(std::uint64_t number, const AnchorRef& anchor) {
@@ -247,10 +254,10 @@ bool Registry::end(std::uint64_t number, bool with_particles) {
 void Registry::end(const Inbox::Lock& lock, std::uint64_t number, bool with_particles) {
     const std::string id = id_of_handle(number);
     const Kind kind = handles_.at(number).kind;
-    inbox.post(lock, work_for(kind == Kind::anchor      ? Command(ReleaseCommand{id})
-                              : kind == Kind::attractor ? Command(CloseCommand{id})
-                              : with_particles          ? Command(RemoveCommand{id})
-                                                        : Command(StopCommand{id})));
+    inbox.post(lock, work_for(kind == Kind::anchor                  ? Command(ReleaseCommand{id})
+                              : kind == Kind::attractor_or_collider ? Command(CloseCommand{id})
+                              : with_particles                      ? Command(RemoveCommand{id})
+                                                                    : Command(StopCommand{id})));
     forget(number);
 }
 

@@ -47,11 +47,11 @@ public:
 
     // Each of these throws `Overloaded` instead.
 
-    /// Gives the command a new id, and `handle` the anchor, emitter or attractor that it makes.
+    /// Gives the command a new id, and `handle` the object that it makes.
     void make(Handle& handle, Command command, const AnchorRef& anchor = {},
               std::optional<unsigned> priority = {});
 
-    /// Changes an object's audience, animation or pull, and may put it on another anchor.
+    /// Changes an object's audience, animation, pull or shape, and may put it on another anchor.
     void change(std::uint64_t number, const Command& command, const AnchorRef& anchor = {});
 
     /// False if it is stale.
@@ -62,7 +62,7 @@ public:
     [[noreturn]] static void refuse_stale(std::string_view what = "this handle");
 
 private:
-    enum class Kind : std::uint8_t { anchor, emitter, attractor };
+    enum class Kind : std::uint8_t { anchor, emitter, attractor_or_collider };
 
     struct HandleState {
         Kind kind = Kind::anchor;

@@ -131,6 +131,17 @@ AttractorHandle Server::attractor(const AttractorSettings& settings) {
     return handle;
 }
 
+ColliderHandle Server::collider(const ColliderSettings& settings) {
+    if (!settings.shape) {
+        throw Error(R"(a new collider needs a "shape")");
+    }
+    ColliderCommand command = collider_command(settings);
+    command.anchor = id_of_anchor(settings.anchor);
+    ColliderHandle handle;
+    loop_->registry().make(handle, command, settings.anchor);
+    return handle;
+}
+
 std::size_t Server::close_world(const std::string& world) {
     return loop_->registry().end_world(world);
 }

@@ -2,24 +2,20 @@
 #pragma once
 
 #include "shared/effects/json/json.hpp"
-#include "shared/simulation/timeline/assets.hpp"
+#include "shared/effects/meshes/encoded_mesh.hpp"
 #include "shared/simulation/timeline/attitude_change.hpp"
-#include "shared/simulation/timeline/geometry.hpp"
 #include "sparkwire/audience.hpp"
+#include "sparkwire/geometry.hpp"
 
-#include <variant>
+#include <map>
 
 namespace sparkwire {
 
-/// What `cut_into_pieces` and `encode` have made of one part of a mesh.
-struct EncodedPiece {
-    Asset asset;
-    ShapeBounds bounds;
-};
-using EncodedMesh = std::shared_ptr<const std::vector<EncodedPiece>>;
-
 /// The JSON is the name of a mesh's file, which the catalogue finds.
 using ColliderShape = std::variant<RoundedBox, EncodedMesh, Json>;
+
+/// Rounds a shape, and cuts any arrays into pieces. Throws an Error that names the cause, but no place.
+ColliderShape collider_shape(const ColliderGeometry& geometry);
 
 /// Opens a collider, or changes what is given of one that is open.
 struct ColliderCommand {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "shared/commands/boxed.hpp"
+#include "shared/commands/collider_command.hpp"
 #include "shared/effects/compiler/effect_overrides.hpp"
 #include "shared/effects/import/animation_choice.hpp"
 #include "shared/effects/import/imported.hpp"
@@ -207,7 +208,7 @@ using Command =
     std::variant<EmitCommand, StartCommand, StopCommand, BurstCommand, MoveCommand, ReleaseCommand,
                  RemoveCommand, AudienceCommand, DefineCommand, Terms, Marker, BlockCommand, EditCommand,
                  PlaceCommand, CarveCommand, BreakCommand, AttractorCommand, CloseCommand, RestoreCommand,
-                 GapCommand, PinCommand, UnpinCommand, AnimateCommand, SetCommand>;
+                 GapCommand, PinCommand, UnpinCommand, AnimateCommand, SetCommand, ColliderCommand>;
 
 /// Throws an Error if it is not finite, or is too far from the origin.
 Place place_of(const Position& position);

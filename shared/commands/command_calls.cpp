@@ -129,6 +129,23 @@ AttractorCommand attractor_command(const AttractorSettings& settings) {
     return command;
 }
 
+ColliderCommand collider_command(const ColliderSettings& settings) {
+    ColliderCommand command{.attitude = {{settings.yaw, settings.pitch, settings.roll}, settings.scale},
+                            .world = settings.world,
+                            .surface = settings.surface,
+                            .surfaces = settings.surfaces};
+    if (settings.at) {
+        command.at = checked_position(*settings.at);
+    }
+    if (settings.shape) {
+        command.shape = collider_shape(*settings.shape);
+    }
+    if (settings.to) {
+        command.audience = normalised(*settings.to);
+    }
+    return command;
+}
+
 DefineCommand define_command(const std::string& name, std::string_view json) {
     const FloatMode mode;
     return {.effect = checked_name("effect", name),

@@ -19,8 +19,9 @@ Trail trail_of_spacing(double spacing);
 /// With its names sorted.
 Audience normalised(Audience audience);
 
-/// It has no id or anchor yet.
+/// Neither has its id or its anchor yet.
 AttractorCommand attractor_command(const AttractorSettings& settings);
+ColliderCommand collider_command(const ColliderSettings& settings);
 
 DefineCommand define_command(const std::string& name, std::string_view json);
 

@@ -1,4 +1,4 @@
-// What the readers of the two families of command share.
+// What the readers of the families of command share.
 #pragma once
 
 #include "shared/commands/command_json.hpp"
@@ -7,6 +7,7 @@ namespace sparkwire {
 
 Position read_position(const Json& json);
 Audience read_audience(const Json& json);
+AttitudeChange read_angles_and_scale(Fields& fields);
 Falloff read_falloff(const Json& json);
 Bytes read_base64(const Json& json);
 
@@ -31,6 +32,7 @@ Command read_place(Fields& fields);
 Command read_carve(Fields& fields);
 Command read_break(Fields& fields);
 Command read_attractor(Fields& fields);
+Command read_collider(Fields& fields);
 Command read_close(Fields& fields);
 Command read_restore(Fields& fields);
 

@@ -43,11 +43,7 @@ Float3 read_triple(const Json& json) {
 }
 
 AttitudeChange read_attitude(Fields& fields) {
-    AttitudeChange change;
-    fields.read("yaw", change.degrees[0], &Json::real);
-    fields.read("pitch", change.degrees[1], &Json::real);
-    fields.read("roll", change.degrees[2], &Json::real);
-    fields.read("scale", change.scale, &Json::real);
+    AttitudeChange change = read_angles_and_scale(fields);
     fields.read("sneaking", change.sneaking, &Json::boolean);
     return change;
 }
@@ -250,6 +246,7 @@ Command read_any_command(Fields& fields, std::span<const std::string_view> other
                                                                            {"carve", read_carve},
                                                                            {"break", read_break},
                                                                            {"attractor", read_attractor},
+                                                                           {"collider", read_collider},
                                                                            {"close", read_close},
                                                                            {"restore", read_restore},
                                                                            {"gap", read_gap},
@@ -305,6 +302,15 @@ Audience read_audience(const Json& json) {
         json.fail(R"(an audience needs "viewers", "groups" or "except")");
     }
     return audience;
+}
+
+AttitudeChange read_angles_and_scale(Fields& fields) {
+    AttitudeChange change;
+    fields.read("yaw", change.degrees[0], &Json::real);
+    fields.read("pitch", change.degrees[1], &Json::real);
+    fields.read("roll", change.degrees[2], &Json::real);
+    fields.read("scale", change.scale, &Json::real);
+    return change;
 }
 
 Bytes read_base64(const Json& json) {

@@ -103,6 +103,24 @@ void check_attractor(const AttractorCommand& command) {
     check_audience(command.audience.value_or(Audience()));
 }
 
+void check_collider(const ColliderCommand& command) {
+    check_name("world", command.world);
+    check_name("surface", command.surface);
+    check_attitude(command.attitude);
+    check_audience(command.audience.value_or(Audience()));
+    if (!command.surfaces) {
+        return;
+    }
+    if (command.surfaces->size() > limits::mesh_materials) {
+        refuse_value("surfaces", fmt::format("for up to {} materials", limits::mesh_materials),
+                     command.surfaces->size());
+    }
+    for (const auto& [material, surface] : *command.surfaces) {
+        checked_name("surfaces", material);
+        checked_name("surfaces", surface);
+    }
+}
+
 } // namespace
 
 const std::string& checked_name(const char* field, const std::string& name) {
@@ -146,6 +164,7 @@ void validate(const Command& command) {
                       [](const AnimateCommand& change) { checked_name("animation", change.animation); },
                       [](const AudienceCommand& change) { check_audience(change.audience); },
                       [](const AttractorCommand& attractor) { check_attractor(attractor); },
+                      [](const ColliderCommand& collider) { check_collider(collider); },
                       [](const auto& /*whose types allow no wrong value*/) {}};
     std::visit(cases, command);
 }

@@ -161,6 +161,9 @@ private:
     void run(const CarveCommand& command, Warnings& warnings);
     void run(const BreakCommand& command, Warnings& warnings);
     void run(const AttractorCommand& command, Warnings& warnings);
+    void run(const ColliderCommand& /*command*/, Warnings& /*warnings*/) {
+        throw Error("a timeline cannot hold colliders yet");
+    }
     void run(const CloseCommand& command, Warnings& /*warnings*/) { world_editor_->close(command.id); }
     void run(const RestoreCommand& command, Warnings& warnings);
     void run(const GapCommand& command, Warnings& warnings);

@@ -23,6 +23,7 @@ inline constexpr std::size_t json_depth = 256;
 inline constexpr std::size_t json_values = 2'000'000;
 inline constexpr std::size_t asset_bytes = 16 * mebibyte;
 inline constexpr std::size_t image_file_bytes = 128 * mebibyte;
+inline constexpr std::size_t mesh_file_bytes = 512 * mebibyte; ///< of a collider, with a glTF's buffers
 inline constexpr std::size_t vox_file_bytes = 4 * asset_bytes;
 inline constexpr std::size_t timeline_asset_bytes = 768 * mebibyte;
 /// A reader keeps an effect a little longer than its authority does.
@@ -85,6 +86,12 @@ inline constexpr std::uint32_t leash = 1024;
 inline constexpr std::size_t attractors = 1024;
 inline constexpr std::size_t attractor_tracks = 1024 * attractors; ///< open or recently closed
 inline constexpr float acceleration = 1'000'000;
+inline constexpr std::size_t mesh_triangles = 2'000'000; ///< of one collider
+inline constexpr std::size_t mesh_vertices = 3 * mesh_triangles;
+inline constexpr std::size_t mesh_materials = 4096;
+inline constexpr std::size_t polygon_corners = 1024;
+inline constexpr std::size_t gltf_instances = 1'000'000; ///< nodes and primitives, counting each use
+inline constexpr double least_solid_size = 0.001;
 inline constexpr std::size_t piece_triangles = 4096;
 inline constexpr double shape_coordinate = 500'000; ///< blocks from a collider's origin
 
