@@ -7,9 +7,6 @@
 namespace sparkwire {
 namespace {
 
-/// Bedrock lets a bounce gain energy.
-constexpr float liveliest_bounce = 4;
-
 /// How far a particle can get from its emitter, and how fast it can go. Drag only lessens both, unless it can
 /// be negative.
 void bound(const Lowering& lowering, const BirthValues& birth, const Vector& acceleration, const Vector& drag,
@@ -101,15 +98,21 @@ void Mover::provide_motion(const Vector& position, const Vector& velocity, const
         provide(scope_, "variable.particle_position", position - birth_.origin);
         provide(scope_, "variable.particle_velocity", velocity);
         scope_.provide("variable.particle_speed", sqrt(dot(velocity, velocity)));
-        scope_.provide("variable.particle_on_ground", greater(normal[1], 0));
+        scope_.provide("variable.particle_on_ground", is_ground(normal));
         scope_.provide("variable.particle_contacts", contacts);
     }
 }
 
 Travel Mover::step(const EmitterValues& emitter) {
     const Value zero = graph_.constant(0);
-    Travel travel{
-        .from = position_, .normal = normal_, .struck = zero, .impact = zero, .ends = zero, .strayed = zero};
+    Travel travel{.from = position_,
+                  .normal = normal_,
+                  .surface = zero,
+                  .on_collider = zero,
+                  .struck = zero,
+                  .impact = zero,
+                  .ends = zero,
+                  .strayed = zero};
     const Vector acceleration =
         at_age(scope_, time_.force_age, [&] { return own_acceleration(emitter.transform); });
     Vector drag;
@@ -242,56 +245,6 @@ void Mover::swirl(const Turbulence& turbulence, const EmitterValues& emitter, Tr
     travel.to = flow * (strength * time_.seconds) + travel.to;
     travel.most_distance +=
         amplitudes * most(strength) * static_cast<float>(birth_.horizon + 1) * lowering_.step_seconds();
-}
-
-void Mover::collide(const Collision& collision, const Vector& acceleration, Travel& travel) {
-    using Response = Collision::Response;
-    const Value radius = scope_.evaluate(collision.radius);
-    const Value was_touching = truth(normal_);
-    if (collision.response ==
-        Response::stop) { // it leans on the face, to find out whether that is still there
-        travel.to = select(was_touching, travel.from - normal_ * (1.0F / 64), travel.to);
-    }
-    const Value slides = graph_.constant(collision.response == Response::bounce ? 1 : 0);
-    const auto landing =
-        graph_.ask(Op::sweep, {travel.from, travel.to, {radius, slides, graph_.constant(0)}});
-    const Value enabled = truth(scope_.evaluate(collision.enabled));
-    const Vector reached = select(enabled, {landing[0], landing[1], landing[2]}, travel.to);
-    travel.normal = Vector{landing[3], landing[4], landing[5]} * enabled;
-    travel.impact = sqrt(dot(travel.velocity, travel.velocity));
-    const Vector before = sensed_.outward(velocity_);
-    const Value touching = truth(travel.normal);
-
-    const Value restitution =
-        clamp(scope_.evaluate(collision.restitution), 0, motion_.exact ? 1 : liveliest_bounce);
-    const Value grip = apply(Op::exp, -max(scope_.evaluate(collision.friction), 0) * time_.seconds);
-    const Value braking = max(scope_.evaluate(collision.braking), 0) * time_.seconds * touching;
-    const Value on_ground = greater(travel.normal[1], 0);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        const Value normal = travel.normal[axis];
-        const Value is_new = negation(equal(normal, normal_[axis]));
-        travel.struck = either(travel.struck, both(truth(normal), is_new));
-        // It rebounds from the speed that it had at the contact, and not at all if that would last less than
-        // a step.
-        const Value made = reached[axis] - travel.from[axis];
-        const Value impact = lerp(before[axis], travel.velocity[axis],
-                                  apply(Op::ramp, made / (travel.to[axis] - travel.from[axis]), 1, 0));
-        const Value rebound = abs(impact) * restitution;
-        const Value least = abs(acceleration[axis]) * time_.tick_seconds;
-        const Value away = select(greater(rebound, least), rebound * normal, 0);
-        Value along = axis == 1 ? travel.velocity[axis] : travel.velocity[axis] * select(on_ground, grip, 1);
-        if (!braking.is(0)) {
-            along = with_sign_of(max(abs(along) - braking, 0), along);
-        }
-        travel.velocity[axis] = collision.response == Response::bounce ? select(normal, away, along)
-                                : collision.response == Response::stop
-                                    ? select(either(touching, was_touching), 0, travel.velocity[axis])
-                                    : travel.velocity[axis];
-    }
-    travel.to = reached;
-    travel.ends = collision.response == Response::remove ? touching : travel.ends;
-    set_next(normal_, travel.normal);
-    graph_.set_next(contacts_, contacts_ + travel.struck);
 }
 
 Value Mover::leaves_bounds(const Travel& travel) {

@@ -231,7 +231,9 @@ struct Travel {
     Vector to;
     Vector velocity;         ///< afterwards
     Vector normal;           ///< of the faces that it touched
-    Value struck;            ///< 1 if it was not touching one of those before
+    Value surface;           ///< `medium_number` of the collider's surface or of the block's name, or 0
+    Value on_collider;       ///< not 0 if it touched one
+    Value struck;            ///< 1 if it was not touching one of those faces before
     Value impact;            ///< its speed before it did
     Value ends;              ///< 1 if the motion has ended it
     Value strayed;           ///< 1 if it has come to the end of its reach
@@ -239,6 +241,9 @@ struct Travel {
     float most_speed = 0;
     std::optional<float> leash; ///< blocks on each axis from the emitter that it is held within
 };
+
+/// 1 if a face with this normal is within 60 degrees of a level floor.
+Value is_ground(const Vector& normal);
 
 /// Makes the states of a particle's motion, so that expressions can read them before it moves.
 class Mover {

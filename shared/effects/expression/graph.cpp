@@ -73,7 +73,7 @@ Value Graph::latest(Value emitter_column) {
 }
 
 // A bundle lasts for one run of a program, so none of this may be lifted to an earlier stage.
-std::array<Value, 7> Graph::ask(Op op, std::initializer_list<std::array<Value, 3>> bundles) {
+std::array<Value, largest_bundle> Graph::ask(Op op, std::initializer_list<std::array<Value, 3>> bundles) {
     const Stage stage = stepping_ ? Stage::step : Stage::birth;
     Operands operands{};
     std::ranges::transform(bundles, operands.begin(), [&](const std::array<Value, 3>& values) {
@@ -81,8 +81,8 @@ std::array<Value, 7> Graph::ask(Op op, std::initializer_list<std::array<Value, 3
             .index();
     });
     const Value bundle = operation(op, operands, stage);
-    std::array<Value, 7> answer;
-    for (Lane i = 0; i < answer.size(); ++i) {
+    std::array<Value, largest_bundle> answer;
+    for (Lane i = 0; i < bundle_size(op); ++i) {
         answer[i] = operation(Op::unbundle, {bundle.index(), bits(i).index()}, stage);
     }
     return answer;

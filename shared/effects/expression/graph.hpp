@@ -94,7 +94,7 @@ public:
     Value apply(Op op, Value a) { return apply(op, a, constant(0)); }
 
     /// Puts a question to the world, at a birth or, after `begin_step`, at each step.
-    std::array<Value, 7> ask(Op op, std::initializer_list<std::array<Value, 3>> bundles);
+    std::array<Value, largest_bundle> ask(Op op, std::initializer_list<std::array<Value, 3>> bundles);
 
     /// `value` as it was when the particle was born.
     Value frozen_at_birth(Value value);

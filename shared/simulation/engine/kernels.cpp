@@ -13,6 +13,7 @@
 #define HWY_TARGET_INCLUDE "shared/simulation/engine/kernels.cpp"
 #include <hwy/foreach_target.h>
 
+#include "shared/simulation/engine/floor_screen-inl.hpp"
 #include "shared/simulation/engine/gather-inl.hpp"
 #include "shared/simulation/engine/interpreter-inl.hpp"
 #include "shared/simulation/engine/screen-inl.hpp"
@@ -94,7 +95,7 @@ const Kernels* target_kernels() {
                                  gather_fields,
                                  find_true,
                                  are_at_least,
-                                 screen_kernels};
+                                 {cross_clearing, place_moves, land_moves, place_in_grids, land_on_floors}};
     return &kernels;
 }
 

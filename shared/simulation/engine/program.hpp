@@ -55,9 +55,23 @@ enum class Op : std::uint16_t {
     pull = 32,   ///< at a, with b = (channels as an integer): the attractors' acceleration
     rubble = 33, ///< about a, with b = (index, count, radius): a surface block's middle, its colour, and 1 if
                  ///< there is one
+    collide = 34, ///< `sweep` among colliders too, with c = (radius, slides, `FlightStart`). If it touched
+                  ///< one, then also `medium_number` of the surface, and how far that moves in the tick.
+    touched_block =
+        35, ///< at a, with the normal b and c = (radius): `medium_number` of the block's name, or 0
 };
 /// One more than the highest number.
-inline constexpr std::size_t op_count = 34;
+inline constexpr std::size_t op_count = 36;
+
+/// How a particle has come to where its move starts.
+enum class FlightStart : std::uint8_t {
+    last_tick = 0, ///< it was there before this tick's colliders moved
+    birth = 1,
+    this_tick = 2, ///< its emitter has taken it there
+};
+
+/// The most values that an answer has.
+inline constexpr std::size_t largest_bundle = 10;
 
 struct OpInfo {
     enum class Kind : std::uint8_t {
@@ -123,6 +137,10 @@ constexpr OpInfo info_of(Op op) {
         return {question, 2, 3};
     case Op::rubble:
         return {question, 2, 7};
+    case Op::collide:
+        return {question, 3, largest_bundle};
+    case Op::touched_block:
+        return {question, 3, 1};
     }
     return {};
 }

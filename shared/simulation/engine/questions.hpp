@@ -23,7 +23,7 @@ struct Questions {
     std::size_t first = 0; ///< row of the table
     std::size_t count = 0;
     std::array<std::array<const Lane*, 3>, 3> given{}; ///< the values of the bundles a, b and c that it takes
-    std::array<Lane*, 7> answer{};                     ///< as many as `bundle_size`
+    std::array<Lane*, largest_bundle> answer{};        ///< as many as `bundle_size`
 
     /// Begins so many rows later.
     void skip(std::size_t rows);
@@ -64,7 +64,39 @@ struct alignas(LaneGroup) ScreenRows {
     std::size_t vector_rows;
 };
 
-/// The passes of a `SweepScreen` that work a vector at a time, in order.
+/// What the passes of a `FloorScreen` over one block leave for each other.
+struct alignas(LaneGroup) FloorRows {
+    static constexpr int grid_bits = 3; ///< a `TriangleGrid` is so wide a cube of cells
+    static constexpr Lane grid_cells = 1 << 3 * grid_bits;
+    static constexpr Lane slots = 1024; ///< for grids that have been used lately
+    static constexpr Lane long_move = ~Lane{0};
+
+    /// In blocks. A short move touches nothing further than this from its middle, on any axis.
+    static constexpr float furthest_from_middle = 0.5F - 0x1p-8F;
+    /// Being born further than this from a surface, a particle starts where it is born.
+    static constexpr float birth_margin = 0x1p-7F;
+
+    static constexpr std::array<std::int32_t, 3> grid_of(const std::array<std::int32_t, 3>& cell) {
+        return {cell[0] >> grid_bits, cell[1] >> grid_bits, cell[2] >> grid_bits};
+    }
+    static constexpr Lane index_in_grid(const std::array<std::int32_t, 3>& cell) {
+        return static_cast<Lane>((cell[0] & 7) | (cell[2] & 7) << 3 | (cell[1] & 7) << 6);
+    }
+    static constexpr Lane slot_of(const std::array<std::int32_t, 3>& grid) {
+        return static_cast<Lane>((grid[0] & 15) | (grid[2] & 15) << 4 | (grid[1] & 3) << 8);
+    }
+
+    // Of the neighbourhood that each move is in.
+    std::array<BlockColumn, 3> grids;
+    BlockColumn places;  ///< its grid's slot, above its index in that; or `long_move`
+    BlockColumn heights; ///< of its middle, above the row's origin
+    BlockColumn tops;
+    BlockColumn floors;
+
+    BlockColumn is_left; ///< 1 if it has no answer yet
+};
+
+/// The passes of a `SweepScreen` and then of a `FloorScreen` that work a vector at a time, in order.
 struct ScreenKernels {
     /// Answers the moves that stay in the clearing, and sets `is_left` and `vectors`.
     void (*cross_clearing)(const Origins& origins, const Questions& questions, const Clearing& clearing,
@@ -74,6 +106,11 @@ struct ScreenKernels {
                         const std::array<std::int32_t, 3>& window, ScreenRows& rows);
     /// Answers those that their corners decide, and clears their `is_left`.
     void (*land_moves)(const Questions& questions, ScreenRows& rows);
+
+    /// Sets `grids`, `places` and `heights`.
+    void (*place_in_grids)(const Origins& origins, const Questions& questions, FloorRows& rows);
+    /// Sets `is_left` and each answer's surface, and amends the moves that land.
+    void (*land_on_floors)(const Questions& questions, bool may_land, FloorRows& rows);
 };
 
 } // namespace sparkwire

@@ -18,7 +18,7 @@ public:
         Op op = Op::sweep;
         std::uint32_t position = 0;
         std::array<SlotIndex, 9> given{};
-        std::array<SlotIndex, 7> answer{};
+        std::array<SlotIndex, largest_bundle> answer{};
     };
 
     /// An emitter column, which is fetched for a whole block before anything else.

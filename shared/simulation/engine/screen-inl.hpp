@@ -264,8 +264,6 @@ inline HWY_FLATTEN void land_moves(const Questions& questions, ScreenRows& rows)
     }
 }
 
-inline constexpr ScreenKernels screen_kernels{cross_clearing, place_moves, land_moves};
-
 } // namespace sparkwire::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

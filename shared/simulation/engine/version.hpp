@@ -17,6 +17,7 @@ inline constexpr std::uint32_t births_per_tick = 1'000'000;
 inline constexpr std::uint32_t ordered_births_per_tick = 10'000;
 /// The rest are in blocks.
 inline constexpr float collision_radius = 4;
+inline constexpr float least_sphere_radius = 0x1p-11F; ///< with which a particle meets colliders
 inline constexpr float carve_radius = 32;
 inline constexpr std::int32_t ambient_range = 32;
 inline constexpr float furthest_question = 2048; ///< from a particle's cell

@@ -237,10 +237,13 @@ private:
     /// Routines that take as constants what all its emitters have in common.
     struct Specialised {
         StepRoutines routines;
-        std::size_t fields = 0; ///< they hold good while the records have so many
+        // They hold good while the records have so many fields, and `meets_colliders_` is this.
+        std::size_t fields = 0;
+        bool meets_colliders = true;
         HeldMemory held;
     };
     std::optional<Specialised> specialised_;
+    bool meets_colliders_ = false;        ///< in this tick
     std::size_t unspecialised_steps_ = 0; ///< of one particle, since the last were made
 
     Channels previous_columns_{}; ///< a copy from before the last step, or 0 for a channel that needs none

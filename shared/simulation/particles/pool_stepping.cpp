@@ -20,19 +20,22 @@ constexpr std::size_t steps_before_specialising = 32'768;
 } // namespace
 
 const StepRoutines& Pool::step_routines() const {
-    return specialised_ && specialised_->fields == emitters_.records().fields() ? specialised_->routines
-                                                                                : routines_.step;
+    const bool holds = specialised_ && specialised_->fields == emitters_.records().fields() &&
+                       specialised_->meets_colliders == meets_colliders_;
+    return holds ? specialised_->routines : routines_.step;
 }
 
 void Pool::specialise(std::size_t rows) {
     const Records& records = emitters_.records();
-    if (&step_routines() != &routines_.step || records.fields() == records.columns() ||
+    if (&step_routines() != &routines_.step ||
+        (records.fields() == records.columns() && !senses_.collisions) ||
         (unspecialised_steps_ += rows) < steps_before_specialising) {
         return;
     }
     unspecialised_steps_ = 0;
     spend(cost::entry + (part_.step.code.size() + part_.step.registers()) * 4 * cost::lookup);
-    specialised_ = {StepRoutines(routines_.step_programs, &records), records.fields()};
+    specialised_ = {StepRoutines(routines_.step_programs, &records, meets_colliders_), records.fields(),
+                    meets_colliders_};
     specialised_->held.set(specialised_->routines.bytes());
 }
 
@@ -53,6 +56,7 @@ void Pool::step_from(std::size_t first, bool newborn, TickContext& context) {
     if (rows == 0) {
         return;
     }
+    meets_colliders_ = senses_.collisions && context.job_runner.own().probe.has_colliders();
     specialise(rows);
     has_looks_ = routines_.step_programs.look_columns.none();
     spend((newborn && !emitters_.ordered() ? routines_.birth.cost(rows) : 0) +
@@ -177,8 +181,7 @@ void Pool::ask(Probe& probe, Questions questions) const {
         const auto is_alike = [&](const Emitter& other) {
             return other.world == first.world && other.scope == first.scope;
         };
-        questions.count =
-            emitters_.spans_worlds() || (questions.op == Op::pull && probe.has_scopes()) ? 1 : left;
+        questions.count = emitters_.spans_worlds() || probe.minds_scopes(questions.op) ? 1 : left;
         while (questions.count < left && is_alike(emitter_of(questions.first + questions.count))) {
             ++questions.count;
         }

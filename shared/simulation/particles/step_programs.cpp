@@ -118,6 +118,20 @@ Program specialised(Program program, const Records* records) {
     return program;
 }
 
+/// Asks of blocks alone. The constant `zero` stands for the rest of each answer.
+Program without_colliders(Program program, Register zero) {
+    std::vector<bool> is_landing(program.registers());
+    for (Instruction& line : program.code) {
+        if (line.op == Op::unbundle && is_landing[line.a] &&
+            program.constants[line.b - program.columns] >= bundle_size(Op::sweep)) {
+            line = {Op::copy, line.result, zero};
+        }
+        is_landing[line.result] = line.op == Op::collide;
+        line.op = line.op == Op::collide ? Op::sweep : line.op;
+    }
+    return program;
+}
+
 } // namespace
 
 StepPrograms::StepPrograms(const CompiledEffect& effect, const Part& part) : motion(part.step) {
@@ -137,15 +151,16 @@ StepPrograms::StepPrograms(const CompiledEffect& effect, const Part& part) : mot
         }
     }
 
-    // Each of those gets a spare constant. In `motion`, each look goes to a temporary, which is then not
-    // needed.
+    // Each of those gets a spare constant, after one that stays 0. In `motion`, each look goes to a
+    // temporary, which is then not needed.
+    zero = static_cast<Register>(motion.columns + motion.constants.size());
+    const std::size_t spare = 1 + gathered.size();
     const auto renumbered = [&](Register r) {
-        return static_cast<Register>(r < part.step.columns || part.step.is_constant(r) ? r
-                                                                                       : r + gathered.size());
+        return static_cast<Register>(r < part.step.columns || part.step.is_constant(r) ? r : r + spare);
     };
     std::map<Register, Register> stand_ins;
     for (Program* program : {&looks, &motion}) {
-        program->constants.resize(program->constants.size() + gathered.size());
+        program->constants.resize(program->constants.size() + spare);
         for (Register column = 0; program == &motion && column < motion.columns; ++column) {
             if (look_columns[column]) {
                 stand_ins[column] = static_cast<Register>(motion.registers());
@@ -162,8 +177,11 @@ StepPrograms::StepPrograms(const CompiledEffect& effect, const Part& part) : mot
     fate = renumbered(part.fate);
 }
 
-StepRoutines::StepRoutines(const StepPrograms& programs, const Records* records)
-    : motion(specialised(programs.motion, records), programs.fate),
+StepRoutines::StepRoutines(const StepPrograms& programs, const Records* records, bool meets_colliders)
+    : motion(
+          specialised(meets_colliders ? programs.motion : without_colliders(programs.motion, programs.zero),
+                      records),
+          programs.fate),
       looks(specialised(programs.looks, records)) {}
 
 } // namespace sparkwire

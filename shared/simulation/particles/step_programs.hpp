@@ -17,6 +17,7 @@ struct StepPrograms {
     Program motion;
     Program looks;
     Register fate = 0; ///< of `motion`
+    Register zero = 0; ///< a constant of both
     ColumnSet look_columns;
     ColumnSet written; ///< by either program
 
@@ -26,8 +27,10 @@ struct StepPrograms {
 };
 
 struct StepRoutines {
-    /// They take as constants whatever all of `records` have in common, if there are any.
-    explicit StepRoutines(const StepPrograms& programs, const Records* records = nullptr);
+    /// They take as constants whatever all of `records` have in common, if there are any. Unless the
+    /// particles may meet colliders, they leave out the response to those.
+    explicit StepRoutines(const StepPrograms& programs, const Records* records = nullptr,
+                          bool meets_colliders = true);
 
     [[nodiscard]] std::size_t bytes() const { return motion.bytes() + looks.bytes(); }
 

@@ -23,7 +23,7 @@ Senses Part::senses() const {
     for (const Program* program : {&birth, &step}) {
         for (const Instruction& instruction : program->code) {
             const Op op = instruction.op;
-            senses = senses | Senses{op == Op::sweep || op == Op::medium || op == Op::rubble, op == Op::sweep,
+            senses = senses | Senses{is_question(op) && op != Op::pull, op == Op::sweep || op == Op::collide,
                                      op == Op::pull};
         }
     }

@@ -1,7 +1,7 @@
 #include "shared/simulation/world/probe.hpp"
 
 #include "shared/simulation/text/limits.hpp"
-#include "shared/simulation/world/sweep.hpp"
+#include "shared/simulation/world/collider_sweep.hpp"
 
 namespace sparkwire {
 namespace {
@@ -14,6 +14,20 @@ const Environment& or_empty(const Environment* environment) {
 std::array<Lane, 3> given_at(const Questions& questions, std::size_t bundle, std::size_t row) {
     const auto& values = questions.given[bundle];
     return {values[0][row], values[1][row], values[2][row]};
+}
+
+Flight flight_at(NameKey world, const Origins& origins, const Questions& questions, std::size_t row) {
+    const std::array manner = given_at(questions, 2, row);
+    const float start = to_finite(manner[2]);
+    return {world,
+            origin_at(origins, row),
+            point_at(questions, 0, row),
+            point_at(questions, 1, row),
+            std::clamp(to_finite(manner[0]), 0.0F, frozen::collision_radius),
+            to_finite(manner[1]) != 0,
+            start == 0   ? FlightStart::last_tick
+            : start == 1 ? FlightStart::birth
+                         : FlightStart::this_tick};
 }
 
 template <std::size_t size>
@@ -34,6 +48,7 @@ void Probe::go_to(Tick tick) {
         screen_->go_to(tick);
     }
     tick_ = tick;
+    has_listed_colliders_ = false;
     crater_.reset();
     environment_.attractors.list_open(tick, attractors_);
     attractor_worlds_.clear();
@@ -45,6 +60,15 @@ void Probe::go_to(Tick tick) {
     }
 }
 
+ColliderIndex& Probe::colliders() {
+    if (!has_listed_colliders_) {
+        environment_.colliders.list_open(tick_, open_colliders_);
+        colliders_.assign(open_colliders_);
+        has_listed_colliders_ = true;
+    }
+    return colliders_;
+}
+
 std::size_t Probe::open_attractors(NameKey world) const {
     return static_cast<std::size_t>(std::ranges::count(attractor_worlds_, world));
 }
@@ -53,6 +77,13 @@ void Probe::answer(NameKey world, const Origins& origins, const Questions& quest
     switch (questions.op) {
     case Op::sweep:
         answer_sweeps(world, origins, questions);
+        break;
+    case Op::collide:
+        answer_sweeps(world, origins, questions);
+        amend_for_colliders(world, origins, questions, scope);
+        break;
+    case Op::touched_block:
+        answer_touches(world, origins, questions);
         break;
     case Op::medium:
         answer_media(world, origins, questions);
@@ -75,12 +106,51 @@ void Probe::answer_sweeps(NameKey world, const Origins& origins, const Questions
         screen_->go_to(tick_);
     }
     for (const std::uint32_t row : screen_->answer_easy(blocks_, world, origins, questions)) {
-        const std::array manner = given_at(questions, 2, row);
-        const auto [at, normal] = sweep(
-            blocks_,
-            {world, origin_at(origins, row), point_at(questions, 0, row), point_at(questions, 1, row),
-             std::clamp(to_finite(manner[0]), 0.0F, frozen::collision_radius), to_finite(manner[1]) != 0});
+        const auto [at, normal, block] = sweep(blocks_, flight_at(world, origins, questions, row));
         set_answer(questions, row, std::array{at[0], at[1], at[2], normal[0], normal[1], normal[2]});
+    }
+}
+
+void Probe::amend_for_colliders(NameKey world, const Origins& origins, const Questions& questions,
+                                AudienceScope scope) {
+    for (Lane* answer : std::span(questions.answer).subspan(bundle_size(Op::sweep))) {
+        std::fill_n(answer, questions.count, 0);
+    }
+    if (!has_colliders()) {
+        return;
+    }
+    if (!floor_screen_) {
+        floor_screen_ = std::make_unique<FloorScreen>(kernels_);
+    }
+    const bool has_blocks = !environment_.terrain.chunks().empty();
+    for (const std::uint32_t row :
+         floor_screen_->answer_easy(colliders_, has_blocks, world, origins, questions)) {
+        Flight flight = flight_at(world, origins, questions, row);
+        flight.scope = scope;
+        if (const std::optional<ColliderLanding> landing = sweep(colliders_, blocks_, flight)) {
+            const auto& [at, normal, surface, carry] = *landing;
+            set_answer(questions, row,
+                       std::array{at[0], at[1], at[2], normal[0], normal[1], normal[2], surface, carry[0],
+                                  carry[1], carry[2]});
+        }
+    }
+}
+
+// The particle leans on what it has touched.
+void Probe::answer_touches(NameKey world, const Origins& origins, const Questions& questions) {
+    std::fill_n(questions.answer[0], questions.count, 0);
+    for (std::size_t row = 0; row < questions.count; ++row) {
+        const Double3 normal = Double3::of(point_at(questions, 1, row));
+        if (normal == Double3()) {
+            continue;
+        }
+        Flight flight = flight_at(world, origins, questions, row);
+        flight.to = (Double3::of(flight.from) - normal * 0x1p-10).floats();
+        flight.slides = false;
+        if (const BlockType* block = sweep(blocks_, flight).block) {
+            spend(block->name.size() * 4 * cost::byte);
+            set_answer(questions, row, std::array{medium_number(block->name)});
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "shared/simulation/world/environment.hpp"
+#include "shared/simulation/world/floor_screen.hpp"
 #include "shared/simulation/world/sweep_screen.hpp"
 
 namespace sparkwire {
@@ -18,8 +19,12 @@ public:
     /// Points in a question and its answer are from the lowest corner of its origin.
     void answer(NameKey world, const Origins& origins, const Questions& questions, AudienceScope scope = 0);
 
-    /// Some open attractor acts on one scope alone.
-    [[nodiscard]] bool has_scopes() const { return has_scopes_; }
+    /// The answer to such a question may depend on the scope.
+    [[nodiscard]] bool minds_scopes(Op op) {
+        return op == Op::pull ? has_scopes_ : op == Op::collide && colliders().has_scopes();
+    }
+
+    [[nodiscard]] bool has_colliders() { return !colliders().is_empty(); }
 
     [[nodiscard]] std::size_t open_attractors(NameKey world) const;
 
@@ -27,7 +32,11 @@ private:
     using Triple = std::array<float, 3>;
     using Answer = std::array<float, 7>;
 
+    ColliderIndex& colliders();
     void answer_sweeps(NameKey world, const Origins& origins, const Questions& questions);
+    void amend_for_colliders(NameKey world, const Origins& origins, const Questions& questions,
+                             AudienceScope scope);
+    void answer_touches(NameKey world, const Origins& origins, const Questions& questions);
     void answer_media(NameKey world, const Origins& origins, const Questions& questions);
     void answer_pulls(NameKey world, const Origins& origins, const Questions& questions, AudienceScope scope);
     Answer rubble(NameKey world, const Cell& origin, const Triple& point, const std::array<Lane, 3>& which);
@@ -35,10 +44,14 @@ private:
     const Environment& environment_;
     const Kernels& kernels_;
     Tick tick_ = 0;
-    bool has_scopes_ = false;
+    bool has_scopes_ = false; ///< some open attractor acts on one scope alone
     BlockReader blocks_;
-    std::unique_ptr<BlockReader> uncarved_; ///< once something has asked for rubble
-    std::unique_ptr<SweepScreen> screen_;   ///< once something has collided
+    std::unique_ptr<BlockReader> uncarved_;     ///< once something has asked for rubble
+    std::unique_ptr<SweepScreen> screen_;       ///< once something has collided
+    std::unique_ptr<FloorScreen> floor_screen_; ///< once something has collided among colliders
+    std::vector<PosedCollider> open_colliders_;
+    ColliderIndex colliders_;
+    bool has_listed_colliders_ = false; ///< those of this tick
     std::vector<const Attractor*> attractors_;
     std::vector<NameKey> attractor_worlds_;
     std::vector<const Attractor*> pulling_;          ///< those that can act on the rows being answered

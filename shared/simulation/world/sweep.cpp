@@ -30,6 +30,7 @@ struct Hit {
     Fraction when;
     std::size_t axis = 0;
     bool on_edge = false; ///< another axis would do as well, which is so at the seam between two blocks
+    const BlockType* block = nullptr;
 };
 
 /// Where a move from outside a box enters it. Grazing an edge counts, or two blocks that share one would
@@ -64,14 +65,15 @@ public:
     std::pair<std::int64_t, bool> fit(const Point& point) {
         std::int64_t radius = even(flight_.radius);
         bool inside = false;
-        each_solid(point, point, radius, [&](const Point& low, const Point& high) {
-            std::int64_t distance = -1;
-            for (std::size_t axis = 0; axis < 3; ++axis) {
-                distance = std::max({distance, low[axis] - point[axis], point[axis] - high[axis]});
-            }
-            inside = inside || distance < 0;
-            radius = distance < 0 ? radius : std::min(radius, distance - 1);
-        });
+        each_solid(point, point, radius,
+                   [&](const BlockType& /*block*/, const Point& low, const Point& high) {
+                       std::int64_t distance = -1;
+                       for (std::size_t axis = 0; axis < 3; ++axis) {
+                           distance = std::max({distance, low[axis] - point[axis], point[axis] - high[axis]});
+                       }
+                       inside = inside || distance < 0;
+                       radius = distance < 0 ? radius : std::min(radius, distance - 1);
+                   });
         return {radius, inside};
     }
 
@@ -94,7 +96,7 @@ public:
         const std::int64_t legs =
             (std::max({std::abs(move[0]), std::abs(move[1]), std::abs(move[2])}) >> block_bits) + 1;
         std::optional<Hit> first;
-        const auto consider = [&](Point low, Point high) {
+        const auto consider = [&](const BlockType& block, Point low, Point high) {
             for (std::size_t axis = 0; axis < 3; ++axis) {
                 low[axis] -= radius;
                 high[axis] += radius;
@@ -103,6 +105,7 @@ public:
             if (hit &&
                 (!first || hit->when < first->when || (!(first->when < hit->when) && first->on_edge))) {
                 first = hit;
+                first->block = &block;
             }
         };
         Point start = from;
@@ -128,16 +131,16 @@ private:
         spend(static_cast<std::uint64_t>(box.volume() + 2) * cost::visit);
         const Cell& origin = flight_.origin;
         box.each([&](const Cell& cell) {
-            for (const Solid& solid :
-                 blocks_.at(flight_.world, {origin[0] + cell[0], origin[1] + cell[1], origin[2] + cell[2]})
-                     .solids) {
+            const BlockType& block =
+                blocks_.at(flight_.world, {origin[0] + cell[0], origin[1] + cell[1], origin[2] + cell[2]});
+            for (const Solid& solid : block.solids) {
                 const auto corner = [&](const std::array<std::uint16_t, 3>& within) {
                     const Point steps = corner_of(cell).steps;
                     return Point{(steps[0] + within[0]) << solid_bits, (steps[1] + within[1]) << solid_bits,
                                  (steps[2] + within[2]) << solid_bits};
                 };
                 spend(2 * cost::visit);
-                visit(corner(solid.low), corner(solid.high));
+                visit(block, corner(solid.low), corner(solid.high));
             }
         });
     }
@@ -163,6 +166,7 @@ Landing sweep(BlockReader& blocks, const Flight& flight) {
         const Fraction when = hit ? hit->when : Fraction{1, 1};
         if (hit) {
             landing.normal[hit->axis] = move[hit->axis] > 0 ? -1 : 1;
+            landing.block = hit->block;
         }
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const std::int64_t made =

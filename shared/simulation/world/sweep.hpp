@@ -5,6 +5,7 @@
 // machine finds the same contact.
 #pragma once
 
+#include "shared/simulation/engine/program.hpp"
 #include "shared/simulation/world/block_reader.hpp"
 
 namespace sparkwire {
@@ -17,11 +18,15 @@ struct Flight {
     std::array<float, 3> to{};
     float radius = 0;    ///< half the cube's side; it shrinks to fit where it starts
     bool slides = false; ///< after a contact it goes on along the face
+    // These matter only among colliders.
+    FlightStart start = FlightStart::last_tick;
+    AudienceScope scope = 0;
 };
 
 struct Landing {
     std::array<float, 3> at{};
-    std::array<float, 3> normal{}; ///< on each axis 1 or -1, away from a face that it touched, or 0
+    std::array<float, 3> normal{};    ///< on each axis 1 or -1, away from a face that it touched, or 0
+    const BlockType* block = nullptr; ///< the last that it touched
 };
 
 /// A box that the middle starts inside does not stop it.

@@ -27,7 +27,7 @@ public:
     static constexpr Register gathered_columns = 3;
 
     explicit RandomProgram(std::mt19937& random) : random_(random) {
-        for (Lane index = 0; index < 7; ++index) {
+        for (Lane index = 0; index < largest_bundle; ++index) {
             program.constants.push_back(index); // to unbundle
         }
         std::ranges::transform(routine_numbers, std::back_inserter(program.constants), to_lane);
