@@ -70,6 +70,11 @@ std::uint64_t counted_from_one(std::uint64_t number, const char* name) {
     return number;
 }
 
+Position position_of(const double* given, const char* name) {
+    required(given, name);
+    return {given[0], given[1], given[2]};
+}
+
 LineSettings line_of(std::size_t datagram_bytes) {
     return {unless_zero(datagram_bytes).value_or(SPARKWIRE_LONGEST_DATAGRAM)};
 }
@@ -131,6 +136,12 @@ AttractorSettings settings_of(const sparkwire_attractor_settings* given) {
             .max_acceleration = unless_zero(settings.max_acceleration),
             .channels = unless_zero(settings.channels),
             .to = settings.to != nullptr ? std::optional(audience_of(settings.to)) : std::nullopt};
+}
+
+SightSettings settings_of(const sparkwire_sight_settings* given) {
+    const sparkwire_sight_settings settings = sized(given, "settings");
+    return {text_of(settings.world), text_of(settings.viewer),
+            settings.tick != nullptr ? std::optional(*settings.tick) : std::nullopt};
 }
 
 ServerSettings settings_of(const sparkwire_server_settings* given) {

@@ -23,6 +23,7 @@ std::optional<Number> unless_zero(Number number) {
 /// For a key or an entity, of which 0 would mean none in a struct.
 std::uint64_t counted_from_one(std::uint64_t number, const char* name);
 
+Position position_of(const double* given, const char* name);
 LineSettings line_of(std::size_t datagram_bytes);
 Audience audience_of(const sparkwire_audience* given);
 Pose pose_of(const sparkwire_pose& pose);
@@ -30,6 +31,7 @@ Caps caps_of(const sparkwire_caps* given);
 Grant grant_of(const sparkwire_grant* given);
 AnchorSettings settings_of(const sparkwire_anchor_settings* given);
 AttractorSettings settings_of(const sparkwire_attractor_settings* given);
+SightSettings settings_of(const sparkwire_sight_settings* given);
 ServerSettings settings_of(const sparkwire_server_settings* given);
 ViewerSettings settings_of(const sparkwire_viewer_settings& settings);
 View view_of(const sparkwire_view& view);

@@ -75,9 +75,10 @@ std::uint32_t DrawListing::texture_number(const Material& material) {
         return 0;
     }
     const auto [entry, is_new] = texture_numbers_.try_emplace(
-        {*material.texture, material.blend == Blend::opaque}, narrow(textures_.size()));
+        {*material.texture, material.blend == Blend::opaque, material.essential}, narrow(textures_.size()));
     if (is_new) {
-        textures_.push_back({.texture = material.texture, .blend = material.blend});
+        textures_.push_back(
+            {.texture = material.texture, .blend = material.blend, .essential = material.essential});
     }
     return entry->second;
 }

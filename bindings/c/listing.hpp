@@ -4,6 +4,7 @@
 #include "sparkwire/sparkwire.h"
 
 #include <map>
+#include <tuple>
 
 namespace sparkwire::c {
 
@@ -22,8 +23,8 @@ private:
     std::vector<sparkwire_material> materials_;
     std::vector<const sparkwire_material*> material_pointers_;
     std::vector<sparkwire_batch> batches_;
-    /// By hash, and by whether it is opaque, which is all that changes the texels.
-    std::map<std::pair<ContentHash, bool>, std::uint32_t> texture_numbers_;
+    /// By hash, and by whether it is opaque and essential, which is all that changes the texels.
+    std::map<std::tuple<ContentHash, bool, bool>, std::uint32_t> texture_numbers_;
     std::vector<Material> textures_{Material()};
 };
 

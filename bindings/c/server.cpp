@@ -160,6 +160,14 @@ sparkwire_result sparkwire_server_advance(sparkwire_server server, uint32_t* tic
     });
 }
 
+sparkwire_result sparkwire_server_sight(sparkwire_server server, const double from[3], const double to[3],
+                                        const sparkwire_sight_settings* settings, double* visibility) {
+    return guarded([&] {
+        *required(visibility, "visibility") =
+            server_of(server)->sight(position_of(from, "from"), position_of(to, "to"), settings_of(settings));
+    });
+}
+
 sparkwire_result sparkwire_server_admit(sparkwire_server server, const char* viewer, size_t datagram_bytes,
                                         const sparkwire_grant* grant, sparkwire_line* line) {
     return made(line, "line", [&] {

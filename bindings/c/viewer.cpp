@@ -74,10 +74,7 @@ sparkwire_result sparkwire_viewer_settle(sparkwire_viewer viewer, uint32_t tick,
 }
 
 sparkwire_result sparkwire_viewer_look_from(sparkwire_viewer viewer, const double at[3], const char* world) {
-    return guarded([&] {
-        required(at, "at");
-        viewer_of(viewer)->look_from({at[0], at[1], at[2]}, if_given(world));
-    });
+    return guarded([&] { viewer_of(viewer)->look_from(position_of(at, "at"), if_given(world)); });
 }
 
 sparkwire_result sparkwire_viewer_set_caps(sparkwire_viewer viewer, const sparkwire_caps* caps) {
@@ -154,6 +151,14 @@ sparkwire_result sparkwire_viewer_get_status(sparkwire_viewer viewer, sparkwire_
 
 sparkwire_result sparkwire_viewer_digest(sparkwire_viewer viewer, uint64_t* digest) {
     return guarded([&] { *required(digest, "digest") = viewer_of(viewer)->digest(); });
+}
+
+sparkwire_result sparkwire_viewer_sight(sparkwire_viewer viewer, const double from[3], const double to[3],
+                                        double* visibility) {
+    return guarded([&] {
+        *required(visibility, "visibility") =
+            viewer_of(viewer)->sight(position_of(from, "from"), position_of(to, "to"));
+    });
 }
 
 sparkwire_result sparkwire_viewer_draw_list(sparkwire_viewer viewer, const sparkwire_view* view,

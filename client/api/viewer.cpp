@@ -6,6 +6,7 @@
 #include "shared/commands/command_calls.hpp"
 #include "shared/platform/report.hpp"
 #include "shared/simulation/particles/digest.hpp"
+#include "shared/simulation/sight/occluders.hpp"
 
 #include <fmt/core.h>
 
@@ -298,6 +299,10 @@ bool Viewer::ended() const {
 
 std::size_t Viewer::particle_count() const {
     return parts_->playhead.simulation().particle_count();
+}
+
+double Viewer::sight(const Position& from, const Position& to) const {
+    return sight_through(parts_->playhead.simulation(), {checked_position(from), checked_position(to)});
 }
 
 std::uint64_t Viewer::digest() const {

@@ -18,8 +18,8 @@ constexpr std::size_t plot_points = 25;
 using Words = std::initializer_list<std::string_view>;
 const Words whole_fields{"burst",    "count", "first", "layer",        "max_particles",
                          "priority", "reach", "sheet", "view_distance"};
-const Words fraction_fields{"alpha",    "chance", "color",  "fade_in",
-                            "fade_out", "glow",   "middle", "restitution"};
+const Words fraction_fields{"alpha", "chance", "color",     "fade_in",    "fade_out",
+                            "glow",  "middle", "occlusion", "restitution"};
 const Words signed_fields{"acceleration", "axis",    "direction", "linear_acceleration",
                           "path",         "base",    "gravity",   "normal",
                           "offset",       "outward", "rotation",  "spin",

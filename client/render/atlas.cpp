@@ -49,10 +49,6 @@ Atlas::Atlas(TexturePack pack, std::uint32_t largest_side) : pack_(std::move(pac
     largest_side_ = std::bit_floor(std::min(largest_side, static_cast<std::uint32_t>(allowed)));
 }
 
-Atlas::Key Atlas::key_for(const Material& material) {
-    return {material.texture, material.texture && material.blend == Blend::opaque};
-}
-
 void Atlas::bind(std::span<const Material> materials, const Assets& assets) {
     glBindTexture(GL_TEXTURE_2D, texture_.name());
     moved_ = 0;
@@ -67,21 +63,21 @@ void Atlas::bind(std::span<const Material> materials, const Assets& assets) {
 }
 
 Atlas::Region Atlas::region(const Material& material) const {
-    const auto found = entries_.find(key_for(material));
+    const auto found = entries_.find(pack_.key_for(material));
     const Entry& entry = found != entries_.end() ? found->second : entries_.at({});
     return {entry.x, entry.y, entry.texels.width, entry.texels.height};
 }
 
 bool Atlas::admit(const Material& material, std::span<const Material> wanted, const Assets& assets) {
     std::optional<Image> texels =
-        entries_.contains(key_for(material)) || moved_ > limits::atlas_texels_per_frame
+        entries_.contains(pack_.key_for(material)) || moved_ > limits::atlas_texels_per_frame
             ? std::nullopt
             : pack_.texels(material, assets);
     if (!texels) {
         return false;
     }
     moved_ += std::uint64_t{texels->width} * texels->height;
-    if (Entry& entry = entries_[key_for(material)] = {std::move(*texels)}; place(entry)) {
+    if (Entry& entry = entries_[pack_.key_for(material)] = {std::move(*texels)}; place(entry)) {
         upload(entry);
         return true;
     }
@@ -129,7 +125,8 @@ bool Atlas::place_all() {
 
 void Atlas::make_room(std::span<const Material> wanted) {
     std::set<Key> kept{Key()};
-    std::ranges::transform(wanted, std::inserter(kept, kept.end()), key_for);
+    std::ranges::transform(wanted, std::inserter(kept, kept.end()),
+                           [this](const Material& material) { return pack_.key_for(material); });
     if (side_ >= std::min(roomy_side, largest_side_) &&
         std::erase_if(entries_, [&](const auto& entry) { return !kept.contains(entry.first); }) != 0) {
         return;

@@ -31,7 +31,7 @@ public:
     [[nodiscard]] Region region(const Material& material) const;
 
 private:
-    using Key = std::pair<std::optional<ContentHash>, bool>; ///< and whether its alpha is ignored
+    using Key = TexturePack::Key;
     struct Entry {
         Image texels;
         std::uint32_t x = 0;
@@ -43,8 +43,6 @@ private:
         std::uint32_t height = 0;
         std::uint32_t used = 0;
     };
-
-    static Key key_for(const Material& material);
 
     /// Says whether it added one.
     bool admit(const Material& material, std::span<const Material> wanted, const Assets& assets);

@@ -66,7 +66,7 @@ private:
             return nullptr;
         }
         const std::tuple key(*material.texture, is_solid(material.blend) ? material.blend : Blend::alpha,
-                             material.smooth);
+                             material.smooth, material.essential);
         if (const auto found = textures_.find(key); found != textures_.end()) {
             return &found->second;
         }
@@ -139,7 +139,7 @@ private:
         vertices_.clear();
     }
 
-    std::map<std::tuple<ContentHash, Blend, bool>, sf::Texture> textures_;
+    std::map<std::tuple<ContentHash, Blend, bool, bool>, sf::Texture> textures_;
     std::vector<const sf::Texture*> textures_in_use_; ///< by material
     std::vector<sf::Vertex> vertices_;
 };

@@ -23,8 +23,9 @@ void OwnEffects::set_tick_rate(std::uint32_t tick_rate) {
     compiled_ = std::move(compiled);
 }
 
-void OwnEffects::define(const DefineCommand& command) {
+void OwnEffects::define(DefineCommand command) {
     const FloatMode mode;
+    command.preload = false; // `resolve` must see each version's `Define`
     Frame unused;
     report(compiled_->effect_table.define(command, unused));
     defined_.insert_or_assign(command.effect, command);

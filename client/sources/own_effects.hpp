@@ -17,7 +17,7 @@ public:
     /// Effects are compiled for a tick rate, and that of a server may not be known at first.
     void set_tick_rate(std::uint32_t tick_rate);
 
-    void define(const DefineCommand& command);
+    void define(DefineCommand command);
 
     /// What has been noticed in its files since the last call.
     Warnings take_warnings() { return compiled_->catalogue.take_warnings(); }

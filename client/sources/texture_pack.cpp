@@ -57,11 +57,18 @@ TexturePack::TexturePack(const std::optional<std::filesystem::path>& folder) {
     }
 }
 
+TexturePack::Key TexturePack::key_for(const Material& material) const {
+    if (!material.texture) {
+        return {};
+    }
+    return {material.texture, material.blend == Blend::opaque, material.essential && !replacements_.empty()};
+}
+
 std::optional<Image> TexturePack::texels(const Material& material, const Assets& assets) const {
     Image image{1, 1, {255, 255, 255, 255}};
     if (material.texture) {
         const std::string hash = to_hex(*material.texture);
-        const auto own = replacements_.find(hash);
+        const auto own = material.essential ? replacements_.end() : replacements_.find(hash);
         const SharedBytes png = own != replacements_.end() ? own->second : assets.find(*material.texture);
         if (!png) {
             return std::nullopt;

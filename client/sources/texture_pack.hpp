@@ -5,6 +5,8 @@
 #include "sparkwire/material.hpp"
 
 #include <filesystem>
+#include <map>
+#include <tuple>
 
 namespace sparkwire {
 
@@ -24,6 +26,10 @@ public:
     /// mix in the colour of transparent neighbours, which paint programs usually leave black, and edges would
     /// darken.
     [[nodiscard]] std::optional<Image> texels(const Material& material, const Assets& assets) const;
+
+    /// Materials with the same key have the same texels.
+    using Key = std::tuple<std::optional<ContentHash>, bool, bool>;
+    [[nodiscard]] Key key_for(const Material& material) const;
 
 private:
     std::map<std::string, SharedBytes> replacements_; ///< by hash, in hexadecimal

@@ -113,6 +113,11 @@ public:
         return tick() ? viewer_simulation_.interest().caps() : viewpoint().caps;
     }
 
+    /// Its own `off` leaves essential effects on.
+    [[nodiscard]] bool is_off_for(const CullingSettings& culling) const {
+        return culling.essential ? viewer_simulation_.interest().is_off_for(culling) : caps().off;
+    }
+
     [[nodiscard]] ViewerCounters counters() const;
     [[nodiscard]] const Simulation& simulation() const { return viewer_simulation_.simulation(); }
     [[nodiscard]] const Viewpoint& viewpoint() const { return viewer_simulation_.interest().viewpoint(); }

@@ -23,6 +23,7 @@ public:
     EffectBuilder& priority(const Amount& value) { return set("priority", value); }
     EffectBuilder& layer(const Amount& value) { return set("layer", value); }
     EffectBuilder& view_distance(const Amount& value) { return set("view_distance", value); }
+    EffectBuilder& essential() { return set("essential", Amount::flag(true)); }
     EffectBuilder& reach(const Amount& value) { return set("reach", value); }
 
     EffectBuilder& burst(const Amount& value) { return set("burst", value); }
@@ -72,6 +73,7 @@ public:
     EffectBuilder& fade_out(const Amount& value) { return set("fade_out", value); }
     EffectBuilder& glow(const Amount& value) { return set("glow", value); }
     EffectBuilder& light(const Amount& value) { return set("light", value); }
+    EffectBuilder& occlusion(const Amount& value) { return set("occlusion", value); }
     EffectBuilder& softness(const Amount& value) { return set("softness", value); }
     EffectBuilder& texture(const Amount& value) { return set("texture", value); }
     EffectBuilder& filter(const Amount& value) { return set("filter", value); }

@@ -61,6 +61,8 @@ struct Material {
     Shading shading = Shading::faces;
     bool shadows = false;
     std::string tag; ///< for a host's own shader
+    bool essential =
+        false; ///< in a draw list: it is an essential effect's, so no texture pack replaces its texture
     bool operator==(const Material&) const = default;
 };
 

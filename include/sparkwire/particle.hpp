@@ -16,6 +16,7 @@ struct Particle {
     std::array<float, 4> uv{}; ///< left, top, width, height as fractions of the texture; negative mirrors
     float glow = 0;            ///< from 0, lit by the world, to 1, lit by itself
     float light = 0;           ///< blocks that its own light reaches
+    float occlusion = 0;       ///< from 0 to 1, the share of a line of sight through its middle that it stops
     bool operator==(const Particle&) const = default;
 };
 

@@ -7,6 +7,7 @@
 #include "sparkwire/line.hpp"
 #include "sparkwire/server_settings.hpp"
 #include "sparkwire/server_stats.hpp"
+#include "sparkwire/sight.hpp"
 
 #include <future>
 
@@ -42,7 +43,8 @@ public:
     /// The same for the text of an effect's file.
     EffectHandle define(const std::string& name, std::string_view json);
 
-    /// Plays one cycle of an effect. False if the server is too busy for one of its priority.
+    /// Plays one cycle of an effect. False if the server is too busy for one of its priority, which
+    /// for an essential effect is only when the tick is full.
     bool emit(const EffectRef& effect, const Event& event = {});
 
     // Each of these throws `Overloaded` if the tick is full.
@@ -72,6 +74,11 @@ public:
 
     /// The same for several, with no tick between them.
     std::vector<std::future<Tick>> submit_batch(const std::vector<std::string>& commands);
+
+    /// How much of a line gets through the particles that have `occlusion`: 1 for all of it, and 0 for none.
+    /// It does not wait for the server's thread.
+    [[nodiscard]] double sight(const Position& from, const Position& to,
+                               const SightSettings& settings = {}) const;
 
     /// Closes the open tick of a `driven` server and returns its number. It waits until that has been sent.
     Tick advance();

@@ -110,7 +110,7 @@ typedef struct sparkwire_caps {
     int32_t colliding;
     int32_t attractor_pairs;
     int32_t policy; ///< which particles go without, such as SPARKWIRE_THIN
-    int32_t off;    ///< no effects at all
+    int32_t off;    ///< no effects, but a viewer's own leaves the essential ones
     int32_t film;   ///< view distance is ignored
     int32_t layers[16];
 } sparkwire_caps;
@@ -237,6 +237,18 @@ sparkwire_result sparkwire_server_submit(sparkwire_server server, const char* js
 
 /// Closes the open tick of a `driven` server, and waits until that has been sent. `tick` may be NULL.
 sparkwire_result sparkwire_server_advance(sparkwire_server server, uint32_t* tick);
+
+typedef struct sparkwire_sight_settings {
+    size_t size;
+    const char* world;
+    const char* viewer;   ///< whose eyes; NULL sees only what is addressed to everyone
+    const uint32_t* tick; ///< up to a second old; NULL is the latest that has closed
+} sparkwire_sight_settings;
+
+/// How much of a line gets through the particles that have "occlusion": 1 for all of it, and 0 for none. It
+/// does not wait for the server's thread. `settings` or NULL.
+sparkwire_result sparkwire_server_sight(sparkwire_server server, const double from[3], const double to[3],
+                                        const sparkwire_sight_settings* settings, double* visibility);
 
 /// What a viewer is allowed.
 typedef struct sparkwire_grant {
@@ -406,6 +418,10 @@ sparkwire_result sparkwire_viewer_get_status(sparkwire_viewer viewer, sparkwire_
 /// Of the timeline's particles, as `sparkwire trace` prints it. Nothing played or placed here changes it.
 sparkwire_result sparkwire_viewer_digest(sparkwire_viewer viewer, uint64_t* digest);
 
+/// How much of a line gets through those particles, as `sparkwire_server_sight` says.
+sparkwire_result sparkwire_viewer_sight(sparkwire_viewer viewer, const double from[3], const double to[3],
+                                        double* visibility);
+
 // A draw list is plain arrays. Its places are measured from the eye, along the world's axes.
 
 typedef struct sparkwire_view {
@@ -417,7 +433,7 @@ typedef struct sparkwire_view {
     float nearest;                  ///< blocks; 0 is 0.05
     float farthest;                 ///< blocks; 0 is no limit
     float height;   ///< above 0, it is orthographic and shows this many blocks; `nearest` may be negative
-    float distance; ///< blocks from the eye beyond which all is culled; 0 is no limit
+    float distance; ///< blocks from the eye beyond which only essential effects are drawn; 0 is no limit
     int32_t blocks; ///< list the world's blocks too, for a host that does not draw its own
 } sparkwire_view;
 

@@ -74,7 +74,7 @@ struct Caps {
     std::array<std::optional<std::uint32_t>, layer_count> layers{};
     std::uint32_t byte_rate = no_cap;       ///< UDP payload a second
     std::optional<Policy> policy;           ///< none is `thin`
-    bool off = false;                       ///< no effects at all
+    bool off = false;                       ///< no effects, but a viewer's own leaves the essential ones
     bool film = false;                      ///< view distance is ignored
     std::uint32_t colliding = no_cap;       ///< live particles that collide
     std::uint32_t attractor_pairs = no_cap; ///< live particles that are attracted, times open attractors

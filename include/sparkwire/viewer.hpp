@@ -45,8 +45,8 @@ struct ViewerSettings {
 };
 
 struct DrawSettings {
-    float distance =
-        std::numeric_limits<float>::infinity(); ///< blocks from the eye beyond which all is culled
+    float distance = std::numeric_limits<float>::infinity(); ///< blocks from the eye beyond which only
+                                                             ///< essential effects are drawn
     bool blocks = false; ///< list the world's blocks too, for a host that does not draw its own
 };
 
@@ -113,7 +113,7 @@ public:
     const DrawList& draw_list(const View& view, float aspect, const DrawSettings& settings = {});
 
     /// A material's texture, premultiplied by its alpha; one white texel if it has none. Nothing if it has
-    /// yet to arrive. It is decoded at each call, so keep it by `Material::texture` and `blend`.
+    /// yet to arrive. It is decoded at each call, so keep it by `Material::texture`, `blend` and `essential`.
     [[nodiscard]] std::optional<Image> texture(const Material& material) const;
 
     /// The fractional tick that it shows; nothing before the first has come.
@@ -137,6 +137,8 @@ public:
     // places itself changes them.
     [[nodiscard]] std::size_t particle_count() const;
     [[nodiscard]] std::uint64_t digest() const;
+    /// How much of a line gets through them, as `Server::sight` says.
+    [[nodiscard]] double sight(const Position& from, const Position& to) const;
 
 private:
     friend class OpenGlRenderer;

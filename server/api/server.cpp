@@ -171,6 +171,10 @@ std::vector<std::future<Tick>> Server::submit_batch(const std::vector<std::strin
     return results;
 }
 
+double Server::sight(const Position& from, const Position& to, const SightSettings& settings) const {
+    return loop_->service().sight(from, to, settings).visibility;
+}
+
 Tick Server::advance() {
     return loop_->registry().inbox.ask([](Service& service) { return service.advance(); });
 }

@@ -1,7 +1,7 @@
 #include "server/control/requests.hpp"
 
 #include "server/viewers/token.hpp"
-#include "shared/commands/command_json.hpp"
+#include "shared/commands/command_fields.hpp"
 #include "shared/effects/json/dump.hpp"
 #include "shared/simulation/text/limits.hpp"
 #include "sparkwire/error.hpp"
@@ -120,6 +120,21 @@ Reply follow_handles(const ControlRequest& request) {
         .add("attractors", json_strings(std::move(handles.attractors)));
 }
 
+Reply follow_sight(const ControlRequest& request) {
+    Fields& fields = request.fields;
+    const Position from = read_position(fields.need("from"));
+    const Position to = read_position(fields.need("to"));
+    SightSettings asked;
+    fields.read("world", asked.world, read_name);
+    fields.read("viewer", asked.viewer, read_name);
+    fields.read("tick", asked.tick, [](const Json& json) { return json.whole(0, limits::last_tick); });
+    fields.refuse_unknown();
+    const SightHistory::Answer answer = request.service.sight(from, to, asked);
+    Reply reply;
+    reply.add("visibility", fmt::format("{}", answer.visibility));
+    return answer.tick ? reply.add("tick", *answer.tick) : reply;
+}
+
 Reply follow_stats(const ControlRequest& request) {
     request.fields.refuse_unknown();
     return {.members = json_members(request.service.stats(), request.service.distributor().viewers())};
@@ -135,10 +150,11 @@ Reply follow_shutdown(const ControlRequest& request) {
 
 Reply follow_request(const Json& line, Fields& fields, Service& service, Game* game,
                      const std::function<void(const Reply&)>& on_closing) try {
-    static constexpr std::array<std::string_view, 7> names{"batch",   "tick",  "kick",    "token",
-                                                           "handles", "stats", "shutdown"};
+    static constexpr std::array<std::string_view, 8> names{"batch",   "tick",  "kick",  "token",
+                                                           "handles", "sight", "stats", "shutdown"};
     static constexpr std::array<Reply (*)(const ControlRequest&), names.size()> followers{
-        follow_batch, follow_tick, follow_kick, follow_token, follow_handles, follow_stats, follow_shutdown};
+        follow_batch,   follow_tick,  follow_kick,  follow_token,
+        follow_handles, follow_sight, follow_stats, follow_shutdown};
     const ControlRequest request{fields, service, game, on_closing};
     if (const auto found = std::ranges::find(names, fields.need("op").text()); found != names.end()) {
         return followers[static_cast<std::size_t>(found - names.begin())](request);

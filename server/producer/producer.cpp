@@ -75,6 +75,7 @@ public:
         if (settings.control || settings.watch || settings.cluster) {
             catalogue_.load_all();
         }
+        report(player_.authority().note_reload()); // so that viewers fetch the essential effects
         if (settings.watch) {
             watcher_.emplace(catalogue_, [this, post](Catalogue changed) {
                 post([this, reloaded = std::move(changed)]() mutable {

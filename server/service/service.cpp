@@ -2,6 +2,8 @@
 
 #include "server/cluster/roles.hpp"
 #include "server/logging/logging.hpp"
+#include "shared/commands/authority/confinement.hpp"
+#include "shared/commands/command_calls.hpp"
 #include "shared/platform/this_process.hpp"
 #include "sparkwire/error.hpp"
 
@@ -66,6 +68,7 @@ Service::Service(ServerSettings settings, const Post& post, ReadClock clock)
     if (settings_.cluster) {
         distributor_.only_world = settings_.cluster->world;
     }
+    distributor_.on_record = [this] { sight_history_.follow(); };
     distributor_.on_notice = [this](const ViewerNotice& notice) {
         note_grant(notice);
         producer_->share(notice);
@@ -323,6 +326,16 @@ std::string Service::mint(Claims claims, std::chrono::seconds lifetime) const {
     claims.issued = std::max(unix_time_now(), distributor_.admission().earliest_issue(claims.viewer));
     claims.expires = claims.issued + lifetime.count();
     return mint_token(claims, *settings_.admission.token_key);
+}
+
+SightHistory::Answer Service::sight(const Position& from, const Position& to,
+                                    const SightSettings& asked) const {
+    if (settings_.cluster) {
+        require_only_world(asked.world, settings_.cluster->world);
+    }
+    return sight_history_.ask({checked_position(from), checked_position(to)},
+                              settings_.cluster ? settings_.cluster->world : asked.world, asked.viewer,
+                              asked.tick);
 }
 
 void Service::stop() {

@@ -5,8 +5,10 @@
 #include "server/producer/producer.hpp"
 #include "server/recorder/recorder.hpp"
 #include "server/service/overload.hpp"
+#include "server/service/sight_history.hpp"
 #include "server/service/stats.hpp"
 #include "server/viewers/distributor.hpp"
+#include "sparkwire/sight.hpp"
 
 namespace sparkwire {
 
@@ -101,6 +103,10 @@ public:
     /// `claims` are given their times. Safe from any thread. Throws an Error if there is no token key.
     [[nodiscard]] std::string mint(Claims claims, std::chrono::seconds lifetime) const;
 
+    /// Safe from any thread. Throws an Error if the question cannot be answered.
+    [[nodiscard]] SightHistory::Answer sight(const Position& from, const Position& to,
+                                             const SightSettings& asked) const;
+
     /// Ends the timeline with the commands that the open tick has, and gives viewers a little time to finish.
     void stop();
 
@@ -159,6 +165,7 @@ private:
     Authority* authority_ = producer_->authority();
     Opening opening_;
     Distributor distributor_{producer_->assets(), opening_, settings_.admission, settings_.threads};
+    SightHistory sight_history_{distributor_.history(), opening_.tick_rate};
     /// A server that is asked to run faster than it can is not overloaded, only slower than was asked.
     OverloadPolicy overload_{period() * std::max(opening_.speed, 1.0)};
     std::optional<Recorder> recorder_;

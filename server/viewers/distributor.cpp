@@ -84,6 +84,9 @@ void Distributor::write(const Frame& frame, Instant now) {
 
 void Distributor::record(const Frame& frame) {
     timeline_.record(frame);
+    if (on_record) {
+        on_record();
+    }
     if (delay_) {
         delay_->push(frame);
     }

@@ -26,6 +26,9 @@ public:
     /// Told what the timeline, and any other server of it, must learn. It must not call the distributor.
     std::function<void(const ViewerNotice&)> on_notice;
 
+    /// Called once `history` has each frame, before any viewer is told of it.
+    std::function<void()> on_record;
+
     /// Called now and then on a round of the viewers, so that their answers do not overflow a buffer. It may
     /// call `receive`, and returns the time.
     std::function<Instant()> on_pause;

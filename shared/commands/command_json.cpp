@@ -254,6 +254,11 @@ Command read_any_command(Fields& fields, std::span<const std::string_view> other
                                                                            {"unpin", read_unpin}});
     const Json& op = fields.need("op");
     const auto reader = readers.find(op.text());
+    if (op.text() == "sight") {
+        op.fail(
+            R"("sight" is a question and not a command, so ask it on a line of its own on the control port, )"
+            "or through the C++ or C API");
+    }
     if (reader == readers.end()) {
         std::vector<std::string_view> ops;
         std::ranges::transform(readers, std::back_inserter(ops),

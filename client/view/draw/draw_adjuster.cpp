@@ -78,7 +78,7 @@ void DrawAdjuster::choose_adjustments(const Pool& pool, const Orders& orders,
     pool_adjustment.shown = pool_adjustment.end = pool.size();
     const Part& part = pool.part();
     const bool is_anchored = part.is_root || part.is_bound;
-    const bool may_hide = orders.hides && orders.hides_some(pool.number());
+    const bool may_hide = !pool.culling().essential && orders.hides && orders.hides_some(pool.number());
     if (!may_hide && !(is_anchored && orders.drawn_pose_of) && !tracks_.contains(pool.number())) {
         return;
     }
@@ -200,6 +200,9 @@ std::size_t DrawAdjuster::fit(Pools pools, std::size_t room) {
                       [&](std::size_t n) { return std::pair(-pools[n]->culling().priority, n); });
     std::size_t shown = 0;
     for (const std::size_t number : by_priority_) {
+        if (pools[number]->culling().essential) {
+            continue;
+        }
         PoolAdjustment& pool_adjustment = pool_adjustments_[number];
         // The newest are at the end, and will be seen once there is room.
         while (pool_adjustment.shown > room - shown) {

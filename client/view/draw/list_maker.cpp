@@ -41,6 +41,7 @@ void ListMaker::build(const Simulation& simulation, const View& view, float aspe
 void ListMaker::begin(const View& view, float aspect, const ListSettings& settings) {
     frustum_ = Frustum(view, aspect, settings.distance);
     view_ = frustum_.view;
+    distance_ = settings.distance;
     fraction_ = settings.fraction;
     world_ = key_of(settings.world);
     lists_blocks_ = settings.blocks;
@@ -75,6 +76,8 @@ void ListMaker::add(const Simulation& simulation, const DrawAdjuster* adjuster) 
     const std::size_t end = only_pool_ ? *only_pool_ + 1 : simulation.pools().size();
     for (std::size_t number = only_pool_.value_or(0); number < end; ++number) {
         const Pool& pool = *simulation.pools()[number];
+        is_essential_ = pool.culling().essential;
+        frustum_.distance = is_essential_ ? std::numeric_limits<float>::infinity() : distance_;
         if (pool.part().figure) {
             add_figures(pool, number, adjuster);
         }
@@ -82,6 +85,8 @@ void ListMaker::add(const Simulation& simulation, const DrawAdjuster* adjuster) 
             add_pool(pool, number, adjuster);
         }
     }
+    is_essential_ = false;
+    frustum_.distance = distance_;
 }
 
 void ListMaker::add_pool(const Pool& pool, std::size_t number, const DrawAdjuster* adjuster) {
@@ -140,6 +145,7 @@ ListMaker::Queue ListMaker::queue_for(const Material& material) {
 std::uint32_t ListMaker::use(const Material& material) {
     materials_.resize(std::max<std::size_t>(materials_.size(), material_count_ + 1));
     materials_[material_count_] = material;
+    materials_[material_count_].essential = is_essential_;
     return material_count_++;
 }
 

@@ -19,9 +19,9 @@ struct ListSettings {
     /// `SimulationSettings::interpolate`.
     float fraction = 1;
     std::string_view world;
-    float distance =
-        std::numeric_limits<float>::infinity(); ///< blocks from the eye beyond which all is culled
-    bool blocks = true;                         ///< false for a game that draws its own world
+    float distance = std::numeric_limits<float>::infinity(); ///< blocks from the eye beyond which only
+                                                             ///< essential effects are drawn
+    bool blocks = true;                                      ///< false for a game that draws its own world
     WarningHandler warn = ignore_warning;
     std::optional<std::size_t> pool; ///< lists only this one of a simulation's, to measure it
 };
@@ -94,6 +94,8 @@ private:
     std::span<std::uint32_t> extend_batches(DrawPass pass, std::uint32_t material, std::size_t count);
 
     Frustum frustum_{{}, 1, 0};
+    float distance_ = 0;
+    bool is_essential_ = false; ///< the pool that is being listed
     float fraction_ = 1;
     NameKey world_ = 0;
     bool lists_blocks_ = true;

@@ -43,9 +43,10 @@ void LocalEffectPlayer::play(const std::string& name, const std::shared_ptr<cons
     make_room();
     // Each may use the whole budget, since the picture shares that out.
     const Caps& caps = playhead.caps();
-    Play& play = plays_.emplace_back(
-        Play{start.prediction ? std::optional(start.prediction->key) : std::nullopt, name});
-    if (!caps.off) {
+    Play& play =
+        plays_.emplace_back(Play{start.prediction ? std::optional(start.prediction->key) : std::nullopt, name,
+                                 definition->define.culling});
+    if (!playhead.is_off_for(play.culling)) {
         play.effect = std::make_unique<LocalEffect>(
             start, definition, std::max<Tick>(playhead.tick().value_or(0), 1), playhead.tick_rate(),
             SimulationSettings{
@@ -105,6 +106,7 @@ void LocalEffectPlayer::confirm(const TrackedEmitter& tracked) {
         plays_, [&](const Play& play) { return play.key == key && play.name == name && !play.confirmed; });
     if (predicted != plays_.end()) {
         predicted->confirmed = id;
+        predicted->is_drawn = !tracked.definition->define.culling.essential;
         hidden_[id] = {key, tracked.history.start.effect};
     } else {
         // It plays as any other does, and a prediction that comes after it will do nothing.
@@ -142,7 +144,7 @@ void LocalEffectPlayer::advance(Play& play, double seconds, const Playhead& play
     const TrackedEmitter* tracked =
         play.confirmed ? find_predicted(playhead.history(), *play.confirmed, *play.key) : nullptr;
     // The server's is the younger, so if that has gone it was taken away.
-    if ((play.confirmed && tracked == nullptr) || playhead.caps().off ||
+    if ((play.confirmed && tracked == nullptr) || playhead.is_off_for(play.culling) ||
         play.effect->start().world != playhead.world()) {
         play.effect.reset();
         return;
@@ -167,7 +169,7 @@ std::size_t LocalEffectPlayer::plan(const EntityPoses& entity_poses, std::size_t
     std::size_t shown = 0;
     // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile libstdc++'s views::reverse
     for (auto play = plays_.rbegin(); play != plays_.rend(); ++play) {
-        shown += play->effect ? play->effect->plan(entity_poses, room - shown) : 0;
+        shown += play->effect && play->is_drawn ? play->effect->plan(entity_poses, room - shown) : 0;
     }
     return shown;
 }
@@ -178,7 +180,7 @@ bool LocalEffectPlayer::hides_some(EffectNumber effect) const {
 
 void LocalEffectPlayer::add_to(ListMaker& list) const {
     for (const Play& play : plays_) {
-        if (play.effect) {
+        if (play.effect && play.is_drawn) {
             list.add(play.effect->simulation(), &play.effect->adjuster());
         }
     }

@@ -3,7 +3,8 @@
 // A prediction is a round trip older than the server's event when that comes, so to show the event from its
 // start would play it twice. The event stays in the timeline's simulation, and so in the digest, but is
 // hidden for all its life. The local effect takes on what the event says, at its own age, and is shown in its
-// place.
+// place. An essential event is shown all the same, since every viewer must see it alike, and its local effect
+// goes on only for its sounds.
 #pragma once
 
 #include "client/view/playhead.hpp"
@@ -56,11 +57,13 @@ private:
     struct Play {
         std::optional<std::uint64_t> key;
         std::string name;
+        CullingSettings culling;
         std::unique_ptr<LocalEffect> effect;
         double age = 0; ///< seconds since it began, or since the game stopped it
         std::optional<Id> confirmed;
         bool is_stopped = false;
         bool is_taken_over = false;
+        bool is_drawn = true;
 
         [[nodiscard]] bool is(const std::string& effect_name, const Start& start) const {
             return start.prediction && key == start.prediction->key && name == effect_name;

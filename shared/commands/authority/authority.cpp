@@ -98,7 +98,7 @@ std::optional<unsigned> Authority::priority_of(const Command& command) {
         burst != nullptr && running_.contains(burst->id)) {
         emitter = &running_.at(burst->id).command;
     }
-    return emitter != nullptr ? std::optional<unsigned>(effect_table_.culling(*emitter).priority)
+    return emitter != nullptr ? std::optional<unsigned>(effect_table_.culling(*emitter).precedence())
                               : std::nullopt;
 }
 

@@ -42,7 +42,7 @@ public:
     /// Puts what a viewer's token allows on the timeline. Throws an Error if no reader would take it.
     void note_grant(const ViewerGrant& given);
 
-    /// The catalogue's files may have changed. Returns what is odd about that.
+    /// The catalogue's files have been read, or read again. Returns what is odd about that.
     Warnings note_reload();
 
     /// Once the commands that were scheduled for a tick have taken this long, the rest wait for the next.
@@ -54,7 +54,7 @@ public:
     /// Those that count against the limit of the open tick, or of a later one.
     [[nodiscard]] std::size_t commands_in(Tick tick) const;
 
-    /// That of the effect which a command would play, if playing it is all that the command does.
+    /// The `precedence` of the effect which a command would play, if playing it is all that the command does.
     std::optional<unsigned> priority_of(const Command& command);
 
     [[nodiscard]] Handles handles(Owner owner) const;
@@ -133,6 +133,7 @@ private:
         std::uint64_t number = 0;
         /// For an event whose delay has begun. "audience" on its anchor changes it.
         std::optional<AudienceRef> audience;
+        std::uint64_t essential_particles = 0; ///< that such an event keeps room for
         StateBudget::Reservation room;
     };
     using Schedule = std::multimap<Tick, Scheduled>;

@@ -86,13 +86,15 @@ Authority::Running Authority::describe(const EmitCommand& command, const Audienc
     if (start.extent) {
         validate(start, *version.effect);
     }
-    const EffectLoad own_load = start.extent ? EffectLoad(*version.effect, start.extent) : version.load;
+    const EffectLoad own_load =
+        start.extent ? EffectLoad(version.define, *version.effect, start.extent) : version.load;
     Load load = own_load.of(start);
     if (options->past) {
         validate(*options->past, *version.effect, frame_.tick);
         load.bytes = std::max(load.bytes, stored_size(*options->past));
     }
-    budget_.require(load);
+    // A dump's essential emitters were within the limit once, and it may not say when each gave up its room.
+    budget_.require(options->number ? Load{load.bytes, load.steps} : load);
     auto live = std::make_shared<LiveEmitter>(
         LiveEmitter{id, std::move(resolved_effect.version), audience, own_load, {budget_, load}});
     return {std::move(start),
@@ -148,7 +150,7 @@ void Authority::reserve_past(const EmitterHistory& history, const EffectLoad& lo
 std::shared_ptr<LiveEmitter> Authority::make_live(const Start& start,
                                                   std::shared_ptr<const EffectVersion> version,
                                                   const AudienceRef& audience) {
-    const EffectLoad load(*version->effect, start.extent);
+    const EffectLoad load(version->define, *version->effect, start.extent);
     return std::make_shared<LiveEmitter>(
         LiveEmitter{start.id, std::move(version), audience, load, {budget_, load.of(start)}});
 }
@@ -170,12 +172,15 @@ void Authority::run(const EmitCommand& command, Warnings& warnings) {
     }
     const AudienceRef audience = audiences_.stamp(command.options->audience, command.options->scope);
     if (const Tick delay = ticks_of_delay(command); delay != 0) {
-        describe(command, audience, true, warnings); // so that a fault in it shows now
+        // A fault in it shows now.
+        const std::uint32_t essential_particles =
+            describe(command, audience, true, warnings).live->load.essential_particles;
         EmitCommand event = command;
         event.options.edit().audience = {};
-        keep_for_later(
-            frame_.tick + delay,
-            {.command = std::move(event), .text = std::string(origin_.text), .audience = audience});
+        keep_for_later(frame_.tick + delay, {.command = std::move(event),
+                                             .text = std::string(origin_.text),
+                                             .audience = audience,
+                                             .essential_particles = essential_particles});
     } else {
         emit(command, audience, warnings);
     }
@@ -283,13 +288,14 @@ void Authority::run(const SetCommand& command, Warnings& warnings) {
 
     // What its history has already stays there for longer once its horizon is wider.
     Anchor& anchor = anchors_.at(running.anchor);
-    const EffectLoad load = entry.extent ? EffectLoad(effect, entry.extent) : live.load;
+    const EffectLoad load = entry.extent ? EffectLoad(live.effect->define, effect, entry.extent) : live.load;
     const Load longer{(load.history_ticks > live.load.history_ticks ? live.changes.total() : 0) +
                       (load.path_ticks > anchor.path_ticks ? anchor.samples.total() : 0)};
     const bool grows = entry.extent || start.arguments.size() != running.start.arguments.size();
     Load wanted = load.of_parameter_changes(entry.arguments.size());
     wanted += longer;
     wanted += grows ? load.of(start) : Load();
+    wanted.essential_particles = 0; // their bound holds for any values
     budget_.require(wanted, 1);
 
     if (!running.is_left_behind && (!entry.arguments.empty() || entry.extent)) {

@@ -123,8 +123,8 @@ void Authority::note_parameters(const std::string& id) {
 void Authority::note_scheduled(Schedule::iterator listed) {
     if (const Scheduled& later = listed->second; !later.text.empty()) {
         failover_state_.write("later", in_order(later.number), [&] {
-            return fmt::format(R"("tick":{},"owner":{},"text":{},"delayed":{})", listed->first, later.owner,
-                               json_string(later.text),
+            return fmt::format(R"("tick":{},"owner":{},"text":{},"essential":{},"delayed":{})", listed->first,
+                               later.owner, json_string(later.text), later.essential_particles,
                                later.audience ? std::to_string(audiences_.note(*later.audience).scope())
                                               : "false");
         });
@@ -282,6 +282,7 @@ void Authority::resume_schedule(const FailoverRecords& failover_records, Warning
         try {
             Scheduled scheduled{confined(command_in(record), *only_world_), member_of(record, "owner").bits(),
                                 member_of(record, "text").text(), std::stoull(number)};
+            scheduled.essential_particles = count_in(record, "essential");
             const Json* scope = record.find("delayed");
             auto* event = std::get_if<EmitCommand>(&scheduled.command);
             if (event != nullptr && scope == nullptr) { // release 0.1 added any delay to the tick at once

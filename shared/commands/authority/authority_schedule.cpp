@@ -104,7 +104,9 @@ void Authority::keep_for_later(Tick tick, Scheduled scheduled) {
 
 Authority::Schedule::iterator Authority::list(Tick tick, Scheduled scheduled) {
     reserved_[tick] += takes_room(scheduled.command) ? 1 : 0;
-    scheduled.room = {budget_, {waiting_bytes(scheduled.command)}};
+    scheduled.room = {
+        budget_,
+        {.bytes = waiting_bytes(scheduled.command), .essential_particles = scheduled.essential_particles}};
     const auto listed = scheduled_.emplace(tick, std::move(scheduled));
     if (const std::string* anchor = anchor_of_event(listed->second.command);
         anchor != nullptr && listed->second.audience) {

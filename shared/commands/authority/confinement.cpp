@@ -8,12 +8,15 @@ std::string world_in_words(const std::string& world) {
     return world.empty() ? "the default world" : "the world " + quote(world);
 }
 
+void require_only_world(const std::string& named, const std::string& world) {
+    if (!named.empty() && named != world) {
+        throw Error("this authority has only " + world_in_words(world) + ", not " + world_in_words(named));
+    }
+}
+
 Command confined(Command command, const std::string& world) {
     const auto confine = [&](std::string& named) {
-        if (!named.empty() && named != world) {
-            throw Error("this authority has only " + world_in_words(world) + ", not " +
-                        world_in_words(named));
-        }
+        require_only_world(named, world);
         named = world;
     };
     const auto confine_any = [&](std::optional<std::string>& named) {

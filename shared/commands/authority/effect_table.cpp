@@ -20,7 +20,20 @@ LoadedEffect load_compiled(const DefineCommand& command) try {
     throw Error("the compiled effect " + quote(command.effect) + " cannot be used: " + error.what());
 }
 
+/// An effect that occludes is essential, whatever a command says.
+CullingSettings changed_culling(const LoadedEffect& loaded, const CullingChange& change) {
+    CullingSettings culling = change.applied_to(loaded.culling);
+    culling.essential = culling.essential || loaded.effect->occludes();
+    return culling;
+}
+
 } // namespace
+
+void EffectTable::require_bound(const std::string& name, const CompiledEffect& compiled) try {
+    require_essential_bound(compiled);
+} catch (const Error& error) {
+    throw Error(quote(name) + " cannot be played like this: " + error.what());
+}
 
 const LoadedEffect& EffectTable::effect(const std::string& name,
                                         const std::optional<AnimationChoice>& animation_choice) {
@@ -32,9 +45,9 @@ const LoadedEffect& EffectTable::effect(const std::string& name,
 }
 
 CullingSettings EffectTable::culling(const EmitCommand& command) {
-    const CullingSettings& own = effect(command.effect, command.options->animation_choice).culling;
+    const LoadedEffect& loaded = effect(command.effect, command.options->animation_choice);
     const auto binding = command.options->animation_choice ? bindings_.end() : bindings_.find(command.effect);
-    return binding == bindings_.end() ? own : binding->second.culling.applied_to(own);
+    return binding == bindings_.end() ? loaded.culling : changed_culling(loaded, binding->second.culling);
 }
 
 ResolvedEffect EffectTable::resolve(const EmitCommand& command, Frame& frame, Warnings& warnings,
@@ -54,10 +67,11 @@ ResolvedEffect EffectTable::resolve(const EmitCommand& command, Frame& frame, Wa
 
 std::string EffectTable::culling_members(const std::string& name) const {
     const CullingChange& culling = bindings_.at(name).culling;
-    const auto value = [](const auto& number) { return number ? std::to_string(*number) : "null"; };
-    return fmt::format(R"("priority":{},"layer":{},"view_distance":{},"range":{},"preload":{})",
-                       value(culling.priority), value(culling.layer), value(culling.view_distance),
-                       value(culling.range), bindings_.at(name).preloads);
+    const auto value = [](const auto& given) { return given ? fmt::format("{}", *given) : "null"; };
+    return fmt::format(
+        R"("priority":{},"layer":{},"view_distance":{},"range":{},"essential":{},"preload":{})",
+        value(culling.priority), value(culling.layer), value(culling.view_distance), value(culling.range),
+        value(culling.essential), value(bindings_.at(name).preloads));
 }
 
 Warnings EffectTable::define(const DefineCommand& command, Frame& frame) {
@@ -76,20 +90,24 @@ Warnings EffectTable::define(const DefineCommand& command, Frame& frame) {
         binding.culling = command.culling;
         binding.shown_as = command.shown_as;
     } else {
-        effect(command.effect);
         const CullingChange& change = command.culling;
         CullingChange& culling = binding.culling;
         culling = {change.priority ? change.priority : culling.priority,
                    change.layer ? change.layer : culling.layer,
                    change.view_distance ? change.view_distance : culling.view_distance,
-                   change.range || change.view_distance ? change.range : culling.range};
+                   change.range || change.view_distance ? change.range : culling.range,
+                   change.essential ? change.essential : culling.essential};
+    }
+    if (const LoadedEffect& loaded = binding.own ? *binding.own : effect(command.effect);
+        changed_culling(loaded, binding.culling).essential) {
+        require_bound(command.effect, *loaded.effect);
     }
     if ((bytes += own_bytes()) > limits::timeline_asset_bytes) {
         throw Error(fmt::format("the effects that have been defined would take over {} MiB",
                                 limits::timeline_asset_bytes / limits::mebibyte));
     }
     bindings_bytes_ = bytes;
-    binding.preloads = command.preload.value_or(binding.preloads);
+    binding.preloads = command.preload ? command.preload : binding.preloads;
     Warnings warnings = is_written ? binding.own->warnings : Warnings();
     bindings_[command.effect] = std::move(binding);
     supersede(command.effect, std::nullopt, frame);

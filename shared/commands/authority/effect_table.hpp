@@ -14,7 +14,7 @@ namespace sparkwire {
 struct EffectVersion {
     Define define;
     std::shared_ptr<const CompiledEffect> effect;
-    EffectLoad load{*effect};
+    EffectLoad load{define, *effect};
 };
 
 using VersionKey = std::tuple<std::string, ContentHash, CullingSettings>; ///< with the name that commands use
@@ -85,7 +85,8 @@ public:
     /// It has been played to everyone there, so viewers who join will fetch it at once.
     void note_played(const VersionKey& key, const std::string& world, Frame& frame);
 
-    /// Viewers will fetch what each name that the game has marked means now. Returns why they cannot.
+    /// Viewers will fetch each effect that is essential, or that the game has marked. Returns why they
+    /// cannot.
     Warnings preload_marked(Frame& frame);
 
     Warnings define(const DefineCommand& command, Frame& frame);
@@ -114,7 +115,7 @@ private:
         std::optional<LoadedEffect> own; ///< in place of the catalogue's
         CullingChange culling;
         std::optional<std::string> shown_as;
-        bool preloads = false;
+        std::optional<bool> preloads; ///< none is whether it is essential
     };
     struct Numbered {
         std::shared_ptr<const EffectVersion> version;
@@ -135,6 +136,8 @@ private:
             block; ///< the parameter, and the type that it names
     };
 
+    static void require_bound(const std::string& name, const CompiledEffect& compiled);
+
     /// `model` may be null.
     GivenValues read_values(const Parameters& params, const std::string& effect_name, const Effect* model,
                             const CompiledEffect& base, Warnings& warnings);
@@ -150,6 +153,7 @@ private:
     /// Those of a name, but for any that are versions of `base`. True if there were some.
     bool supersede(const std::string& name, const std::optional<ContentHash>& base, Frame& frame);
     void preload(Numbered& numbered, const std::optional<std::string>& world, Frame& frame);
+    bool is_marked(const std::string& name);
     void preload_if_marked(const std::string& name, Frame& frame);
     void try_to_preload(const std::string& name, Frame& frame, Warnings& warnings);
     void forget(const Numbered& numbered, Frame& frame);

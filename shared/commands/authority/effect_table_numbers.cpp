@@ -28,6 +28,9 @@ EffectTable::Numbered& EffectTable::number(const EmitCommand& command, const Loa
         found = current_.find(key);
     }
     if (found == current_.end()) {
+        if (std::get<CullingSettings>(key).essential) {
+            require_bound(command.effect, *loaded.effect);
+        }
         if (numbers_.size() >= limits::effects) {
             throw Overloaded(
                 fmt::format("{} versions of effects are in use, which is the limit", limits::effects));
@@ -103,8 +106,14 @@ void EffectTable::preload(Numbered& numbered, const std::optional<std::string>& 
     }
 }
 
+bool EffectTable::is_marked(const std::string& name) {
+    const auto binding = bindings_.find(name);
+    const std::optional<bool> said = binding != bindings_.end() ? binding->second.preloads : std::nullopt;
+    return said ? *said : culling({name}).essential;
+}
+
 void EffectTable::preload_if_marked(const std::string& name, Frame& frame) {
-    if (const auto binding = bindings_.find(name); binding != bindings_.end() && binding->second.preloads) {
+    if (is_marked(name)) {
         Warnings none;
         std::vector<Numbered*> marked;
         for (const bool is_started : {false, true}) {
@@ -134,6 +143,11 @@ void EffectTable::try_to_preload(const std::string& name, Frame& frame, Warnings
 
 Warnings EffectTable::preload_marked(Frame& frame) {
     Warnings warnings;
+    for (const std::string& name : catalogue_.essential_names()) {
+        if (!bindings_.contains(name)) {
+            try_to_preload(name, frame, warnings);
+        }
+    }
     for (const auto& [name, binding] : bindings_) {
         try_to_preload(name, frame, warnings);
     }

@@ -215,6 +215,7 @@ std::shared_ptr<const LoadedEffect> EffectTable::choose_version(const EmitComman
         overrides.normal = constant_expression(*command.normal);
     }
     overrides.turns = overrides.turns && base.model; // a compiled one turns, or does not, as it is
+    overrides.bounds_counts = (overrides.count || overrides.pattern) && culling(command).essential;
     GivenValues given = read_values(command.params, command.effect, base.model.get(), *base.effect, warnings);
     if (const auto block = given.block ? given.block : block_of(base.model.get())) {
         take_look(block->second, overrides);

@@ -35,8 +35,7 @@ StateBudget::Reservation& StateBudget::Reservation::operator=(Reservation&& othe
 
 StateBudget::Reservation::~Reservation() {
     if (budget_ != nullptr) {
-        budget_->used_.bytes -= load_.bytes;
-        budget_->used_.steps -= load_.steps;
+        budget_->used_ -= load_;
     }
 }
 
@@ -59,6 +58,13 @@ void StateBudget::require(const Load& load, std::size_t entries) {
         throw Overloaded(
             "the timeline's emitters would take too long to rebuild; end some, shorten their particles' "
             "lives, or give those with \"max_particles\" fewer births");
+    }
+    if (load.essential_particles != 0 &&
+        used_.essential_particles + load.essential_particles > limits::essential_particles) {
+        throw Overloaded(fmt::format(
+            "this could add {} essential particles to the {} that there can be already, and the limit "
+            R"(is {}; wait for some to end, or "remove" them)",
+            load.essential_particles, used_.essential_particles, limits::essential_particles));
     }
     count_new_entries();
     if (tick_bytes_ + load.bytes > room || frame_.entries.size() + entries > limits::entries_per_tick) {
@@ -95,17 +101,17 @@ void StateBudget::begin_tick() {
     counted_entries_ = tick_bytes_ = 0;
     scopes_.clear();
     while (!expiring_.empty() && expiring_.begin()->first < frame_.tick) {
-        const Load load = expiring_.extract(expiring_.begin()).mapped();
-        used_.bytes -= load.bytes;
-        used_.steps -= load.steps;
+        used_ -= expiring_.extract(expiring_.begin()).mapped();
     }
 }
 
 // A history begins at most two reviews back, and is kept for a horizon once its emitter has finished.
-EffectLoad::EffectLoad(const CompiledEffect& effect, const std::optional<EmitterExtent>& extent)
+EffectLoad::EffectLoad(const Define& define, const CompiledEffect& effect,
+                       const std::optional<EmitterExtent>& extent)
     : span(effect.span()), horizon(extent ? extent->horizon : effect.horizon()),
       history_ticks(2 * review_interval(horizon) + horizon),
-      path_ticks(effect.trails ? history_ticks : horizon) {
+      path_ticks(effect.trails ? history_ticks : horizon),
+      essential_particles(define.culling.essential ? effect.most_particles : 0) {
     for (const Part& part : effect.parts) {
         if (!part.is_root) {
             continue;
@@ -132,7 +138,7 @@ EffectLoad::EffectLoad(const CompiledEffect& effect, const std::optional<Emitter
 Load EffectLoad::of(const Start& start) const {
     const Tick ticks = std::min(start.once ? span : history_ticks, history_ticks - horizon);
     return {stored_size(start) + (!start.once || span > horizon ? checkpoint_bytes : 0),
-            ticks * tick_steps + ticks_of_births * birth_steps};
+            ticks * tick_steps + ticks_of_births * birth_steps, essential_particles};
 }
 
 Load EffectLoad::of_audience_change(bool lets_in) const {

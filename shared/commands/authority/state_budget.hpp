@@ -15,12 +15,20 @@
 namespace sparkwire {
 
 struct Load {
-    std::size_t bytes = 0;   ///< in a checkpoint, as `stored_size` counts them
-    std::uint64_t steps = 0; ///< to rebuild it from there, as `spend` counts them
+    std::size_t bytes = 0;                 ///< in a checkpoint, as `stored_size` counts them
+    std::uint64_t steps = 0;               ///< to rebuild it from there, as `spend` counts them
+    std::uint64_t essential_particles = 0; ///< that it could have at once
 
     Load& operator+=(const Load& more) {
         bytes += more.bytes;
         steps += more.steps;
+        essential_particles += more.essential_particles;
+        return *this;
+    }
+    Load& operator-=(const Load& less) {
+        bytes -= less.bytes;
+        steps -= less.steps;
+        essential_particles -= less.essential_particles;
         return *this;
     }
 };
@@ -85,8 +93,8 @@ private:
 /// What each emitter of an effect can come to.
 struct EffectLoad {
     /// An emitter may have an `extent` of its own.
-    explicit EffectLoad(const CompiledEffect& effect,
-                        const std::optional<EmitterExtent>& extent = std::nullopt);
+    EffectLoad(const Define& define, const CompiledEffect& effect,
+               const std::optional<EmitterExtent>& extent = std::nullopt);
     EffectLoad() = default;
 
     [[nodiscard]] Load of(const Start& start) const;
@@ -103,6 +111,7 @@ struct EffectLoad {
     std::size_t checkpoint_bytes = 0;
     std::uint64_t tick_steps = 0;
     std::uint64_t birth_steps = 0; ///< in a tick
+    std::uint32_t essential_particles = 0;
 };
 
 /// At least the bytes that have been reserved lately. They must stay for longer if their emitter's horizon

@@ -92,6 +92,15 @@ void WorldEditor::add(Entry entry) {
     frame_.entries.push_back(std::move(entry));
 }
 
+ResolvedEffect WorldEditor::resolve_ambient(const EmitCommand& event, Warnings& warnings) {
+    if (effect_table_.culling(event).essential) {
+        throw Error(quote(event.effect) +
+                    " is essential, so it cannot be a block's ambient effect: any number of "
+                    R"(blocks could play it; "start" it instead)");
+    }
+    return effect_table_.resolve(event, frame_, warnings);
+}
+
 BlockNumber WorldEditor::number(const std::string& name, Warnings& warnings) {
     BlockTypeTable::TypeInfo& type_info = block_types_.type_info(name);
     if (type_info.command.is_item) {
@@ -116,7 +125,7 @@ BlockNumber WorldEditor::number(const std::string& name, Warnings& warnings) {
     }
     ResolvedEffect resolved_effect;
     if (const std::optional<EmitCommand>& event = type_info.command.ambient) {
-        resolved_effect = effect_table_.resolve(*event, frame_, warnings);
+        resolved_effect = resolve_ambient(*event, warnings);
         frame_.memory = std::max(frame_.memory, ambient_memory(*resolved_effect.version->effect));
         type.ambient = {resolved_effect.version->define.number,
                         type_info.command.ambient_rate / static_cast<float>(catalogue_.tick_rate()),
@@ -130,7 +139,7 @@ BlockNumber WorldEditor::number(const std::string& name, Warnings& warnings) {
 
 void WorldEditor::define(const BlockCommand& command, Warnings& warnings) {
     if (command.ambient) { // so that a fault in it shows now
-        effect_table_.resolve(*command.ambient, frame_, warnings);
+        resolve_ambient(*command.ambient, warnings);
     }
     block_types_.define(command);
     if (command.type.name == "air") {

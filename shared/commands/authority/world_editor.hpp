@@ -76,6 +76,7 @@ private:
     };
 
     BlockNumber number(const std::string& name, Warnings& warnings);
+    ResolvedEffect resolve_ambient(const EmitCommand& event, Warnings& warnings);
     void keep_type(const BlockType& type, std::shared_ptr<const EffectVersion> ambient);
     void free_unused_types();
     void set_audience(Open& open, AudienceRef audience);

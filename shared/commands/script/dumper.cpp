@@ -232,11 +232,12 @@ std::string Dumper::define(const Define& define, const Assets& assets) {
     }
     say("define",
         fmt::format(
-            R"(,"effect":{},"shown_as":{},"priority":{},"layer":{},"view_distance":{}{},"compiled":"{}","textures":{})",
+            R"(,"effect":{},"shown_as":{},"priority":{},"layer":{},"view_distance":{}{}{},"compiled":"{}","textures":{})",
             name, json_string(define.name), define.culling.priority, define.culling.layer,
             define.culling.view_distance,
             define.culling.range ? fmt::format(R"(,"range":{})", *define.culling.range) : "",
-            to_base64(*assets.find(define.effect)), names_json(textures)));
+            define.culling.essential ? R"(,"essential":true)" : "", to_base64(*assets.find(define.effect)),
+            names_json(textures)));
     return name;
 }
 

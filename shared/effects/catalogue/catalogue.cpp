@@ -2,12 +2,25 @@
 
 #include "shared/effects/catalogue/builtin.hpp"
 #include "shared/effects/catalogue/foreign_json.hpp"
+#include "shared/effects/import/native.hpp"
 #include "shared/simulation/engine/float_mode.hpp"
 #include "shared/simulation/text/wording.hpp"
 
 namespace sparkwire {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+bool has_essential_field(const Json& json) {
+    if (json.is(Json::Kind::object)) {
+        return json.find("essential") != nullptr || json.find("occlusion") != nullptr ||
+               std::ranges::any_of(json.members(), has_essential_field);
+    }
+    return json.is(Json::Kind::list) && std::ranges::any_of(json.items(), has_essential_field);
+}
+
+} // namespace
 
 Catalogue::Catalogue(std::vector<fs::path> paths, std::uint32_t tick_rate, ArchiveReaders archives,
                      const Catalogue* earlier)
@@ -177,6 +190,27 @@ const LoadedEffect& Catalogue::loaded(const std::string& name) {
         throw Error(item.fault);
     }
     return *item.loaded;
+}
+
+// Any native effect may extend or play the one that has the field.
+std::vector<std::string> Catalogue::essential_names() {
+    const auto is_native = [](const Item& item) { return item.file && is_native_effect(item.file->json()); };
+    if (std::ranges::none_of(items_, [&](const Item& item) {
+            return is_native(item) && has_essential_field(item.file->json());
+        })) {
+        return {};
+    }
+    std::vector<std::string> essential = names();
+    std::erase_if(essential, [&](const std::string& name) {
+        const NameIndex::Claim* claim = effect_names_.find(name);
+        if (claim == nullptr || claim->rank == 0 || claim->rival || !is_native(items_[claim->item])) {
+            return true;
+        }
+        Item& item = items_[claim->item];
+        load(item);
+        return !item.loaded || !item.loaded->culling.essential;
+    });
+    return essential;
 }
 
 Catalogue Catalogue::reloaded() const {

@@ -62,6 +62,9 @@ public:
     [[nodiscard]] std::vector<std::string> names() const { return effect_names_.all(); }
     [[nodiscard]] std::vector<std::string> model_names() const { return model_names_.all(); }
 
+    /// Those of the user's effects that are essential. It compiles none unless some file says that it is.
+    std::vector<std::string> essential_names();
+
     [[nodiscard]] bool has_effect(const std::string& name) const {
         return effect_names_.find(name) != nullptr;
     }

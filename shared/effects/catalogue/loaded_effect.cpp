@@ -2,6 +2,9 @@
 
 #include "shared/effects/compiler/compiler.hpp"
 #include "shared/platform/content.hpp"
+#include "shared/simulation/text/limits.hpp"
+
+#include <fmt/core.h>
 
 namespace sparkwire {
 namespace {
@@ -25,7 +28,29 @@ void list_textures(const Effect& effect, std::vector<Asset>& textures) {
     });
 }
 
+bool has_essential_emitter(const Effect& effect) {
+    const auto is_essential = [](const Offspring& offspring) {
+        return has_essential_emitter(*offspring.effect);
+    };
+    return effect.essential || std::ranges::any_of(effect.companions, has_essential_emitter) ||
+           std::ranges::any_of(effect.offspring, is_essential);
+}
+
 } // namespace
+
+void require_essential_bound(const CompiledEffect& effect) {
+    if (effect.most_particles == Part::unbounded) {
+        throw Error(
+            R"(it is essential, so it needs a bounded count of particles; add "max_particles", or give a "max" )"
+            "to each parameter that sets their number");
+    }
+    if (effect.most_particles > limits::essential_particles) {
+        throw Error(fmt::format(
+            R"(it is essential, and could have {} particles at once, but the limit is {}; make fewer, )"
+            R"(shorten their lives, or lower "max_particles")",
+            effect.most_particles, limits::essential_particles));
+    }
+}
 
 // Decoding it again holds our own compiler to the checks that every viewer will make.
 LoadedEffect::LoadedEffect(Effect given, std::uint32_t tick_rate)
@@ -42,6 +67,10 @@ LoadedEffect LoadedEffect::of(Imported imported, std::uint32_t tick_rate, const 
                               const std::string& what) try {
     LoadedEffect loaded(std::move(imported.effect), tick_rate);
     loaded.culling = imported.culling;
+    loaded.culling.essential = loaded.effect->occludes() || has_essential_emitter(*loaded.model);
+    if (loaded.culling.essential) {
+        require_essential_bound(*loaded.effect);
+    }
     loaded.warnings = std::move(imported.warnings);
     return loaded;
 } catch (const Error& error) {

@@ -23,4 +23,7 @@ struct LoadedEffect {
     Warnings warnings;
 };
 
+/// Throws an Error, which names no place, if the effect could have too many particles to be essential.
+void require_essential_bound(const CompiledEffect& effect);
+
 } // namespace sparkwire

@@ -61,7 +61,7 @@ public:
                 return;
             }
             PartCompiler compiler(emitter, tick_rate_, role);
-            const Extent extent = add(emitter, compiler, 0);
+            const Extent extent = add(emitter, compiler, 0, {});
             if (extent.sensed > limits::reach) {
                 throw Error(fmt::format("it and its sub-emitters sense the world over {} blocks away; give "
                                         "them a smaller \"reach\"",
@@ -78,6 +78,8 @@ public:
                 compiled_.adjustable.push_back(range_of(effect, name, parameter));
             }
         }
+        compiled_.most_particles =
+            most_particles_ < Part::unbounded ? static_cast<std::uint32_t>(most_particles_) : Part::unbounded;
         return std::move(compiled_);
     }
 
@@ -113,7 +115,8 @@ private:
         compiled_.endless = compiled_.trails = true;
     }
 
-    Extent add(const Effect& emitter, PartCompiler& compiler, std::size_t generation) {
+    Extent add(const Effect& emitter, PartCompiler& compiler, std::size_t generation,
+               const FiredBy& fired_by) {
         if (compiled_.parts.size() == limits::parts || generation > limits::generations) {
             throw Error(fmt::format("it has over {} emitters, or sub-emitters over {} deep", limits::parts,
                                     limits::generations));
@@ -128,13 +131,17 @@ private:
         }
         const bool is_anchored = compiled_.parts[index].is_root || compiled_.parts[index].is_bound;
         compiled_.trails = compiled_.trails || (is_anchored && minds_path(emitter));
+        const ParticleBound bound{compiler.lowered().emitter.bound,
+                                  static_cast<double>(compiled_.parts[index].life),
+                                  static_cast<double>(compiled_.parts[index].span), fired_by};
+        most_particles_ += bound.alive();
         Extent extent;
         for (std::size_t i = 0; i < emitter.offspring.size(); ++i) {
             const Offspring& offspring = emitter.offspring[i];
             const bool is_bound = is_anchored && offspring.bound;
             offspring.effect->each_emitter([&](const Effect& child) {
-                add_child({index, compiler, i, generation}, as_fired(child, offspring, emitter, is_bound),
-                          is_bound, extent);
+                add_child({index, compiler, bound, i, generation},
+                          as_fired(child, offspring, emitter, is_bound), is_bound, extent);
             });
         }
         // What a root fires itself is no more a chain reaction than its own births are.
@@ -157,6 +164,7 @@ private:
     struct Parent {
         std::size_t part;
         const PartCompiler& compiler;
+        const ParticleBound& bound;
         std::size_t offspring;
         std::size_t generation;
     };
@@ -164,6 +172,7 @@ private:
     /// Every firing of an offspring shares its parts.
     void add_child(const Parent& parent, const Effect& child, bool is_bound, Extent& extent) {
         std::vector<const FiringValues*> firings;
+        FiredBy fired_by{&parent.bound};
         Role role{.leashed = family_senses(child),
                   .passed = std::map<std::string, Bounds>(),
                   .is_bound = is_bound,
@@ -173,6 +182,8 @@ private:
                 continue;
             }
             firings.push_back(&firing);
+            FiredBy::Count& count = firing.by_emitter ? fired_by.emitter : fired_by.particles;
+            ++(firing.repeats ? count.repeating : count.single);
             for (const auto& [name, param] : firing.params) {
                 Bounds& bounds = role.passed->try_emplace(name, param.second).first->second;
                 bounds = {std::min(bounds.low, param.second.low), std::max(bounds.high, param.second.high)};
@@ -183,7 +194,7 @@ private:
         }
         PartCompiler compiler(child, tick_rate_, role);
         const auto index = static_cast<std::uint16_t>(compiled_.parts.size());
-        const Extent own = add(child, compiler, parent.generation + 1);
+        const Extent own = add(child, compiler, parent.generation + 1, fired_by);
         const EmitterValues& emitter = compiler.lowered().emitter;
         const float births = emitter.most_births + emitter.most_rate * emitter.span;
         const Part& made = compiled_.parts[index];
@@ -229,6 +240,7 @@ private:
     std::uint32_t tick_rate_;
     const EmitterVisitor& visit_;
     CompiledEffect compiled_;
+    double most_particles_ = 0;
     const ModelValues* model_values_ = nullptr;
     std::vector<SharedValue> shared_;
 };

@@ -191,7 +191,8 @@ struct Look {
     Expression brightness = 1.0F;            ///< and so does this
     Expression glow = 1.0F;
     Expression light;
-    Expression stretch; ///< seconds of its travel that are added to its width
+    Expression occlusion; ///< the share of a line of sight through its middle that it stops
+    Expression stretch;   ///< seconds of its travel that are added to its width
     SpriteCell sprite;
     std::optional<Sheet> sheet;                ///< in place of `sprite`
     std::optional<VectorExpression> direction; ///< for facings that use one; none follows the motion
@@ -266,6 +267,7 @@ struct Effect {
     Motion motion;
     Look look;
     std::optional<std::uint32_t> reach; ///< in place of the one that the compiler works out
+    bool essential = false;             ///< and so is any effect that it is a part of
     std::vector<Offspring> offspring;
     std::vector<Reaction> reactions;
     std::optional<Mount> mount;

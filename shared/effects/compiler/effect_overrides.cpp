@@ -34,7 +34,7 @@ Expression sum(const Expression& a, const Expression& b) {
 
 Variation::Variation(EffectOverrides overrides) : overrides_(std::move(overrides)) {
     if (overrides_.count) {
-        lift("count", {&*overrides_.count, 1}, false);
+        lift("count", {&*overrides_.count, 1}, overrides_.bounds_counts);
     }
     if (overrides_.rotation) {
         lift("rotation", {&*overrides_.rotation, 1}, false);
@@ -69,7 +69,7 @@ Variation::Variation(EffectOverrides overrides) : overrides_(std::move(overrides
 void Variation::lift(Pattern& pattern) {
     using Kind = Pattern::Kind;
     key_ += fmt::format(" pattern {}", static_cast<int>(pattern.kind));
-    lift("pattern.count", {&pattern.count, 1}, false);
+    lift("pattern.count", {&pattern.count, 1}, overrides_.bounds_counts);
     if (pattern.kind == Kind::burst) {
         lift("pattern.low", pattern.low, true);
         lift("pattern.slowest", pattern.slowest, true);

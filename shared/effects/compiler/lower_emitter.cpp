@@ -256,6 +256,14 @@ private:
         return zero_;
     }
 
+    /// In ticks. A cycle may be a tick short, to keep its pace.
+    [[nodiscard]] float least_burst_gap(Value active) const {
+        if (!active.constant() || transform_.cued) {
+            return 1;
+        }
+        return emission_.loops ? std::max(std::floor(duration_.bounds().low) - 1, 1.0F) : INFINITY;
+    }
+
     EmitterValues emit(Scope& scope) {
         react(Moment::start, scope, 1, [this](float /*at*/) { return started_; });
         scope.evaluate(emission_.on_tick);
@@ -308,6 +316,10 @@ private:
             .most_births = burst.bounds().high + 1,
             .most_rate =
                 std::max(rate.bounds().high, 0.0F) / tick_rate_ + (bursts_again ? burst.bounds().high : 0),
+            .bound = {.burst = burst.bounds().high,
+                      .burst_gap = least_burst_gap(active),
+                      .rate = std::max(rate.bounds().high, 0.0F) / tick_rate_,
+                      .ticks = is_endless ? INFINITY : span},
             .sure_rate = is_steady ? max(rate, 0) / tick_rate_ : zero_,
             .ticks_left = max(active_ticks - elapsed_ - 1, 0),
             .finished = finished,
@@ -325,16 +337,19 @@ private:
             values.streams.insert(values.streams.begin(), trail);
             values.births_each = values.births_each + trail.births;
             values.most_rate += trail.births.bounds().high;
+            values.bound.rate += trail.births.bounds().high;
         }
         if (const std::optional<Pattern>& pattern = effect_.birth.pattern) {
             values.copies = copies_in(*pattern, scope.evaluate(pattern->count));
             values.most_births *= values.copies.bounds().high;
             values.most_rate *= values.copies.bounds().high;
+            values.bound.copies = values.copies.bounds().high;
             values.sure_rate = values.sure_rate * values.copies;
         }
         values.births = values.births_each * values.copies;
         if (emission_.cap) {
             values.cap = scope.evaluate(*emission_.cap) * values.copies;
+            values.bound.cap = std::max(values.cap->bounds().high, 0.0F);
         }
     }
 

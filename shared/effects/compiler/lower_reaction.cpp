@@ -17,7 +17,8 @@ public:
         const FiringValues firing{.by_emitter = by_emitter_,
                                   .flag = due,
                                   .position = trigger_.position,
-                                  .most_times = trigger_.most_times};
+                                  .most_times = trigger_.most_times,
+                                  .repeats = trigger_.repeats};
         if (action.offspring) {
             lowering_.firings.push_back(of_offspring(firing, *action.offspring));
         }
@@ -116,6 +117,7 @@ void lower_reaction(Lowering& lowering, const EmitterTransform& transform, const
                     ReactionTrigger trigger, Scope& scope) {
     const Value chance = reaction.rate ? scope.evaluate(*reaction.rate) * lowering.step_seconds()
                                        : scope.evaluate(reaction.chance);
+    trigger.repeats = trigger.most_times > 1;
     if (!(chance.bounds().low >= 1)) {
         trigger.due = both(trigger.due, less(lowering.compilation.draw(trigger.key), chance));
         trigger.most_times = std::max(trigger.most_times * std::min(chance.bounds().high, 1.0F), 1.0F);

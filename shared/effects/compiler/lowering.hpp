@@ -6,6 +6,7 @@
 #pragma once
 
 #include "shared/effects/compiler/model_values.hpp"
+#include "shared/effects/compiler/particle_bound.hpp"
 #include "shared/effects/compiler/space.hpp"
 #include "shared/effects/compiler/stepping.hpp"
 #include "shared/simulation/timeline/compiled_effect.hpp"
@@ -38,6 +39,7 @@ struct FiringValues {
     Vector position;
     std::map<std::string, std::pair<Value, Bounds>> params;
     float most_times = 1; ///< in the life of a particle, or of an event
+    bool repeats = false; ///< it can be due in one tick after another
 };
 
 struct Lowering {
@@ -119,7 +121,8 @@ struct ReactionTrigger {
     Vector move; ///< of its particle in this tick, if what it fires is to keep up with that
     Value lag;   ///< ticks until what it fires begins
     float most_speed = 0;
-    float most_times = 1;
+    float most_times = 1; ///< by its chance, so that it may be passed
+    bool repeats = false;
 };
 /// Adds to `Lowering::firings`.
 void lower_reaction(Lowering& lowering, const EmitterTransform& transform, const Reaction& reaction,
@@ -156,7 +159,8 @@ struct EmitterValues {
     bool endless = false;
     float most_births = 0;
     float most_rate = 0; ///< births a tick, over many ticks
-    Value sure_rate;     ///< births a tick that are certain for `ticks_left`
+    BirthBound bound;
+    Value sure_rate; ///< births a tick that are certain for `ticks_left`
     Value ticks_left;
     Value finished;
     std::optional<Value> cap;
@@ -288,6 +292,7 @@ struct StepValues {
     float most_distance = 0; ///< blocks from the emitter to any part of a particle; infinite if unknown
     std::optional<float> leash;
     std::array<Value, channel::count> channels;
+    std::optional<Value> occlusion;
 };
 StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, const BirthValues& birth);
 

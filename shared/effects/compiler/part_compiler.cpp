@@ -101,6 +101,9 @@ PartCompiler::PartCompiler(const Effect& effect, std::uint32_t tick_rate, const 
     for (const Value value : lowered_.step.channels) {
         assembler_.want(Pass::step, value);
     }
+    if (lowered_.step.occlusion) {
+        assembler_.want(Pass::step, *lowered_.step.occlusion);
+    }
     assembler_.want_briefly(Pass::step, lowered_.step.fate);
     for (const FiringValues& firing : lowered_.firings) {
         assembler_.want(pass_of(firing), firing.flag, true);
@@ -214,6 +217,9 @@ Part PartCompiler::part(std::vector<std::string>& parameters) {
     part.fate = assembler_.brief_result(Pass::step, lowered_.step.fate);
     for (std::size_t c = 0; c < channel::count; ++c) {
         part.channels[c] = assembler_.result(Pass::step, lowered_.step.channels[c]);
+    }
+    if (lowered_.step.occlusion) {
+        part.occlusion = assembler_.result(Pass::step, *lowered_.step.occlusion);
     }
     part.span = static_cast<std::uint32_t>(lowered_.emitter.span);
     part.life = part.horizon = lowered_.birth.horizon;

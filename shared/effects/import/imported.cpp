@@ -22,6 +22,7 @@ CullingChange CullingChange::read(Fields& fields) {
     fields.read("layer", change.layer, [](const Json& json) { return json.whole(0, layer_count - 1); });
     fields.read("view_distance", change.view_distance,
                 [](const Json& json) { return json.whole(0, limits::view_distance); });
+    fields.read("essential", change.essential, &Json::boolean);
     return change;
 }
 

@@ -38,13 +38,14 @@ struct CullingChange {
     std::optional<std::uint8_t> layer;
     std::optional<std::uint32_t> view_distance;
     std::optional<std::uint32_t> range;
+    std::optional<bool> essential;
 
     static CullingChange read(Fields& fields);
 
     [[nodiscard]] CullingSettings applied_to(const CullingSettings& culling) const {
         return {priority.value_or(culling.priority), layer.value_or(culling.layer),
-                view_distance.value_or(culling.view_distance),
-                range || view_distance ? range : culling.range};
+                view_distance.value_or(culling.view_distance), range || view_distance ? range : culling.range,
+                essential.value_or(culling.essential)};
     }
 };
 

@@ -169,6 +169,7 @@ private:
             }
         }
         for (Effect& emitter : emitters) {
+            emitter.essential = emitter.essential || change.essential.value_or(false);
             fields.read("reach", emitter.reach,
                         [](const Json& reach) { return reach.whole(0, limits::reach); });
             std::for_each(layers.rbegin(), layers.rend(),

@@ -18,6 +18,7 @@ struct Changing {
     Expression brightness = 1.0F;
     Expression glow;
     Expression frame;
+    Expression occlusion;
 
     void read(Fields& fields, const NativeValues& values) {
         values.read(fields, "acceleration", acceleration);
@@ -37,6 +38,7 @@ struct Changing {
         values.read_amount(fields, "brightness", brightness);
         values.read_fraction(fields, "glow", glow);
         values.read_amount(fields, "frame", frame);
+        values.read_fraction(fields, "occlusion", occlusion);
     }
 
     std::vector<Expression*> all() {
@@ -57,7 +59,8 @@ struct Changing {
                 &alpha,
                 &brightness,
                 &glow,
-                &frame};
+                &frame,
+                &occlusion};
     }
 
     [[nodiscard]] bool has_one_drag() const { return drag[1].is(drag[0]) && drag[2].is(drag[0]); }
@@ -270,6 +273,7 @@ void read_native_life(const NativeReader& reader) {
     look.alpha = changing.alpha;
     look.brightness = changing.brightness;
     look.glow = changing.glow;
+    look.occlusion = changing.occlusion;
     look.sheet->frame = changing.frame;
 
     if (const Json* rotation = fields.find("rotation");

@@ -165,7 +165,8 @@ void ViewerEnd::accept(Frame frame, std::size_t bytes, Instant now) {
         const bool is_preload = define != nullptr && define->preload;
         if (is_preload && joining_.preloads.size() < limits::preloads &&
             define->textures.size() <= most_preloaded_textures) {
-            joining_.preloads.push_back(*define);
+            std::deque<Define>& preloads = joining_.preloads;
+            preloads.insert(define->culling.essential ? preloads.begin() : preloads.end(), *define);
         }
         return is_preload;
     });
@@ -174,7 +175,7 @@ void ViewerEnd::accept(Frame frame, std::size_t bytes, Instant now) {
         if (const auto* define = std::get_if<Define>(&entry);
             define != nullptr || std::holds_alternative<BlockType>(entry)) {
             hold_assets(entry, assets_);
-            by_priority.emplace(define != nullptr ? define->culling.priority : CullingSettings().priority,
+            by_priority.emplace(define != nullptr ? define->culling.precedence() : CullingSettings().priority,
                                 &entry);
         }
     }
@@ -245,14 +246,15 @@ void ViewerEnd::resume_search() try {
     fault_ = std::string("the server's timeline cannot be used: ") + error.what();
 }
 
-// A few at a time, so that what is needed now has little to wait behind. More than the cache holds would only
-// push out the first.
+// Essential ones at once. Others a few at a time, so that what is needed now has little to wait behind. More
+// than the cache holds would only push out the first.
 void ViewerEnd::preload() {
-    if (wanted() != 0 || !joining_.preloading.empty()) {
-        return;
-    }
-    for (std::deque<Define>& waiting = joining_.preloads;
-         !waiting.empty() && joining_.preloading.size() < wanted_per_ack; waiting.pop_front()) {
+    const bool is_idle = wanted() == 0 && joining_.preloading.empty();
+    const auto is_due = [&](const Define& define) {
+        return define.culling.essential || (is_idle && joining_.preloading.size() < wanted_per_ack);
+    };
+    for (std::deque<Define>& waiting = joining_.preloads; !waiting.empty() && is_due(waiting.front());
+         waiting.pop_front()) {
         if (joining_.fetched_bytes < limits::cached_asset_bytes) {
             want(waiting.front(), joining_.preloading);
         }

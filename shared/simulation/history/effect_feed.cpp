@@ -44,24 +44,33 @@ void EffectFeed::forget_unused(const History& history, const Interest& interest,
     });
 }
 
-void EffectFeed::preload(const History& history, const Interest& interest, Frame& frame) {
-    const std::map<std::uint64_t, Preload>& preloads = history.preloads();
-    if (!interest.location() || interest.caps().off) {
+void EffectFeed::preload(const History& history, const Interest& interest, bool has_spare_bytes,
+                         Frame& frame) {
+    if (!interest.location() || interest.is_off_for({.essential = true})) {
         return;
     }
     if (world_ != interest.location()->world) {
         world_ = interest.location()->world;
-        next_preload_ = 0;
-        last_played_ = preloads.empty() ? 0 : preloads.rbegin()->first;
+        next_essential_preload_ = next_preload_ = 0;
+        last_played_ = history.preloads().empty() ? 0 : history.preloads().rbegin()->first;
     }
+    name_preloads(history, true, next_essential_preload_, frame);
+    if (has_spare_bytes && !interest.caps().off) {
+        name_preloads(history, false, next_preload_, frame);
+    }
+}
+
+void EffectFeed::name_preloads(const History& history, bool essential, std::uint64_t& next,
+                               Frame& frame) const {
+    const std::map<std::uint64_t, Preload>& preloads = history.preloads();
     std::size_t named = 0;
-    for (auto next = preloads.lower_bound(next_preload_);
-         next != preloads.end() && named < preloads_per_frame; ++next) {
-        const auto& [number, preload] = *next;
-        next_preload_ = number + 1;
+    for (auto listed = preloads.lower_bound(next); listed != preloads.end() && named < preloads_per_frame;
+         ++listed) {
+        const auto& [number, preload] = *listed;
+        next = number + 1;
         const Definition* definition = history.definitions().find(preload.effect);
-        if (definition != nullptr && !has(preload.effect) &&
-            (!preload.world || (preload.world == world_ && number <= last_played_))) {
+        if (definition != nullptr && definition->define.culling.essential == essential &&
+            !has(preload.effect) && (!preload.world || (preload.world == world_ && number <= last_played_))) {
             std::get<Define>(frame.entries.emplace_back(definition->define)).preload = true;
             ++named;
         }

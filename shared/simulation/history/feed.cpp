@@ -96,8 +96,8 @@ void Feed::next(const History& history, ByteBudget* byte_budget, const PackedEve
         frame.entries.emplace_back(*interest_.history_of(history, tracked->history.start.id));
     }
     effects_.forget_unused(history, interest_, frame);
-    if (byte_budget != nullptr && byte_budget->has_surplus()) {
-        effects_.preload(history, interest_, frame);
+    if (byte_budget != nullptr) {
+        effects_.preload(history, interest_, byte_budget->has_surplus(), frame);
     }
 }
 

@@ -52,6 +52,8 @@ public:
     /// The last frame dropped it, as opposed to its having ended.
     [[nodiscard]] bool was_dropped(Id id) const { return dropped_.contains(id); }
 
+    [[nodiscard]] const ViewerTerms& viewer_terms() const { return viewers_; }
+
     // As `ViewerTerms` has them.
     [[nodiscard]] Terms terms_for(const std::string& viewer) const { return viewers_.terms_for(viewer); }
     [[nodiscard]] const WorldLocation* pin_for(const std::string& viewer) const {

@@ -102,18 +102,15 @@ void Interest::read_terms(const History& history) {
         terms_.settings[Setting::off] = 1;
     }
     caps_ = viewpoint_.caps.within(terms_);
+    is_off_by_terms_ = Caps().within(terms_).off;
     regrouped_ = regrouped_ || terms_.groups != before.groups || grant_.worlds != worlds_before;
     unsure_ = unsure_ || regrouped_ || terms_ != before;
 }
 
 const Update& Interest::update(const History& history, ByteBudget* byte_budget, bool fresh,
                                bool has_changes) {
+    update_.clear();
     update_.fresh = fresh;
-    update_.withheld = 0;
-    update_.dropped.clear();
-    for (auto* list : update_.lists()) {
-        list->clear();
-    }
     if (fresh) {
         members_ = {};
         watched_.clear();
@@ -200,7 +197,7 @@ void Interest::examine(const History& history, const Candidate& candidate, bool 
     const EmitterHistory& emitter_history = tracked->history;
     const std::optional<WorldLocation>& location = this->location();
     const std::optional<const AudienceChange*> change = entrance(*tracked);
-    if (!change || caps_.off ||
+    if (!change || (caps_.off && is_off_for(tracked->definition->define.culling)) ||
         (location ? location->world != emitter_history.start.world
                   : !grant_.allows(emitter_history.start.world))) {
         leave(id, true);
@@ -289,7 +286,7 @@ void Interest::spend_byte_budget(ByteBudget& byte_budget, Tick now) {
     }
     const Place eye = location().value_or(WorldLocation()).place;
     std::ranges::stable_sort(requests, {}, [&](const BudgetRequest& p) {
-        return std::tuple(-p.tracked->definition->define.culling.priority, !p.is_upkeep,
+        return std::tuple(-p.tracked->definition->define.culling.precedence(), !p.is_upkeep,
                           p.tracked->history.place().squared_distance(eye));
     });
 
@@ -297,16 +294,18 @@ void Interest::spend_byte_budget(ByteBudget& byte_budget, Tick now) {
     for (const auto& [tracked, bytes, is_upkeep] : requests) {
         const Id id = tracked->history.start.id;
         const State state = members_[id];
-        const std::uint8_t priority = tracked->definition->define.culling.priority;
+        const CullingSettings& culling = tracked->definition->define.culling;
         if (is_upkeep && state == State::withheld) { // its move was refused just now
             continue;
         }
-        if (is_upkeep && tracked->history.start.once) { // an event is had whole or not at all
+        // An event is had whole or not at all. A viewer chooses its own rate, so that cannot hide what is
+        // essential.
+        const bool is_owed = culling.essential || (is_upkeep && tracked->history.start.once);
+        if (is_owed) {
             byte_budget.owe(bytes);
-            continue;
         }
-        if (is_upkeep ? byte_budget.try_reserve_upkeep(priority, bytes)
-                      : byte_budget.try_reserve(priority, bytes)) {
+        if (is_owed || (is_upkeep ? byte_budget.try_reserve_upkeep(culling.priority, bytes)
+                                  : byte_budget.try_reserve(culling.priority, bytes))) {
             members_.set(id, State::had);
             continue;
         }

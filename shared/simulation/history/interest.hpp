@@ -10,8 +10,8 @@
 #include "shared/simulation/history/byte_budget.hpp"
 #include "shared/simulation/history/history.hpp"
 #include "shared/simulation/history/membership.hpp"
+#include "shared/simulation/history/update.hpp"
 
-#include <array>
 #include <set>
 
 namespace sparkwire {
@@ -28,24 +28,6 @@ struct Viewpoint {
     Access access = Access::addressed;
     Caps caps; ///< the viewer's own
     bool operator==(const Viewpoint&) const = default;
-};
-
-/// What a viewer must do to keep up. Emitters are listed in order of id.
-struct Update {
-    bool fresh = false;     ///< it has nothing from before
-    bool regranted = false; ///< its groups or its worlds have changed
-    std::vector<Id> dropped;
-    std::vector<const TrackedEmitter*> begun;   ///< in this very tick
-    std::vector<const TrackedEmitter*> entered; ///< earlier, so each needs its history
-    std::vector<const TrackedEmitter*> stopped;
-    std::vector<const TrackedEmitter*> moved;
-    std::vector<const TrackedEmitter*> readdressed; ///< in a way that changes their particles
-    std::vector<const TrackedEmitter*> adjusted;    ///< their parameters were set
-    std::uint32_t withheld = 0;
-
-    [[nodiscard]] auto lists() {
-        return std::array{&begun, &entered, &stopped, &moved, &readdressed, &adjusted};
-    }
 };
 
 /// What a viewer is told of one of an emitter's audiences: its scope, if that matters to the particles.
@@ -98,6 +80,12 @@ public:
     [[nodiscard]] const Terms& terms() const { return terms_; }
     [[nodiscard]] const Caps& caps() const { return caps_; }
 
+    /// As of the last update. The viewer's own `off` leaves essential effects on, and the timeline's does
+    /// not.
+    [[nodiscard]] bool is_off_for(const CullingSettings& culling) const {
+        return culling.essential ? is_off_by_terms_ : caps_.off;
+    }
+
     [[nodiscard]] std::size_t size() const { return members_.size(); }
 
     /// Asks for the memory that the next update is likely to need.
@@ -128,6 +116,7 @@ private:
     std::optional<WorldLocation> last_location_; ///< at the last update
     Terms terms_;
     Caps caps_;
+    bool is_off_by_terms_ = false;
     std::optional<std::uint64_t> terms_version_;
     bool unsure_ = true;     ///< anything may have come into view or left it
     bool regrouped_ = false; ///< so has any part of a history

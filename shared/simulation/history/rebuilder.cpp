@@ -18,8 +18,6 @@ constexpr std::uint64_t batch_particle_steps = 500'000;
 /// What adopting a particle is taken to cost, with the new memory that it needs.
 constexpr std::uint64_t adoption_steps = 1000;
 
-constexpr std::uint8_t outdated_rank = priority_count;
-
 Id id_in(const EmitterHistory& history) {
     return history.start.id;
 }
@@ -45,16 +43,19 @@ void Rebuilder::mark_missing(const EmitterHistory& history) {
     const Id id = history.start.id;
     cancel(id);
     if (simulation_.live(id) != 0) {
-        mark_outdated(id);
-        return;
+        mark_outdated(history);
+    } else {
+        mark({rank_of(history), history.place().squared_distance(eye_), id});
     }
-    const std::uint8_t priority = definitions_.at(history.start.effect)->define.culling.priority;
-    mark({static_cast<std::uint8_t>(priority_count - 1 - priority), history.place().squared_distance(eye_),
-          id});
 }
 
-void Rebuilder::mark_outdated(Id id) {
-    mark({outdated_rank, next_turn_++, id});
+void Rebuilder::mark_outdated(const EmitterHistory& history) {
+    mark({rank_of(history) == essential_rank ? essential_rank : outdated_rank, next_turn_++,
+          history.start.id});
+}
+
+std::uint8_t Rebuilder::rank_of(const EmitterHistory& history) const {
+    return priority_count - definitions_.at(history.start.effect)->define.culling.precedence();
 }
 
 void Rebuilder::mark(const Mark& mark) {
@@ -107,8 +108,12 @@ void Rebuilder::rebuild_all() {
     for (; !batches_.empty(); batches_.pop_front()) {
         abandon(batches_.front());
     }
+    rebuild_marked(outdated_rank);
+}
+
+void Rebuilder::rebuild_marked(std::uint8_t last_rank) {
     std::vector<EmitterHistory> histories;
-    while (!marks_.empty()) {
+    while (!marks_.empty() && marks_.top().rank <= last_rank) {
         take_mark(histories);
     }
     simulation_.drop(std::exchange(gone_, {}));

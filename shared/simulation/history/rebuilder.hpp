@@ -1,8 +1,9 @@
 // Rebuilds the emitters that a simulation lacks or has wrong, a frame's worth of work at a time.
 //
-// Missing emitters come first, by priority and then by nearness. Those that are only outdated are still being
-// shown, so they come last, in turn. Emitters are replayed in batches, which fill the vector lanes. A batch
-// may take several frames, while the simulation runs on and a more urgent batch overtakes it.
+// Essential emitters come first. Then come the missing, by priority and then by nearness. Those that are only
+// outdated are still being shown, so they come last, in turn. Emitters are replayed in batches, which fill
+// the vector lanes. A batch may take several frames, while the simulation runs on and a more urgent batch
+// overtakes it.
 #pragma once
 
 #include "shared/simulation/particles/replay.hpp"
@@ -29,7 +30,7 @@ public:
     void mark_missing(const EmitterHistory& history);
 
     /// The simulation has run a tick without a change to the emitter, or to what it senses.
-    void mark_outdated(Id id);
+    void mark_outdated(const EmitterHistory& history);
 
     /// Passes on what the frame of `tick` has added to `latest`. True if a batch has that emitter, and has
     /// yet to run that tick.
@@ -42,6 +43,9 @@ public:
 
     void rebuild_all();
 
+    /// Those that are marked, whatever it takes. Call it only while there is no batch.
+    void rebuild_essential() { rebuild_marked(essential_rank); }
+
     /// Works until `allowance` has counted about so many steps.
     void rebuild_some(Allowance& allowance, std::uint64_t steps);
 
@@ -50,6 +54,10 @@ public:
     [[nodiscard]] std::uint64_t rebuilt() const { return rebuilt_; }
 
 private:
+    // The ranks between these two are those of the priorities.
+    static constexpr std::uint8_t essential_rank = 0;
+    static constexpr std::uint8_t outdated_rank = priority_count + 1;
+
     struct Mark {
         std::uint8_t rank = 0; ///< the lowest goes first
         double order = 0;      ///< within its rank
@@ -76,7 +84,9 @@ private:
         [[nodiscard]] std::vector<Id> ids() const;
     };
 
+    [[nodiscard]] std::uint8_t rank_of(const EmitterHistory& history) const;
     void mark(const Mark& mark);
+    void rebuild_marked(std::uint8_t last_rank);
     /// Takes the first mark, and adds its history to `histories`, or else its id to `gone_`.
     void take_mark(std::vector<EmitterHistory>& histories);
     void begin_batch();
@@ -91,9 +101,9 @@ private:
     std::priority_queue<Mark, std::vector<Mark>, std::greater<>> marks_;
     IdMap<bool> is_marked_;
     double next_turn_ = 0;
-    std::list<Batch> batches_;                                  ///< the most urgent first
-    std::array<std::size_t, priority_count + 1> batch_sizes_{}; ///< by rank: the last, since it was idle
-    Tick last_tick_ = 0;                                        ///< the simulation's next, at the last call
+    std::list<Batch> batches_;                                 ///< the most urgent first
+    std::array<std::size_t, outdated_rank + 1> batch_sizes_{}; ///< by rank: the last, since it was idle
+    Tick last_tick_ = 0;                                       ///< the simulation's next, at the last call
     std::vector<Id> gone_;
     std::uint64_t rebuilt_ = 0;
 };

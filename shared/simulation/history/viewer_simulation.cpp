@@ -76,6 +76,9 @@ void ViewerSimulation::keep_up(const Update& update, bool has_frame) {
     const Tick settled_tick = *history_.tick();
     if (update.fresh || !interest_.caps().admit_as(simulation_.settings().caps)) {
         start_over(update.fresh ? settled_tick : std::max(settled_tick, *tick()));
+        if (!update.fresh) { // or changing its caps would hide them from a viewer for some frames
+            rebuilder_.rebuild_essential();
+        }
         return;
     }
     rebuilder_.look_from(interest_.location().value_or(WorldLocation()).place);
@@ -97,34 +100,9 @@ void ViewerSimulation::keep_up(const Update& update, bool has_frame) {
         pass_on_changes(update, !is_in_time);
         mark_those_that_sense(!is_in_time);
     }
-    if (!is_in_time) {
-        return;
+    if (is_in_time) {
+        run_update(simulation_, update, settled_tick);
     }
-    for (const TrackedEmitter* tracked : update.begun) {
-        simulation_.expect(tracked->history.start.id);
-    }
-    for (const TrackedEmitter* tracked : update.begun) {
-        simulation_.start(tracked->history.start);
-    }
-    for (const TrackedEmitter* tracked : update.adjusted) {
-        for (const ParameterChange& change : parameter_changes_from(tracked->history, settled_tick)) {
-            simulation_.set(tracked->history.start.id, change.argument);
-        }
-        if (tracked->changes.widened) {
-            simulation_.widen(tracked->history.start.id, tracked->extent().horizon);
-        }
-    }
-    for (const TrackedEmitter* tracked : update.stopped) {
-        simulation_.stop(tracked->history.start.id);
-    }
-    for (const TrackedEmitter* tracked : update.readdressed) {
-        simulation_.set_scope(tracked->history.start.id, tracked->history.audience().scope());
-    }
-    for (const TrackedEmitter* tracked : update.moved) {
-        simulation_.move(tracked->history.start.id, tracked->history.place(), tracked->history.attitude(),
-                         tracked->changes.jumped);
-    }
-    simulation_.run_tick();
 }
 
 void ViewerSimulation::drop(std::span<const Id> ids) {
@@ -145,7 +123,7 @@ void ViewerSimulation::pass_on_changes(const Update& update, bool is_late) {
         late_ += is_late ? list->size() : 0;
         for (const TrackedEmitter* tracked : *list) {
             if (!rebuilder_.extend(tracked->history, *history_.tick()) && is_late) {
-                rebuilder_.mark_outdated(tracked->history.start.id);
+                rebuilder_.mark_outdated(tracked->history);
             }
         }
     }
@@ -160,7 +138,7 @@ void ViewerSimulation::mark_those_that_sense(bool is_late) {
     }
     const auto consider = [&](const EmitterHistory& history, const Definition* definition) {
         if (definition != nullptr && change.can_affect(history, *definition)) {
-            rebuilder_.mark_outdated(history.start.id);
+            rebuilder_.mark_outdated(history);
         }
     };
     if (is_late) {

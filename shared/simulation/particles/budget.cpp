@@ -36,10 +36,14 @@ Budget::Budget(const Caps& caps) : caps_(caps), policy_(caps.policy.value_or(Pol
     if (caps.attractor_pairs != no_cap) {
         quotas_.push_back({Quota::Kind::attracted, no_cap, &Counters::over_attractor_budget});
     }
+    quotas_.push_back({Quota::Kind::essential, limits::particles});
     quotas_.push_back({Quota::Kind::all, std::min(caps.particles, limits::particles)});
 }
 
 bool Budget::Quota::covers(const Pool& pool) const {
+    if (pool.culling().essential != (kind == Kind::essential)) {
+        return false;
+    }
     switch (kind) {
     case Kind::layer:
         return pool.culling().layer == layer;
@@ -103,8 +107,8 @@ void Budget::plan(Pools pools, const Place& eye, std::size_t attractors, Tick no
 
 // Most ticks of most viewers, which this spares a visit to each emitter.
 bool Budget::has_room_for_all(Pools pools) const {
-    std::array<double, layer_count + 3> demands{};
-    std::array<double, layer_count + 3> crowds{};
+    std::array<double, layer_count + 4> demands{};
+    std::array<double, layer_count + 4> crowds{};
     for (const auto& pool : pools) {
         const Emitters& emitters = pool->emitters();
         const auto outgrows = [&](std::uint32_t row) {
@@ -112,7 +116,7 @@ bool Budget::has_room_for_all(Pools pools) const {
                    caps_.per_emitter;
         };
         if (is_short_ ||
-            (caps_.per_emitter != no_cap && std::ranges::any_of(emitters.due_rows(), outgrows))) {
+            (emitter_cap(*pool) != no_cap && std::ranges::any_of(emitters.due_rows(), outgrows))) {
             return false;
         }
         const double crowd = emitters.most_crowd();
@@ -143,7 +147,7 @@ void Budget::gather(Pools pools, const Place& eye) {
                 const double crowd = emitters.crowd(row);
                 claims_.push_back(
                     {&emitter, pool.get(), demand, crowd,
-                     std::min<double>(std::max(demand, crowd), caps_.per_emitter),
+                     std::min<double>(std::max(demand, crowd), emitter_cap(*pool)),
                      1 / (1 + std::sqrt(emitter.place.squared_distance(eye)) / halving_distance)});
                 if (pool->has_kin()) {
                     kin_.push_back(emitter.root);
@@ -231,7 +235,7 @@ void Budget::admit(Claim& claim) const {
             static_cast<std::uint32_t>(std::min({earned, room, static_cast<double>(emitter.due)}));
     }
     emitter.admitted = static_cast<std::uint32_t>(
-        std::min<std::uint64_t>(emitter.admitted, excess(caps_.per_emitter, emitter.live)));
+        std::min<std::uint64_t>(emitter.admitted, excess(emitter_cap(*claim.pool), emitter.live)));
 }
 
 std::uint64_t Budget::immovable(const Quota& quota, Pools pools, std::uint8_t priority) const {

@@ -5,6 +5,8 @@
 // that it wants, and the rest divide what remains, with more for the near. Each then makes that fraction of
 // its births, evenly, so a stream stays a stream. An emitter's demand is what it would have alive with no
 // budget. With nothing dropped that is known exactly, so a budget that is large enough drops nothing.
+//
+// Essential particles are under no cap and count against none, but for the limit on any viewer's particles.
 #pragma once
 
 #include "shared/simulation/particles/pool.hpp"
@@ -31,10 +33,15 @@ public:
     /// It needs to go on hearing of events that it left out altogether.
     [[nodiscard]] bool remembers_drops() const { return policy_ == Policy::thin; }
 
+    /// The most particles that one of this pool's emitters may have.
+    [[nodiscard]] std::uint32_t emitter_cap(const Pool& pool) const {
+        return pool.culling().essential ? no_cap : caps_.per_emitter;
+    }
+
 private:
     /// A cap on the particles of some pools.
     struct Quota {
-        enum class Kind : std::uint8_t { layer, colliding, attracted, all };
+        enum class Kind : std::uint8_t { layer, colliding, attracted, essential, all };
         Kind kind = Kind::all;
         std::uint32_t cap = 0;
         std::uint64_t Counters::*cause = &Counters::over_budget;

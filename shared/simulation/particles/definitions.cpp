@@ -105,7 +105,13 @@ Definition::Definition(Define given, CompiledEffect compiled)
 }
 
 void Definitions::add(const std::shared_ptr<const Definition>& definition) {
-    by_number_.emplace(definition->define.number, definition);
+    const bool is_new = by_number_.emplace(definition->define.number, definition).second;
+    occluding_ += is_new && definition->occludes ? 1 : 0;
+}
+
+void Definitions::forget(EffectNumber number) {
+    const auto forgotten = by_number_.extract(number);
+    occluding_ -= forgotten && forgotten.mapped()->occludes ? 1 : 0;
 }
 
 void Definitions::add(const Define& define, const Assets& assets) {

@@ -31,6 +31,7 @@ struct Definition {
     bool follows_emitter = effect.follows_emitter();
     Senses senses = effect.senses();
     bool is_burst = effect.is_burst();
+    bool occludes = effect.occludes();
     HeldMemory held;
 
     [[nodiscard]] EmitterExtent extent_of(const Start& start) const {
@@ -51,7 +52,7 @@ public:
     /// One that has been decoded already, under its own number.
     void add(const std::shared_ptr<const Definition>& definition);
 
-    void forget(EffectNumber number) { by_number_.erase(number); }
+    void forget(EffectNumber number);
 
     /// Throws an Error if there is none of that number.
     [[nodiscard]] const std::shared_ptr<const Definition>& at(EffectNumber number) const;
@@ -61,8 +62,11 @@ public:
 
     [[nodiscard]] const auto& all() const { return by_number_; }
 
+    [[nodiscard]] bool any_occludes() const { return occluding_ != 0; }
+
 private:
     std::map<EffectNumber, std::shared_ptr<const Definition>> by_number_;
+    std::size_t occluding_ = 0;
 };
 
 /// Each throws an Error unless it can be played with `effect`. `now` is the tick of the history's frame.

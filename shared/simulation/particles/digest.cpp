@@ -31,7 +31,7 @@ std::uint64_t hash_of(const Particle& particle) {
     hash = absorb(absorb(hash, particle.size), particle.color);
     hash = absorb(absorb(hash, to_lane(particle.rotation)), particle.direction);
     hash = absorb(absorb(hash, particle.uv), std::array{particle.glow, particle.light});
-    return absorb(hash, 0);
+    return absorb(hash, particle.occlusion != 0 ? to_lane(particle.occlusion) : 0);
 }
 
 } // namespace

@@ -49,6 +49,10 @@ Particle Pool::read_particle(std::size_t index, bool previous) const {
                       .rotation = value(channel::rotation),
                       .glow = std::clamp(value(channel::glow), 0.0F, 1.0F),
                       .light = std::max(0.0F, value(channel::light))};
+    if (part_.occlusion) {
+        particle.occlusion =
+            std::clamp(to_finite(read(part_.step, *part_.occlusion, table_, index)), 0.0F, 1.0F);
+    }
     for (std::size_t axis = 0; axis < 3; ++axis) {
         particle.position[axis] += value(channel::position + axis);
         particle.direction[axis] = value(channel::direction + axis);

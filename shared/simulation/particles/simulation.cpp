@@ -251,9 +251,9 @@ void Simulation::rebuild(std::span<const EmitterHistory> histories) {
     for (const EmitterHistory& history : histories) {
         const bool is_thinned = thinned_ids.contains(history.start.id);
         (is_thinned ? thinned : whole).push_back(history);
-        priority = is_thinned
-                       ? priority
-                       : std::min(priority, definitions_.at(history.start.effect)->define.culling.priority);
+        priority = is_thinned ? priority
+                              : std::min(priority,
+                                         definitions_.at(history.start.effect)->define.culling.precedence());
     }
     drop(ids);
     replay(thinned, {}, &subsets);
@@ -262,7 +262,7 @@ void Simulation::rebuild(std::span<const EmitterHistory> histories) {
     // A particle subset may bring back a particle that had been evicted, for the sake of its descendants.
     for (const auto& pool : pools_) {
         counters_.evicted +=
-            thinned.empty() || !pool->has_kin() ? 0 : pool->keep_within(settings_.caps.per_emitter);
+            thinned.empty() || !pool->has_kin() ? 0 : pool->keep_within(budget_.emitter_cap(*pool));
     }
 }
 

@@ -118,6 +118,9 @@ inline constexpr std::size_t named_emitters = 100'000;
 inline constexpr std::size_t anchors = 100'000;
 inline constexpr std::size_t viewers_with_terms = 100'000;
 inline constexpr std::uint32_t particles = 4'000'000;
+/// That the essential emitters of a timeline could have between them.
+inline constexpr std::uint32_t essential_particles = 100'000;
+inline constexpr std::uint32_t sight_seconds = 1; ///< how far back a server can be asked
 inline constexpr std::size_t emitters = 1'000'000;
 inline constexpr std::size_t record_bytes = 64 * mebibyte;
 /// Of a checkpoint, and of one tick. The rest of a record is for the command that reaches the limit.

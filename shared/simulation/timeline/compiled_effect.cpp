@@ -46,6 +46,10 @@ Senses CompiledEffect::senses() const {
     return senses;
 }
 
+bool CompiledEffect::occludes() const {
+    return std::ranges::any_of(parts, [](const Part& part) { return part.occlusion.has_value(); });
+}
+
 bool CompiledEffect::is_burst() const {
     return std::ranges::all_of(parts, [](const Part& part) {
         return !part.is_root || part.finished == emitter_column::once ||

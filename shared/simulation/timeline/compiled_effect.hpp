@@ -129,6 +129,8 @@ struct Part {
     Register age = 0;   ///< of `tick`: the ticks before this one, as an integer
     Register fate = 0;  ///< of `step`, and perhaps a temporary: not 0 if the particle is gone
     std::array<Register, channel::count> channels{}; ///< of `step`
+    std::optional<Register>
+        occlusion; ///< of `step`: the share of a line through a particle's middle that it stops
 
     std::uint32_t span = 1;       ///< as an event, it has births in no more ticks
     std::uint32_t life = 1;       ///< no particle lives for more ticks
@@ -167,6 +169,8 @@ struct CompiledEffect {
     bool endless = false;                   ///< unless it is an event, it may run until it is stopped
     bool trails = false;                    ///< its emitters' state or births depend on their path
     std::vector<ParameterRange> adjustable; ///< the parameters that can change while it runs
+    /// That one emitter, with all that it fires, can have at once. It is a hint for an authority's limits.
+    std::uint32_t most_particles = Part::unbounded;
 
     // The most over its root parts.
     [[nodiscard]] std::uint32_t span() const;
@@ -174,6 +178,9 @@ struct CompiledEffect {
 
     /// Of any part.
     [[nodiscard]] Senses senses() const;
+
+    /// The particles of some part stand in the way of sight.
+    [[nodiscard]] bool occludes() const;
 
     /// Its anchor's moves matter even after its last birth.
     [[nodiscard]] bool follows_emitter() const;

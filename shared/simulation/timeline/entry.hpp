@@ -22,7 +22,11 @@ struct CullingSettings {
     std::uint8_t layer = 0;
     std::uint32_t view_distance = 128;  ///< blocks, beyond the effect's reach
     std::optional<std::uint32_t> range; ///< blocks from the emitter, in place of those two
+    bool essential = false; ///< no budget, and no setting of a viewer's own, takes anything from it
     auto operator<=>(const CullingSettings&) const = default;
+
+    /// Its priority or, if it is essential, one above every priority.
+    [[nodiscard]] std::uint8_t precedence() const { return essential ? priority_count : priority; }
 };
 
 /// Gives a compiled effect its number. Saying it again changes nothing.

@@ -91,7 +91,7 @@ Offset<proto::Part> pack_part(Builder& builder, const Part& part) {
         tally, unless_empty(intakes), unless_empty(firings[0]), part.births, part.finished, part.cap,
         part.crowd, part.fate, &channels, part.span, part.life, part.horizon, part.follows_emitter, material,
         unless_empty(firings[1]), part.age, part.is_bound, figure, part.emitter_builtins,
-        part.particle_builtins, part.most_tallied, part.most_counted, unless_empty(shared));
+        part.particle_builtins, part.most_tallied, part.most_counted, unless_empty(shared), part.occlusion);
 }
 
 Program unpack_program(const proto::Program* program) {
@@ -231,7 +231,7 @@ Part unpack_part(const proto::Part* packed) {
         .crowd = packed->crowd(),
         .age = packed->age(),
         .fate = packed->fate(),
-
+        .occlusion = packed->occlusion(),
         .span = packed->span(),
         .life = packed->life(),
         .horizon = packed->horizon(),
@@ -263,23 +263,25 @@ Bytes encode(const CompiledEffect& effect) {
             : builder.CreateVectorOfStructs(flat::map(effect.adjustable, [](const ParameterRange& r) {
                   return proto::ParameterRange(r.parameter, r.low, r.high);
               }));
-    proto::FinishEffectBuffer(builder, proto::CreateEffect(builder, parts, parameters, effect.reach,
-                                                           effect.endless, effect.trails, adjustable));
+    proto::FinishEffectBuffer(builder,
+                              proto::CreateEffect(builder, parts, parameters, effect.reach, effect.endless,
+                                                  effect.trails, adjustable, effect.most_particles));
     return flat::finished_bytes(builder);
 }
 
 CompiledEffect decode_effect(ByteSpan bytes) {
     flat::limit_growth_of_effect(bytes);
     const flat::Verified<proto::Effect> packed(bytes, "its encoding", proto::EffectIdentifier());
-    CompiledEffect effect{
-        flat::map(packed->parts(), limits::parts, "parts", flat::unpack_part),
-        flat::map(packed->parameters(), limits::columns, "parameters", flat::name),
-        packed->reach(),
-        packed->endless(),
-        packed->trails(),
-        flat::map(packed->adjustable(), limits::columns, "parameters", [](const proto::ParameterRange* r) {
-            return ParameterRange{r->parameter(), r->low(), r->high()};
-        })};
+    CompiledEffect effect{flat::map(packed->parts(), limits::parts, "parts", flat::unpack_part),
+                          flat::map(packed->parameters(), limits::columns, "parameters", flat::name),
+                          packed->reach(),
+                          packed->endless(),
+                          packed->trails(),
+                          flat::map(packed->adjustable(), limits::columns, "parameters",
+                                    [](const proto::ParameterRange* r) {
+                                        return ParameterRange{r->parameter(), r->low(), r->high()};
+                                    }),
+                          packed->most_particles()};
     validate(effect);
     return effect;
 }

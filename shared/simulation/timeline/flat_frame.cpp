@@ -30,7 +30,8 @@ Offset<proto::Define> pack(Builder& builder, const Define& define) {
     const auto textures = map(define.textures, flat::pack);
     return proto::CreateDefineDirect(builder, define.number, define.name.c_str(), &effect,
                                      unless_empty(textures), define.culling.priority, define.culling.layer,
-                                     define.culling.view_distance, define.culling.range, define.preload);
+                                     define.culling.view_distance, define.culling.range, define.preload,
+                                     define.culling.essential);
 }
 
 Offset<proto::Start> pack(Builder& builder, ListWriter& lists, const Start& start) {
@@ -148,7 +149,7 @@ Define unpack(const proto::Define& define) {
             flat::unpack(*define.effect()),
             map(define.textures(), limits::textures, "textures",
                 [](const proto::Hash* h) { return flat::unpack(*h); }),
-            {define.priority(), define.layer(), define.view_distance(), define.range()},
+            {define.priority(), define.layer(), define.view_distance(), define.range(), define.essential()},
             define.preload()};
 }
 

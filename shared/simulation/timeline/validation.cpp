@@ -59,6 +59,7 @@ void check_part(const Part& part, std::size_t parameters) {
     for (const Register result : part.channels) {
         require_result(part.step, result);
     }
+    require_result(part.step, part.occlusion.value_or(0));
     require(part.life >= 1 && part.life <= part.horizon &&
                 part.horizon <= limits::horizon_seconds * limits::tick_rate &&
                 part.span <= limits::history_ticks / 2,
