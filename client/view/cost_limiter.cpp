@@ -41,6 +41,10 @@ std::size_t bytes_in(const Environment& environment) {
             bytes += footprint(state);
         }
     }
+    for (const auto& [id, track] : environment.colliders.states().tracks()) {
+        bytes += footprint(track.states);
+    }
+    bytes += environment.colliders.piece_count() * sizeof(Entry);
     return bytes;
 }
 

@@ -67,7 +67,8 @@ bool Playhead::complete() const {
 
 ViewerCounters Playhead::counters() const {
     ViewerCounters counters = counters_;
-    counters.queued = viewer_simulation_.stale() + pending_emitters_.size();
+    counters.queued = viewer_simulation_.stale() + pending_emitters_.size() +
+                      (live_ ? history().environment().colliders.awaited_count() : 0);
     counters.late = viewer_simulation_.late();
     counters.rebuilt = viewer_simulation_.rebuilt();
     return counters;

@@ -54,7 +54,7 @@ struct PlayheadSettings {
 
 /// Emitters, since viewing began; `Simulation::counters` has the particles.
 struct ViewerCounters {
-    std::size_t queued = 0; ///< waiting now, for their effect or to be rebuilt
+    std::size_t queued = 0; ///< waiting now, for their effect, for a mesh or to be rebuilt
     std::uint64_t late = 0; ///< changes to them that came after their tick was shown
     std::uint64_t rebuilt = 0;
     std::uint64_t withheld = 0; ///< kept back by the server for the byte rate

@@ -15,8 +15,8 @@ constexpr std::size_t tasks_ahead = 8;
 constexpr std::size_t cache_line_bytes = 64;
 
 /// Enough to end every handle that there can be.
-constexpr std::size_t most_with_endings =
-    limits::commands_per_tick + limits::named_emitters + limits::anchors + limits::attractors;
+constexpr std::size_t most_with_endings = limits::commands_per_tick + limits::named_emitters +
+                                          limits::anchors + limits::attractors + limits::colliders;
 
 /// The server's core had this memory last, and unlocking the mutex would wait for it to come.
 #ifdef __x86_64__

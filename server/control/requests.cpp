@@ -117,7 +117,8 @@ Reply follow_handles(const ControlRequest& request) {
         .add("emitters", json_strings(std::move(handles.emitters)))
         .add("models", json_strings(std::move(handles.models)))
         .add("anchors", json_strings(std::move(handles.anchors)))
-        .add("attractors", json_strings(std::move(handles.attractors)));
+        .add("attractors", json_strings(std::move(handles.attractors)))
+        .add("colliders", json_strings(std::move(handles.colliders)));
 }
 
 Reply follow_sight(const ControlRequest& request) {

@@ -197,6 +197,7 @@ struct RestoreCommand {
     Frame frame;
     std::optional<std::string> ambient; ///< the effect of a block type in it
     std::optional<Bytes> texture;
+    std::optional<Bytes> piece; ///< the asset of a piece of a mesh in it
 };
 
 /// From a dumped log: nothing is known of the ticks before `until`, and nothing carries over.

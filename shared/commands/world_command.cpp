@@ -209,6 +209,7 @@ Command read_restore(Fields& fields) {
     RestoreCommand command{read_dumped(fields.need("past"))};
     fields.read("ambient", command.ambient, read_name);
     fields.read("texture", command.texture, read_base64);
+    fields.read("piece", command.piece, read_base64);
     return command;
 }
 

@@ -107,6 +107,7 @@ void LogWriter::begin_checkpoint(const Frame& snapshot, const History& history, 
     chunk_ = {ChunkKind::checkpoint, snapshot.tick, snapshot.tick};
 
     defined_.clear();
+    awaited_pieces_.clear();
     Opening stored = opening;
     stored.lost_from = std::exchange(is_first_, false) ? opening.lost_from : std::nullopt;
     add(encode(stored));
@@ -139,8 +140,21 @@ void LogWriter::add(const Frame& frame, const History& history, const Assets& as
             add_pointer(*type->texture, assets);
         } else if (const auto* forget = std::get_if<Forget>(&entry)) {
             defined_.erase(forget->effect);
+        } else if (const auto* piece = std::get_if<MeshPiece>(&entry)) {
+            if (piece->is_forgotten || add_pointer(piece->hash, assets)) {
+                awaited_pieces_.erase(piece->hash);
+            } else {
+                awaited_pieces_.insert(piece->hash);
+            }
         }
     }
+    std::erase_if(awaited_pieces_, [&](const ContentHash& hash) {
+        const bool has_arrived = add_pointer(hash, assets);
+        if (has_arrived) {
+            stored.entries.emplace_back(MeshPiece{hash});
+        }
+        return has_arrived;
+    });
     std::ranges::copy_if(frame.entries, std::back_inserter(stored.entries), [](const Entry& entry) {
         return !std::holds_alternative<Define>(entry) && !std::holds_alternative<Preload>(entry);
     });
@@ -160,16 +174,17 @@ void LogWriter::add(const Frame& frame, const History& history, const Assets& as
     }
 }
 
-void LogWriter::add_pointer(const ContentHash& hash, const Assets& assets) {
+bool LogWriter::add_pointer(const ContentHash& hash, const Assets& assets) {
     const SharedBytes bytes = assets.find(hash);
-    if (!bytes) { // a block's texture, still on its way to a viewer; the next checkpoint will have it
-        return;
+    if (!bytes) { // it is still on its way to a viewer; the next checkpoint will have it
+        return false;
     }
     const auto [stored, is_new] = asset_offsets_.try_emplace(hash, file_.size());
     if (is_new) {
         file_.append(pack_chunk(ChunkKind::asset, 0, 0, encode(AssetContent{*bytes})));
     }
     add(encode(Pointer{hash, stored->second}));
+    return true;
 }
 
 void LogWriter::index(Tick tick, std::uint64_t offset) {

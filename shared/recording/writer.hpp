@@ -43,7 +43,8 @@ private:
     void begin_checkpoint(const Frame& snapshot, const History& history, const Opening& opening,
                           const Assets& assets);
     void add(const Frame& frame, const History& history, const Assets& assets);
-    void add_pointer(const ContentHash& hash, const Assets& assets);
+    /// False if the asset has yet to arrive.
+    bool add_pointer(const ContentHash& hash, const Assets& assets);
     void index(Tick tick, std::uint64_t offset);
     void add(const Bytes& record) { records_.insert(records_.end(), record.begin(), record.end()); }
     void flush();
@@ -53,7 +54,8 @@ private:
     Bytes records_;
     std::chrono::steady_clock::time_point flushed_ = std::chrono::steady_clock::now();
     std::optional<Tick> next_checkpoint_;
-    std::set<EffectNumber> defined_; ///< since the checkpoint
+    std::set<EffectNumber> defined_;       ///< since the checkpoint
+    std::set<ContentHash> awaited_pieces_; ///< that were named before they reached the viewer
     std::map<ContentHash, std::uint64_t> asset_offsets_;
     Bytes index_;
     bool is_first_ = true;

@@ -37,6 +37,9 @@ Oracle::Oracle(const Timeline& timeline) {
             }
             coverage["fired"] += pool->part().is_root ? 0 : pool->size();
             coverage["colliding"] += pool->senses().collisions ? pool->size() : 0;
+            coverage["among colliders"] +=
+                pool->senses().collisions && !environment_.colliders.states().tracks().empty() ? pool->size()
+                                                                                               : 0;
             coverage["attracted"] +=
                 pool->senses().attractors && !environment_.attractors.tracks().empty() ? pool->size() : 0;
             coverage["attracted in private"] +=
@@ -115,7 +118,7 @@ void Oracle::apply(const Frame& frame, const Assets& assets) {
                               });
                           }
                       },
-                      [&](const auto& other) { environment_.apply(other, frame.tick); }};
+                      [&](const auto& other) { environment_.apply(other, frame.tick, &assets); }};
     for (const Entry& entry : frame.entries) {
         std::visit(cases, entry);
     }

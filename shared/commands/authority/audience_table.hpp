@@ -1,5 +1,5 @@
 // The audiences that are in use on a timeline. Commands that give the same "to" get the same scope, for as
-// long as any emitter or attractor has it.
+// long as any emitter, attractor or collider has it.
 #pragma once
 
 #include "shared/commands/authority/failover_state.hpp"

@@ -27,6 +27,7 @@ bool is_upkeep(const Command& command) {
                       [](const Marker&) { return true; },
                       [](const Terms& terms) { return !terms.groups && terms.settings.empty(); },
                       [](const EditCommand& edit) { return edit.palette == Names{"air"}; },
+                      [](const ColliderCommand& change) { return !change.shape && !change.surfaces; },
                       [](const auto& /*other*/) { return false; }};
     return !takes_room(command) || std::visit(cases, command);
 }
@@ -43,8 +44,8 @@ void Authority::start_afresh() {
     running_.clear();
     in_use_.clear();
     first_plays_.clear();
-    world_editor_.emplace(catalogue_, blocks_, effect_table_, assets_, frame_, budget_, audiences_,
-                          failover_state_);
+    world_editor_.emplace(catalogue_, blocks_, effect_table_, assets_, frame_, budget_);
+    objects_.emplace(*world_editor_, assets_, frame_, budget_, audiences_, failover_state_);
     viewers_.emplace(frame_, budget_);
     pins_.emplace(frame_, budget_, failover_state_);
     lingering_.emplace(failover_state_);
@@ -103,7 +104,8 @@ std::optional<unsigned> Authority::priority_of(const Command& command) {
 }
 
 Handles Authority::handles(Owner owner) const {
-    Handles handles{.attractors = world_editor_->attractors_of(owner)};
+    Handles handles;
+    objects_->list(owner, handles);
     for (const auto& [id, running] : running_) {
         if (running.owner == owner) {
             (running.command.options->animation_choice ? handles.models : handles.emitters).push_back(id);
@@ -132,7 +134,9 @@ std::size_t Authority::release_handles(Owner owner) {
     for (const std::vector<std::string>* ids : {&owned.emitters, &owned.models}) {
         std::ranges::for_each(*ids, [this](const std::string& id) { stop(id); });
     }
-    std::ranges::for_each(owned.attractors, [this](const std::string& id) { world_editor_->close(id); });
+    for (const std::vector<std::string>* ids : {&owned.attractors, &owned.colliders}) {
+        std::ranges::for_each(*ids, [this](const std::string& id) { objects_->close(id); });
+    }
     std::ranges::for_each(owned.anchors, [this](const std::string& id) { apply(ReleaseCommand{id}); });
     return owned.size();
 }
@@ -163,6 +167,7 @@ void Authority::begin_tick(Tick memory) {
     lingering_->forget_before(frame_.tick);
     in_use_.erase(in_use_.begin(), in_use_.lower_bound(frame_.tick));
     budget_.begin_tick();
+    objects_->begin_tick();
     effect_table_.forget_unused(frame_, budget_.limit() / idle_effect_shares);
     // Scheduled commands come before any other, so the room that was kept for them is there.
     const auto began = std::chrono::steady_clock::now();
@@ -211,6 +216,7 @@ void Authority::run(const RestoreCommand& command, Warnings& warnings) {
             viewers_->grant(*given);
         } else {
             world_editor_->restore(entry, command, warnings);
+            objects_->note_restored(entry);
         }
     }
 }
@@ -255,12 +261,23 @@ void Authority::run(const BreakCommand& command, Warnings& warnings) {
     }
 }
 
+std::optional<AnchorPose> Authority::pose_of(const std::optional<std::string>& anchor) {
+    if (!anchor) {
+        return std::nullopt;
+    }
+    const Anchor& named = anchor_named(*anchor);
+    return AnchorPose{{named.world, named.place}, named.attitude};
+}
+
 void Authority::run(const AttractorCommand& command, Warnings& /*warnings*/) {
-    const Anchor* anchor = command.anchor ? &anchor_named(*command.anchor) : nullptr;
-    world_editor_->attract(command, command.at ? std::optional(place_of(*command.at)) : std::nullopt,
-                           anchor != nullptr ? std::optional(AnchorLocation{anchor->world, anchor->place})
-                                             : std::nullopt,
-                           origin_.owner);
+    objects_->put(command, pose_of(command.anchor), origin_.owner);
+}
+
+void Authority::run(const ColliderCommand& command, Warnings& warnings) {
+    if (command.shape && std::holds_alternative<Json>(*command.shape)) {
+        throw Error("a mesh's file cannot be read yet");
+    }
+    objects_->put(command, pose_of(command.anchor), origin_.owner, warnings);
 }
 
 void Authority::run(const GapCommand& command, Warnings& /*warnings*/) {

@@ -6,7 +6,7 @@
 #include "shared/commands/authority/lingering_emitters.hpp"
 #include "shared/commands/authority/pins.hpp"
 #include "shared/commands/authority/viewer_records.hpp"
-#include "shared/commands/authority/world_editor.hpp"
+#include "shared/commands/authority/world_objects.hpp"
 #include "shared/simulation/particles/definitions.hpp"
 
 #include <chrono>
@@ -162,10 +162,8 @@ private:
     void run(const CarveCommand& command, Warnings& warnings);
     void run(const BreakCommand& command, Warnings& warnings);
     void run(const AttractorCommand& command, Warnings& warnings);
-    void run(const ColliderCommand& /*command*/, Warnings& /*warnings*/) {
-        throw Error("a timeline cannot hold colliders yet");
-    }
-    void run(const CloseCommand& command, Warnings& /*warnings*/) { world_editor_->close(command.id); }
+    void run(const ColliderCommand& command, Warnings& warnings);
+    void run(const CloseCommand& command, Warnings& /*warnings*/) { objects_->close(command.id); }
     void run(const RestoreCommand& command, Warnings& warnings);
     void run(const GapCommand& command, Warnings& warnings);
 
@@ -195,6 +193,7 @@ private:
                                     const Sample& sample) const;
     Running& running_named(const std::string& id);
     Anchor& anchor_named(const std::string& id);
+    std::optional<AnchorPose> pose_of(const std::optional<std::string>& anchor);
     void require_room_for_anchor() const;
     [[nodiscard]] Id next_emitter() const;
 
@@ -241,6 +240,7 @@ private:
     AudienceTable audiences_{budget_, failover_state_};
     // A gap in a dumped log makes these anew.
     std::optional<WorldEditor> world_editor_;
+    std::optional<WorldObjects> objects_;
     std::optional<ViewerRecords> viewers_;
     std::optional<Pins> pins_;
     std::optional<LingeringEmitters> lingering_;

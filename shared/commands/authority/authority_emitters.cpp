@@ -398,7 +398,7 @@ void Authority::run(const AudienceCommand& command, Warnings& /*warnings*/) {
     const auto load_of_audience_change = [&](const LiveEmitter& emitter) {
         return emitter.load.of_audience_change(widens(stamped(emitter.audience), stamped(audience)));
     };
-    Load load;
+    Load load = objects_->load_of_restating(*name);
     for (const std::shared_ptr<LiveEmitter>& emitter : emitters) {
         load += load_of_audience_change(*emitter);
     }
@@ -418,7 +418,7 @@ void Authority::run(const AudienceCommand& command, Warnings& /*warnings*/) {
         event->second.audience = audience;
         note_scheduled(event);
     }
-    world_editor_->readdress(*name, audience);
+    objects_->readdress(*name, audience);
 }
 
 Load Authority::load_of_move(const std::string& name, const Anchor& anchor, const Sample& sample) const {
@@ -454,6 +454,7 @@ void Authority::run(const MoveCommand& command, Warnings& /*warnings*/) {
     const Names pinned = pins_->left_behind(command.id, location);
     const std::size_t restarted = location.world != anchor.world ? anchor.followers.size() : 0;
     Load load = sampled;
+    load += location.world != anchor.world ? objects_->load_of_restating(command.id) : Load();
     for (const std::string& viewer : pinned) {
         load.bytes += stored_size(Pin{viewer, location});
     }
@@ -484,7 +485,7 @@ void Authority::run(const MoveCommand& command, Warnings& /*warnings*/) {
     anchor.place = place;
     frame_.entries.emplace_back(Move{anchor.id, place, command.jumps, anchor.attitude});
     note_anchor(command.id);
-    world_editor_->follow(command.id, location);
+    objects_->follow(command.id, AnchorPose{location, anchor.attitude, command.jumps});
     for (const std::string& viewer : pinned) {
         pins_->pin(viewer, location, command.id);
     }
@@ -525,7 +526,7 @@ void Authority::run(const ReleaseCommand& command, Warnings& /*warnings*/) {
         stop(follower);
     }
     std::ranges::for_each(delayed_on(command.id), [this](Schedule::iterator event) { unlist(event); });
-    world_editor_->follow(command.id, std::nullopt);
+    objects_->follow(command.id, std::nullopt);
     pins_->release(command.id);
     anchors_.erase(command.id);
     note_anchor(command.id);

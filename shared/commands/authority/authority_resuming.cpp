@@ -52,7 +52,7 @@ void Authority::serve_only(const std::string& world) {
 void Authority::note_counters() {
     failover_state_.write("counters", "", [this] {
         return fmt::format(R"("emitter":{},"anchor":{},"attractor":{},"scheduled":{},"effect":{},"scope":{})",
-                           last_emitter_, last_anchor_, world_editor_->last_attractor(), last_scheduled_,
+                           last_emitter_, last_anchor_, objects_->last_number(), last_scheduled_,
                            effect_table_.next_number(), audiences_.last_scope());
     });
 }
@@ -151,7 +151,8 @@ Warnings Authority::resume(const Frame& snapshot, const Assets& assets,
         const std::vector<AudienceRef> noted = audiences_.resume(failover_records, count_in(record, "scope"));
         const Effects effects =
             effect_table_.resume(snapshot, static_cast<EffectNumber>(count_in(record, "effect")));
-        world_editor_->resume(snapshot, failover_records, member_of(record, "attractor").bits(), effects);
+        world_editor_->resume(snapshot, effects);
+        objects_->resume(snapshot, failover_records, member_of(record, "attractor").bits());
         resume_emitters(snapshot, failover_records, effects);
         resume_parameters(snapshot, failover_records);
         resume_schedule(failover_records, warnings);

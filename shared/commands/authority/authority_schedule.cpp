@@ -25,7 +25,18 @@ std::size_t waiting_bytes(const Command& command) {
     const auto of_emitter = [&](const EmitCommand& emitter) {
         return stored_size(emitter.options->audience) + of_params(emitter.params);
     };
+    const auto of_collider = [](const ColliderCommand& collider) {
+        std::size_t bytes = collider.audience ? stored_size(*collider.audience) : 0;
+        bytes += collider.surfaces ? collider.surfaces->size() * 2 * least_stored_size : 0;
+        if (const auto* mesh = collider.shape ? std::get_if<EncodedMesh>(&*collider.shape) : nullptr) {
+            for (const EncodedPiece& piece : **mesh) {
+                bytes += piece.asset.bytes->size();
+            }
+        }
+        return bytes;
+    };
     const Cases cases{
+        of_collider,
         [&](const SetCommand& change) { return of_params(change.params); },
         [&](const EmitCommand& event) { return of_emitter(event); },
         [&](const StartCommand& start) { return of_emitter(start.emitter); },

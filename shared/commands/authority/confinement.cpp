@@ -29,6 +29,7 @@ Command confined(Command command, const std::string& world) {
     std::visit(Cases{confine_emitter, [&](StartCommand& start) { confine_emitter(start.emitter); },
                      [&](MoveCommand& move) { confine_any(move.world); },
                      [&](AttractorCommand& attractor) { confine_any(attractor.world); },
+                     [&](ColliderCommand& collider) { confine_any(collider.world); },
                      [&](CarveCommand& carve) { confine_any(carve.debris.world); },
                      [&](BreakCommand& broken) { confine_any(broken.shards.world); },
                      [&](PinCommand& pin) { confine(pin.world); },

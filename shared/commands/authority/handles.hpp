@@ -29,9 +29,10 @@ struct Handles {
     std::vector<std::string> models;
     std::vector<std::string> anchors;
     std::vector<std::string> attractors;
+    std::vector<std::string> colliders;
 
     [[nodiscard]] std::size_t size() const {
-        return emitters.size() + models.size() + anchors.size() + attractors.size();
+        return emitters.size() + models.size() + anchors.size() + attractors.size() + colliders.size();
     }
 };
 

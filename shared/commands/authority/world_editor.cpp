@@ -1,6 +1,5 @@
 #include "shared/commands/authority/world_editor.hpp"
 
-#include "shared/commands/command_fields.hpp"
 #include "shared/effects/assets/image.hpp"
 #include "shared/platform/content.hpp"
 #include "shared/simulation/text/limits.hpp"
@@ -20,16 +19,15 @@ constexpr std::size_t least_new_types = 1024;
 void WorldEditor::begin_tick(Tick memory) {
     environment_.memory = std::max(environment_.memory, memory);
     environment_.begin_tick(frame_.tick);
-    // The last state before the remembered past is kept too, until the environment next forgets.
-    while (!past_audiences_.empty() &&
-           past_audiences_.begin()->first + environment_.memory + 2 * Environment::forgetting_interval <
-               frame_.tick) {
-        past_audiences_.erase(past_audiences_.begin());
-    }
     const std::size_t room = limits::block_types - std::min(used_types_, limits::block_types - 1);
     if (!is_restored_ && new_types_ >= std::min(std::max(used_types_, least_new_types), (room + 1) / 2)) {
         free_unused_types();
     }
+}
+
+// The last state before the remembered past is kept too, until the environment next forgets.
+Tick WorldEditor::oldest_remembered() const {
+    return frame_.tick - std::min(frame_.tick, environment_.memory + 2 * Environment::forgetting_interval);
 }
 
 void WorldEditor::free_unused_types() {
@@ -44,32 +42,16 @@ void WorldEditor::free_unused_types() {
     new_types_ = 0;
 }
 
-void WorldEditor::resume(const Frame& snapshot, const FailoverRecords& failover_records, Id last_attractor,
+void WorldEditor::resume(const Frame& snapshot,
                          const std::map<EffectNumber, std::shared_ptr<const EffectVersion>>& effects) {
     for (Entry entry : snapshot.entries) {
         hold_assets(entry, assets_);
-        environment_.apply(entry, snapshot.tick);
+        environment_.apply(entry, snapshot.tick, &assets_);
         if (const auto* type = std::get_if<BlockType>(&entry)) {
             const auto ambient = type->ambient ? effects.find(type->ambient->effect) : effects.end();
             keep_type(*type, ambient != effects.end() ? ambient->second : nullptr);
-        } else if (const auto* history = std::get_if<AttractorHistory>(&entry)) {
-            for (const auto& [tick, state] : history->states) {
-                set_aside(audiences_.adopt(state.audience));
-            }
         }
     }
-    last_attractor_ = last_attractor;
-    FailoverState::read(failover_records, "attractor", [this](const std::string& id, const Json& record) {
-        Open& open = attractors_[id] = {.attractor = std::get<Attractor>(entry_in(record)),
-                                        .offset = Place::nearest(read_position(member_of(record, "offset"))),
-                                        .owner = member_of(record, "owner").bits()};
-        open.audience = audiences_.adopt(open.attractor.audience);
-        open.attractor.audience = stamped(open.audience);
-        if (const Json* anchor = record.find("anchor")) {
-            open.anchor = anchor->text();
-            followers_.emplace(anchor->text(), id);
-        }
-    });
 }
 
 void WorldEditor::require_room(std::span<const Edit> edits) {
@@ -88,7 +70,7 @@ void WorldEditor::keep_type(const BlockType& type, std::shared_ptr<const EffectV
 }
 
 void WorldEditor::add(Entry entry) {
-    environment_.apply(entry, frame_.tick);
+    environment_.apply(entry, frame_.tick, &assets_);
     frame_.entries.push_back(std::move(entry));
 }
 
@@ -206,14 +188,21 @@ void WorldEditor::restore(Entry entry, const RestoreCommand& command, Warnings& 
         keep_type(type, std::move(ambient));
         is_restored_ = true;
     };
+    const auto on_piece = [&](MeshPiece& piece) {
+        if (command.piece) {
+            const Asset asset = make_asset(*command.piece);
+            piece = {.hash = asset.hash, .holds = assets_.insert(asset, limits::timeline_asset_bytes)};
+        }
+        hold_assets(entry, assets_);
+        environment_.colliders.load_arrivals(assets_);
+    };
     std::visit(
-        Cases{on_type,
+        Cases{on_type, on_piece,
               [this](Edit& edit) {
                   require_room({&edit, 1});
               },
-              [](ChunkHistory&) {},
-              [this](Attractor& attractor) { last_attractor_ = std::max(last_attractor_, attractor.id); },
-              [this](AttractorHistory& history) { last_attractor_ = std::max(last_attractor_, history.id); },
+              [](ChunkHistory&) {}, [](Attractor&) {}, [](AttractorHistory&) {}, [](Collider&) {},
+              [](ColliderMove&) {}, [](ColliderHistory&) {},
               [](auto& /*other*/) { throw Error(R"("past" holds something that is not the world's)"); }},
         entry);
     add(std::move(entry));
@@ -229,121 +218,6 @@ std::size_t WorldEditor::surface_of(const std::string& world, const Ball& ball, 
     BlockReader blocks(environment_.terrain);
     removes ? blocks.go_to(frame_.tick) : blocks.go_before_carve(frame_.tick, ball);
     return blocks.surface(key_of(world), ball).size();
-}
-
-void WorldEditor::attract(const AttractorCommand& command, const std::optional<Place>& at,
-                          const std::optional<AnchorLocation>& anchor, Owner owner) {
-    if (!attractors_.contains(command.id)) {
-        if (!command.radius || !command.strength) {
-            throw Error(R"(a new attractor needs a "radius" and a "strength")");
-        }
-        if (attractors_.size() == limits::attractors) {
-            throw Error(fmt::format(R"({} attractors are open; "close" those that are done with)",
-                                    limits::attractors));
-        }
-        attractors_[command.id].attractor.most = 1000;
-        attractors_[command.id].owner = owner;
-    }
-    Open& open = attractors_.at(command.id);
-    Attractor& attractor = open.attractor;
-    attractor.radius = command.radius.value_or(attractor.radius);
-    attractor.strength = command.strength.value_or(attractor.strength) + 0.0F; // which turns -0 into 0
-    attractor.most = command.most.value_or(attractor.most) + 0.0F;
-    attractor.falloff = command.falloff.value_or(attractor.falloff);
-    attractor.channels = command.channels.value_or(attractor.channels);
-    if (command.audience) {
-        set_audience(open, audiences_.stamp(*command.audience));
-    }
-
-    const AnchorLocation base =
-        anchor.value_or(AnchorLocation{attractor.world, attractor.place - open.offset});
-    if (command.anchor && command.anchor != open.anchor) {
-        followers_.erase({open.anchor.value_or(""), command.id});
-        followers_.emplace(*command.anchor, command.id);
-        open.anchor = command.anchor;
-        open.offset = {};
-    }
-    open.offset = at.value_or(open.offset);
-    relocate(command.id, {command.world.value_or(base.world), base.place});
-}
-
-void WorldEditor::set_audience(Open& open, AudienceRef audience) {
-    open.attractor.audience = stamped(audience);
-    if (audience != open.audience) {
-        set_aside(std::exchange(open.audience, std::move(audience)));
-    }
-}
-
-void WorldEditor::set_aside(const AudienceRef& audience) {
-    if (audience) {
-        past_audiences_.emplace(frame_.tick, audience);
-    }
-}
-
-void WorldEditor::relocate(const std::string& id, const AnchorLocation& location) {
-    Open& open = attractors_.at(id);
-    Attractor& attractor = open.attractor;
-    if (attractor.id != 0 && location.world != attractor.world) {
-        add(Attractor{std::exchange(attractor.id, 0), attractor.world, attractor.place});
-    }
-    attractor.id = attractor.id != 0 ? attractor.id : ++last_attractor_;
-    attractor.world = location.world;
-    attractor.place = location.place + open.offset;
-    add(attractor);
-    failover_state_.write("attractor", id, [&] {
-        Attractor noted = attractor;
-        noted.audience = audiences_.note(open.audience);
-        const Position offset = open.offset.position();
-        return fmt::format(R"({},"offset":[{},{},{}],"owner":{}{})", entry_member(noted), offset[0],
-                           offset[1], offset[2], open.owner,
-                           open.anchor ? R"(,"anchor":)" + json_string(*open.anchor) : "");
-    });
-}
-
-void WorldEditor::close(const std::string& id) {
-    const auto found = attractors_.find(id);
-    if (found == attractors_.end()) {
-        throw Error("no attractor " + quote(id) + " is open");
-    }
-    const Attractor& attractor = found->second.attractor;
-    add(Attractor{attractor.id, attractor.world, attractor.place});
-    followers_.erase({found->second.anchor.value_or(""), id});
-    failover_state_.erase("attractor", id);
-    set_aside(found->second.audience);
-    attractors_.erase(found);
-}
-
-std::vector<std::string> WorldEditor::attractors_of(Owner owner) const {
-    std::vector<std::string> ids;
-    for (const auto& [id, open] : attractors_) {
-        if (open.owner == owner) {
-            ids.push_back(id);
-        }
-    }
-    return ids;
-}
-
-Names WorldEditor::attractors_on(const std::string& anchor) const {
-    Names ids;
-    for (auto follower = followers_.lower_bound({anchor, ""});
-         follower != followers_.end() && follower->first == anchor; ++follower) {
-        ids.push_back(follower->second);
-    }
-    return ids;
-}
-
-void WorldEditor::readdress(const std::string& anchor, const AudienceRef& audience) {
-    for (const std::string& id : attractors_on(anchor)) {
-        Open& open = attractors_.at(id);
-        set_audience(open, audience);
-        relocate(id, {open.attractor.world, open.attractor.place - open.offset});
-    }
-}
-
-void WorldEditor::follow(const std::string& anchor, const std::optional<AnchorLocation>& location) {
-    for (const std::string& id : attractors_on(anchor)) {
-        location ? relocate(id, *location) : close(id);
-    }
 }
 
 } // namespace sparkwire

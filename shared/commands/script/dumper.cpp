@@ -166,6 +166,9 @@ void Dumper::restore(const Entry& entry, const History& history, const Assets& a
         }
         fields +=
             type->texture ? fmt::format(R"(,"texture":"{}")", to_base64(*assets.find(*type->texture))) : "";
+    } else if (const auto* piece = std::get_if<MeshPiece>(&entry); piece != nullptr && !piece->is_forgotten) {
+        const SharedBytes bytes = assets.find(piece->hash);
+        fields += bytes ? fmt::format(R"(,"piece":"{}")", to_base64(*bytes)) : "";
     }
     say("restore", fields + past(Frame{0, {entry}}));
 }

@@ -136,7 +136,8 @@ void LogReader::fetch(const Pointer& pointer) {
     }
     if (!assets_.find(pointer.hash)) {
         lost_textures_.insert(pointer.hash);
-        report_damage(fmt::format("the texture at byte {} is damaged, so it is drawn white; no tick is lost",
+        report_damage(fmt::format("the texture or mesh at byte {} is damaged, so a texture is drawn white, "
+                                  "and what could touch a mesh is hidden; no tick is lost",
                                   pointer.offset));
     }
 }

@@ -90,7 +90,8 @@ void ServerEnd::offer_assets(const Entry& entry, Instant now) {
     const auto* define = std::get_if<Define>(&entry);
     for (const ContentHash& hash : assets_named(entry)) {
         const Stream which = define != nullptr && hash == define->effect ? Stream::effects : Stream::textures;
-        Offer& offer = offers_.try_emplace(hash, Offer{which}).first->second;
+        Offer& offer =
+            offers_.try_emplace(hash, Offer{which, std::holds_alternative<MeshPiece>(entry)}).first->second;
         offer.named = now;
         if (offer.sent && stream(offer.stream).has_delivered(*offer.sent)) {
             offer.sent.reset(); // the viewer may have evicted it since
@@ -102,12 +103,22 @@ void ServerEnd::send_assets(std::span<const ContentHash> wanted, Instant now) {
     for (const ContentHash& hash : wanted) {
         if (const auto offer = offers_.find(hash); offer != offers_.end() && !offer->second.sent) {
             offer->second.sent = now;
-            if (SharedBytes record = records_.find(hash)) {
-                stream(offer->second.stream).write(std::move(record), now);
-            } else {
+            if (SharedBytes record = records_.find(hash); !record) {
                 wants_forgotten_asset_ = true;
+            } else if (offer->second.is_piece) {
+                pieces_.push_back(std::move(record));
+            } else {
+                stream(offer->second.stream).write(std::move(record), now);
             }
         }
+    }
+    write_next_piece(now);
+}
+
+void ServerEnd::write_next_piece(Instant now) {
+    if (!pieces_.empty() && stream(Stream::textures).backlog() == 0) {
+        stream(Stream::textures).write(std::move(pieces_.front()), now);
+        pieces_.pop_front();
     }
 }
 
@@ -238,6 +249,7 @@ void ServerEnd::poll(Instant now, const Send& send) {
             sender.find_losses(now, round_trip_, byte_budget_.has_surplus(),
                                [this, which](const SegmentFate& segment) { note_loss(which, segment); });
             while (sender.has_unsent() && may_send(which) && send_segment(which, now, send)) {
+                write_next_piece(now);
             }
             const bool is_transfer =
                 which != Stream::timeline || sender.has_unsent() ||
@@ -273,7 +285,7 @@ std::optional<std::string> ServerEnd::gap(Instant now) const {
     if (timeline().backlog() - joining_bytes_ > limits::server_backlog_bytes) {
         return fmt::format("it fell {} MiB behind", limits::server_backlog_bytes / limits::mebibyte);
     }
-    if (wants_forgotten_asset_ || offers_.size() > 2 * limits::effects ||
+    if (wants_forgotten_asset_ || offers_.size() + pieces_.size() > 2 * limits::effects ||
         streams_[1].backlog() + streams_[2].backlog() > limits::held_asset_bytes) {
         return "it fetches effects and textures more slowly than they are replaced";
     }

@@ -57,6 +57,7 @@ private:
     /// An asset that has been named to this viewer, which may therefore ask for it.
     struct Offer {
         Stream stream = Stream::effects;
+        bool is_piece = false; ///< of a mesh
         Instant named;
         std::optional<Instant> sent;
     };
@@ -67,6 +68,7 @@ private:
     void write_record(Bytes record, Instant now);
     void offer_assets(const Entry& entry, Instant now);
     void send_assets(std::span<const ContentHash> wanted, Instant now);
+    void write_next_piece(Instant now);
     void refill(Instant now);
     void transmit(ByteSpan datagram, bool is_asset, Instant now, const Send& send);
     CongestionWindow& window_of(Stream which) {
@@ -92,6 +94,8 @@ private:
     ByteBudget byte_budget_;
     double asset_credit_ = 0; ///< bytes
     std::map<ContentHash, Offer> offers_;
+    /// They share the stream of textures, and go one at a time so that a texture never waits behind a level.
+    std::deque<SharedBytes> pieces_;
     std::optional<Frame> unsent_;   ///< the last frame, if it was empty and left out
     std::size_t joining_bytes_ = 0; ///< of the backlog, up to the end of a fresh frame
     Instant heard_;

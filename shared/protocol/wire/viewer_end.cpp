@@ -172,8 +172,9 @@ void ViewerEnd::accept(Frame frame, std::size_t bytes, Instant now) {
     });
     std::multimap<int, const Entry*, std::greater<>> by_priority;
     for (Entry& entry : frame.entries) {
-        if (const auto* define = std::get_if<Define>(&entry);
-            define != nullptr || std::holds_alternative<BlockType>(entry)) {
+        if (const auto* define = std::get_if<Define>(&entry); define != nullptr ||
+                                                              std::holds_alternative<BlockType>(entry) ||
+                                                              std::holds_alternative<MeshPiece>(entry)) {
             hold_assets(entry, assets_);
             by_priority.emplace(define != nullptr ? define->culling.precedence() : CullingSettings().priority,
                                 &entry);
@@ -286,7 +287,9 @@ bool ViewerEnd::is_whole(const Frame& frame) const {
     return std::ranges::all_of(frame.entries, [this](const Entry& entry) {
         const auto* define = std::get_if<Define>(&entry);
         const auto* type = std::get_if<BlockType>(&entry);
+        const auto* piece = std::get_if<MeshPiece>(&entry);
         return (define == nullptr || has(*define)) &&
+               (piece == nullptr || piece->is_forgotten || assets_.find(piece->hash)) &&
                (type == nullptr || !type->texture || !settings_.needs_textures ||
                 assets_.find(*type->texture));
     });

@@ -41,7 +41,9 @@ void History::record(const Frame& frame) try {
     changed_.clear();
     dropped_.clear();
     was_fresh_ = frame.fresh;
+    Colliders outdated; // whose pieces then need not be decoded again
     if (frame.fresh) {
+        outdated = std::move(environment_.colliders);
         forget_everything(frame.tick);
     } else if (!tick_ || frame.tick != *tick_ + 1) {
         throw Error("the frame is out of order");
@@ -70,6 +72,7 @@ void History::forget_everything(Tick tick) {
 void History::apply(const Frame& frame) {
     environment_.memory = std::max(environment_.memory, frame.memory);
     environment_.begin_tick(frame.tick);
+    load_arrivals();
     std::vector<const EmitterHistory*> histories;
     std::map<Id, Move> moves; // after any stop, so that one in the same tick hides them
     for (const Entry& entry : frame.entries) {
@@ -99,7 +102,7 @@ void History::apply(const Frame& frame) {
                          [&](const EmitterHistory& history) { histories.push_back(&history); },
                          [this](const Terms& change) { viewers_.apply(change); },
                          [this](const Pin& pin) { viewers_.apply(pin); },
-                         [&](const auto& /*other*/) { environment_.apply(entry, frame.tick); }},
+                         [&](const auto& /*other*/) { environment_.apply(entry, frame.tick, &assets_); }},
                    entry);
     }
     for (const auto& [anchor, moved] : moves) {

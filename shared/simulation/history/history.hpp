@@ -24,6 +24,9 @@ public:
     /// sense on this timeline; the history is then of no use until a fresh one.
     void record(const Frame& frame);
 
+    /// Takes up the pieces of meshes that have come into the assets since the last frame. Throws as above.
+    void load_arrivals() { environment_.colliders.load_arrivals(assets_); }
+
     /// Of the last frame; nothing before the first.
     [[nodiscard]] std::optional<Tick> tick() const { return tick_; }
     [[nodiscard]] bool was_fresh() const { return was_fresh_; }

@@ -37,7 +37,8 @@ bool shows(const TrackedEmitter& tracked, const AudienceChange& change) {
 } // namespace
 
 StampedAudience redacted(const StampedAudience& audience, const TrackedEmitter& tracked) {
-    return tracked.definition->senses.attractors ? audience.without_names() : StampedAudience();
+    const Senses& senses = tracked.definition->senses;
+    return senses.attractors || senses.collisions ? audience.without_names() : StampedAudience();
 }
 
 void Interest::set_viewpoint(const Viewpoint& viewpoint) {

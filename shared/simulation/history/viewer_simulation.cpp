@@ -2,44 +2,10 @@
 
 #include "shared/simulation/engine/float_mode.hpp"
 #include "shared/simulation/history/emitter_history.hpp"
+#include "shared/simulation/history/world_change.hpp"
 
 namespace sparkwire {
 namespace {
-
-/// What the latest frame has done to the world.
-struct WorldChange {
-    std::optional<CellBox> chunks; ///< holds all those that have changed
-    bool attractors = false;
-
-    /// Unless the frame `is_late`, only a new past counts.
-    WorldChange(const Environment& environment, bool is_late)
-        : attractors(std::ranges::any_of(environment.attractors.changes(),
-                                         [=](const auto& change) { return is_late || change.second; })) {
-        for (const Terrain::Change& change : environment.terrain.changes()) {
-            for (std::size_t i = 0; (is_late || !change.edit) && i < change.chunks.size(); ++i) {
-                const CellBox chunk{change.chunks[i].at, change.chunks[i].at};
-                chunks = chunks.value_or(chunk) | chunk;
-            }
-        }
-    }
-
-    /// Particles sense nothing beyond their emitter's reach.
-    [[nodiscard]] bool can_affect(const EmitterHistory& history, const Definition& definition) const {
-        if (attractors && definition.senses.attractors) {
-            return true;
-        }
-        if (!chunks || !definition.senses.blocks) {
-            return false;
-        }
-        spend(history.path.size() * cost::visit);
-        CellBox path = CellBox::around(history.start.place, 0);
-        for (const Sample& sample : history.path) {
-            path = path | CellBox::around(history.place_at(sample), 0);
-        }
-        const std::int64_t reach = definition.extent_of(history.start).reach + chunk_side;
-        return path.grown(reach, reach).chunks().overlaps(*chunks);
-    }
-};
 
 SimulationSettings in_world_of(const History& history, SimulationSettings settings) {
     settings.environment = &history.environment();
@@ -69,6 +35,7 @@ void ViewerSimulation::follow() {
 
 void ViewerSimulation::refresh() {
     const FloatMode mode;
+    history_.load_arrivals();
     keep_up(interest_.refresh(history_), false);
 }
 
@@ -103,6 +70,7 @@ void ViewerSimulation::keep_up(const Update& update, bool has_frame) {
     if (is_in_time) {
         run_update(simulation_, update, settled_tick);
     }
+    hide_those_that_lack_pieces();
 }
 
 void ViewerSimulation::drop(std::span<const Id> ids) {
@@ -129,11 +97,26 @@ void ViewerSimulation::pass_on_changes(const Update& update, bool is_late) {
     }
 }
 
+template <class Visit>
+void ViewerSimulation::each_member(Visit visit) const {
+    for (const TrackedEmitter* tracked : interest_.members(history_)) {
+        visit(tracked->history, tracked->definition.get());
+    }
+}
+
+template <class Visit>
+void ViewerSimulation::each_ambient_event(Visit visit) const {
+    for (const Id id : ambient_events_.ids()) {
+        const EmitterHistory& event = *ambient_events_.history_of(id);
+        visit(event, history_.definitions().find(event.start.effect));
+    }
+}
+
 // What an emitter senses comes with it. But a viewer that has jumped may have played ambient events before
 // the rest of their surroundings came, so those are marked even by a frame that is in time.
 void ViewerSimulation::mark_those_that_sense(bool is_late) {
     const WorldChange change(history_.environment(), is_late);
-    if (!change.chunks && !change.attractors) {
+    if (change.is_empty()) {
         return;
     }
     const auto consider = [&](const EmitterHistory& history, const Definition* definition) {
@@ -143,14 +126,41 @@ void ViewerSimulation::mark_those_that_sense(bool is_late) {
     };
     if (is_late) {
         ++late_;
-        for (const TrackedEmitter* tracked : interest_.members(history_)) {
-            consider(tracked->history, tracked->definition.get());
+        each_member(consider);
+    }
+    each_ambient_event(consider);
+}
+
+void ViewerSimulation::hide_those_that_lack_pieces() {
+    const auto awaited = history_.environment().colliders.awaited_extents();
+    if (awaited.empty() && hidden_.empty()) {
+        return;
+    }
+    std::set<Id> were_hidden = std::exchange(hidden_, {});
+    std::vector<Id> newly_hidden;
+    const auto consider = [&](const EmitterHistory& history, const Definition* definition) {
+        if (definition == nullptr || !definition->senses.collisions) {
+            return;
         }
-    }
-    for (const Id id : ambient_events_.ids()) {
-        const EmitterHistory& event = *ambient_events_.history_of(id);
-        consider(event, history_.definitions().find(event.start.effect));
-    }
+        spend(cost::lookup + awaited.size() * cost::visit);
+        const Id id = history.start.id;
+        const NameKey world = key_of(history.start.world);
+        const CellBox reach = cells_in_reach(history, *definition);
+        const bool was_hidden = were_hidden.contains(id);
+        if (std::ranges::any_of(awaited, [&](const auto& piece) {
+                return piece.first == world && piece.second.overlaps(reach);
+            })) {
+            hidden_.insert(id);
+            if (!was_hidden) {
+                newly_hidden.push_back(id);
+            }
+        } else if (was_hidden) {
+            rebuilder_.mark_missing(history);
+        }
+    };
+    each_member(consider);
+    each_ambient_event(consider);
+    drop(newly_hidden);
 }
 
 const AmbientEvents::Changes& ViewerSimulation::follow_ambient_events() {
@@ -173,9 +183,13 @@ void ViewerSimulation::start_over(Tick tick) {
     for (const EmitterHistory* history : follow_ambient_events().found) {
         rebuilder_.mark_missing(*history);
     }
+    hide_those_that_lack_pieces();
 }
 
 std::optional<EmitterHistory> ViewerSimulation::history_of(Id id) const {
+    if (hidden_.contains(id)) {
+        return std::nullopt;
+    }
     const EmitterHistory* ambient = ambient_events_.history_of(id);
     return ambient != nullptr ? *ambient : interest_.history_of(history_, id);
 }

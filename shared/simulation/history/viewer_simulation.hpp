@@ -70,7 +70,13 @@ private:
     void keep_up(const Update& update, bool has_frame);
     void drop(std::span<const Id> ids);
     void pass_on_changes(const Update& update, bool is_late);
+    /// Each visits a history, with its definition if that has arrived.
+    template <class Visit>
+    void each_member(Visit visit) const;
+    template <class Visit>
+    void each_ambient_event(Visit visit) const;
     void mark_those_that_sense(bool is_late);
+    void hide_those_that_lack_pieces();
     const AmbientEvents::Changes& follow_ambient_events();
     [[nodiscard]] std::optional<EmitterHistory> history_of(Id id) const;
 
@@ -80,6 +86,7 @@ private:
     Simulation simulation_;
     Listener listener_;
     Rebuilder rebuilder_{simulation_, history_.definitions(), [this](Id id) { return history_of(id); }};
+    std::set<Id> hidden_; ///< emitters that could touch a piece of a mesh that has yet to arrive
     std::uint64_t late_ = 0;
 };
 

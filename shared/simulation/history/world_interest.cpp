@@ -43,6 +43,7 @@ std::vector<Entry> WorldInterest::follow(const History& history, const Interest&
             send_chunk(key);
         }
         attractors_.forget_sent_states();
+        colliders_.forget_sent_states();
     }
     const bool reviews = !reviewed_ || lacks_past || update.regranted ||
                          (interest.location() && *history.tick() - *reviewed_ >= ticks_between_reviews);
@@ -51,11 +52,15 @@ std::vector<Entry> WorldInterest::follow(const History& history, const Interest&
         attractors_.review();
         reviewed_ = history.tick();
     }
+    if (reviews || (!interest.location() && *history.tick() % ticks_between_reviews == 0)) {
+        colliders_.review();
+    }
     note_needs(history, interest, update, reviews);
     if (reviews) {
         take_away_unneeded(interest);
     }
     attractors_.follow(environment_->attractors, past_from_, interest, entries_);
+    colliders_.follow(history, past_from_, interest, entries_);
     return std::exchange(entries_, {});
 }
 
@@ -157,7 +162,7 @@ void WorldInterest::note_needs(const History& history, const Interest& interest,
         }
         return;
     }
-    if (!interest.caps().off && !all_chunks.empty()) {
+    if (!interest.caps().off) {
         need_around(*interest.location(), history);
     }
     for (const TrackedEmitter* tracked : reviews ? interest.members(history) : update.entered) {
@@ -198,8 +203,12 @@ void WorldInterest::need_around(const WorldLocation& location, const History& hi
             senses = senses | definition->senses;
         }
     }
-    need({key_of(location.world), chunks_around(location.place, frozen::ambient_range + margin_ + reach)},
-         senses, 0);
+    const Need around{key_of(location.world),
+                      chunks_around(location.place, frozen::ambient_range + margin_ + reach)};
+    colliders_.add({around.world, around.chunks});
+    if (!environment_->terrain.chunks().empty()) {
+        need(around, senses, 0);
+    }
 }
 
 void WorldInterest::need_along(const EmitterHistory& history, const Definition& definition) {
@@ -224,6 +233,9 @@ void WorldInterest::need_along(const EmitterHistory& history, const Definition& 
 void WorldInterest::need(const Need& wanted, const Senses& senses, AudienceScope scope) {
     if (senses.attractors) {
         attractors_.add({wanted.world, wanted.chunks, scope});
+    }
+    if (senses.collisions) {
+        colliders_.add({wanted.world, wanted.chunks, scope});
     }
     if (!senses.blocks || !needs_.insert(wanted).second) {
         return;

@@ -1,11 +1,11 @@
-// Which chunks and attractors one viewer has.
+// Which chunks, attractors and colliders one viewer has.
 //
 // It has those around its own place, and those within the reach of anywhere that one of its emitters has been
 // in the last horizon, if that emitter senses them. Each comes with its past, so its particles can be
 // rebuilt. What is no longer needed is taken away only now and then.
 #pragma once
 
-#include "shared/simulation/history/attractor_feed.hpp"
+#include "shared/simulation/history/collider_feed.hpp"
 
 namespace sparkwire {
 
@@ -46,7 +46,8 @@ private:
     std::set<Need> needs_;
     std::optional<Tick> reviewed_;           ///< when the needs were last worked out afresh
     std::map<ChunkKey, std::string> chunks_; ///< with the name of the world
-    AttractorFeed attractors_;
+    TrackFeed<Attractor> attractors_;
+    ColliderFeed colliders_;
     std::set<BlockNumber> types_{air};
     Tick past_from_ = ~Tick{0}; ///< the viewer has the changes of this tick and later ones
     Tick memory_ = 0;

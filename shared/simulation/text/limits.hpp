@@ -92,6 +92,12 @@ inline constexpr std::size_t mesh_materials = 4096;
 inline constexpr std::size_t polygon_corners = 1024;
 inline constexpr std::size_t gltf_instances = 1'000'000; ///< nodes and primitives, counting each use
 inline constexpr double least_solid_size = 0.001;
+inline constexpr std::size_t colliders = 4096;
+/// Of the open colliders. A solid counts as one, and a piece once for each collider that has it.
+inline constexpr std::size_t collider_pieces = 16'384;
+/// Each different piece counts once, until no particle can need it.
+inline constexpr std::size_t timeline_pieces = 32'768;
+inline constexpr std::size_t timeline_triangles = 8'000'000;
 inline constexpr std::size_t piece_triangles = 4096;
 inline constexpr double shape_coordinate = 500'000; ///< blocks from a collider's origin
 

@@ -93,4 +93,17 @@ SharedBytes Assets::find(const ContentHash& hash) const {
     return behind_ != nullptr ? behind_->find(hash) : nullptr;
 }
 
+Assets::Decoded Assets::decoded(const ContentHash& hash, Decoded (*decode)(ByteSpan)) const {
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<Slot> slot = slot_for(hash);
+    Decoded result = slot->decoded.lock();
+    lock.unlock();
+    if (const SharedBytes bytes = result ? nullptr : find(hash)) {
+        result = decode(*bytes);
+        lock.lock();
+        slot->decoded = result;
+    }
+    return result;
+}
+
 } // namespace sparkwire

@@ -1,4 +1,5 @@
-// The compiled effects and textures that a timeline refers to, each named by the hash of its bytes.
+// The compiled effects, textures and pieces of meshes that a timeline refers to, each named by the hash of
+// its bytes.
 #pragma once
 
 #include "shared/simulation/text/limits.hpp"
@@ -52,9 +53,15 @@ public:
     /// Null if absent.
     [[nodiscard]] SharedBytes find(const ContentHash& hash) const;
 
+    /// What `decode` makes of an asset. Callers share that for as long as one of them keeps it, so they must
+    /// all decode it alike. Null if absent.
+    using Decoded = std::shared_ptr<const void>;
+    [[nodiscard]] Decoded decoded(const ContentHash& hash, Decoded (*decode)(ByteSpan)) const;
+
 private:
     struct Slot {
         SharedBytes bytes;
+        std::weak_ptr<const void> decoded;
         std::uint64_t used = 0;
     };
 

@@ -53,6 +53,11 @@ struct CellBox {
     Cell low{};
     Cell high{};
 
+    /// It has no cell, and adds nothing to another.
+    static constexpr CellBox none() {
+        return {{INT32_MAX, INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN, INT32_MIN}};
+    }
+
     static constexpr CellBox of_chunk(const Cell& chunk) {
         const Cell first{chunk[0] * chunk_side, chunk[1] * chunk_side, chunk[2] * chunk_side};
         return CellBox{first, first}.grown(0, chunk_side - 1);

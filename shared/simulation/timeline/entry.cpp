@@ -2,6 +2,14 @@
 
 namespace sparkwire {
 
+Entry entry_for(const Attractor& state, bool /*is_move*/) {
+    return state;
+}
+
+Entry entry_for(const Collider& state, bool is_move) {
+    return is_move ? Entry(ColliderMove{state.id, state.place, state.jumps, state.attitude}) : state;
+}
+
 std::vector<ContentHash> assets_named(const Entry& entry) {
     std::vector<ContentHash> hashes;
     if (const auto* define = std::get_if<Define>(&entry)) {
@@ -9,6 +17,8 @@ std::vector<ContentHash> assets_named(const Entry& entry) {
         hashes.insert(hashes.begin(), define->effect);
     } else if (const auto* type = std::get_if<BlockType>(&entry); type != nullptr && type->texture) {
         hashes.push_back(*type->texture);
+    } else if (const auto* piece = std::get_if<MeshPiece>(&entry); piece != nullptr && !piece->is_forgotten) {
+        hashes.push_back(piece->hash);
     }
     return hashes;
 }
@@ -18,6 +28,8 @@ void hold_assets(Entry& entry, const Assets& assets) {
         define->holds = assets.hold(assets_named(entry));
     } else if (auto* type = std::get_if<BlockType>(&entry)) {
         type->holds = assets.hold(assets_named(entry));
+    } else if (auto* piece = std::get_if<MeshPiece>(&entry)) {
+        piece->holds = assets.hold(assets_named(entry));
     }
 }
 

@@ -4,6 +4,7 @@
 #include "shared/simulation/engine/version.hpp"
 #include "shared/simulation/timeline/assets.hpp"
 #include "shared/simulation/timeline/attitude.hpp"
+#include "shared/simulation/timeline/collider.hpp"
 #include "shared/simulation/timeline/path.hpp"
 #include "shared/simulation/timeline/stamped_audience.hpp"
 #include "shared/simulation/timeline/world.hpp"
@@ -227,11 +228,15 @@ struct EmitterHistory {
     bool operator==(const EmitterHistory&) const = default;
 };
 
-using Entry =
-    std::variant<Define, Start, Stop, Drop, Move, Readdress, EmitterHistory, Terms, Marker, BlockType, Edit,
-                 ChunkHistory, Attractor, AttractorHistory, Pin, Forget, Preload, ViewerGrant, SetParameters>;
+using Entry = std::variant<Define, Start, Stop, Drop, Move, Readdress, EmitterHistory, Terms, Marker,
+                           BlockType, Edit, ChunkHistory, Attractor, AttractorHistory, Pin, Forget, Preload,
+                           ViewerGrant, SetParameters, Collider, ColliderMove, ColliderHistory, MeshPiece>;
 
-/// The effects and textures that an entry names, the effect first.
+/// The entry that gives an attractor or a collider this state, which may be a move of its last.
+Entry entry_for(const Attractor& state, bool is_move);
+Entry entry_for(const Collider& state, bool is_move);
+
+/// The effect, textures or piece of a mesh that an entry names, the effect first.
 std::vector<ContentHash> assets_named(const Entry& entry);
 
 /// Makes the entry, and every copy of it, keep those in `assets`. Whatever makes or decodes one calls this.
@@ -247,7 +252,7 @@ struct Frame {
     std::uint32_t request = 0;
     /// From a server: emitters that the viewer's byte rate has kept from it.
     std::uint32_t withheld = 0;
-    /// From now on, the past of blocks and attractors must be kept for at least this many ticks.
+    /// From now on, the past of the world must be kept for at least this many ticks.
     Tick memory = 0;
     bool operator==(const Frame&) const = default;
 };

@@ -10,10 +10,6 @@ static_assert(sizeof(proto::Place) == 16 && sizeof(proto::Argument) == 8 && size
                   sizeof(proto::Setting) == 8 && sizeof(proto::Attitude) == 10 && sizeof(proto::Extent) == 8,
               "stored structs can never change size");
 
-proto::Attitude pack(const Attitude& attitude) {
-    return {attitude.angles, attitude.size, attitude.sneaking};
-}
-
 Offset<Tables<proto::PartState>> pack(Builder& builder, const std::optional<Checkpoint>& checkpoint) {
     if (!checkpoint) {
         return 0;
@@ -37,13 +33,12 @@ Offset<proto::Define> pack(Builder& builder, const Define& define) {
 Offset<proto::Start> pack(Builder& builder, ListWriter& lists, const Start& start) {
     const std::uint32_t audience = lists.index_of(start.audience);
     const auto arguments = pack_arguments(start.arguments);
-    const proto::Attitude attitude = pack(start.attitude);
     const EmitterExtent given = start.extent.value_or(EmitterExtent());
     const proto::Extent extent(given.horizon, given.reach);
     return proto::CreateStartDirect(
         builder, start.id, start.effect, start.seed, PlaceField(start.place).get(), start.once, start.anchor,
         PlaceField(start.offset).get(), unless_empty(start.world), unless_empty(arguments), 0,
-        start.attitude != Attitude() ? &attitude : nullptr, start.entity,
+        AttitudeField(start.attitude).get(), start.entity,
         start.prediction ? std::optional(start.prediction->key) : std::nullopt,
         start.prediction ? unless_empty(start.prediction->viewer) : nullptr, audience,
         start.extent ? &extent : nullptr);
@@ -257,6 +252,12 @@ Entry unpack(proto::Entry type, const void* entry, const ListReader& lists) {
         return unpack_world(*static_cast<const proto::Attractor*>(entry), lists);
     case proto::Entry::AttractorStory:
         return unpack_world(*static_cast<const proto::AttractorStory*>(entry), lists);
+    case proto::Entry::Collider:
+        return unpack_world(*static_cast<const proto::Collider*>(entry), lists);
+    case proto::Entry::ColliderStory:
+        return unpack_world(*static_cast<const proto::ColliderStory*>(entry), lists);
+    case proto::Entry::MeshPiece:
+        return unpack_world(*static_cast<const proto::MeshPiece*>(entry));
     default:
         throw Error("an entry is of a kind that this version does not know");
     }
@@ -287,7 +288,8 @@ public:
         }
         close_run();
         if (!run_.add(entry)) {
-            std::visit(Cases{[](Stop) {}, [](Drop) {}, [](Move) {}, [](const SetParameters&) {},
+            std::visit(Cases{[](Stop) {}, [](Drop) {}, [](Move) {}, [](ColliderMove) {},
+                             [](const SetParameters&) {},
                              [this](const auto& other) { list(pack(builder_, lists_, other)); }},
                        entry);
         }

@@ -44,6 +44,18 @@ private:
     proto::Place packed_;
 };
 
+/// An attitude as a field, which is left out if it is upright.
+class AttitudeField {
+public:
+    explicit AttitudeField(const Attitude& attitude)
+        : present_(attitude != Attitude()), packed_(attitude.angles, attitude.size, attitude.sneaking) {}
+    [[nodiscard]] const proto::Attitude* get() const { return present_ ? &packed_ : nullptr; }
+
+private:
+    bool present_;
+    proto::Attitude packed_;
+};
+
 inline std::vector<proto::Argument> pack_arguments(const std::vector<Argument>& arguments) {
     return map(arguments, [](Argument a) { return proto::Argument(a.parameter, a.value); });
 }

@@ -125,6 +125,18 @@ private:
         list(table, proto::Edit::VT_RUNS, sizeof(Run));
     }
 
+    void collider(std::uint64_t table) {
+        const std::uint64_t body = child(table, proto::Collider::VT_BODY);
+        list(body, proto::ColliderBody::VT_WORLD, 1);
+        list(body, proto::ColliderBody::VT_SURFACE, 1);
+        list(body, proto::ColliderBody::VT_PIECES, sizeof(PieceReference));
+        each(body, proto::ColliderBody::VT_SURFACES, 3 * sizeof(std::string), [this](std::uint64_t listed) {
+            list(listed, proto::Label::VT_KEY, 1);
+            list(listed, proto::Label::VT_VALUE, 1);
+        });
+        take(field(child(table, proto::Collider::VT_MOVES), proto::Path::VT_COUNT), sizeof(Dated<Collider>));
+    }
+
     void entry(proto::Entry type, std::uint64_t table) {
         switch (type) {
         case proto::Entry::Packed: // its entries have a limit of their own
@@ -151,6 +163,12 @@ private:
         case proto::Entry::AttractorStory:
             return each(table, proto::AttractorStory::VT_STATES, sizeof(Attractor),
                         [this](std::uint64_t state) { list(state, proto::Attractor::VT_WORLD, 1); });
+        case proto::Entry::Collider:
+            return collider(table);
+        case proto::Entry::ColliderStory:
+            return each(table, proto::ColliderStory::VT_STATES,
+                        sizeof(Dated<Collider>) + sizeof(ColliderBody),
+                        [this](std::uint64_t state) { collider(state); });
         default: // the rest have only short lists
             return;
         }

@@ -86,6 +86,31 @@ std::size_t footprint(const Attractor& attractor) {
     return sizeof(Attractor) + attractor.world.size() + items_in(attractor.audience);
 }
 
+// With what an environment adds to it.
+std::size_t footprint(const Collider& collider) {
+    constexpr std::size_t linked_bytes = 512;
+    if (!collider.is_open()) {
+        return sizeof(Collider) + linked_bytes;
+    }
+    const ColliderBody& body = *collider.body;
+    std::size_t bytes = sizeof(Collider) + linked_bytes + items_in(collider.audience) + sizeof(ColliderBody) +
+                        body.world.size() + 3 * items_in(body.pieces) +
+                        (body.surface ? body.surface->size() : 0);
+    for (const auto& [material, surface] : body.surfaces) {
+        bytes += 3 * sizeof(std::string) + material.size() + surface.size();
+    }
+    return bytes;
+}
+
+std::size_t footprint(std::span<const Dated<Collider>> states) {
+    std::size_t bytes = states.size_bytes();
+    for (std::size_t i = 0; i < states.size(); ++i) {
+        const bool shares = i != 0 && states[i].change.body.get() == states[i - 1].change.body.get();
+        bytes += shares ? 0 : footprint(states[i].change);
+    }
+    return bytes;
+}
+
 std::size_t footprint(const Frame& frame) {
     const Cases beyond_entry{
         [](const Start& start) { return items_in(start); },
@@ -97,6 +122,7 @@ std::size_t footprint(const Frame& frame) {
             return history.world.size() + items_in(history.blocks) + items_in(history.edits);
         },
         [](const AttractorHistory& history) { return items_in(history.states); },
+        [](const ColliderHistory& history) { return footprint(history.states); },
         [](const auto& other) -> std::size_t {
             if constexpr (requires { footprint(other); }) {
                 return footprint(other);

@@ -13,6 +13,8 @@ std::size_t footprint(const ViewerGrant& given);
 std::size_t footprint(const BlockType& type);
 std::size_t footprint(const Edit& edit);
 std::size_t footprint(const Attractor& attractor);
+std::size_t footprint(const Collider& collider);
+std::size_t footprint(std::span<const Dated<Collider>> states);
 std::size_t footprint(const Frame& frame);
 
 } // namespace sparkwire

@@ -14,7 +14,8 @@
 namespace sparkwire {
 namespace {
 
-// A head is a kind, a flag, and above them an event's effect number or the size of a set.
+// A head is a kind, a flag, and above them an event's effect number, the size of a set, or 1 for a
+// collider's move.
 enum Kind : std::uint8_t { plain_event, event_with_arguments, move, stop, drop, jump, turn, setting };
 constexpr std::uint64_t kind_mask = 7;
 constexpr std::uint64_t next_id_flag = 8;
@@ -57,7 +58,9 @@ public:
         if (moves) {
             Move moved{id, last_place_, kind == jump};
             moved.attitude = kind == turn ? attitude(moved.jumps) : Attitude();
-            return moved;
+            return head >> effect_shift != 0
+                       ? Entry(ColliderMove{id, moved.place, moved.jumps, moved.attitude})
+                       : moved;
         }
         Start event{id, static_cast<EffectNumber>(head >> effect_shift), read_u32(take(4)), last_place_,
                     true};
@@ -100,13 +103,11 @@ std::optional<PackedEvent> pack_event(const Start& start) {
 
 bool Packer::add(const Entry& entry) {
     if (const auto* moved = std::get_if<Move>(&entry)) {
-        const Attitude& attitude = moved->attitude;
-        const bool turns = attitude != Attitude();
-        put_head(turns ? turn : moved->jumps ? jump : move, moved->anchor, last_anchor_);
-        put_place(moved->place);
-        if (turns) {
-            put_attitude(bytes_, attitude, moved->jumps);
-        }
+        put_move(*moved, false);
+        return true;
+    }
+    if (const auto* moved = std::get_if<ColliderMove>(&entry)) {
+        put_move({moved->id, moved->place, moved->jumps, moved->attitude}, true);
         return true;
     }
     if (const auto* stopped = std::get_if<Stop>(&entry)) {
@@ -145,6 +146,16 @@ bool Packer::add(const PackedEvent& event) {
     append_u32(bytes_, event.seed);
     bytes_.insert(bytes_.end(), event.arguments.begin(), event.arguments.end());
     return true;
+}
+
+void Packer::put_move(const Move& moved, bool is_collider) {
+    const bool turns = moved.attitude != Attitude();
+    const Kind kind = turns ? turn : moved.jumps ? jump : move;
+    put_head(kind | std::uint64_t{is_collider} << effect_shift, moved.anchor, last_anchor_);
+    put_place(moved.place);
+    if (turns) {
+        put_attitude(bytes_, moved.attitude, moved.jumps);
+    }
 }
 
 void Packer::put_head(std::uint64_t head, Id id, Id& last) {

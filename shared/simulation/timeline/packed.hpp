@@ -42,6 +42,7 @@ public:
     [[nodiscard]] std::string world() const { return world_.value_or(""); }
 
 private:
+    void put_move(const Move& moved, bool is_collider);
     void put_head(std::uint64_t head, Id id, Id& last);
     void put_place(const Place& place);
 

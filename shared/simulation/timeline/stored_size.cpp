@@ -9,6 +9,9 @@ namespace {
 /// A string's length, its end, its padding and the reference to it.
 constexpr std::size_t string_overhead = 12;
 
+/// In a log, to each asset.
+constexpr std::size_t pointer_bytes = 80;
+
 std::size_t stored_size(const std::string& text) {
     return text.empty() ? 0 : string_overhead + text.size();
 }
@@ -105,8 +108,25 @@ std::size_t stored_size(const Attractor& attractor) {
     return least_stored_size + (attractor.radius == 0 ? 40 : 8) + stored_size(attractor.world);
 }
 
+// It pays for the headers of its history and of its moves.
+std::size_t stored_size(const Collider& collider) {
+    if (!collider.is_open()) {
+        return 2 * least_stored_size;
+    }
+    const ColliderBody& body = *collider.body;
+    std::size_t bytes = 5 * least_stored_size + stored_size(body.world) +
+                        stored_size(body.surface.value_or("")) + body.pieces.size() * sizeof(PieceReference);
+    for (const auto& [material, surface] : body.surfaces) {
+        bytes += 4 * string_overhead + material.size() + surface.size();
+    }
+    return bytes;
+}
+
+std::size_t stored_size(const MeshPiece& /*piece*/) {
+    return least_stored_size + pointer_bytes;
+}
+
 std::size_t stored_size(const Entry& entry) {
-    constexpr std::size_t pointer_bytes = 80; // in a log, to each asset
     const Cases cases{
         [](const Define& define) {
             return 2 * least_stored_size + stored_size(define.name) +
@@ -127,6 +147,13 @@ std::size_t stored_size(const Entry& entry) {
                    stored_size(history.edits);
         },
         [](const AttractorHistory& history) { return least_stored_size + stored_size(history.states); },
+        [](const ColliderHistory& history) {
+            std::size_t bytes = least_stored_size;
+            for (std::size_t i = 0; i < history.states.size(); ++i) {
+                bytes += stored_size(std::span(history.states), i);
+            }
+            return bytes;
+        },
         []<class Other>(const Other& other) {
             if constexpr (std::is_trivially_copyable_v<Other> || std::is_same_v<Other, Readdress>) {
                 return least_stored_size;

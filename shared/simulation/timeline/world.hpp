@@ -84,6 +84,15 @@ struct Dated {
     bool operator==(const Dated&) const = default;
 };
 
+/// The states of an attractor or a collider, as far back as any particle needs them. They replace what was
+/// known of it. With none, it is forgotten.
+template <class State>
+struct StateHistory {
+    Id id = 0;
+    std::vector<Dated<State>> states; ///< in order
+    bool operator==(const StateHistory&) const = default;
+};
+
 /// A chunk as far back as any particle needs it. It replaces what was known of the chunk.
 struct ChunkHistory {
     std::string world;
@@ -107,14 +116,21 @@ struct Attractor {
     Falloff falloff = Falloff::linear;
     std::uint32_t channels = 1;
     StampedAudience audience;
+
+    // As a `Collider` has them.
+    [[nodiscard]] bool is_open() const { return radius != 0; }
+    [[nodiscard]] Attractor closed() const { return {id, world}; }
+    [[nodiscard]] const std::string& world_name() const { return world; }
+    [[nodiscard]] static bool continues(const Attractor& /*before*/) { return false; }
+    [[nodiscard]] static bool is_move_of(const Attractor& /*before*/) { return false; }
     bool operator==(const Attractor&) const = default;
 };
 
-/// The same for an attractor. With no states, it is forgotten.
-struct AttractorHistory {
-    Id id = 0;
-    std::vector<Dated<Attractor>> states; ///< in order
-    bool operator==(const AttractorHistory&) const = default;
-};
+using AttractorHistory = StateHistory<Attractor>;
+
+/// The cells that it can reach.
+inline CellBox extent_of(const Attractor& attractor) {
+    return CellBox::around(attractor.place, static_cast<std::int32_t>(attractor.radius) + 1);
+}
 
 } // namespace sparkwire

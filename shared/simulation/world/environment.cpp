@@ -4,8 +4,10 @@ namespace sparkwire {
 void Environment::begin_tick(Tick tick) {
     terrain.clear_changes();
     attractors.clear_changes();
+    colliders.clear_changes();
     if (tick >= next_forgetting && tick > memory) {
         attractors.forget_before(tick - memory);
+        colliders.forget_before(tick - memory);
         // Every reader forgets at the same ticks as the authority, so none has more than that has allowed
         // for.
         if (terrain.forget_before(tick - memory)) {
@@ -14,14 +16,19 @@ void Environment::begin_tick(Tick tick) {
     }
 }
 
-void Environment::apply(const Entry& entry, Tick tick) {
-    std::visit(Cases{[&](const BlockType& type) { terrain.define(type); },
-                     [&](const Edit& edit) { terrain.apply(edit, tick); },
-                     [&](const ChunkHistory& history) { terrain.replace_history(history); },
-                     [&](const Attractor& attractor) { attractors.apply(attractor, tick); },
-                     [&](const AttractorHistory& history) { attractors.replace_history(history); },
-                     [](const auto& /*other*/) {}},
-               entry);
+void Environment::apply(const Entry& entry, Tick tick, const Assets* assets) {
+    std::visit(
+        Cases{[&](const BlockType& type) { terrain.define(type); },
+              [&](const Edit& edit) { terrain.apply(edit, tick); },
+              [&](const ChunkHistory& history) { terrain.replace_history(history); },
+              [&](const Attractor& attractor) { attractors.apply(attractor, tick); },
+              [&](const AttractorHistory& history) { attractors.replace_history(history); },
+              [&](const Collider& collider) { colliders.apply(collider, tick); },
+              [&](const ColliderMove& move) { colliders.apply(move, tick); },
+              [&](const ColliderHistory& history) { colliders.replace_history(history); },
+              [&](const MeshPiece& piece) { assets != nullptr ? colliders.apply(piece, *assets) : void(); },
+              [](const auto& /*other*/) {}},
+        entry);
 }
 
 void Environment::tell(Frame& frame) const {
@@ -34,9 +41,8 @@ void Environment::tell(Frame& frame) const {
     for (const auto& [key, chunk] : terrain.chunks()) {
         frame.entries.emplace_back(terrain.history_of(key));
     }
-    for (const auto& [id, track] : attractors.tracks()) {
-        frame.entries.emplace_back(AttractorHistory{id, track.states});
-    }
+    attractors.tell(frame);
+    colliders.tell(frame);
 }
 
 } // namespace sparkwire

@@ -28,14 +28,15 @@ struct Environment {
 
     /// As `stored_size` counts it.
     [[nodiscard]] std::size_t stored_bytes() const {
-        return terrain.stored_bytes() + attractors.stored_bytes();
+        return terrain.stored_bytes() + attractors.stored_bytes() + colliders.stored_bytes();
     }
 
     /// Forgets what the last tick changed and, now and then, what is older than `memory`.
     void begin_tick(Tick tick);
 
-    /// Ignores an entry that is not the world's. Throws an Error if it makes no sense here.
-    void apply(const Entry& entry, Tick tick);
+    /// Ignores an entry that is not the world's. Throws an Error if it makes no sense here. The pieces of
+    /// meshes are in `assets`, and without those are ignored.
+    void apply(const Entry& entry, Tick tick, const Assets* assets = nullptr);
 
     /// Adds entries that bring another to this state.
     void tell(Frame& frame) const;

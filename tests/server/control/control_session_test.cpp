@@ -154,13 +154,14 @@ TEST_CASE("A game keeps its handles through the grace period, and then only its 
                 {"op":"play","id":"man","model":"stoker"}
                 {"op":"attractor","id":"hole","radius":4,"strength":1})");
     const std::string list = R"({"op":"handles"})";
-    const std::string none = R"({"ok": true, "emitters": [], "models": [], "anchors": [], "attractors": []})";
+    const std::string none =
+        R"({"ok": true, "emitters": [], "models": [], "anchors": [], "attractors": [], "colliders": []})";
     for (int visit = 0; visit < 2; ++visit) {
         fixture.wait(29s);
         ControlClient back(fixture, as_arena);
         CHECK_THAT(back.greeting, Contains(R"("resumed": true)"));
         CHECK(back.ask(list) == R"({"ok": true, "emitters": ["torch"], "models": ["man"], )"
-                                R"("anchors": ["player"], "attractors": ["hole"]})");
+                                R"("anchors": ["player"], "attractors": ["hole"], "colliders": []})");
     }
     fixture.wait(30s);
     ControlClient late(fixture, as_arena);
