@@ -39,7 +39,8 @@ std::vector<std::pair<std::string_view, double>> fields_of(const Particle& p) {
             {"uv.width", p.uv[2]},
             {"uv.height", p.uv[3]},
             {"glow", p.glow},
-            {"light", p.light}};
+            {"light", p.light},
+            {"occlusion", p.occlusion}};
 }
 
 /// A line for each field whose bits differ, so that 0 is not -0.

@@ -40,10 +40,12 @@ void print_particles(const Simulation& simulation) {
     std::string_view separator;
     for (const Item& item : items) {
         const Particle particle = simulation.pools()[item.pool]->particle(item.index);
-        fmt::print(R"({}{{"id":"{}","effect":{},"pos":[{}],"size":[{}],"color":[{}],"rot":{}}})",
+        fmt::print(R"({}{{"id":"{}","effect":{},"pos":[{}],"size":[{}],"color":[{}],"rot":{}{}}})",
                    std::exchange(separator, ","), item.id, names[item.pool],
                    fmt::join(particle.position, ","), fmt::join(widened(particle.size), ","),
-                   fmt::join(widened(particle.color), ","), double{particle.rotation});
+                   fmt::join(widened(particle.color), ","), double{particle.rotation},
+                   particle.occlusion != 0 ? fmt::format(R"(,"occlusion":{})", double{particle.occlusion})
+                                           : "");
     }
 }
 

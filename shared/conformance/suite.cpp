@@ -1,6 +1,7 @@
 #include "shared/conformance/suite.hpp"
 
 #include "shared/simulation/particles/digest.hpp"
+#include "shared/simulation/sight/occluders.hpp"
 #include "shared/simulation/text/builtin_file.hpp"
 #include "shared/simulation/timeline/record.hpp"
 #include "sparkwire/error.hpp"
@@ -22,6 +23,12 @@ std::uint64_t digest_of(const Sound& sound) {
         hash = derived_id(hash, std::bit_cast<std::uint64_t>(coordinate));
     }
     return hash;
+}
+
+/// Of a line past the origin. It is 0 if nothing is in the way.
+std::uint64_t digest_of_sight(const Simulation& simulation) {
+    const double visibility = sight_through(simulation, {{-7, 0.1, 0.2}, {9, 0.7, -0.3}});
+    return std::bit_cast<std::uint64_t>(visibility) ^ std::bit_cast<std::uint64_t>(1.0);
 }
 
 std::string line_around(std::string_view text, std::size_t index) {
@@ -76,7 +83,8 @@ std::string digests_of(ByteSpan records, const Kernels& kernels) {
         std::array<char, 64> line{};
         std::snprintf(line.data(), line.size(), "%" PRIu32 " %" PRIu64 " %016" PRIx64 "\n", frame.tick,
                       std::uint64_t{viewer_simulation.simulation().particle_count()},
-                      digest(viewer_simulation.simulation()) + sounds);
+                      digest(viewer_simulation.simulation()) +
+                          digest_of_sight(viewer_simulation.simulation()) + sounds);
         lines += line.data();
     };
     play_records(records, kernels, add_line, [&](const Sound& sound) { sounds += digest_of(sound); });

@@ -25,7 +25,8 @@ void play_records(ByteSpan records, const Kernels& kernels,
                   const std::function<void(const Frame&, const ViewerSimulation&)>& visit,
                   Listener::Callback on_sound = {});
 
-/// A line for each tick: the tick, the number of particles, and a digest of them and of the sounds so far.
+/// A line for each tick: the tick, the number of particles, and a digest of them, of one line of sight and of
+/// the sounds so far.
 std::string digests_of(ByteSpan records, const Kernels& kernels);
 
 /// Says where it first plays otherwise than it did, if it does.

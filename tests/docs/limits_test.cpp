@@ -148,6 +148,8 @@ std::vector<ExpectedLimit> expected_limits() {
         {"pins", limits::viewers_with_terms},
         {"entries in one tick, not counting those that end something", limits::entries_per_tick},
         {"total size of those entries", limits::state_bytes},
+        {"particles that all essential emitters could have at once", limits::essential_particles},
+        {"how far back `sight` can ask", limits::sight_seconds},
         {"live particles in a viewer", limits::particles},
         {"emitters in a viewer", limits::emitters},
         // Timeline state

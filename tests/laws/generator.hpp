@@ -25,6 +25,9 @@ SceneFiles random_scene_files(SeededRandom& rng);
 /// In either format.
 std::string random_effect(SeededRandom& rng);
 
+/// It is essential, and has few enough particles whatever a command does to it. Most of them occlude.
+std::string random_essential_effect(SeededRandom& rng);
+
 /// One burst that is large enough for threads to share, and lasts a few ticks.
 std::string random_crowd(SeededRandom& rng, std::uint32_t tick_rate);
 

@@ -52,6 +52,8 @@ TEST_CASE("The three laws hold over random scenes, links, join times, budgets an
               << evidence.late << " late entries, " << evidence.gaps << " gaps\n"
               << "  " << evidence.far_particles << " far from the origin\n"
               << "  " << evidence.server_particles << " through a Server\n"
+              << "  " << evidence.spared << " spared by caps as essential\n"
+              << "  " << evidence.dimmed_lines << " dimmed lines of sight\n"
               << "  " << evidence.shared_steps << " steps shared among threads\n"
               << "  " << evidence.budget_use.held << " held under caps, of " << evidence.budget_use.due
               << " due\n";
@@ -67,6 +69,8 @@ TEST_CASE("The three laws hold over random scenes, links, join times, budgets an
         CHECK(evidence.played_alone > scenes);
         CHECK(evidence.far_particles > 100 * scenes);
         CHECK(evidence.server_particles > 100 * scenes);
+        CHECK(evidence.spared > 20 * scenes);
+        CHECK(evidence.dimmed_lines > 10 * scenes);
         CHECK(evidence.shared_steps > 0);
         CHECK(evidence.budget_use.due > 100 * scenes);
         CHECK(evidence.budget_use.share() >= BudgetUse::documented_share);

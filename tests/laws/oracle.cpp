@@ -29,6 +29,11 @@ Oracle::Oracle(const Timeline& timeline) {
                 coverage["on models"] += definitions_.at(pool->number())->effect.parts[0].figure ? 1 : 0;
                 coverage["fired by emitters"] +=
                     !ancestors.empty() && ancestors[0].ordinal == Ancestor::no_particle ? 1 : 0;
+                if (pool->culling().essential) {
+                    essential_.insert(emitter.id);
+                }
+                coverage["essential"] += pool->culling().essential ? 1 : 0;
+                coverage["occluding"] += born.back().particle.occlusion != 0 ? 1 : 0;
                 coverage["bound"] += pool->part().is_bound ? 1 : 0;
                 const auto life = lives_.find(emitter.root);
                 coverage["after a set"] += life != lives_.end() && life->second.is_set ? 1 : 0;
@@ -204,7 +209,19 @@ std::optional<Tick> Oracle::seen_since(Id id, Tick tick, const Viewpoint& viewpo
     for (Tick then = earliest; then <= tick; ++then) {
         near = near || life.moments[then - life.first].place.is_within(range, location.place);
     }
-    return near && !allowed.off && life.start.world == location.world ? since : std::nullopt;
+    const bool is_off =
+        definition.define.culling.essential ? Caps().within(terms(tick, viewpoint.viewer)).off : allowed.off;
+    return near && !is_off && life.start.world == location.world ? since : std::nullopt;
+}
+
+std::vector<Particle> Oracle::occluding(Tick tick) const {
+    std::vector<Particle> found;
+    for (const Born& born : particles_.at(tick)) {
+        if (born.particle.occlusion != 0) {
+            found.push_back(born.particle);
+        }
+    }
+    return found;
 }
 
 std::vector<Particle> Oracle::seen(Tick tick, const Viewpoint& viewpoint, Tick born_since) const {

@@ -15,6 +15,13 @@ public:
     [[nodiscard]] std::vector<Particle> seen(Tick tick, const Viewpoint& viewpoint,
                                              Tick born_since = 0) const;
 
+    [[nodiscard]] bool is_essential(const Particle& particle) const {
+        return essential_.contains(particle.emitter);
+    }
+
+    /// In every world, and for every audience.
+    [[nodiscard]] std::vector<Particle> occluding(Tick tick) const;
+
     /// The viewer's own caps, lowered by its terms.
     [[nodiscard]] Caps caps(Tick tick, const Viewpoint& viewpoint) const;
 
@@ -61,6 +68,7 @@ private:
     std::set<std::pair<std::string, Cell>> ambient_cells_; ///< that have ever been of an ambient type
     std::map<Id, WorldLocation> ambient_events_;           ///< with the middles of their blocks
     std::map<Id, Life> lives_;
+    std::set<Id> essential_;                           ///< emitters, with those that they have fired
     std::vector<std::vector<Born>> particles_;         ///< by tick
     std::vector<std::map<std::string, Terms>> terms_;  ///< by tick
     std::vector<std::map<std::string, Grant>> grants_; ///< by tick

@@ -55,6 +55,27 @@ public:
         return object(effect);
     }
 
+    Text essential() {
+        const auto emitter = [this](Members effect) {
+            effect.merge(some({{"occlusion", pick({range(0.05, 1), over_life()})}}, 0.7));
+            effect.merge(some({{"size", range(0.5, 4)}}, 0.7));
+            effect.merge(motion_fields());
+            effect.merge(look_fields());
+            effect.insert({{"lifetime", range(0.2, 1.2)},
+                           {"velocity", R"({"spread": 3})"},
+                           {"params", R"({"size": {"default": 1, "min": 0, "max": 3}, "dye": "#80ff40"})"}});
+            return effect;
+        };
+        Members effect = emitter(
+            {{"essential", "true"}, {"burst", range(1, 12)}, {"priority", whole(10)}, {"layer", whole(3)}});
+        effect.merge(some({{"rate", pick({number(5, 20), R"("6 * v.size")"})}}, 0.8));
+        if (rng_.chance(0.3)) {
+            effect["sub_emitters"] =
+                R"([{"on": "death", "effect": )" + object(emitter({{"burst", "1"}})) + "}]";
+        }
+        return object(effect);
+    }
+
     /// It senses nothing and fires nothing, since threads leave such pools alone.
     Text crowd(std::uint32_t tick_rate) {
         Members effect = motion_fields();
@@ -426,6 +447,10 @@ std::string random_pattern(SeededRandom& rng) {
 
 std::string random_effect(SeededRandom& rng) {
     return rng.chance(0.6) ? EffectWriter(rng).native() : EffectWriter(rng).bedrock_file();
+}
+
+std::string random_essential_effect(SeededRandom& rng) {
+    return EffectWriter(rng).essential();
 }
 
 std::string random_crowd(SeededRandom& rng, std::uint32_t tick_rate) {

@@ -37,6 +37,7 @@ public:
         say("define",
             R"(,"effect":"jet","view_distance":5,"as":{"params":{"size":0.2,"wind":[0,0,0]},"rate":12,"lifetime":"0.4 * v.size","velocity":"v.wind","gravity":9,"collision":"bounce",
             "sub_emitters":[{"on":"death","params":{"wind":"v.wind"},"effect":{"params":{"wind":[0,0,0]},"burst":1,"lifetime":0.3,"velocity":"v.wind","collision":"stop"}}]})");
+        say("define", R"(,"effect":"fog","view_distance":40,"as":)" + random_essential_effect(rng_));
         if (rng_.chance(0.85)) {
             say("define",
                 R"(,"effect":"steam","as":{"burst":1,"lifetime":[0.2,1],"gravity":9,"collision":"bounce","channels":1,"sub_emitters":[{"on":"contact","effect":{"burst":1,"lifetime":0.3}}]})");
@@ -203,7 +204,8 @@ private:
 
     Text emitter(const Text& anchor) {
         const std::array parts{
-            rng_.chance(0.15) ? R"(,"effect":"jet")" : fmt::format(R"(,"effect":"e{}")", rng_.below(4)),
+            rng_.chance(0.3) ? rng_.one_of<Text>({R"(,"effect":"jet")", R"(,"effect":"fog")"})
+                             : fmt::format(R"(,"effect":"e{}")", rng_.below(4)),
             anchor.empty() ? at() : R"(,"at":[0,1.5,0],"anchor":")" + anchor + '"',
             maybe(0.3, fmt::format(R"(,"seed":{})", rng_.below(3))),
             maybe(0.3,

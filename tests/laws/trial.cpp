@@ -7,6 +7,7 @@
 #include "shared/recording/reading.hpp"
 #include "shared/recording/splicing.hpp"
 #include "shared/simulation/particles/digest.hpp"
+#include "shared/simulation/sight/occlusion_simulation.hpp"
 #include "sparkwire/viewer.hpp"
 #include "tests/laws/server_player.hpp"
 #include "tests/support/network.hpp"
@@ -21,7 +22,12 @@ bool within_caps(const Simulation& simulation, const Caps& caps) {
     std::array<std::size_t, layer_count> by_layer{};
     std::map<Id, std::size_t> by_emitter;
     std::size_t colliding = 0;
+    std::size_t all = 0;
     for (const auto& pool : simulation.pools()) {
+        if (pool->culling().essential) {
+            continue;
+        }
+        all += pool->size();
         const std::uint8_t layer = pool->culling().layer;
         colliding += pool->senses().collisions ? pool->size() : 0;
         if ((by_layer[layer] += pool->size()) > caps.layers[layer].value_or(no_cap)) {
@@ -33,7 +39,7 @@ bool within_caps(const Simulation& simulation, const Caps& caps) {
             }
         }
     }
-    return simulation.particle_count() <= caps.particles && colliding <= caps.colliding;
+    return all <= caps.particles && colliding <= caps.colliding;
 }
 
 std::string dump(const std::string& path) {
@@ -67,7 +73,8 @@ void Trial::check() {
                                           {"subset", &Trial::check_subset},
                                           {"link", &Trial::check_convergence_over_link},
                                           {"seeks", &Trial::check_convergence_of_seeks},
-                                          {"presentation", &Trial::check_presentation}}) {
+                                          {"presentation", &Trial::check_presentation},
+                                          {"sight", &Trial::check_sight}}) {
         rng_ = SeededRandom(plan_.seed + (++number << 48));
         if (plan_.checks.contains(name)) {
             (this->*run_check)();
@@ -117,6 +124,13 @@ void Trial::compare(const Playhead& viewer, const Viewpoint& viewpoint, std::str
     }
     require(held.size() == expected.size() || caps.limit_particles() || caps.byte_rate != no_cap,
             "particles are missing");
+    const auto count_essential = [this](const std::vector<Particle>& particles) {
+        return static_cast<std::size_t>(
+            std::ranges::count_if(particles, [this](const Particle& p) { return oracle_.is_essential(p); }));
+    };
+    const std::size_t essential = count_essential(held);
+    require(essential == count_essential(expected), "essential particles are missing");
+    evidence_.spared += caps.limit_particles() || caps.off ? essential : 0;
     require(within_caps(viewer.simulation(), caps), "a cap is exceeded");
     const Counters& counters = viewer.simulation().counters();
     require(counters.spawned - counters.expired - counters.evicted - counters.removed == held.size(),
@@ -127,9 +141,11 @@ void Trial::compare(const Playhead& viewer, const Viewpoint& viewpoint, std::str
     evidence_.far_particles += plan_.origin[0] != 0 ? held.size() : 0;
     // Only a birth can fill a budget, so only ticks with one count. The byte rate keeps back whole emitters
     // of any size, so nothing is due once it has withheld one.
-    if ((caps.limit_particles() || caps.byte_rate != no_cap) && viewer.counters().withheld == 0 &&
-        !oracle_.seen(tick, viewpoint, tick).empty()) {
-        budget_use_.add(held.size(), expected.size(), caps);
+    if ((caps.limit_particles() || caps.byte_rate != no_cap) && viewer.counters().withheld == 0) {
+        if (const std::vector<Particle> newborn = oracle_.seen(tick, viewpoint, tick);
+            newborn.size() != count_essential(newborn)) {
+            budget_use_.add(held.size() - essential, expected.size() - essential, caps);
+        }
     }
 }
 
@@ -391,10 +407,46 @@ void Trial::check_presentation() {
                                       .statistics()
                                       .submitted;
         compare(plain, viewpoint, "presentation");
-        if (!is_there || shown > plain.caps().particles ||
+        const std::size_t essential = std::ranges::count_if(
+            particles_of(plain.simulation()), [this](const Particle& p) { return oracle_.is_essential(p); });
+        if (!is_there || shown > essential + plain.caps().particles ||
             (!plain.caps().limit_particles() && viewer.digest() != digest(plain.simulation()))) {
             throw Error(
                 fmt::format("presentation, tick {}: it changed the digest, or passed the budget", tick));
+        }
+    }
+}
+
+void Trial::check_sight() {
+    const Tick first = rng_.chance(0.5) ? 0 : rng_.below(last_);
+    const std::string cut = scene_.folder().path("sight.swlog");
+    cut_log(whole_log(), {.first = first}, {cut});
+    Reading served(cut);
+    OcclusionSimulation server(served.history);
+    OcclusionSnapshot snapshot;
+
+    Viewpoint viewpoint = random_viewpoint(rng_, plan_.origin);
+    viewpoint.access = viewpoint.viewer.empty() ? Viewpoint::Access::public_only : viewpoint.access;
+    viewpoint.caps = {.particles = 0, .off = rng_.chance(0.8), .film = true};
+    Playhead viewer(open_source({.source = whole_log()}), {viewpoint});
+    while (served.advance() && viewer.seek(served.frame.tick)) {
+        server.follow();
+        server.take_snapshot(snapshot);
+        const std::vector<Particle> balls = oracle_.occluding(served.frame.tick);
+        for (int number = 0; number < 4 && !balls.empty(); ++number) {
+            const Position& middle = balls[rng_.below(balls.size())].position;
+            const auto near = [&] {
+                return Position{middle[0] + rng_.between(-2, 2), middle[1] + rng_.between(-1, 1),
+                                middle[2] + rng_.between(-1, 1)};
+            };
+            const SightLine line{near(), near()};
+            const double seen = sight_through(viewer.simulation(), line);
+            if (const double answer = snapshot.sight(line, viewer.world(), viewpoint.viewer);
+                answer != seen) {
+                throw Error(fmt::format("sight, tick {}: the server says {}, and the viewer {}",
+                                        served.frame.tick, answer, seen));
+            }
+            evidence_.dimmed_lines += seen > 0 && seen < 1 ? 1 : 0;
         }
     }
 }

@@ -17,10 +17,12 @@ struct Evidence {
     std::uint64_t late = 0;
     std::uint64_t gaps = 0;
     std::uint64_t played_alone = 0;
-    std::uint64_t far_particles = 0;               ///< compared, a million blocks or more from the origin
-    std::uint64_t server_particles = 0;            ///< compared with those of a `Server`
-    std::uint64_t shared_steps = 0;                ///< times that a viewer split its work among threads
-    BudgetUse budget_use;                          ///< by all viewers together
+    std::uint64_t spared = 0;           ///< essential particles, held under a cap or by a viewer that is off
+    std::uint64_t dimmed_lines = 0;     ///< of sight, compared between a server and a viewer
+    std::uint64_t far_particles = 0;    ///< compared, a million blocks or more from the origin
+    std::uint64_t server_particles = 0; ///< compared with those of a `Server`
+    std::uint64_t shared_steps = 0;     ///< times that a viewer split its work among threads
+    BudgetUse budget_use;               ///< by all viewers together
     std::map<std::string, std::uint64_t> coverage; ///< as `Oracle::coverage`
     std::map<std::string, std::uint64_t> calls;    ///< as `ServerPlayback::calls`
 };
@@ -55,6 +57,8 @@ private:
     void check_convergence_of_seeks();
     /// Predictions and drawn entities are outside the laws.
     void check_presentation();
+    /// A server that takes the timeline up at any tick answers as a viewer does that has it all in range.
+    void check_sight();
 
     void compare(const Playhead& viewer, const Viewpoint& viewpoint, std::string_view law);
     /// Of the viewer that has been compared since the last call.

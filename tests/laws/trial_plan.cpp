@@ -52,7 +52,7 @@ TrialPlan TrialPlan::random(std::uint64_t seed, const std::optional<SceneFiles>&
                    .tick_rate = rng.one_of({8U, 13U, 20U, 20U, 20U, 30U}),
                    .origin = rng.chance(0.3) ? far_origin(rng) : Position(),
                    .threads = rng.one_of({1U, 1U, 1U, 3U}),
-                   .checks = {"identity", "independence", "subset", "link", "seeks", "presentation"},
+                   .checks = {"identity", "independence", "subset", "link", "seeks", "presentation", "sight"},
                    .scene_files = scene_files ? *scene_files : random_scene_files(rng)};
     if (seed % scenes_to_a_server == 0) {
         plan.checks.insert("server");

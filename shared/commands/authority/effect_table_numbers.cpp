@@ -109,7 +109,8 @@ void EffectTable::preload(Numbered& numbered, const std::optional<std::string>& 
 bool EffectTable::is_marked(const std::string& name) {
     const auto binding = bindings_.find(name);
     const std::optional<bool> said = binding != bindings_.end() ? binding->second.preloads : std::nullopt;
-    return said ? *said : culling({name}).essential;
+    const bool exists = (binding != bindings_.end() && binding->second.own) || catalogue_.has_effect(name);
+    return said ? *said : exists && culling({name}).essential;
 }
 
 void EffectTable::preload_if_marked(const std::string& name, Frame& frame) {

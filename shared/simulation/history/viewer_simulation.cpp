@@ -41,11 +41,13 @@ void ViewerSimulation::refresh() {
 
 void ViewerSimulation::keep_up(const Update& update, bool has_frame) {
     const Tick settled_tick = *history_.tick();
-    if (update.fresh || !interest_.caps().admit_as(simulation_.settings().caps)) {
-        start_over(update.fresh ? settled_tick : std::max(settled_tick, *tick()));
-        if (!update.fresh) { // or changing its caps would hide them from a viewer for some frames
-            rebuilder_.rebuild_essential();
-        }
+    if (update.fresh) {
+        start_over(settled_tick);
+        return;
+    }
+    if (!interest_.caps().admit_as(simulation_.settings().caps)) {
+        start_over(std::max(settled_tick, *tick()));
+        rebuilder_.rebuild_essential(); // or changing its caps would hide them from a viewer for some frames
         return;
     }
     rebuilder_.look_from(interest_.location().value_or(WorldLocation()).place);

@@ -73,6 +73,8 @@ TEST_CASE("The C structs keep their layout", "[capi]"){
                                             CHECK_LAYOUT(sparkwire_image, "8 12 16 / 24", &s.width, &s.height,
                                                          &s.pixels)
 
+    CHECK_LAYOUT(sparkwire_sight_settings, "8 16 24 / 32", &s.world, &s.viewer, &s.tick)
+
     // These are in arrays, and cannot grow.
     CHECK_LAYOUT(sparkwire_sprite, "12 48 64 68 72 76 78 / 80", &s.axes, &s.uv, &s.color, &s.end_color,
                  &s.material, &s.light, &s.glow) CHECK_LAYOUT(sparkwire_vertex, "12 / 16", &s.color)

@@ -112,6 +112,34 @@ struct Match {
     }
 };
 
+TEST_CASE("A server and a viewer give the same line of sight", "[capi]") {
+    const Match match;
+    const std::array<const char*, 2> ana{"ana", nullptr};
+    Sized<sparkwire_audience> audience({.viewers = ana.data()});
+    ok(sparkwire_server_define(match.server, "puff", R"({"burst": 1, "lifetime": 50, "occlusion": 0.75})"));
+    const std::uint32_t before = match.tick();
+    ok(sparkwire_server_emit(match.server, "puff", Shot({.to = audience})));
+    match.await_particles(1);
+
+    const std::array<double, 3> from{-1, 0, 0};
+    const std::array<double, 3> to{1, 0, 0};
+    double visibility = -1;
+    const auto ask = [&](const sparkwire_sight_settings& settings) {
+        return sparkwire_server_sight(match.server, from.data(), to.data(), Sized(settings), &visibility);
+    };
+    ok(sparkwire_viewer_sight(match.viewer, from.data(), to.data(), &visibility));
+    CHECK(visibility == 0.25);
+    ok(sparkwire_server_sight(match.server, from.data(), to.data(), nullptr, &visibility));
+    CHECK(visibility == 1);
+    ok(ask({.viewer = "ana"}));
+    CHECK(visibility == 0.25);
+    ok(ask({.world = "cave", .viewer = "ana"}));
+    CHECK(visibility == 1);
+    const std::uint32_t later = before + 100'000;
+    fails(ask({.tick = &later}), SPARKWIRE_REFUSED, "in the future");
+    fails(sparkwire_viewer_sight(match.viewer, nullptr, to.data(), &visibility), SPARKWIRE_REFUSED, "from");
+}
+
 TEST_CASE("C calls make the particles that the same commands do in a script", "[capi]") {
     const Folder folder;
     const std::string motes = folder.write(

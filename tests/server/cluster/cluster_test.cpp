@@ -240,6 +240,20 @@ TEST_CASE("A second authority is refused, and so is the first once it has been p
     CHECK_THAT(confirmed(new_game, R"({"op":"stop","id":"torch"})"), Contains(R"("ok": true)"));
 }
 
+TEST_CASE("An edge answers questions of sight about its world", "[cluster][sight]") {
+    const Broker broker;
+    const Process authority(member(broker, "authority"));
+    const ControlSocket game(authority);
+    confirmed(game, R"({"op":"define","effect":"puff","as":{"burst":1,"lifetime":500,"occlusion":0.5}})");
+    confirmed(game, R"({"op":"emit","effect":"puff"})");
+    const Process edge(member(broker, "edge", {"--listen", "127.0.0.1:0", "--control", "127.0.0.1:0"}));
+    const ControlSocket bot(edge);
+    const std::string question = R"({"op":"sight","from":[-1,0,0],"to":[1,0,0])";
+    await([&] { return bot.ask(question + "}").find(R"("visibility": 0.5,)") != std::string::npos; },
+          [] { return "the edge never saw the puff"; });
+    CHECK_THAT(bot.ask(question + R"(,"world":"cave"})"), Contains("has only the default world"));
+}
+
 TEST_CASE("With NATS unreachable, commands are refused and the health check says why", "[cluster]") {
     Broker broker;
     const Process authority(member(broker, "authority"));

@@ -134,6 +134,23 @@ TEST_CASE("A successor sets an emitter's parameters, even if the effect's file h
     CHECK(extent.horizon == (is_changed ? limits::horizon_seconds : 4) * default_tick_rate);
 }
 
+TEST_CASE("A successor keeps the room that essential emitters and delayed events have",
+          "[cluster][resuming]") {
+    const Scene scene({{"e", R"({"burst": 30000, "lifetime": 5})"}},
+                      R"({"tick":0,"op":"define","effect":"e","essential":true}
+{"tick":0,"op":"start","id":"a","effect":"e"}
+{"tick":0,"op":"emit","effect":"e"}
+{"tick":0,"op":"emit","effect":"e","delay":1})");
+    Replica replica(AuthorityProcess::stream, {});
+    replica.record(AuthorityProcess(scene).tick());
+    const TimelineSegment checkpoint = decode_segment(encode(replica.checkpoint()));
+    AuthorityProcess successor(scene);
+    successor.authority.resume(checkpoint.frames.at(0), AuthorityProcess::stream,
+                               checkpoint.failover_records);
+    CHECK_THAT(error_of([&] { successor.authority.apply(EmitCommand{"e"}); }),
+               Catch::Contains("30000 essential particles to the 90000"));
+}
+
 TEST_CASE("JSON that is dumped reads back the same", "[json]") {
     const std::string text =
         R"({"a":[1,-2,0.1,1e+300,18446744073709551615,-9007199254740993],"b\"":{"c":null,"d":[true,"\n"]}})";

@@ -142,6 +142,21 @@ Scene budget_scene() {
 )"};
 }
 
+/// Smoke that fades and leaves more behind, beside an effect that a budget thins.
+Scene sight_scene() {
+    return {{{"screen",
+              R"({"burst": 12, "rate": 30, "lifetime": [0.6, 1.2], "velocity": {"spread": 2}, "size": [1, 2],
+                 "occlusion": {"over_life": [0.3, 0]},
+                 "sub_emitters": [{"on": "death", "effect": {"burst": 1, "lifetime": 0.2, "occlusion": 1}}]})"},
+             {"spray", R"({"rate": 150, "lifetime": 0.5, "velocity": {"spread": 3}})"}},
+            R"({"tick":0,"op":"viewer","budget":20,"emitter_budget":15}
+{"tick":0,"op":"start","id":"spray","effect":"spray"}
+{"tick":2,"op":"start","id":"screen","effect":"screen","at":[1,0.5,0]}
+{"tick":20,"op":"viewer","budget":0,"policy":"evict_oldest"}
+{"tick":30,"op":"stop","id":"screen"}
+)"};
+}
+
 /// Attractors that are not for everyone, a token's groups, and an effect that is replaced and forgotten.
 Scene private_scene() {
     const std::string grant =
@@ -231,6 +246,7 @@ std::map<std::string, std::function<Bytes()>> conformance_recipes() {
         {"entity", [] { return record_scene(entity_scene(), 44, 12); }},
         {"crowd", [] { return record_scene(crowd_scene(), 15); }},
         {"private", [] { return record_scene(private_scene(), 70); }},
+        {"sight", [] { return record_scene(sight_scene(), 44); }},
         {"budgets", [] { return record_scene(budget_scene(), 62); }}};
     // Between them, these have what the scenes above lack.
     for (const std::uint64_t seed : {1U, 19U, 37U}) {
