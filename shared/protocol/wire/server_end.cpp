@@ -93,6 +93,7 @@ void ServerEnd::offer_assets(const Entry& entry, Instant now) {
         Offer& offer =
             offers_.try_emplace(hash, Offer{which, std::holds_alternative<MeshPiece>(entry)}).first->second;
         offer.named = now;
+        offer.is_essential = offer.is_essential || (define != nullptr && define->culling.essential);
         if (offer.sent && stream(offer.stream).has_delivered(*offer.sent)) {
             offer.sent.reset(); // the viewer may have evicted it since
         }
@@ -108,7 +109,11 @@ void ServerEnd::send_assets(std::span<const ContentHash> wanted, Instant now) {
             } else if (offer->second.is_piece) {
                 pieces_.push_back(std::move(record));
             } else {
-                stream(offer->second.stream).write(std::move(record), now);
+                const Stream which = offer->second.stream;
+                stream(which).write(std::move(record), now);
+                if (offer->second.is_essential) {
+                    essential_backlogs_[static_cast<std::size_t>(which)] = stream(which).backlog();
+                }
             }
         }
     }
@@ -168,7 +173,8 @@ bool ServerEnd::has_spare_bytes() const {
 }
 
 bool ServerEnd::may_send(Stream which) {
-    const bool is_its_turn = which == Stream::timeline || (!timeline().has_unsent() && has_spare_bytes());
+    const bool has_bytes = has_spare_bytes() || essential_backlogs_[static_cast<std::size_t>(which)] != 0;
+    const bool is_its_turn = which == Stream::timeline || (!timeline().has_unsent() && has_bytes);
     // Textures that fill the window do not hold up an effect.
     const std::size_t in_flight =
         which == Stream::textures ? in_flight_with(which) : stream(which).in_flight();
@@ -207,6 +213,8 @@ bool ServerEnd::send_segment(Stream which, Instant now, const Send& send) {
         segment.round_trip = std::chrono::ceil<RoundTripReport>(
             std::min<RoundTrip::Duration>(round_trip_.typical(), RoundTripReport::max()));
         traffic_.resent += segment.repeat ? 1 : 0;
+        std::size_t& essential = essential_backlogs_[static_cast<std::size_t>(which)];
+        essential -= segment.repeat ? 0 : std::min(essential, segment.bytes.size());
         window_of(which).sent(segment.bytes.size());
         mtu_.sent(segment_header_bytes + segment.bytes.size());
         transmit(encode(connection_, segment), which != Stream::timeline, now, send);

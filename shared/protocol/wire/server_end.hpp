@@ -58,6 +58,7 @@ private:
     struct Offer {
         Stream stream = Stream::effects;
         bool is_piece = false; ///< of a mesh
+        bool is_essential = false;
         Instant named;
         std::optional<Instant> sent;
     };
@@ -93,6 +94,9 @@ private:
     CongestionWindow asset_window_;
     ByteBudget byte_budget_;
     double asset_credit_ = 0; ///< bytes
+    /// By stream: its backlog up to the end of the last essential asset, which the byte rate does not hold
+    /// up.
+    std::array<std::size_t, 3> essential_backlogs_{};
     std::map<ContentHash, Offer> offers_;
     /// They share the stream of textures, and go one at a time so that a texture never waits behind a level.
     std::deque<SharedBytes> pieces_;

@@ -2,7 +2,7 @@
 #include "shared/effects/catalogue/builtin.hpp"
 #include "tests/support/control.hpp"
 #include "tests/support/match.hpp"
-#include "tests/support/network.hpp"
+#include "tests/support/transfers.hpp"
 
 #include <catch2/catch.hpp>
 
@@ -65,6 +65,19 @@ TEST_CASE("A viewer's own off and byte rate leave essential effects on, and the 
     viewer.seek(199);
     viewer.step();
     CHECK(viewer.history().size() == 0);
+}
+
+TEST_CASE("A low byte rate does not hold up an essential effect's texture", "[essential]") {
+    const bool is_essential = GENERATE(false, true);
+    const std::unique_ptr<Scene> scene = textured_scene(1, 40'000, 0);
+    scene->folder().write("e0.json", is_essential ? R"({"rate": 10, "texture": "0.png", "essential": true})"
+                                                  : R"({"rate": 10, "texture": "0.png"})");
+    const Timeline timeline(scene->source(), 100);
+    Network network(timeline);
+    const Network::Client& client = network.join({}, {.caps = {.byte_rate = limits::least_byte_rate}});
+    network.start();
+    network.wait(Seconds(2));
+    CHECK((client.sent_bytes > 40'000) == is_essential);
 }
 
 TEST_CASE("Essential emitters are rebuilt first, and at once when caps change", "[essential][rebuild]") {
