@@ -130,7 +130,7 @@ Reply follow_sight(const ControlRequest& request) {
     fields.read("viewer", asked.viewer, read_name);
     fields.read("tick", asked.tick, [](const Json& json) { return json.whole(0, limits::last_tick); });
     fields.refuse_unknown();
-    const SightHistory::Answer answer = request.service.sight(from, to, asked);
+    const SightAnswer answer = request.service.sight(from, to, asked);
     Reply reply;
     reply.add("visibility", fmt::format("{}", answer.visibility));
     return answer.tick ? reply.add("tick", *answer.tick) : reply;

@@ -328,8 +328,7 @@ std::string Service::mint(Claims claims, std::chrono::seconds lifetime) const {
     return mint_token(claims, *settings_.admission.token_key);
 }
 
-SightHistory::Answer Service::sight(const Position& from, const Position& to,
-                                    const SightSettings& asked) const {
+SightAnswer Service::sight(const Position& from, const Position& to, const SightSettings& asked) const {
     if (settings_.cluster) {
         require_only_world(asked.world, settings_.cluster->world);
     }

@@ -104,8 +104,8 @@ public:
     [[nodiscard]] std::string mint(Claims claims, std::chrono::seconds lifetime) const;
 
     /// Safe from any thread. Throws an Error if the question cannot be answered.
-    [[nodiscard]] SightHistory::Answer sight(const Position& from, const Position& to,
-                                             const SightSettings& asked) const;
+    [[nodiscard]] SightAnswer sight(const Position& from, const Position& to,
+                                    const SightSettings& asked) const;
 
     /// Ends the timeline with the commands that the open tick has, and gives viewers a little time to finish.
     void stop();

@@ -40,13 +40,13 @@ void SightHistory::require_known(Tick tick) const {
     }
 }
 
-SightHistory::Answer SightHistory::ask(const SightLine& line, const std::string& world,
-                                       const std::string& viewer, std::optional<Tick> tick) const {
+SightAnswer SightHistory::ask(const SightLine& line, const std::string& world, const std::string& viewer,
+                              std::optional<Tick> tick) const {
     std::unique_lock lock(mutex_);
     if (tick) {
         require_known(*tick);
     }
-    Answer answer{.tick = tick ? tick : latest_};
+    SightAnswer answer{.tick = tick ? tick : latest_};
     if (const auto snapshot = answer.tick ? snapshots_[*answer.tick % snapshots_.size()] : nullptr) {
         lock.unlock();
         answer.visibility = snapshot->sight(line, world, viewer);

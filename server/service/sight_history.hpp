@@ -10,13 +10,13 @@
 
 namespace sparkwire {
 
+struct SightAnswer {
+    double visibility = 1;
+    std::optional<Tick> tick; ///< none before the first has closed
+};
+
 class SightHistory {
 public:
-    struct Answer {
-        double visibility = 1;
-        std::optional<Tick> tick; ///< none before the first has closed
-    };
-
     /// `history` must outlive this.
     SightHistory(const History& history, std::uint32_t tick_rate)
         : history_(history), snapshots_(limits::sight_seconds * tick_rate + 1) {}
@@ -25,8 +25,8 @@ public:
     void follow();
 
     /// With no `tick`, it is the latest. Throws an Error if that tick is not known.
-    [[nodiscard]] Answer ask(const SightLine& line, const std::string& world, const std::string& viewer,
-                             std::optional<Tick> tick) const;
+    [[nodiscard]] SightAnswer ask(const SightLine& line, const std::string& world, const std::string& viewer,
+                                  std::optional<Tick> tick) const;
 
 private:
     /// Needs the lock.
