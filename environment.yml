@@ -1,5 +1,5 @@
 # The current release of each library, for ./dev current. No version is pinned, since the point is to meet new ones.
-# conda-forge has no NATS client, so ./dev current links Debian's libnats-dev into this environment.
+# ./dev current links Debian's NATS client, tinygltf and tinyobjloader into this environment.
 name: sparkwire
 channels: [conda-forge, nodefaults]
 dependencies:

@@ -61,6 +61,64 @@ Event event_of(const sparkwire_event& event) {
             .json = text_of(event.json)};
 }
 
+/// A caller's array of `count` items, each of `width` numbers. No shape has more items than a mesh has
+/// vertices.
+template <class Number>
+std::span<const Number> array_of(const Number* numbers, std::size_t count, std::size_t width,
+                                 const char* name) {
+    if (count > limits::mesh_vertices) {
+        throw Error(std::string("`") + name + "` is too long: a collider's mesh has a limit of " +
+                    std::to_string(limits::mesh_triangles) + " triangles and " +
+                    std::to_string(limits::mesh_vertices) + " vertices");
+    }
+    return {count != 0 ? required(numbers, name) : numbers, count * width};
+}
+
+template <class Item, class Number>
+std::vector<std::array<Item, 3>> threes_of(const Number* given, std::size_t count, const char* name) {
+    const std::span<const Number> numbers = array_of(given, count, 3, name);
+    std::vector<std::array<Item, 3>> threes(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        threes[i] = {numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
+    }
+    return threes;
+}
+
+std::vector<std::uint32_t> material_indices_of(const sparkwire_shape& shape, std::size_t faces) {
+    const std::span indices = array_of(shape.material_indices, shape.material_indices != nullptr ? faces : 0,
+                                       1, "material_indices");
+    return {indices.begin(), indices.end()};
+}
+
+MeshShape mesh_shape_of(const sparkwire_shape& shape) {
+    return {threes_of<double>(shape.vertices, shape.vertex_count, "vertices"),
+            threes_of<std::uint32_t>(shape.triangles, shape.triangle_count, "triangles"),
+            list_of(shape.materials),
+            material_indices_of(shape, unless_zero(shape.triangle_count).value_or(shape.vertex_count / 3))};
+}
+
+HeightfieldShape heightfield_of(const sparkwire_shape& shape) {
+    const std::span heights = array_of(shape.heights, std::size_t{shape.rows} * shape.columns, 1, "heights");
+    return {
+        {heights.begin(), heights.end()},
+        shape.columns,
+        {unless_zero(shape.spacing[0]).value_or(1), unless_zero(shape.spacing[1]).value_or(1)},
+        list_of(shape.materials),
+        material_indices_of(shape, heights.empty() ? 0 : std::size_t{shape.rows - 1} * (shape.columns - 1))};
+}
+
+std::map<std::string, std::string> surfaces_of(sparkwire_names pairs) {
+    const Names names = list_of(pairs);
+    if (names.size() % 2 != 0) {
+        throw Error("`surfaces` must have a surface after each material");
+    }
+    std::map<std::string, std::string> surfaces;
+    for (std::size_t i = 0; i < names.size(); i += 2) {
+        surfaces[names[i]] = names[i + 1];
+    }
+    return surfaces;
+}
+
 } // namespace
 
 std::uint64_t counted_from_one(std::uint64_t number, const char* name) {
@@ -142,6 +200,43 @@ SightSettings settings_of(const sparkwire_sight_settings* given) {
     const sparkwire_sight_settings settings = sized(given, "settings");
     return {text_of(settings.world), text_of(settings.viewer),
             settings.tick != nullptr ? std::optional(*settings.tick) : std::nullopt};
+}
+
+ColliderGeometry geometry_of(const sparkwire_shape* given) {
+    const sparkwire_shape shape = sized(required(given, "shape"), "shape");
+    switch (shape.kind) {
+    case SPARKWIRE_SHAPE_FILE:
+        return MeshFile{required(shape.file, "file")};
+    case SPARKWIRE_SHAPE_MESH:
+        return mesh_shape_of(shape);
+    case SPARKWIRE_SHAPE_HEIGHTFIELD:
+        return heightfield_of(shape);
+    case SPARKWIRE_SHAPE_BOX:
+        return BoxShape{{shape.box[0], shape.box[1], shape.box[2]}};
+    case SPARKWIRE_SHAPE_SPHERE:
+        return SphereShape{shape.radius};
+    case SPARKWIRE_SHAPE_CAPSULE:
+        return CapsuleShape{shape.radius, shape.height};
+    default:
+        throw Error("a shape's `kind` must be one such as SPARKWIRE_SHAPE_MESH, not " +
+                    std::to_string(shape.kind));
+    }
+}
+
+ColliderSettings settings_of(const sparkwire_collider_settings* given) {
+    const sparkwire_collider_settings settings = sized(required(given, "settings"), "settings");
+    return {.shape = settings.shape != nullptr ? std::optional(geometry_of(settings.shape)) : std::nullopt,
+            .at = std::to_array(settings.at),
+            .yaw = settings.yaw,
+            .pitch = settings.pitch,
+            .roll = settings.roll,
+            .scale = unless_zero(settings.scale).value_or(1),
+            .anchor = anchor_of(settings.anchor),
+            .world = if_given(settings.world),
+            .surface = if_given(settings.surface),
+            .surfaces =
+                settings.surfaces != nullptr ? std::optional(surfaces_of(settings.surfaces)) : std::nullopt,
+            .to = settings.to != nullptr ? std::optional(audience_of(settings.to)) : std::nullopt};
 }
 
 ServerSettings settings_of(const sparkwire_server_settings* given) {

@@ -32,6 +32,8 @@ Grant grant_of(const sparkwire_grant* given);
 AnchorSettings settings_of(const sparkwire_anchor_settings* given);
 AttractorSettings settings_of(const sparkwire_attractor_settings* given);
 SightSettings settings_of(const sparkwire_sight_settings* given);
+ColliderGeometry geometry_of(const sparkwire_shape* given);
+ColliderSettings settings_of(const sparkwire_collider_settings* given);
 ServerSettings settings_of(const sparkwire_server_settings* given);
 ViewerSettings settings_of(const sparkwire_viewer_settings& settings);
 View view_of(const sparkwire_view& view);

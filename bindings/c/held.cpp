@@ -43,8 +43,8 @@ Holding look_up(sparkwire_handle handle, const char* wanted) {
 }
 
 void refuse_kind(sparkwire_handle handle, const Holding& held, const char* wanted) {
-    static constexpr std::array kinds{"a server",  "a viewer", "a line",      "an emitter",
-                                      "an anchor", "a model",  "an attractor"};
+    static constexpr std::array kinds{"a server",  "a viewer", "a line",       "an emitter",
+                                      "an anchor", "a model",  "an attractor", "a collider"};
     static_assert(kinds.size() == std::variant_size_v<Holding>);
     throw Error("handle " + std::to_string(handle) + " is " + kinds.at(held.index()) + ", not " + wanted);
 }

@@ -29,9 +29,10 @@ struct HeldViewer {
     std::optional<Viewer> viewer;
 };
 
-using Holding = std::variant<std::shared_ptr<HeldServer>, std::shared_ptr<HeldViewer>, std::shared_ptr<Line>,
-                             std::shared_ptr<EmitterHandle>, std::shared_ptr<AnchorHandle>,
-                             std::shared_ptr<ModelHandle>, std::shared_ptr<AttractorHandle>>;
+using Holding =
+    std::variant<std::shared_ptr<HeldServer>, std::shared_ptr<HeldViewer>, std::shared_ptr<Line>,
+                 std::shared_ptr<EmitterHandle>, std::shared_ptr<AnchorHandle>, std::shared_ptr<ModelHandle>,
+                 std::shared_ptr<AttractorHandle>, std::shared_ptr<ColliderHandle>>;
 
 sparkwire_handle hold(Holding held);
 

@@ -95,6 +95,17 @@ sparkwire_result sparkwire_attractor_change(sparkwire_attractor attractor,
         [&] { held_as<AttractorHandle>(attractor, "an attractor")->change(settings_of(settings)); });
 }
 
+sparkwire_result sparkwire_server_collider(sparkwire_server server,
+                                           const sparkwire_collider_settings* settings,
+                                           sparkwire_collider* collider) {
+    return made(collider, "collider", [&] { return server_of(server)->collider(settings_of(settings)); });
+}
+
+sparkwire_result sparkwire_collider_change(sparkwire_collider collider,
+                                           const sparkwire_collider_settings* settings) {
+    return guarded([&] { held_as<ColliderHandle>(collider, "a collider")->change(settings_of(settings)); });
+}
+
 sparkwire_result sparkwire_move(sparkwire_handle handle, const sparkwire_pose* pose) {
     return guarded([&] {
         const sparkwire_pose to = sized(required(pose, "pose"), "pose");
@@ -119,7 +130,7 @@ sparkwire_result sparkwire_id(sparkwire_handle handle, const char** id) {
     return guarded([&] {
         thread_local std::string lent;
         required(id, "id");
-        lent = held_as<Handle>(handle, "an anchor, an emitter, a model or an attractor")->id();
+        lent = held_as<Handle>(handle, "an anchor, an emitter, a model, an attractor or a collider")->id();
         *id = lent.c_str();
     });
 }

@@ -17,6 +17,9 @@ sparkwire_result made_viewer(sparkwire_viewer* viewer, const sparkwire_viewer_se
         const auto held = std::make_shared<HeldViewer>();
         held->token = if_given(settings.token);
         ViewerSettings ours = settings_of(settings);
+        for (const auto* shape = settings.shapes; shape != nullptr && *shape != nullptr; ++shape) {
+            ours.shapes.push_back(geometry_of(*shape));
+        }
         if (held->token) {
             ours.token = [&self = *held] {
                 const std::lock_guard lock(self.token_mutex);
@@ -87,6 +90,10 @@ sparkwire_result sparkwire_viewer_place(sparkwire_viewer viewer, uint64_t entity
         viewer_of(viewer)->place(counted_from_one(entity, "entity"),
                                  pose_of(sized(required(pose, "pose"), "pose")));
     });
+}
+
+sparkwire_result sparkwire_viewer_add_shape(sparkwire_viewer viewer, const sparkwire_shape* shape) {
+    return guarded([&] { viewer_of(viewer)->add_shape(geometry_of(shape)); });
 }
 
 sparkwire_result sparkwire_viewer_define(sparkwire_viewer viewer, const char* effect, const char* json) {

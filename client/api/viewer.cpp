@@ -65,12 +65,12 @@ Viewer::Parts::Parts(const ViewerSettings& settings, const Connect& connect)
     : Parts(settings, connect, viewpoint_for(settings)) {}
 
 Viewer::Parts::Parts(const ViewerSettings& settings, const Connect& connect, const Viewpoint& viewpoint)
-    : textures(settings.textures),
+    : textures(settings.textures), meshes(std::make_shared<OwnMeshes>(settings.shapes)),
       playhead(connect({.viewpoint = viewpoint,
                         .persistent = true,
                         .token = settings.token,
                         .authorities = settings.authorities},
-                       line),
+                       meshes, line),
                {.viewpoint = viewpoint,
                 .interpolate = true,
                 .record = settings.record ? record_to({*settings.record}) : nullptr,
@@ -129,20 +129,25 @@ void Viewer::Parts::pass_time(double seconds) {
 }
 
 Viewer::Viewer(const std::string& source, const ViewerSettings& settings)
-    : parts_(std::make_unique<Parts>(settings, [&](const JoinSettings& join, Line& /*line*/) {
-          return open_source(
-              {.source = source, .effects = settings.effects, .join = join, .archives = settings.archives});
-      })) {}
+    : parts_(std::make_unique<Parts>(settings,
+                                     [&](const JoinSettings& join, const auto& meshes, Line& /*line*/) {
+                                         return open_source({.source = source,
+                                                             .effects = settings.effects,
+                                                             .join = join,
+                                                             .archives = settings.archives,
+                                                             .meshes = meshes});
+                                     })) {}
 
 Viewer::Viewer(const LineSettings& line, const ViewerSettings& settings)
-    : parts_(std::make_unique<Parts>(settings, [&](const JoinSettings& join, Line& end) {
-          return connect_by_line(line, join, own_assets(settings.effects, settings.archives), end);
+    : parts_(std::make_unique<Parts>(settings, [&](const JoinSettings& join, const auto& meshes, Line& end) {
+          return connect_by_line(line, join, own_assets(settings.effects, settings.archives, meshes), end);
       })) {}
 
 Viewer::Viewer(Line server_end, const ViewerSettings& settings)
-    : parts_(std::make_unique<Parts>(settings, [&](const JoinSettings& join, Line& /*line*/) {
-          return connect_in_process(std::move(server_end), join);
-      })) {}
+    : parts_(std::make_unique<Parts>(settings,
+                                     [&](const JoinSettings& join, const auto& /*meshes*/, Line& /*line*/) {
+                                         return connect_in_process(std::move(server_end), join);
+                                     })) {}
 
 Viewer::~Viewer() = default;
 
@@ -210,6 +215,10 @@ void Viewer::define(const std::string& name, const EffectBuilder& effect) {
 void Viewer::define(const std::string& name, std::string_view json) {
     parts_->effects.define(define_command(name, json));
     preload(name);
+}
+
+void Viewer::add_shape(const ColliderGeometry& shape) {
+    parts_->meshes->add(shape);
 }
 
 void Viewer::preload(const std::string& effect) {

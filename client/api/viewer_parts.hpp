@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/sources/own_effects.hpp"
+#include "client/sources/own_meshes.hpp"
 #include "client/sources/texture_pack.hpp"
 #include "client/view/draw/list_maker.hpp"
 #include "client/view/prediction/local_effect_player.hpp"
@@ -11,7 +12,8 @@ namespace sparkwire {
 
 struct Viewer::Parts {
     /// Opens the source, and sets the line if there is one.
-    using Connect = std::function<std::unique_ptr<Source>(const JoinSettings&, Line&)>;
+    using Connect =
+        std::function<std::unique_ptr<Source>(const JoinSettings&, const std::shared_ptr<OwnMeshes>&, Line&)>;
 
     Parts(const ViewerSettings& settings, const Connect& connect);
     Parts(const ViewerSettings& settings, const Connect& connect, const Viewpoint& viewpoint);
@@ -27,6 +29,7 @@ struct Viewer::Parts {
 
     TexturePack textures;
     Line line;
+    std::shared_ptr<OwnMeshes> meshes;
     Playhead playhead;
     Assets assets{&playhead.source().assets()};
     OwnEffects effects;

@@ -1,4 +1,4 @@
-// sparkwire check: a line for each effect, model, script and log.
+// sparkwire check: a line for each effect, model, mesh, script and log.
 #include "client/app/commands.hpp"
 #include "client/sources/file_kind.hpp"
 #include "shared/commands/script/script.hpp"
@@ -10,6 +10,7 @@
 #include "shared/platform/report.hpp"
 #include "shared/recording/log_file.hpp"
 #include "shared/simulation/text/wording.hpp"
+#include "shared/simulation/world/transform.hpp"
 
 #include <fmt/ranges.h>
 
@@ -103,6 +104,8 @@ private:
                 check_model(origin);
             } else if (kind == FileKind::pack) {
                 check_folder(origin.file);
+            } else if (named && is_collider_file(origin.file)) {
+                check_mesh(origin);
             } else if (named) {
                 refuse_file(origin.file);
             }
@@ -154,6 +157,29 @@ private:
              "model " + quote(has_identifier ? model.identifier : stem(origin.file)) +
                  listed("animations", animations) + listed("params", parameter_names(parameters)),
              model.warnings);
+    }
+
+    void check_mesh(const Origin& origin) {
+        Files files;
+        const EncodedMesh mesh = read_collider_file(files, origin);
+        ShapeBounds bounds = mesh->front().bounds;
+        std::size_t triangles = 0;
+        std::set<std::string_view> materials;
+        for (const EncodedPiece& piece : *mesh) {
+            bounds.include(piece.bounds.low);
+            bounds.include(piece.bounds.high);
+            triangles += piece.triangles;
+            materials.insert(piece.materials.begin(), piece.materials.end());
+        }
+        materials.erase("");
+        const auto point = [](const ShapePoint& steps) {
+            const Double3 blocks = in_blocks(steps);
+            return fmt::format("[{:.2f}, {:.2f}, {:.2f}]", blocks.x, blocks.y, blocks.z);
+        };
+        pass(origin.file,
+             fmt::format("mesh of {} from {} to {}{}", counted(triangles, "triangle"), point(bounds.low),
+                         point(bounds.high), listed("materials", {materials.begin(), materials.end()})),
+             {});
     }
 
     void check_script(const fs::path& path) {

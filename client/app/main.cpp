@@ -419,8 +419,8 @@ int main(int argc, char** argv) try {
     add_command(app, "diff", "Find the first tick, particle and field in which two sources differ", run_diff,
                 chosen);
     add_command(app, "render", "Write a picture, a sheet or a video", run_render, chosen);
-    add_command(app, "check", "Load effects, models, scripts and logs, and report their faults", run_check,
-                chosen);
+    add_command(app, "check", "Load effects, models, meshes, scripts and logs, and report their faults",
+                run_check, chosen);
     add_command(app, "export", "Write a resource pack for Minecraft Bedrock", run_export, chosen);
     add_command(app, "list", "Print the name of every effect, or of every model", run_list, chosen);
     CLI::App& log = *app.add_subcommand("log", "Inspect, dump, cut and join logs")->require_subcommand(1);

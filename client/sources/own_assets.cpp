@@ -26,9 +26,12 @@ std::vector<Asset> hash_builtin_textures() {
 
 class OwnAssets : public AssetCache {
 public:
-    OwnAssets(const std::vector<std::filesystem::path>& paths, const ArchiveReaders& archives)
+    OwnAssets(const std::vector<std::filesystem::path>& paths, const ArchiveReaders& archives,
+              std::shared_ptr<OwnMeshes> meshes)
         : effects_(paths, archives, default_tick_rate, assets_,
-                   EffectTable::Narrowing::significant_parameters) {
+                   EffectTable::Narrowing::significant_parameters),
+          meshes_(std::move(meshes)) {
+        meshes_->add_files(effects_.catalogue().files(), effects_.catalogue().collider_files());
         static const std::vector<Asset> builtin_textures = hash_builtin_textures();
         for (const Asset& texture : builtin_textures) {
             builtin_.add(assets_.insert(texture));
@@ -64,9 +67,22 @@ public:
 
     [[nodiscard]] bool is_busy() const override { return compiling_ != 0; }
 
+    void expect_piece(const ContentHash& hash) override {
+        if (!find(hash)) {
+            meshes_->search_for(hash);
+        }
+    }
+
+    [[nodiscard]] bool is_searching_for(const ContentHash& hash) const override {
+        return meshes_->is_searching_for(hash);
+    }
+
     [[nodiscard]] std::optional<Asset> find(const ContentHash& hash) const override {
         if (SharedBytes bytes = assets_.find(hash)) {
             return Asset{hash, std::move(bytes)};
+        }
+        if (SharedBytes piece = meshes_->find(hash)) {
+            return Asset{hash, std::move(piece)};
         }
         const auto file = textures_.find(hash);
         if (std::optional<Asset> texture =
@@ -109,6 +125,7 @@ private:
     Assets assets_;
     AssetHolds builtin_;
     OwnEffects effects_;
+    std::shared_ptr<OwnMeshes> meshes_;
     std::map<ContentHash, std::filesystem::path> textures_;
     std::optional<DiskCache> disk_;
     std::atomic<std::size_t> compiling_ = 0;
@@ -118,8 +135,9 @@ private:
 } // namespace
 
 std::unique_ptr<AssetCache> own_assets(const std::vector<std::filesystem::path>& effects,
-                                       const ArchiveReaders& archives) {
-    return std::make_unique<OwnAssets>(effects, archives);
+                                       const ArchiveReaders& archives,
+                                       const std::shared_ptr<OwnMeshes>& meshes) {
+    return std::make_unique<OwnAssets>(effects, archives, meshes ? meshes : std::make_shared<OwnMeshes>());
 }
 
 } // namespace sparkwire

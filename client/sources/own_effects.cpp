@@ -32,16 +32,15 @@ void OwnEffects::define(DefineCommand command) {
 }
 
 void OwnEffects::compile(const std::string& name) {
-    Catalogue& catalogue = compiled_->catalogue;
     Start unused;
-    if (catalogue.has_model(name)) {
+    if (catalogue().has_model(name)) {
         resolve({.effect = name, .options = EmitOptions{.animation_choice = AnimationChoice()}}, unused);
-        for (const std::string& animation : catalogue.animations(name)) {
+        for (const std::string& animation : catalogue().animations(name)) {
             resolve({.effect = name, .options = EmitOptions{.animation_choice = AnimationChoice{animation}}},
                     unused);
         }
     }
-    if (catalogue.has_effect(name)) {
+    if (catalogue().has_effect(name)) {
         resolve({name}, unused);
         unused.once = true;
         resolve({name}, unused);

@@ -19,6 +19,8 @@ public:
 
     void define(DefineCommand command);
 
+    [[nodiscard]] Catalogue& catalogue() { return compiled_->catalogue; }
+
     /// What has been noticed in its files since the last call.
     Warnings take_warnings() { return compiled_->catalogue.take_warnings(); }
 

@@ -171,7 +171,8 @@ std::unique_ptr<Source> open_source(const SourceSettings& settings) {
     }
     if (is_address(source)) {
         warn_of_unused(settings);
-        return connect_to_server(source, settings.join, own_assets(settings.effects, settings.archives));
+        return connect_to_server(source, settings.join,
+                                 own_assets(settings.effects, settings.archives, settings.meshes));
     }
     if (kind == FileKind::log) {
         warn_of_unused(settings);

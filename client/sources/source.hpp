@@ -11,6 +11,8 @@ namespace sparkwire {
 
 class Catalogue;
 
+class OwnMeshes;
+
 struct SourceSettings {
     /// The name or the file of an effect or a model, a script, a log, or udp://HOST:PORT.
     std::string source;
@@ -30,6 +32,8 @@ struct SourceSettings {
     std::optional<std::string> params;
     /// A host's, which serve as `effects` do.
     ArchiveReaders archives;
+    /// A host's, which a server's viewer need not fetch. It may be null.
+    std::shared_ptr<OwnMeshes> meshes;
 };
 
 /// Throws an Error if they are not a JSON object.

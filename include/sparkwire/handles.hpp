@@ -168,7 +168,7 @@ class ColliderHandle : public Handle {
 public:
     ColliderHandle() = default;
 
-    /// A new shape is prepared as in `Server::collider`.
+    /// It reads and cuts a new mesh as `Server::collider` does, and waits for the server to find a file.
     void change(const ColliderSettings& settings);
 };
 

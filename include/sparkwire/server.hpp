@@ -69,7 +69,7 @@ public:
     std::size_t close_world(const std::string& world);
 
     /// Any command of docs/reference/commands.md, as JSON. The result is its tick, or the Error that refused
-    /// it.
+    /// it. If it names a mesh's file, it first reads that as `collider` does.
     std::future<Tick> submit(std::string_view command);
 
     /// The same for several, with no tick between them.

@@ -50,6 +50,7 @@ typedef sparkwire_handle sparkwire_emitter;
 typedef sparkwire_handle sparkwire_anchor;
 typedef sparkwire_handle sparkwire_model;
 typedef sparkwire_handle sparkwire_attractor;
+typedef sparkwire_handle sparkwire_collider;
 
 /// Ends a thing, if it has not ended already, and frees its handle. Release each once, in any order. An
 /// emitter's particles live on, an anchor ends all that follows it, and a server stops and is waited for.
@@ -205,6 +206,59 @@ sparkwire_result sparkwire_server_attractor(sparkwire_server server,
 sparkwire_result sparkwire_attractor_change(sparkwire_attractor attractor,
                                             const sparkwire_attractor_settings* settings);
 
+enum {
+    SPARKWIRE_SHAPE_FILE = 1,
+    SPARKWIRE_SHAPE_MESH,
+    SPARKWIRE_SHAPE_HEIGHTFIELD,
+    SPARKWIRE_SHAPE_BOX,
+    SPARKWIRE_SHAPE_SPHERE,
+    SPARKWIRE_SHAPE_CAPSULE
+};
+
+/// A collider's shape, in blocks. Only the fields of its `kind` are read. docs/reference/colliders.md
+/// describes them.
+typedef struct sparkwire_shape {
+    size_t size;
+    int32_t kind;     ///< such as SPARKWIRE_SHAPE_MESH
+    float box[3];     ///< from side to side
+    float radius;     ///< of a sphere or a capsule
+    float height;     ///< of a capsule, with both round ends
+    const char* file; ///< OBJ, glTF or GLB, by its path within one of the folders of effects
+    // A mesh.
+    const float* vertices; ///< x, y and z of each
+    size_t vertex_count;
+    const uint32_t* triangles; ///< three indices for each; with NULL, each three vertices are a triangle
+    size_t triangle_count;
+    // A heightfield.
+    const float* heights; ///< row after row; a row runs along x
+    uint32_t columns, rows;
+    float spacing[2]; ///< along x and z; 0 is 1
+    // Either.
+    sparkwire_names materials;        ///< one for each triangle or square, unless there are indices
+    const uint32_t* material_indices; ///< one for each triangle or square
+} sparkwire_shape;
+
+/// A change replaces the whole pose. A field that is NULL, and an `anchor` of 0, stay as they were.
+typedef struct sparkwire_collider_settings {
+    size_t size;
+    const sparkwire_shape* shape; ///< a new one needs it
+    double at[3];                 ///< in the anchor's axes, if there is one
+    float yaw, pitch, roll;       ///< as in a pose
+    float scale;                  ///< 0 is 1
+    sparkwire_anchor anchor;
+    const char* world;
+    const char* surface;
+    sparkwire_names surfaces;     ///< a material, its surface, the next material, and so on
+    const sparkwire_audience* to; ///< unless that is everyone, only emitters with the same `to` meet it
+} sparkwire_collider_settings;
+
+/// Each reads and cuts any mesh on the caller's thread, so that no tick waits for that.
+sparkwire_result sparkwire_server_collider(sparkwire_server server,
+                                           const sparkwire_collider_settings* settings,
+                                           sparkwire_collider* collider);
+sparkwire_result sparkwire_collider_change(sparkwire_collider collider,
+                                           const sparkwire_collider_settings* settings);
+
 /// Moves an anchor, or an emitter or a model that follows none.
 sparkwire_result sparkwire_move(sparkwire_handle handle, const sparkwire_pose* pose);
 
@@ -228,7 +282,8 @@ sparkwire_result sparkwire_emitter_remove(sparkwire_emitter emitter);
 /// Changes to this animation, from its start.
 sparkwire_result sparkwire_model_play(sparkwire_model model, const char* animation);
 
-/// Ends every emitter, model, anchor and attractor of a world. They are stale, and still to be released.
+/// Ends every emitter, model, anchor, attractor and collider of a world. They are stale, and still to be
+/// released.
 sparkwire_result sparkwire_server_close_world(sparkwire_server server, const char* world);
 
 /// Any command of docs/reference/commands.md. With a `tick` to fill, it waits to learn whether the command
@@ -332,6 +387,9 @@ typedef struct sparkwire_viewer_settings {
     sparkwire_names effects; ///< files and folders, for those that it plays itself
     const char* textures;    ///< a texture pack's folder
     const char* record;      ///< a log to write, which must not exist
+    /// As `sparkwire_viewer_add_shape`, for those that it may need as soon as it joins. The list ends in
+    /// NULL.
+    const sparkwire_shape* const* shapes;
 } sparkwire_viewer_settings;
 
 /// `source` is a server's invitation, a log, a scene script, or an effect's name or file. It waits up to 5
@@ -367,6 +425,9 @@ sparkwire_result sparkwire_viewer_set_caps(sparkwire_viewer viewer, const sparkw
 
 /// Says where the game draws an entity in this frame. What follows it is drawn there too.
 sparkwire_result sparkwire_viewer_place(sparkwire_viewer viewer, uint64_t entity, const sparkwire_pose* pose);
+
+/// Gives it the arrays that the server was given for a collider, so that it need not fetch that mesh.
+sparkwire_result sparkwire_viewer_add_shape(sparkwire_viewer viewer, const sparkwire_shape* shape);
 
 /// Makes a name mean an effect, for those that it plays itself.
 sparkwire_result sparkwire_viewer_define(sparkwire_viewer viewer, const char* effect, const char* json);

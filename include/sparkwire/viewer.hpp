@@ -6,6 +6,7 @@
 #include "sparkwire/effect_builder.hpp"
 #include "sparkwire/error.hpp"
 #include "sparkwire/event.hpp"
+#include "sparkwire/geometry.hpp"
 #include "sparkwire/image.hpp"
 #include "sparkwire/jobs.hpp"
 #include "sparkwire/line.hpp"
@@ -28,7 +29,8 @@ struct ViewerSettings {
     std::string world;
     /// The most that it will show, such as `{.particles = 20'000}`. A server can lower them.
     Caps caps;
-    /// Files and folders of effects. It can play them itself, and need not fetch them from a server.
+    /// Files and folders of effects. It can play them itself, and need not fetch them from a server. Nor need
+    /// it fetch the colliders' meshes among them.
     std::vector<std::filesystem::path> effects;
     /// A texture pack's folder.
     std::optional<std::filesystem::path> textures;
@@ -42,6 +44,8 @@ struct ViewerSettings {
     double allowance = 1;
     /// The game's own archives of effects. Later ones override earlier ones; `effects` overrides them all.
     ArchiveReaders archives;
+    /// As `Viewer::add_shape`, for those that it may need as soon as it joins.
+    std::vector<ColliderGeometry> shapes;
 };
 
 struct DrawSettings {
@@ -92,6 +96,10 @@ public:
     /// Makes a name mean this effect, for those that it plays itself.
     void define(const std::string& name, const EffectBuilder& effect);
     void define(const std::string& name, std::string_view json);
+
+    /// Gives it the arrays that the server was given for a collider, so that it need not fetch that mesh.
+    /// This places no collider. Shapes other than a `MeshShape` or a `HeightfieldShape` are ignored.
+    void add_shape(const ColliderGeometry& shape);
 
     /// Compiles an effect that it will play itself, so that the first `emit` or `start` need not.
     void preload(const std::string& effect);

@@ -99,7 +99,7 @@ void ColliderHandle::change(const ColliderSettings& settings) {
     ColliderCommand command = collider_command(settings);
     command.id = id();
     command.anchor = id_of_anchor(settings.anchor);
-    registry().change(number(), command, settings.anchor);
+    registry().change(number(), registry().with_mesh_read(command), settings.anchor);
 }
 
 // NOLINTEND(readability-make-member-function-const)

@@ -1,7 +1,7 @@
 #include "server/api/registry.hpp"
 
 #include "server/service/service.hpp"
-#include "shared/commands/authority/model_compilation.hpp"
+#include "shared/commands/authority/preparation.hpp"
 
 #include <fmt/core.h>
 
@@ -71,19 +71,29 @@ const KnownEffect& Registry::effect(const EffectHandle& handle) const {
     return *handle.effect_;
 }
 
+void Registry::prepare(const Command& command) {
+    if (const auto preparation =
+            inbox.ask([&](Service& service) { return service.preparation_for(command); })) {
+        preparation->run();
+        inbox.ask([&](Service& service) { service.take(*preparation); });
+    }
+}
+
+Command Registry::with_mesh_read(Command command) {
+    if (const Json* file = mesh_file_in(command)) {
+        prepare(command);
+        std::get<ColliderCommand>(command).shape =
+            inbox.ask([&](Service& service) { return service.collider_mesh(*file); });
+    }
+    return command;
+}
+
 void Registry::require_model(const std::pair<std::string, AnimationChoice>& model, const Command& command) {
     std::unique_lock lock(loaded_mutex_);
     if (!models_.contains(model)) {
         lock.unlock();
-        const auto compilation =
-            inbox.ask([&](Service& service) { return service.compilation_for(command); });
-        if (compilation) {
-            compilation->run();
-        }
+        prepare(command);
         inbox.ask([&](Service& service) {
-            if (compilation) {
-                service.take(*compilation);
-            }
             service.priority_of(
                 {.effect = model.first, .options = EmitOptions{.animation_choice = model.second}});
         });

@@ -39,6 +39,12 @@ public:
     /// The event's own, or else the one that stands for its entity.
     [[nodiscard]] AnchorRef anchor_of(const Event& event) const;
 
+    /// Does the slow part of a command on this thread. It waits for the server.
+    void prepare(const Command& command);
+
+    /// With the mesh itself in place of any file that it names.
+    Command with_mesh_read(Command command);
+
     // Each of these returns false if the tick has no room.
     bool emit(EmitCommand&& command, const AnchorRef& anchor, unsigned priority);
     bool move(std::uint64_t number, MoveCommand&& command);

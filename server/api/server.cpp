@@ -138,7 +138,7 @@ ColliderHandle Server::collider(const ColliderSettings& settings) {
     ColliderCommand command = collider_command(settings);
     command.anchor = id_of_anchor(settings.anchor);
     ColliderHandle handle;
-    loop_->registry().make(handle, command, settings.anchor);
+    loop_->registry().make(handle, loop_->registry().with_mesh_read(command), settings.anchor);
     return handle;
 }
 
@@ -162,6 +162,11 @@ std::vector<std::future<Tick>> Server::submit_batch(const std::vector<std::strin
         results.push_back(batch->back().result->get_future());
     }
     Registry& registry = loop_->registry();
+    for (const Submission& each : *batch) {
+        if (mesh_file_in(each.command) != nullptr) {
+            registry.prepare(each.command);
+        }
+    }
     const auto work = [batch, &registry](Service& service) {
         const Instant began = service.now();
         std::ranges::for_each(*batch, [&](const Submission& each) { each.follow(service, registry, began); });

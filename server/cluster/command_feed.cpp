@@ -3,6 +3,7 @@
 #include "server/cluster/stream_reader.hpp"
 #include "server/logging/logging.hpp"
 #include "server/producer/producer.hpp"
+#include "shared/commands/authority/preparation.hpp"
 #include "shared/commands/command_json.hpp"
 
 #include <fmt/core.h>
@@ -18,6 +19,28 @@ constexpr std::size_t fed_commands_per_tick = limits::commands_per_tick / 2;
 std::size_t lines_in(const NatsMessage& message) {
     return std::ranges::count(message.data, '\n') +
            (!message.data.empty() && message.data.back() == '\n' ? 0 : 1);
+}
+
+using Preparations = std::map<std::string, std::shared_ptr<Preparation>>;
+
+/// By the names of their files.
+Preparations unread_meshes_in(std::string_view text, const Authority& authority) {
+    Preparations unread;
+    for (std::size_t word = 0; (word = text.find(R"("mesh")", word)) != std::string_view::npos;) {
+        const std::size_t start = text.rfind('\n', word) + 1;
+        word = std::min(text.find('\n', word), text.size());
+        try {
+            const Command command = read_command(
+                parse_command_line(text.substr(start, word - start), limits::control_line_bytes, {}));
+            if (const Json* file = mesh_file_in(command); file != nullptr && !unread.contains(file->text())) {
+                if (auto preparation = authority.preparation_for(command)) {
+                    unread[file->text()] = std::move(preparation);
+                }
+            }
+        } catch (const Error&) { // following the line will say what is wrong with it
+        }
+    }
+    return unread;
 }
 
 } // namespace
@@ -61,7 +84,7 @@ void CommandFeed::play(Authority& authority) {
     std::size_t lines = 0;
     const Deadline deadline = std::chrono::steady_clock::now() + longest_work_at_once;
     const auto has_room = [&](const NatsMessage& message) {
-        if (std::chrono::steady_clock::now() > deadline) {
+        if (std::chrono::steady_clock::now() > deadline || waits_for_meshes(message, authority)) {
             return false;
         }
         const std::size_t taken = std::max(lines, authority.commands_in(authority.open_tick()));
@@ -82,6 +105,18 @@ void CommandFeed::play(Authority& authority) {
     authority.failover_state().write("commands", "", [this] {
         return fmt::format(R"("stream":{},"sequence":{})", json_string(identity_), followed_);
     });
+}
+
+bool CommandFeed::waits_for_meshes(const NatsMessage& message, const Authority& authority) {
+    if (std::exchange(prepared_, message.sequence) != message.sequence) {
+        if (Preparations meshes = unread_meshes_in(as_text(message.data), authority); !meshes.empty()) {
+            reading_meshes_ = std::async(std::launch::async, [unread = std::move(meshes)] {
+                std::ranges::for_each(unread, [](const auto& each) { each.second->run(); });
+            });
+        }
+    }
+    return reading_meshes_.valid() &&
+           reading_meshes_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
 }
 
 void CommandFeed::follow(const NatsMessage& message, Authority& authority, Deadline deadline) {

@@ -8,6 +8,7 @@
 #include "server/cluster/streams.hpp"
 #include "shared/commands/authority/authority.hpp"
 
+#include <future>
 #include <thread>
 
 namespace sparkwire {
@@ -28,6 +29,9 @@ public:
 private:
     using Deadline = std::chrono::steady_clock::time_point;
 
+    /// Reads the meshes that the next message names on another thread, and is true until that has finished.
+    bool waits_for_meshes(const NatsMessage& message, const Authority& authority);
+
     /// Lines that it comes to after the deadline wait for the next tick.
     void follow(const NatsMessage& message, Authority& authority, Deadline deadline);
 
@@ -35,6 +39,8 @@ private:
     std::uint32_t tick_rate_;
     std::string identity_; ///< of the stream
     std::uint64_t followed_ = 0;
+    std::uint64_t prepared_ = 0; ///< the latest message whose meshes were asked for
+    std::future<void> reading_meshes_;
     std::pair<std::size_t, Warnings> outcomes_;
     BoundedQueue<NatsMessage> waiting_;
     std::jthread thread_;

@@ -69,19 +69,21 @@ void ControlSession::receive(std::string_view bytes) {
     input_.resize(std::min(input_.size(), limits::control_line_bytes + 1));
 }
 
-std::shared_ptr<ModelCompilation> ControlSession::compilation_for_line() const try {
+std::shared_ptr<Preparation> ControlSession::preparation_for_line() try {
     const std::string_view line = std::string_view(input_).substr(line_start_, line_end_ - line_start_);
-    if (!trusted_ || line.find(R"("play")") == std::string_view::npos) { // most lines are parsed only once
+    const auto has = [&](std::string_view word) { return line.find(word) != std::string_view::npos; };
+    if (!trusted_ || !(has(R"("play")") || has(R"("mesh")"))) { // most lines are parsed only once
         return nullptr;
     }
     const Json json = parse_command_line(line, limits::control_line_bytes, where_);
     const Json* batch = json.find("commands");
-    for (const Json& command : batch != nullptr ? batch->items() : std::span(&json, 1)) {
-        Fields fields(command, "this command");
+    const std::span<const Json> commands = batch != nullptr ? batch->items() : std::span(&json, 1);
+    while (prepared_commands_ < commands.size()) {
+        Fields fields(commands[prepared_commands_++], "this command");
         fields.find("request");
         fields.find("tick");
-        if (auto compilation = control_server_.service_.compilation_for(read_command(fields, {}))) {
-            return compilation;
+        if (auto preparation = control_server_.service_.preparation_for(read_command(fields, {}))) {
+            return preparation;
         }
     }
     return nullptr;
@@ -94,6 +96,7 @@ void ControlSession::answer_line() {
     line_start_ = line_end_ + 1;
     line_end_ = input_.find('\n', line_start_);
     ++where_.line;
+    prepared_commands_ = 0;
     if (!trusted_) {
         answer_unauthenticated(line);
     } else if (line.size() > limits::control_line_bytes || !is_blank(line)) {

@@ -19,8 +19,9 @@ public:
     [[nodiscard]] bool has_line() const { return !closed_ && line_end_ != std::string::npos; }
     [[nodiscard]] bool has_part_of_line() const { return !closed_ && line_start_ < input_.size(); }
 
-    /// As `Service::compilation_for`, for the first command of the next whole line that has one.
-    [[nodiscard]] std::shared_ptr<ModelCompilation> compilation_for_line() const;
+    /// As `Service::preparation_for`, for the first command of the next whole line that has one, and has not
+    /// been asked about.
+    [[nodiscard]] std::shared_ptr<Preparation> preparation_for_line();
 
     /// Follows the next whole line, and adds its answer to the output.
     void answer_line();
@@ -62,6 +63,7 @@ private:
     std::uint64_t lost_notices_ = 0;
     Location where_ = Location::of_file("control");
     std::string input_;
+    std::size_t prepared_commands_ = 0; ///< of the next line
     std::size_t line_start_ = 0;
     std::size_t line_end_ = std::string::npos;
     HeldAnswers held_;

@@ -3,7 +3,7 @@
 #include "server/control/control_session.hpp"
 #include "server/logging/logging.hpp"
 #include "server/viewers/listening.hpp"
-#include "shared/commands/authority/model_compilation.hpp"
+#include "shared/commands/authority/preparation.hpp"
 #include "shared/simulation/text/limits.hpp"
 
 #include <asio/post.hpp>
@@ -31,7 +31,7 @@ public:
 
     void answer_line() {
         queued_ = false;
-        if (session_ && session_->has_line() && !begin_compiling()) {
+        if (session_ && session_->has_line() && !begin_preparing()) {
             if (!has_output()) {
                 held_since_ = std::chrono::steady_clock::now();
             }
@@ -42,7 +42,7 @@ public:
 
     /// Begins whatever can be done next.
     void proceed() {
-        if (!session_ || queued_ || compilation_) {
+        if (!session_ || queued_ || preparation_) {
             return;
         }
         const bool has_line = session_->has_line();
@@ -77,29 +77,29 @@ public:
     }
 
 private:
-    /// A line that plays a new model waits for it, with the lines behind it. Ticks and other games do not.
-    bool begin_compiling() {
-        compilation_ = std::exchange(compilation_failed_, false) ? nullptr : session_->compilation_for_line();
-        if (compilation_) {
-            compiled_ =
-                std::async(std::launch::async, [compilation = compilation_, executor = socket_.get_executor(),
+    /// A line that needs a new model or mesh waits for it, with the lines behind it. Ticks and other games do
+    /// not.
+    bool begin_preparing() {
+        preparation_ = session_->preparation_for_line();
+        if (preparation_) {
+            prepared_ =
+                std::async(std::launch::async, [preparation = preparation_, executor = socket_.get_executor(),
                                                 self = weak_from_this()] {
-                    compilation->run();
+                    preparation->run();
                     asio::post(executor, [self] {
                         if (const std::shared_ptr<Connection> connection = self.lock()) {
-                            connection->finish_compiling();
+                            connection->finish_preparing();
                         }
                     });
                 });
         }
-        return compilation_ != nullptr;
+        return preparation_ != nullptr;
     }
 
-    void finish_compiling() {
-        compiled_.get();
+    void finish_preparing() {
+        prepared_.get();
         if (session_) {
-            port_.service_.take(*compilation_);
-            compilation_failed_ = !std::exchange(compilation_, nullptr)->has_succeeded;
+            port_.service_.take(*std::exchange(preparation_, nullptr));
             proceed();
         }
     }
@@ -154,10 +154,9 @@ private:
     std::optional<ControlSession> session_; ///< none once it is closed, when the port may be gone
     std::array<char, 16'384> buffer_{};
     std::string sending_;
-    Instant held_since_;                            ///< when the oldest unsent answer was made
-    std::shared_ptr<ModelCompilation> compilation_; ///< that the next line waits for
-    std::future<void> compiled_;
-    bool compilation_failed_ = false;
+    Instant held_since_;                       ///< when the oldest unsent answer was made
+    std::shared_ptr<Preparation> preparation_; ///< that the next line waits for
+    std::future<void> prepared_;
     bool reading_ = false;
     bool writing_ = false;
     bool queued_ = false;

@@ -86,11 +86,12 @@ public:
     /// Of the effect or the model that `command` names. Throws an Error if there is no such thing.
     unsigned priority_of(const EmitCommand& command);
 
-    /// As `Authority::compilation_for` and `Authority::take`.
-    [[nodiscard]] std::shared_ptr<ModelCompilation> compilation_for(const Command& command) const {
-        return authority_ != nullptr ? authority_->compilation_for(command) : nullptr;
+    /// Each is as in `Authority`.
+    [[nodiscard]] std::shared_ptr<Preparation> preparation_for(const Command& command) const {
+        return authority_ != nullptr ? authority_->preparation_for(command) : nullptr;
     }
-    void take(const ModelCompilation& compilation) { authority().take(compilation); }
+    EncodedMesh collider_mesh(const Json& name) { return authority().collider_mesh(name); }
+    void take(const Preparation& preparation) { authority().take(preparation); }
 
     [[nodiscard]] Handles handles(Owner owner) const;
 

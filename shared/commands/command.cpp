@@ -36,6 +36,11 @@ const EmitCommand* emitter_in(const Command& command) {
     return start != nullptr ? &start->emitter : std::get_if<EmitCommand>(&command);
 }
 
+const Json* mesh_file_in(const Command& command) {
+    const auto* collider = std::get_if<ColliderCommand>(&command);
+    return collider != nullptr && collider->shape ? std::get_if<Json>(&*collider->shape) : nullptr;
+}
+
 bool takes_room(const Command& command) {
     const EmitCommand* emitter = emitter_in(command);
     return (emitter == nullptr || !emitter->options->past) &&

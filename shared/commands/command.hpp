@@ -224,6 +224,9 @@ Start stamp_start(const EmitCommand& command, Id id, std::uint32_t base_seed, bo
 /// Null unless it emits or starts one.
 const EmitCommand* emitter_in(const Command& command);
 
+/// Null unless it gives a collider the mesh in a file.
+const Json* mesh_file_in(const Command& command);
+
 /// It counts against `limits::commands_per_tick`. A dumped log restores all that was in the air at once,
 /// however much that is.
 bool takes_room(const Command& command);

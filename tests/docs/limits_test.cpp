@@ -1,4 +1,5 @@
 // Compares the tables of docs/reference/limits.md with the source. To add a limit, add a row to both.
+#include "client/sources/own_meshes.hpp"
 #include "server/control/secret_file.hpp"
 #include "shared/protocol/log/chunk.hpp"
 #include "shared/protocol/wire/datagram.hpp"
@@ -46,11 +47,20 @@ std::vector<ExpectedLimit> expected_limits() {
         {"nesting of JSON, or of a `.vox` scene", limits::json_depth},
         {"values in one JSON text", limits::json_values},
         {"a TGA or JPEG file", limits::image_file_bytes},
-        {"a texture as a PNG, a compiled effect or an `.obj` file", limits::asset_bytes},
+        {"a texture as a PNG, a compiled effect or a particle's `.obj` file", limits::asset_bytes},
         {"width or height of a texture", limits::image_side},
         {"a `.vox` file", limits::vox_file_bytes},
         {"voxels in a `.vox` file", limits::voxels},
         {"triangles in a particle's mesh", limits::model_triangles},
+        {"a collider's OBJ, glTF or GLB file, and a glTF's buffers together", limits::mesh_file_bytes},
+        {"triangles in a collider's mesh or heightfield", limits::mesh_triangles},
+        {"vertices in a collider's mesh", limits::mesh_vertices},
+        {"materials in a collider's mesh, and names in `surfaces`", limits::mesh_materials},
+        {"corners of a face in a collider's OBJ file", limits::polygon_corners},
+        {"nodes and primitives in a glTF scene, counting each use", limits::gltf_instances},
+        {"a coordinate of a collider's vertex, positive or negative", limits::shape_coordinate},
+        {"a side, radius or height of a solid collider", limits::least_solid_size, limits::shape_coordinate},
+        {"time that a viewer looks for a mesh in its own files", OwnMeshes::longest_search.count()},
         {"effects and textures that a timeline is using", limits::timeline_asset_bytes},
         {"the same in a reader of the timeline, which keeps them longer", limits::held_asset_bytes},
         {"unused effects and textures cached in memory", limits::cached_asset_bytes},

@@ -32,11 +32,12 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
         }
         return std::string_view();
     };
-    for (const FuzzTarget* target : {&texts, &files, &commands, &logs, &viewer, &server, &handshake}) {
+    for (const FuzzTarget* target :
+         {&texts, &files, &meshes, &commands, &logs, &viewer, &server, &handshake}) {
         chosen = target->name == option("--target=") ? target : chosen;
     }
     if (chosen == nullptr) {
-        std::cerr << "--target= must be texts, files, commands, logs, viewer, server or handshake\n";
+        std::cerr << "--target= must be texts, files, meshes, commands, logs, viewer, server or handshake\n";
         std::exit(2);
     }
     if (const std::filesystem::path folder = option("--seeds="); !folder.empty()) {

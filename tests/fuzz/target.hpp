@@ -15,7 +15,7 @@ struct FuzzTarget {
     std::vector<std::string> (*seeds)(SeededRandom& rng);
 };
 
-extern const FuzzTarget texts, files, commands, logs, viewer, server, handshake;
+extern const FuzzTarget texts, files, meshes, commands, logs, viewer, server, handshake;
 
 /// An input is a list of pieces, each changed by itself. The first byte of each says what it is.
 struct Piece {

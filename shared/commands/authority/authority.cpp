@@ -274,10 +274,11 @@ void Authority::run(const AttractorCommand& command, Warnings& /*warnings*/) {
 }
 
 void Authority::run(const ColliderCommand& command, Warnings& warnings) {
-    if (command.shape && std::holds_alternative<Json>(*command.shape)) {
-        throw Error("a mesh's file cannot be read yet");
+    ColliderCommand read = command;
+    if (const Json* file = command.shape ? std::get_if<Json>(&*command.shape) : nullptr) {
+        read.shape = collider_mesh(*file);
     }
-    objects_->put(command, pose_of(command.anchor), origin_.owner, warnings);
+    objects_->put(read, pose_of(command.anchor), origin_.owner, warnings);
 }
 
 void Authority::run(const GapCommand& command, Warnings& /*warnings*/) {

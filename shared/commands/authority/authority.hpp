@@ -15,7 +15,7 @@
 
 namespace sparkwire {
 
-struct ModelCompilation;
+struct Preparation;
 
 class Authority {
 public:
@@ -30,14 +30,18 @@ public:
     /// is an `Overloaded` if the tick or the timeline is full.
     Warnings apply(const Command& command, Provenance origin = {});
 
-    /// Keeps a command for a later tick, and room for it there. Throws an Error if it names no usable effect,
-    /// or an `Overloaded` if there is no room; whatever else is wrong with it shows when its tick opens.
+    /// Keeps a command for a later tick, and room for it there. Throws an Error if it names no usable effect
+    /// or mesh, or an `Overloaded` if there is no room; whatever else is wrong with it shows when its tick
+    /// opens.
     void schedule(Tick tick, Command command, Provenance origin = {});
 
-    /// Null unless `command` plays a model in a way that may not have been compiled yet. To spare the tick,
-    /// run the result on another thread, and give it to `take` before following the command.
-    [[nodiscard]] std::shared_ptr<ModelCompilation> compilation_for(const Command& command) const;
-    void take(const ModelCompilation& compilation);
+    /// Null unless `command` plays a model in a way that may not have been compiled yet, or names a mesh that
+    /// has not been read. To spare the tick, run the result on another thread, and give it to `take` before
+    /// following the command.
+    [[nodiscard]] std::shared_ptr<Preparation> preparation_for(const Command& command) const;
+    void take(const Preparation& preparation);
+
+    EncodedMesh collider_mesh(const Json& name) { return catalogue_.collider_mesh(name); }
 
     /// Puts what a viewer's token allows on the timeline. Throws an Error if no reader would take it.
     void note_grant(const ViewerGrant& given);

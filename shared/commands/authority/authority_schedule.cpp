@@ -90,6 +90,8 @@ void Authority::schedule(Tick tick, Command command, Provenance origin) {
         place_of(emitter->at);
         effect_table_.effect(emitter->effect, emitter->options->animation_choice);
         require_room_in(tick + ticks_of_delay(*emitter));
+    } else if (const Json* file = mesh_file_in(command)) {
+        collider_mesh(*file);
     }
     is_due_ = false;
     budget_.purpose = StateBudget::Purpose::growth;

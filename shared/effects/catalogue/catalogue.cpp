@@ -60,6 +60,8 @@ void Catalogue::add_path(const fs::path& path, std::size_t rank, const Catalogue
             }
         } else if (kind == FileKind::model) {
             add_model({file, root}, rank);
+        } else if (is_collider_file(file)) {
+            collider_files_.push_back({file, root});
         } else if (named || kind == FileKind::effect) {
             add_file({file, root}, named, rank, earlier);
         } else if (const std::string fault = files().fault_of(file);

@@ -4,6 +4,7 @@
 
 #include "shared/effects/catalogue/definition_index.hpp"
 #include "shared/effects/catalogue/effect_file_cache.hpp"
+#include "shared/effects/catalogue/mesh_cache.hpp"
 #include "shared/effects/catalogue/name_index.hpp"
 #include "shared/effects/catalogue/textures.hpp"
 #include "shared/effects/catalogue/versions.hpp"
@@ -20,7 +21,7 @@ namespace sparkwire {
 class Catalogue : public Library {
 public:
     /// Reads every effect's file, but compiles none. Throws an Error if a path is missing, or is a file that
-    /// is not JSON.
+    /// is neither JSON nor a mesh.
     Catalogue(std::vector<std::filesystem::path> paths, std::uint32_t tick_rate, ArchiveReaders archives = {})
         : Catalogue(std::move(paths), tick_rate, std::move(archives), nullptr) {}
 
@@ -104,6 +105,19 @@ public:
     const Json& pack_effect(const Json& identifier) override;
     Voxels voxels(const Json& name);
 
+    /// The mesh in a collider's file. Throws an Error that names the place and the cause.
+    EncodedMesh collider_mesh(const Json& name);
+
+    /// `collider_mesh` would have to read a file. `prepare_mesh` reads it for this catalogue and all its
+    /// copies.
+    [[nodiscard]] bool is_mesh_unread(const Json& name);
+    void prepare_mesh(const Json& name) { meshes_->prepare(files(), collider_file(name)); }
+
+    /// The OBJ, glTF and GLB files in its paths, from the last path to the first.
+    [[nodiscard]] std::vector<Origin> collider_files() const {
+        return {collider_files_.rbegin(), collider_files_.rend()};
+    }
+
 private:
     struct Item {
         std::filesystem::path path;
@@ -141,13 +155,15 @@ private:
 
     /// Where to look for a file that `name` names.
     [[nodiscard]] std::vector<Origin> origins_of(const Json& name) const;
-    std::filesystem::path mesh_file(const Json& name);
+    Origin mesh_file(const Json& name);
+    Origin collider_file(const Json& name);
 
     std::vector<std::filesystem::path> paths_;
     std::uint32_t tick_rate_;
     std::shared_ptr<const void> identity_ = std::make_shared<char>(); ///< shared with its copies
     EffectFileCache file_cache_;
     TextureFinder textures_;
+    std::shared_ptr<MeshCache> meshes_ = std::make_shared<MeshCache>();
     DefinitionIndex definitions_;
     Versions versions_{tick_rate_};
     std::vector<Item> items_;
@@ -157,6 +173,7 @@ private:
     NameIndex model_names_{"model"};
     std::map<std::string, Origin> model_origins_; ///< by the name that messages give the file
     std::vector<SharedFile> palettes_;            ///< the last has the last word
+    std::vector<Origin> collider_files_;
     Warnings warnings_;
     ArchiveReaders archives_;
     std::vector<Origin> named_origins_; ///< one for each path and archive, from the last

@@ -87,18 +87,41 @@ const Json& Catalogue::pack_effect(const Json& identifier) {
     return found->json();
 }
 
-fs::path Catalogue::mesh_file(const Json& name) {
-    const std::optional<fs::path> file = find_beside(files(), portable_path(name.text()), origins_of(name));
-    if (!file) {
-        name.fail("there is no model " + quote(name.text()) +
-                  " beside this file or in the folders of effects");
+Origin Catalogue::mesh_file(const Json& name) {
+    for (const Origin& origin : origins_of(name)) {
+        if (const std::optional<fs::path> file =
+                find_beside(files(), portable_path(name.text()), {&origin, 1})) {
+            return {*file, origin.root};
+        }
     }
-    return *file;
+    name.fail("there is no model " + quote(name.text()) + " beside this file or in the folders of effects");
+}
+
+Origin Catalogue::collider_file(const Json& name) {
+    if (!is_collider_file(name.text())) {
+        name.expected("the path of an .obj, .gltf or .glb file");
+    }
+    return mesh_file(name);
+}
+
+bool Catalogue::is_mesh_unread(const Json& name) try {
+    return !meshes_->has(collider_file(name).file);
+} catch (const Error&) {
+    return false;
+}
+
+EncodedMesh Catalogue::collider_mesh(const Json& name) {
+    const Origin origin = collider_file(name);
+    try {
+        return meshes_->mesh(files(), origin);
+    } catch (const Error& error) {
+        name.fail("the mesh " + quote(name.text()) + " cannot be used: " + error.what());
+    }
 }
 
 Voxels Catalogue::voxels(const Json& name) {
     const FloatMode mode;
-    const fs::path file = mesh_file(name);
+    const fs::path file = mesh_file(name).file;
     try {
         return read_vox(files().read(file, limits::vox_file_bytes));
     } catch (const Error& error) {
@@ -112,10 +135,10 @@ std::shared_ptr<const Mesh> Catalogue::mesh(const Json& name) {
         return std::make_shared<const Mesh>(mesh_of({{{Cell{}, 0}}, {Vertex().color}}));
     }
     const FileFormat format = format_by_name(name.text());
-    if (format.kind != FileKind::mesh) {
+    if (format.read_mesh == nullptr) {
         name.expected(R"("cube", or the path of a .vox or .obj file)");
     }
-    const fs::path file = mesh_file(name);
+    const fs::path file = mesh_file(name).file;
     try {
         return std::make_shared<const Mesh>(format.read_mesh(as_text(files().read(file, format.most_bytes)),
                                                              Location::of_file(file.string())));

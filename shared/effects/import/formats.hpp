@@ -3,6 +3,7 @@
 #pragma once
 
 #include "shared/effects/import/imported.hpp"
+#include "shared/effects/meshes/mesh_files.hpp"
 
 #include <filesystem>
 
@@ -10,7 +11,8 @@ namespace sparkwire {
 
 struct Model;
 
-/// A pack is an archive that is surely meant to hold effects. A mesh is the shape of one particle.
+/// A pack is an archive that is surely meant to hold effects. A mesh is the shape of one particle, or of a
+/// collider.
 enum class FileKind : std::uint8_t { effect, script, log, model, mesh, archive, pack, other };
 
 /// A row sets the fields for its kind. Each reader throws an Error that names the place and the cause.
@@ -25,9 +27,11 @@ struct FileFormat {
     std::string (*name_in)(const Json&) = nullptr; ///< empty if the file gives no name
     Imported (*read_effect)(const Json&, Library&, const Location& model) = nullptr;
 
-    std::size_t most_bytes = 0; ///< in the file of a model or a mesh
+    std::size_t most_bytes = 0; ///< in the file of a model or a particle's mesh
     Model (*read_model)(std::string_view content, const Location&) = nullptr;
-    Mesh (*read_mesh)(std::string_view content, const Location&) = nullptr;
+    Mesh (*read_mesh)(std::string_view content, const Location&) = nullptr; ///< for a particle
+    TriangleMesh (*read_triangles)(ByteSpan, const Location&,
+                                   const ReadBeside&) = nullptr; ///< for a collider
 };
 
 /// By the extension, in any case. The kind is `other` if no row has that extension.

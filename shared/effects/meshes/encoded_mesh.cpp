@@ -13,7 +13,8 @@ EncodedMesh encode_in_pieces(const TriangleMesh& mesh) {
     }
     std::vector<EncodedPiece> pieces;
     for (const TriangleMesh& piece : cut_into_pieces(mesh)) {
-        pieces.push_back({make_asset(encode(piece)), piece.bounds(), piece.materials});
+        pieces.push_back(
+            {make_asset(encode(piece)), piece.bounds(), piece.materials, piece.triangles.size()});
     }
     if (pieces.empty()) {
         throw Error(fmt::format("no triangle of the mesh has an area, with its corners rounded to 1/{} block",

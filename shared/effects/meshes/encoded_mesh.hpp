@@ -11,6 +11,7 @@ struct EncodedPiece {
     Asset asset;
     ShapeBounds bounds;
     Names materials;
+    std::size_t triangles = 0;
 };
 using EncodedMesh = std::shared_ptr<const std::vector<EncodedPiece>>;
 

@@ -28,16 +28,12 @@ void MeshBuilder::add_vertex(const Position& vertex) {
 
 void MeshBuilder::use_material(const std::string& name) {
     if (!material_numbers_.contains(name)) {
-        if (!is_name(name)) {
-            throw Error(
-                fmt::format("a material's name must be UTF-8 of at most {} bytes, none of them NUL, not {}",
-                            limits::name_bytes, quote(name)));
-        }
         if (mesh_.materials.size() > limits::mesh_materials) {
             throw Error(fmt::format("a collider's mesh has a limit of {} materials", limits::mesh_materials));
         }
         material_numbers_[name] = static_cast<std::uint32_t>(mesh_.materials.size());
-        mesh_.materials.push_back(name);
+        mesh_.materials.push_back(
+            is_name(name) ? name : std::string(shortened(printable(name), limits::name_bytes)));
     }
     material_ = material_numbers_.at(name);
 }

@@ -11,9 +11,11 @@ namespace sparkwire {
 class MeshBuilder {
 public:
     void add_vertex(const Position& vertex);
+    [[nodiscard]] const ShapePoint& vertex(std::uint32_t index) const { return mesh_.vertices[index]; }
     [[nodiscard]] std::size_t vertex_count() const { return mesh_.vertices.size(); }
 
-    /// For the triangles that follow.
+    /// For the triangles that follow. A name that no command could give is shortened, with its bad bytes
+    /// escaped.
     void use_material(const std::string& name);
 
     /// Of vertices that have been added.
@@ -22,7 +24,6 @@ public:
     /// Refuses early what `add_triangle` would refuse later.
     void require_room(std::size_t more_triangles) const;
 
-    [[nodiscard]] const TriangleMesh& mesh() const { return mesh_; }
     TriangleMesh take() { return std::move(mesh_); }
 
 private:

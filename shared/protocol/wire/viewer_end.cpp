@@ -215,8 +215,12 @@ void ViewerEnd::want(const Entry& entry, std::set<ContentHash>& wanted) {
         if (cache_ != nullptr && define != nullptr) {
             cache_->expect(*std::exchange(define, nullptr), joining_.opening->tick_rate);
         }
+        if (cache_ != nullptr && std::holds_alternative<MeshPiece>(entry)) {
+            cache_->expect_piece(hash);
+        }
         wanted.insert(hash);
-        joining_.unsought.push_back(hash);
+        (cache_ != nullptr && cache_->is_searching_for(hash) ? joining_.searched : joining_.unsought)
+            .push_back(hash);
         search_cache();
     }
 }
@@ -239,6 +243,13 @@ void ViewerEnd::search_cache() {
 }
 
 void ViewerEnd::resume_search() try {
+    std::erase_if(joining_.searched, [this](const ContentHash& hash) {
+        const bool has_ended = !cache_->is_searching_for(hash);
+        if (has_ended) {
+            joining_.unsought.push_back(hash);
+        }
+        return has_ended;
+    });
     if (!joining_.unsought.empty()) {
         search_cache();
         preload();
@@ -435,7 +446,7 @@ void ViewerEnd::send_ack(Instant now, const Send& send) {
         }
     }
     // An `Ack` that wants nothing gives up the right to ask, so one that cannot tell yet wants a hash of 0.
-    const bool is_undecided = ack.wanted.empty() && !joining_.unsought.empty();
+    const bool is_undecided = ack.wanted.empty() && !(joining_.unsought.empty() && joining_.searched.empty());
     if (is_undecided) {
         ack.wanted.emplace_back();
     }

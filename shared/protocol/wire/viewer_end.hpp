@@ -21,6 +21,10 @@ public:
     /// It is still making assets that it was told to expect, so `find` is not to be asked yet.
     [[nodiscard]] virtual bool is_busy() const { return false; }
 
+    /// The same two for a piece of a mesh. Nothing else waits while it is being searched for.
+    virtual void expect_piece(const ContentHash& /*hash*/) {}
+    [[nodiscard]] virtual bool is_searching_for(const ContentHash& /*hash*/) const { return false; }
+
     [[nodiscard]] virtual std::optional<Asset> find(const ContentHash& hash) const = 0;
     virtual void store(const Asset& asset) = 0;
 };
@@ -122,6 +126,7 @@ private:
         std::set<ContentHash> preloading;  ///< asked for ahead of need
         std::deque<Define> preloads;       ///< that wait until nothing else is being fetched
         std::vector<ContentHash> unsought; ///< wanted or preloading, and not yet looked for in the cache
+        std::vector<ContentHash> searched; ///< pieces that the cache is searching for
         std::size_t fetched_bytes = 0;
         /// The order in which assets are asked for, round and round. Those that have come are dropped on the
         /// way.

@@ -52,10 +52,10 @@ TEST_CASE("The C structs keep their layout", "[capi]"){
                              &s.viewer, &s.address, &s.reason)
                     CHECK_LAYOUT(sparkwire_server_status, "8 12 16 24 32 40 48 / 56", &s.tick, &s.viewers,
                                  &s.emitters, &s.load, &s.invitation, &s.control, &s.metrics)
-                        CHECK_LAYOUT(sparkwire_viewer_settings, "8 16 24 32 56 64 72 80 88 / 96", &s.name,
+                        CHECK_LAYOUT(sparkwire_viewer_settings, "8 16 24 32 56 64 72 80 88 96 / 104", &s.name,
                                      &s.token, &s.authorities, &s.at, &s.world, &s.caps, &s.effects,
-                                     &s.textures,
-                                     &s.record) CHECK_LAYOUT(sparkwire_sound, "8 16 40 48 56 / 64", &s.name,
+                                     &s.textures, &s.record,
+                                     &s.shapes) CHECK_LAYOUT(sparkwire_sound, "8 16 40 48 56 / 64", &s.name,
                                                              &s.at, &s.id, &s.emitter, &s.tick)
                             CHECK_LAYOUT(sparkwire_viewer_status, "8 16 20 24 28 32 36 / 40", &s.tick,
                                          &s.tick_rate, &s.particles, &s.connected, &s.ended, &s.complete,
@@ -81,6 +81,14 @@ TEST_CASE("The C structs keep their layout", "[capi]"){
         CHECK_LAYOUT(sparkwire_batch, "4 8 / 12", &s.first, &s.count)
             CHECK_LAYOUT(sparkwire_light, "12 16 / 28", &s.radius, &s.color)}
 
+TEST_CASE("The C structs of colliders keep their layout", "[capi]") {
+    CHECK_LAYOUT(sparkwire_shape, "8 12 24 28 32 40 48 56 64 72 80 84 88 96 104 / 112", &s.kind, &s.box,
+                 &s.radius, &s.height, &s.file, &s.vertices, &s.vertex_count, &s.triangles, &s.triangle_count,
+                 &s.heights, &s.columns, &s.rows, &s.spacing, &s.materials, &s.material_indices);
+    CHECK_LAYOUT(sparkwire_collider_settings, "8 16 40 44 48 52 56 64 72 80 88 / 96", &s.shape, &s.at, &s.yaw,
+                 &s.pitch, &s.roll, &s.scale, &s.anchor, &s.world, &s.surface, &s.surfaces, &s.to);
+}
+
 #undef CHECK_LAYOUT
 
 TEST_CASE("The C constants keep their numbers", "[capi]") {
@@ -92,6 +100,8 @@ TEST_CASE("The C constants keep their numbers", "[capi]") {
     CHECK(count_from(0, {SPARKWIRE_DEBUG, SPARKWIRE_INFO, SPARKWIRE_WARNING, SPARKWIRE_ERROR}));
     CHECK(count_from(-1, {SPARKWIRE_NONE_ALLOWED}));
     CHECK(count_from(1, {SPARKWIRE_THIN, SPARKWIRE_DROP_NEW, SPARKWIRE_EVICT_OLDEST}));
+    CHECK(count_from(1, {SPARKWIRE_SHAPE_FILE, SPARKWIRE_SHAPE_MESH, SPARKWIRE_SHAPE_HEIGHTFIELD,
+                         SPARKWIRE_SHAPE_BOX, SPARKWIRE_SHAPE_SPHERE, SPARKWIRE_SHAPE_CAPSULE}));
     CHECK(count_from(1, {SPARKWIRE_JOINED, SPARKWIRE_LEFT, SPARKWIRE_COMMAND_FAILED}));
     CHECK(count_from(0, {SPARKWIRE_BLEND_ALPHA, SPARKWIRE_BLEND_ADDITIVE, SPARKWIRE_BLEND_CUTOUT,
                          SPARKWIRE_BLEND_OPAQUE}));

@@ -1,4 +1,5 @@
-// Compiles what a model's first play needs on another thread, so that no tick waits for it.
+// Does the slow part of a command on another thread, so that no tick waits for it: compiling a model for its
+// first play, or reading a collider's file.
 //
 // It works on a copy of the catalogue, and only fills the original's caches. So the timeline is the same
 // whether or not it has run.
@@ -9,11 +10,11 @@
 
 namespace sparkwire {
 
-struct ModelCompilation {
+struct Preparation {
     /// For any thread. A fault is left for the command itself to report.
     void run();
 
-    EmitCommand command;
+    std::variant<EmitCommand, Json> subject; ///< a model's play, or the name of a mesh's file
     Catalogue catalogue;
     bool has_succeeded = false;
 };

@@ -1,4 +1,4 @@
-#include "shared/commands/authority/model_compilation.hpp"
+#include "shared/commands/authority/preparation.hpp"
 
 #include "shared/commands/authority/authority.hpp"
 #include "shared/simulation/engine/float_mode.hpp"
@@ -12,19 +12,28 @@ std::pair<std::string, AnimationChoice> compilation_key(const EmitCommand& comma
 
 } // namespace
 
-void ModelCompilation::run() try {
+void Preparation::run() try {
     const FloatMode mode;
-    BlockTypeTable blocks(catalogue);
-    Assets assets;
-    Frame frame;
-    Warnings warnings;
-    EffectTable(catalogue, blocks, assets).resolve(command, frame, warnings, true);
+    if (const auto* play = std::get_if<EmitCommand>(&subject)) {
+        BlockTypeTable blocks(catalogue);
+        Assets assets;
+        Frame frame;
+        Warnings warnings;
+        EffectTable(catalogue, blocks, assets).resolve(*play, frame, warnings, true);
+    } else {
+        catalogue.prepare_mesh(std::get<Json>(subject));
+    }
     has_succeeded = true;
 } catch (const std::exception&) {
     has_succeeded = false;
 }
 
-std::shared_ptr<ModelCompilation> Authority::compilation_for(const Command& command) const {
+std::shared_ptr<Preparation> Authority::preparation_for(const Command& command) const {
+    if (const Json* file = mesh_file_in(command)) {
+        return catalogue_.is_mesh_unread(*file)
+                   ? std::make_shared<Preparation>(Preparation{*file, catalogue_})
+                   : nullptr;
+    }
     std::optional<EmitCommand> played;
     const auto* animate = std::get_if<AnimateCommand>(&command);
     if (const auto* start = std::get_if<StartCommand>(&command)) {
@@ -40,16 +49,20 @@ std::shared_ptr<ModelCompilation> Authority::compilation_for(const Command& comm
     }
     return compiled_models_.contains(compilation_key(*played))
                ? nullptr
-               : std::make_shared<ModelCompilation>(ModelCompilation{std::move(*played), catalogue_});
+               : std::make_shared<Preparation>(Preparation{std::move(*played), catalogue_});
 }
 
-void Authority::take(const ModelCompilation& compilation) {
+void Authority::take(const Preparation& preparation) {
+    const auto* play = std::get_if<EmitCommand>(&preparation.subject);
+    if (play == nullptr) {
+        return; // a catalogue shares its meshes with its copies
+    }
     constexpr std::size_t most_remembered = 4096; // there is no end to the names that fail
-    if (!compilation.has_succeeded && compiled_models_.size() >= most_remembered) {
+    if (!preparation.has_succeeded && compiled_models_.size() >= most_remembered) {
         compiled_models_.clear();
     }
-    if (catalogue_.take_models_from(compilation.catalogue)) {
-        compiled_models_.insert(compilation_key(compilation.command));
+    if (catalogue_.take_models_from(preparation.catalogue)) {
+        compiled_models_.insert(compilation_key(*play));
     }
 }
 
