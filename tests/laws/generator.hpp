@@ -33,6 +33,9 @@ std::string random_crowd(SeededRandom& rng, std::uint32_t tick_rate);
 
 std::string random_pattern(SeededRandom& rng);
 
+/// The fields that give a collider a shape, each after a comma.
+std::string random_collider_shape(SeededRandom& rng);
+
 /// With the animations of a default `SceneFiles`, whose keyframes play e0 to e3.
 std::string random_model(SeededRandom& rng);
 

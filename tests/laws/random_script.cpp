@@ -47,9 +47,13 @@ public:
             say("blocks", place("from", {-40, -4, -40}) + place("to", {40, -3, 40}), R"(,"block":"stone")");
             has_world_ = true;
         }
+        const bool has_colliders = rng_.chance(0.7);
         for (; tick_ <= last; ++tick_) {
             while (has_world_ && rng_.chance(tick_ == first ? 0.8 : 0.2)) {
                 change_world();
+            }
+            while (has_colliders && rng_.chance(0.3)) {
+                change_collider();
             }
             while (rng_.chance(tick_ == first ? 0.9 : 0.4)) {
                 command();
@@ -95,6 +99,7 @@ private:
         } else if (kind < 65 && anchors_.erase(anchor) != 0) {
             std::erase_if(running_, [&](const auto& emitter) { return emitter.second == anchor; });
             std::erase_if(attractors_, [&](const auto& attractor) { return attractor.second == anchor; });
+            std::erase_if(colliders_, [&](const auto& collider) { return collider.second == anchor; });
             say("release", id(anchor));
         } else if (kind < 72 && rng_.chance(0.25)) {
             pin(anchor);
@@ -202,6 +207,32 @@ private:
         }
     }
 
+    /// Just under where something has lately happened, or under an anchor.
+    void change_collider() {
+        const Text name = "wall" + std::to_string(rng_.below(5));
+        const Text anchor = "player" + std::to_string(rng_.below(3));
+        if (rng_.chance(0.08) && colliders_.erase(name) != 0) {
+            say("close", id(name));
+            return;
+        }
+        Text fields = !colliders_.contains(name) || rng_.chance(0.15) ? random_collider_shape(rng_) : "";
+        Text& carrier = colliders_[name];
+        if (anchors_.contains(anchor) && rng_.chance(0.12)) {
+            carrier = anchor;
+            fields += R"(,"anchor":")" + anchor + '"';
+        }
+        const Position under{rng_.between(-2, 1), rng_.between(-2, 0), rng_.between(-2, 1)};
+        fields += carrier.empty()
+                      ? place("at", {latest_[0] + under[0], latest_[1] + under[1], latest_[2] + under[2]})
+                      : fmt::format(R"(,"at":[{}])", fmt::join(under, ","));
+        fields += maybe(0.3, fmt::format(R"(,"yaw":{},"roll":20)", rng_.between(-180, 180)));
+        fields += maybe(0.1, rng_.one_of<Text>({R"(,"scale":1)", R"(,"scale":2.5)", R"(,"scale":0)"}));
+        fields += maybe(0.2, rng_.one_of<Text>({R"(,"surface":"stone")", R"(,"surface":"water")"}));
+        fields += maybe(0.05, world());
+        fields += maybe(0.15, rng_.chance(0.5) ? audience() : R"(,"to":"everyone")");
+        say("collider", id(name), fields);
+    }
+
     Text emitter(const Text& anchor) {
         const std::array parts{
             rng_.chance(0.3) ? rng_.one_of<Text>({R"(,"effect":"jet")", R"(,"effect":"fog")"})
@@ -302,6 +333,7 @@ private:
     /// Those that may run a replaced effect. A cluster's successor would widen them further than needed.
     std::set<Text> outdated_;
     std::map<Text, Text> attractors_; ///< with their anchors
+    std::map<Text, Text> colliders_;  ///< with their anchors
     std::map<Text, Text> running_;    ///< with their anchors
 };
 

@@ -41,6 +41,8 @@ std::string secret_script(SeededRandom plan, SeededRandom values, Tick last) {
         } else if (kind == 3) {
             say(fmt::format(R"("op":"attractor","id":"pull","anchor":"spy","radius":{},"strength":9,{})",
                             values.between(5, 90), to));
+        } else if (kind == 4) {
+            say(R"("op":"collider","id":"body","anchor":"spy",)" + to + random_collider_shape(values));
         }
         if (const std::uint32_t kind = values.below(12); kind < 6) {
             say(R"("op":"move","id":"spy",)" + at());

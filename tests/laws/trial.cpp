@@ -371,6 +371,11 @@ void Trial::check_privacy(const std::vector<Frame>& frames, const Viewpoint& vie
                 require(oracle_.addressed_since(change.id, frame.tick, viewpoint).has_value());
             },
             [&](const Attractor& attractor) { require(attractor.audience.is_everyone()); },
+            [&](const Collider& collider) { require(collider.audience.is_everyone()); },
+            [&](const ColliderHistory& history) {
+                require(std::ranges::all_of(
+                    history.states, [](const auto& state) { return state.change.audience.is_everyone(); }));
+            },
             [&](const ViewerGrant&) { require(false); },
             [&](const Marker&) { require(false); },
             [](const auto& /*other*/) {}};

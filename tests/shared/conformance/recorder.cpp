@@ -99,6 +99,29 @@ Scene world_scene() {
 )"};
 }
 
+/// Every shape of collider, far from the origin: still, moved, on an anchor, for one viewer, and closed.
+Scene collider_scene() {
+    return {
+        {{"hail",
+          R"({"rate": 60, "lifetime": 1.2, "velocity": {"spread": 3}, "gravity": 20, "collision": "bounce"})"}},
+        R"({"tick":0,"op":"collider","id":"ground","at":[29999994,-2,-26],"heightfield":{"spacing":4,"heights":[[1,0,0,1],[0,0.5,0,0],[0,0,-1,0],[1,0,0,1]]}}
+{"tick":0,"op":"collider","id":"ramp","at":[29999998,1,-22],"vertices":[[0,0,0],[0,0,4],[4,-1.5,0],[4,-1.5,4]],"triangles":[[0,1,2],[1,3,2]],"materials":["steel","wood"],"material_indices":[0,1],"surfaces":{"wood":"water"}}
+{"tick":0,"op":"collider","id":"ball","at":[30000001,1,-20],"sphere":0.7,"surface":"stone"}
+{"tick":0,"op":"move","id":"hinge","at":[29999999,1.5,-20]}
+{"tick":0,"op":"collider","id":"door","anchor":"hinge","at":[1,0,0],"box":[2,0.1,1],"roll":10}
+{"tick":0,"op":"collider","id":"body","anchor":"hinge","at":[0,0,1],"capsule":{"radius":0.5,"height":1.8},"to":{"except":["nobody"]}}
+{"tick":0,"op":"start","id":"open","effect":"hail","at":[30000000,3,-20]}
+{"tick":0,"op":"start","id":"scoped","effect":"hail","at":[29999999,3,-19],"to":{"except":["nobody"]}}
+{"tick":12,"op":"move","id":"hinge","at":[29999999,1.6,-20],"yaw":20.5}
+{"tick":13,"op":"move","id":"hinge","at":[29999999,1.8,-20],"yaw":47,"pitch":5,"scale":1.2}
+{"tick":18,"op":"collider","id":"ball","at":[30000000.5,1.4,-20]}
+{"tick":22,"op":"move","id":"hinge","at":[30000000,1,-21],"teleport":true}
+{"tick":26,"op":"audience","id":"hinge","to":"everyone"}
+{"tick":30,"op":"close","id":"ramp"}
+{"tick":34,"op":"release","id":"hinge"}
+)"};
+}
+
 /// Tables of many blocks, from one large emitter and from many small ones.
 Scene crowd_scene() {
     std::string script = R"({"tick":0,"op":"start","id":"large","effect":"ballistic","params":{"rate":8000}}
@@ -241,6 +264,8 @@ std::map<std::string, std::function<Bytes()>> conformance_recipes() {
         {"instructions", record_instructions},
         {"world", [] { return record_scene(world_scene(), 44); }},
         {"late-join", [] { return record_scene(world_scene(), 44, 20); }},
+        {"colliders", [] { return record_scene(collider_scene(), 40); }},
+        {"colliders-late-join", [] { return record_scene(collider_scene(), 40, 24); }},
         {"set", [] { return record_scene(parameters_scene(), 64); }},
         {"set-late-join", [] { return record_scene(parameters_scene(), 64, 50); }},
         {"entity", [] { return record_scene(entity_scene(), 44, 12); }},
