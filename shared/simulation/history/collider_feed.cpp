@@ -70,7 +70,8 @@ void ColliderFeed::follow(const History& history, Tick past_from, const Interest
 }
 
 void ColliderFeed::want_pieces(const Track& track, std::span<const Tick> ticks, const Interest& interest) {
-    const bool is_whole = ticks.size() > most_examined_poses;
+    const std::span<const Tick> sent = states_.sent_ticks(track.states.back().change.id);
+    const bool is_whole = sent.size() > most_examined_poses;
     each_mesh(track, ticks, is_whole, [&](const Dated<Collider>& dated) {
         const Collider& state = dated.change;
         const auto is_wanted = [this](const PieceReference& piece) { return wanted_.contains(piece.hash); };
@@ -78,8 +79,8 @@ void ColliderFeed::want_pieces(const Track& track, std::span<const Tick> ticks, 
             return;
         }
         const Dated<Collider>* last = &dated != track.states.data() ? &dated - 1 : nullptr;
-        const bool sweeps = last != nullptr && state.continues(last->change) &&
-                            std::ranges::binary_search(states_.sent_ticks(state.id), last->tick);
+        const bool sweeps =
+            last != nullptr && state.continues(last->change) && std::ranges::binary_search(sent, last->tick);
         const Transform now = transform_of(state);
         const Transform before = sweeps ? transform_of(last->change) : now;
         for (const PieceReference& piece : state.body->pieces) {

@@ -102,14 +102,15 @@ bool Colliders::link_parts(LinkedBody& linked) {
         }
         const Names& materials = part.tree ? part.tree->mesh().materials : solid_materials;
         part.held.set(materials.size() * sizeof(float));
+        std::vector<float> surfaces;
         for (const std::string& material : materials) {
             const std::string& surface = body.surface_of(material);
             spend(2 * cost::lookup + surface.size() * 4 * cost::byte);
-            if (surface_names_.try_emplace(part.surfaces.emplace_back(medium_number(surface)), surface)
-                    .second) {
+            if (surface_names_.try_emplace(surfaces.emplace_back(medium_number(surface)), surface).second) {
                 keep(2 * sizeof(surface) + surface.size());
             }
         }
+        part.surfaces = std::move(surfaces);
     }
     return is_complete;
 }
@@ -210,9 +211,14 @@ void Colliders::list_open(Tick tick, std::vector<PosedCollider>& open) const {
     auto next_linked = linked_.begin();
     for (const auto& [id, track] : states_.tracks()) {
         spend(4 * cost::visit);
+        // They differ only after an Error, which a viewer's drawing may outlast.
+        if (next_linked == linked_.end() || next_linked->first != id) {
+            break;
+        }
         const LinkedTrack& linked_track = (next_linked++)->second;
         const Dated<Collider>* dated = track.at(tick);
-        if (dated == nullptr || !dated->change.is_open()) {
+        const auto body = linked_track.bodies.find(dated != nullptr ? dated->change.body.get() : nullptr);
+        if (dated == nullptr || body == linked_track.bodies.end()) {
             continue;
         }
         const Collider& state = dated->change;
@@ -222,7 +228,7 @@ void Colliders::list_open(Tick tick, std::vector<PosedCollider>& open) const {
             const Transform earlier = transform_of(dated[-1].change);
             before = earlier != now && earlier.scale > 0 ? std::optional(earlier) : std::nullopt;
         }
-        const LinkedBody& linked = linked_track.bodies.at(state.body.get());
+        const LinkedBody& linked = body->second;
         spend(linked.parts.size() * 4 * cost::visit);
         for (const BodyPart& part : linked.parts) {
             if (now.scale > 0 && !part.surfaces.empty()) {
