@@ -10,6 +10,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <fstream> // which the library uses, and leaves out under TINYGLTF_NO_FS
+
 // With no name, the library's namespace is private to this file, and cannot clash with a game's own copy.
 #define tinygltf
 #define TINYGLTF_IMPLEMENTATION
