@@ -148,6 +148,10 @@ sparkwire_result sparkwire_model_play(sparkwire_model model, const char* animati
     return guarded([&] { held_as<ModelHandle>(model, "a model")->play(required(animation, "animation")); });
 }
 
+sparkwire_result sparkwire_server_clear(sparkwire_server server, const char* world, int32_t keep_level) {
+    return guarded([&] { server_of(server)->clear(if_given(world).value_or(""), {keep_level != 0}); });
+}
+
 sparkwire_result sparkwire_server_close_world(sparkwire_server server, const char* world) {
     return guarded([&] { server_of(server)->close_world(required(world, "world")); });
 }

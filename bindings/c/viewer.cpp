@@ -137,7 +137,11 @@ sparkwire_result sparkwire_viewer_next_sound(sparkwire_viewer viewer, sparkwire_
                      .at = {lent.position[0], lent.position[1], lent.position[2]},
                      .id = lent.id,
                      .emitter = lent.emitter,
-                     .tick = lent.tick});
+                     .tick = lent.tick,
+                     .effect = lent.effect.c_str(),
+                     .surface = lent.surface.c_str(),
+                     .normal = {lent.normal[0], lent.normal[1], lent.normal[2]},
+                     .speed = lent.speed});
         return true;
     });
 }

@@ -82,7 +82,8 @@ Viewer::Parts::Parts(const ViewerSettings& settings, const Connect& connect, con
                                                  },
                 .cost_limits = cost_limits_for(settings.allowance),
                 .jobs = settings.jobs,
-                .on_predicted = [this](const TrackedEmitter& tracked) { local_effects.confirm(tracked); }, .warn = warn}),
+                .on_predicted = [this](const TrackedEmitter& tracked) { local_effects.confirm(tracked); },
+                .on_cleared = [this] { local_effects.cancel_all(); }, .warn = warn}),
       effects(settings.effects, settings.archives, playhead.tick_rate(), assets, EffectTable::Narrowing::all_parameters), local_effects(settings.on_sound) {
     report(effects.take_warnings());
 }

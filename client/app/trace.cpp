@@ -86,8 +86,13 @@ void print_sounds(const std::vector<Sound>& sounds, Tick first) {
     std::vector<std::string> items;
     for (const Sound& sound : sounds) {
         if (sound.tick >= first) {
-            items.push_back(fmt::format(R"({{"tick":{},"sound":{},"pos":[{}]}})", sound.tick,
-                                        json_string(sound.name), fmt::join(sound.position, ",")));
+            const std::string contact =
+                sound.normal == Float3()
+                    ? ""
+                    : fmt::format(R"(,"normal":[{}],"surface":{},"speed":{})", fmt::join(sound.normal, ","),
+                                  json_string(sound.surface), sound.speed);
+            items.push_back(fmt::format(R"({{"tick":{},"sound":{},"pos":[{}]{}}})", sound.tick,
+                                        json_string(sound.name), fmt::join(sound.position, ","), contact));
         }
     }
     fmt::print(R"(,"sounds":[{}])", fmt::join(items, ","));

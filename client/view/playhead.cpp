@@ -32,11 +32,11 @@ Playhead::Playhead(std::unique_ptr<Source> source, const PlayheadSettings& setti
                          {.caps = settings.viewpoint.caps,
                           .interpolate = settings.interpolate,
                           .kernels = settings.kernels,
-                          .sound_memory = settings.on_sound ? source_->opening().tick_rate / 2 : 0,
+                          .sound_memory = settings.on_sound ? sound_memory(source_->opening().tick_rate) : 0,
                           .jobs = settings.jobs,
                           .clock = settings.clock},
                          settings.on_sound),
-      on_predicted_(settings.on_predicted), opening_(source_->opening()),
+      on_predicted_(settings.on_predicted), on_cleared_(settings.on_cleared), opening_(source_->opening()),
       rebuild_steps_(settings.rebuild_steps), warn_(settings.warn) {
     if (live_) {
         cost_limiter_.emplace(settings.cost_limits);
@@ -236,6 +236,9 @@ bool Playhead::take_frame(bool waits) {
     counters_.withheld += frame->withheld;
     viewer_simulation_.record(*frame);
     notice_predictions(*frame);
+    if (on_cleared_ && !history().cleared().empty() && history().cleared().contains(world())) {
+        on_cleared_();
+    }
     if (recorder_) {
         Opening opening = opening_;
         opening.scope = live_ ? "viewer " + viewpoint().viewer : opening.scope;

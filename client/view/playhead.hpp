@@ -45,6 +45,8 @@ struct PlayheadSettings {
     /// Told of each emitter that comes with a prediction of this viewer's, before it is shown or heard. It
     /// may be told of one again.
     std::function<void(const TrackedEmitter&)> on_predicted;
+    /// Told when the viewer's world is cleared, after the predictions of the same tick.
+    std::function<void()> on_cleared;
     WarningHandler warn = ignore_warning;
     /// Of work that one `show` or `play` may spend on rebuilding emitters.
     std::uint64_t rebuild_steps = default_rebuild_steps;
@@ -162,6 +164,7 @@ private:
     PendingEmitters pending_emitters_;
     ViewerSimulation viewer_simulation_;
     std::function<void(const TrackedEmitter&)> on_predicted_;
+    std::function<void()> on_cleared_;
     Opening opening_;
     std::uint64_t rebuild_steps_;
     double moment_ = 0;                    ///< the fractional tick being shown

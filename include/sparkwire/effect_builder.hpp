@@ -20,6 +20,9 @@ public:
     EffectBuilder& param(const std::string& name, const Amount& fallback, const Members& declaration = {});
     EffectBuilder& emitter(const Amount& effect) { return append("emitters", effect); }
     EffectBuilder& sub_emitter(const std::string& on, const Amount& effect, const Members& more = {});
+    EffectBuilder& sound(const std::string& name) { return set("sound", name); }
+    /// A sub-emitter that has only a sound: `.sound("contact", "ping", {{"surface", "metal"}})`.
+    EffectBuilder& sound(const std::string& on, const std::string& name, const Members& more = {});
     EffectBuilder& priority(const Amount& value) { return set("priority", value); }
     EffectBuilder& layer(const Amount& value) { return set("layer", value); }
     EffectBuilder& view_distance(const Amount& value) { return set("view_distance", value); }

@@ -1,7 +1,7 @@
 // What a game holds of the things that it has made on a server.
 //
 // A handle ends its thing when it is destroyed. It is stale once it has been moved from or ended, or its
-// anchor has been released, its world closed or its server stopped. Using it then throws an Error, and
+// anchor has been released, its world cleared or its server stopped. Using it then throws an Error, and
 // changes nothing. Handles may outlive their server, and no call on one waits for it.
 #pragma once
 

@@ -20,13 +20,20 @@ struct Particle {
     bool operator==(const Particle&) const = default;
 };
 
-/// One that an effect has made, for the host to play.
+/// A moment that an effect has marked with a name, such as a contact or a death. The host plays a sound of
+/// its own for it, or leaves a decal.
 struct Sound {
     Id id = 0; ///< the same on every viewer
     Tick tick = 0;
     std::string name;
     Position position{};
-    Id emitter = 0; ///< of the whole effect
+    Id emitter = 0;     ///< of the whole effect
+    std::string effect; ///< the name of that effect
+    /// Of what its particle was touching: of length 1, and towards the particle. 0 if it was touching
+    /// nothing.
+    std::array<float, 3> normal{};
+    std::string surface; ///< of that: a collider's surface, or a block's name
+    float speed = 0;     ///< of its particle before any contact, in blocks a second
     bool operator==(const Sound&) const = default;
 };
 

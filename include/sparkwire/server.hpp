@@ -23,6 +23,10 @@ struct AnchorSettings {
     std::optional<std::uint64_t> entity;
 };
 
+struct ClearSettings {
+    bool keep_level = false; ///< the world's blocks, colliders and anchors stay
+};
+
 /// It serves on a thread of its own from the moment that it is made. Everything is safe from any thread, and
 /// commands take effect at the next tick, in the order of their calls. Bad input throws an Error and changes
 /// nothing. Only calls that say so wait for the server's thread.
@@ -65,7 +69,12 @@ public:
     /// Reads and cuts a mesh on the caller's thread, so that no tick waits for that. It keeps no array.
     [[nodiscard]] ColliderHandle collider(const ColliderSettings& settings);
 
-    /// Ends every handle in a world, and returns how many there were.
+    /// Empties a world at once, with the particles in the air. It waits until the handles of what goes are
+    /// stale.
+    void clear(const std::string& world = "", const ClearSettings& settings = {});
+
+    /// As `clear` with `keep_level`, but it first ends every handle in the world, the level's too, and
+    /// returns how many there were. It does not wait.
     std::size_t close_world(const std::string& world);
 
     /// Any command of docs/reference/commands.md, as JSON. The result is its tick, or the Error that refused

@@ -282,8 +282,11 @@ sparkwire_result sparkwire_emitter_remove(sparkwire_emitter emitter);
 /// Changes to this animation, from its start.
 sparkwire_result sparkwire_model_play(sparkwire_model model, const char* animation);
 
-/// Ends every emitter, model, anchor, attractor and collider of a world. They are stale, and still to be
-/// released.
+/// Empties a world at once, with the particles in the air; NULL is the default world. Unless `keep_level` is
+/// 0, its blocks, colliders and anchors stay. The handles of what goes are stale, and still to be released.
+sparkwire_result sparkwire_server_clear(sparkwire_server server, const char* world, int32_t keep_level);
+
+/// As `sparkwire_server_clear` with `keep_level`, but it ends every handle in the world, the level's too.
 sparkwire_result sparkwire_server_close_world(sparkwire_server server, const char* world);
 
 /// Any command of docs/reference/commands.md. With a `tick` to fill, it waits to learn whether the command
@@ -450,7 +453,8 @@ sparkwire_result sparkwire_viewer_stop(sparkwire_viewer viewer, uint64_t key);
 /// Takes that away at once. SPARKWIRE_NOTHING if there is none, or the server has confirmed it.
 sparkwire_result sparkwire_viewer_cancel(sparkwire_viewer viewer, uint64_t key);
 
-/// One that an effect has made, for the host to play.
+/// A moment that an effect has marked with a name, such as a contact or a death. The host plays a sound of
+/// its own for it, or leaves a decal.
 typedef struct sparkwire_sound {
     size_t size;
     const char* name;
@@ -458,6 +462,10 @@ typedef struct sparkwire_sound {
     uint64_t id; ///< the same on every viewer
     uint64_t emitter;
     uint64_t tick;
+    const char* effect;
+    const char* surface; ///< that its particle was touching: a collider's, or a block's name; or empty
+    float normal[3];     ///< of that, of length 1; 0 if it was touching nothing
+    float speed;         ///< of its particle before any contact, in blocks a second
 } sparkwire_sound;
 
 /// Takes the oldest sound that the viewer has reached, or gives SPARKWIRE_NOTHING. The latest 4,096 are kept.

@@ -36,7 +36,8 @@ struct ViewerSettings {
     std::optional<std::filesystem::path> textures;
     /// A log to write of what it is sent. The file must not exist.
     std::optional<std::filesystem::path> record;
-    /// Called once for each sound, from within the call that reaches it. It must not call the viewer.
+    /// Called once for each sound, contact or death that an effect marks, from within the call that reaches
+    /// it. It must not call the viewer.
     std::function<void(const Sound&)> on_sound;
     /// Threads for busy scenes: the game's own, or those of a `Workers`.
     Jobs jobs;

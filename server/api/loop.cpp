@@ -36,6 +36,7 @@ public:
             stats.commands.overloaded += inbox_.refused();
         };
         service.on_tick = [this] { inbox_.note_tick(); };
+        service.on_cleared([this](const std::string& id) { registry->end(id); });
         service.on_failure = [this](const std::string& cause) {
             announce("failed", R"("error": )" + json_string(cause));
             queue_callback(service.settings().on_failure, cause);

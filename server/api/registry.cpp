@@ -10,6 +10,8 @@
 namespace sparkwire {
 namespace {
 
+constexpr std::size_t handle_prefix = 7;
+
 Inbox::Work work_for(const Command& command) {
     return [command](Service& service) { apply_host_command(service, command); };
 }
@@ -17,9 +19,8 @@ Inbox::Work work_for(const Command& command) {
 } // namespace
 
 std::string id_of_handle(std::uint64_t number) {
-    constexpr std::size_t prefix = 7;
     std::array<char, 32> text{"handle "};
-    return {text.data(), std::to_chars(text.data() + prefix, text.data() + text.size(), number).ptr};
+    return {text.data(), std::to_chars(text.data() + handle_prefix, text.data() + text.size(), number).ptr};
 }
 
 std::optional<std::string> id_of_anchor(const AnchorRef& anchor) {
@@ -271,7 +272,14 @@ void Registry::end(const Inbox::Lock& lock, std::uint64_t number, bool with_part
     forget(number);
 }
 
+void Registry::end(std::string_view id) {
+    std::uint64_t number = 0;
+    std::from_chars(id.data() + std::min(handle_prefix, id.size()), id.data() + id.size(), number);
+    end(number, false);
+}
+
 std::size_t Registry::end_world(const std::string& world) {
+    const ClearCommand clear{checked_name("world", world), true};
     const Inbox::Lock lock = inbox.lock();
     std::set<std::uint64_t> numbers;
     for (const auto& [number, each] : handles_) {
@@ -285,6 +293,7 @@ std::size_t Registry::end_world(const std::string& world) {
             end(lock, number, false);
         }
     }
+    inbox.post(lock, work_for(clear));
     return before - handles_.size();
 }
 

@@ -62,6 +62,10 @@ public:
 
     /// False if it is stale.
     bool end(std::uint64_t number, bool with_particles);
+    /// The same for the handle with this id, if there is one.
+    void end(std::string_view id);
+
+    /// Ends every handle in a world, and then clears it of all but its level.
     std::size_t end_world(const std::string& world);
 
     [[nodiscard]] bool has(std::uint64_t number) const;

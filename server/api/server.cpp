@@ -142,6 +142,12 @@ ColliderHandle Server::collider(const ColliderSettings& settings) {
     return handle;
 }
 
+// Only the authority knows all that is in a world, so it says which handles are stale.
+void Server::clear(const std::string& world, const ClearSettings& settings) {
+    const ClearCommand command{checked_name("world", world), settings.keep_level};
+    loop_->registry().inbox.ask([&](Service& service) { service.submit(command, 0, host_owner); });
+}
+
 std::size_t Server::close_world(const std::string& world) {
     return loop_->registry().end_world(world);
 }

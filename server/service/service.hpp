@@ -95,6 +95,13 @@ public:
 
     [[nodiscard]] Handles handles(Owner owner) const;
 
+    /// As `Authority::on_cleared`.
+    void on_cleared(std::function<void(const std::string& id)> tell) {
+        if (authority_ != nullptr) {
+            authority_->on_cleared = std::move(tell);
+        }
+    }
+
     /// Ends each of an owner's handles, and returns how many there were.
     std::size_t release_handles(Owner owner);
 

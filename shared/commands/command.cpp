@@ -49,7 +49,8 @@ bool takes_room(const Command& command) {
 
 bool ends_something(const Command& command) {
     return std::holds_alternative<StopCommand>(command) || std::holds_alternative<RemoveCommand>(command) ||
-           std::holds_alternative<ReleaseCommand>(command) || std::holds_alternative<CloseCommand>(command);
+           std::holds_alternative<ReleaseCommand>(command) || std::holds_alternative<CloseCommand>(command) ||
+           std::holds_alternative<ClearCommand>(command);
 }
 
 } // namespace sparkwire

@@ -192,6 +192,14 @@ struct CloseCommand {
     std::string id;
 };
 
+/// Takes away all that is in a world, with the particles in the air.
+struct ClearCommand {
+    std::string world;
+    bool keeps_level = false; ///< its blocks, colliders and anchors stay
+    /// From a dumped log, whose anchors are in no world, and whose colliders are closed by other lines.
+    std::optional<bool> keeps_blocks;
+};
+
 /// From a dumped log: the world's entries and viewers' grants, as they were.
 struct RestoreCommand {
     Frame frame;
@@ -205,11 +213,11 @@ struct GapCommand {
     Tick until = 0;
 };
 
-using Command =
-    std::variant<EmitCommand, StartCommand, StopCommand, BurstCommand, MoveCommand, ReleaseCommand,
-                 RemoveCommand, AudienceCommand, DefineCommand, Terms, Marker, BlockCommand, EditCommand,
-                 PlaceCommand, CarveCommand, BreakCommand, AttractorCommand, CloseCommand, RestoreCommand,
-                 GapCommand, PinCommand, UnpinCommand, AnimateCommand, SetCommand, ColliderCommand>;
+using Command = std::variant<EmitCommand, StartCommand, StopCommand, BurstCommand, MoveCommand,
+                             ReleaseCommand, RemoveCommand, AudienceCommand, DefineCommand, Terms, Marker,
+                             BlockCommand, EditCommand, PlaceCommand, CarveCommand, BreakCommand,
+                             AttractorCommand, CloseCommand, RestoreCommand, GapCommand, PinCommand,
+                             UnpinCommand, AnimateCommand, SetCommand, ColliderCommand, ClearCommand>;
 
 /// Throws an Error if it is not finite, or is too far from the origin.
 Place place_of(const Position& position);
@@ -231,7 +239,7 @@ const Json* mesh_file_in(const Command& command);
 /// however much that is.
 bool takes_room(const Command& command);
 
-/// It stops, removes, releases or closes, and so is never refused for want of room or time.
+/// It stops, removes, releases, closes or clears, and so is never refused for want of room or time.
 bool ends_something(const Command& command);
 
 } // namespace sparkwire

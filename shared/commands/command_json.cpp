@@ -157,6 +157,17 @@ Command read_remove(Fields& fields) {
     return RemoveCommand{read_target(fields)};
 }
 
+Command read_clear(Fields& fields) {
+    ClearCommand clear;
+    // Here null is refused, and not taken for absent: a slip in a game must not empty the default world.
+    if (const Json* world = fields.find_even_null("world")) {
+        clear.world = read_name(*world);
+    }
+    fields.read("keep_level", clear.keeps_level, &Json::boolean);
+    fields.read("keeps_blocks", clear.keeps_blocks, &Json::boolean);
+    return clear;
+}
+
 Command read_audience_change(Fields& fields) {
     AudienceCommand change{read_target(fields), read_audience(fields.need("to"))};
     fields.read("scope", change.scope, read_number);
@@ -232,6 +243,7 @@ Command read_any_command(Fields& fields, std::span<const std::string_view> other
                                                                            {"move", read_move},
                                                                            {"release", read_release},
                                                                            {"remove", read_remove},
+                                                                           {"clear", read_clear},
                                                                            {"audience", read_audience_change},
                                                                            {"define", read_define},
                                                                            {"viewer", read_terms},
@@ -280,8 +292,8 @@ Command read_any_command(Fields& fields, std::span<const std::string_view> other
 constexpr std::string_view only_for_dumps = R"( is only for scripts that "sparkwire log dump" has written)";
 
 void refuse_dumped_fields(const Fields& fields) {
-    for (const char* name :
-         {"number", "past", "scope", "extent", "breaks_trail", "compiled", "textures", "shown_as"}) {
+    for (const char* name : {"number", "past", "scope", "extent", "breaks_trail", "compiled", "textures",
+                             "shown_as", "keeps_blocks"}) {
         if (const Json* field = fields.peek(name)) {
             throw Error(field->key_where(), quote(name).append(only_for_dumps));
         }

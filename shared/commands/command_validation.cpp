@@ -165,6 +165,7 @@ void validate(const Command& command) {
                       [](const AudienceCommand& change) { check_audience(change.audience); },
                       [](const AttractorCommand& attractor) { check_attractor(attractor); },
                       [](const ColliderCommand& collider) { check_collider(collider); },
+                      [](const ClearCommand& clear) { checked_name("world", clear.world); },
                       [](const auto& /*whose types allow no wrong value*/) {}};
     std::visit(cases, command);
 }

@@ -22,7 +22,11 @@ std::uint64_t digest_of(const Sound& sound) {
     for (const double coordinate : sound.position) {
         hash = derived_id(hash, std::bit_cast<std::uint64_t>(coordinate));
     }
-    return hash;
+    // Stored digests are older than these, so each counts only if it is there.
+    for (const float value : {sound.normal[0], sound.normal[1], sound.normal[2], sound.speed}) {
+        hash = sound.speed != 0 || value != 0 ? derived_id(hash, to_lane(value)) : hash;
+    }
+    return sound.surface.empty() ? hash : derived_id(hash, key_of(sound.surface));
 }
 
 /// Of a line past the origin. It is 0 if nothing is in the way.

@@ -77,6 +77,7 @@ std::vector<ExpectedLimit> expected_limits() {
         {"keys in a curve", limits::curve_keys},
         {"`phases`", limits::phases},
         {"names in `medium`", limits::media},
+        {"names in a sub-emitter's `surface`", limits::trigger_surfaces},
         {"emitters in an effect or an animation", limits::parts},
         {"nesting of sub-emitters", limits::generations},
         {"triggers of sub-emitters and sounds, in one emitter and its particles", limits::firings},
@@ -251,6 +252,7 @@ std::vector<ExpectedLimit> expected_limits() {
         {"how long a viewer remembers a key (the key lifetime)", limits::prediction_seconds},
         {"entities given to `place` in one frame", limits::anchors},
         {"`ViewerSettings::allowance`", 0, limits::viewer_allowance},
+        {"sounds that a viewer reports for one tick", limits::sounds_per_tick},
         {"notices, and sounds, queued for a C program", limits::c_backlog},
         // Operation
         {"a config file", limits::config_file_bytes},

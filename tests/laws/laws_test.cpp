@@ -54,6 +54,7 @@ TEST_CASE("The three laws hold over random scenes, links, join times, budgets an
               << "  " << evidence.server_particles << " through a Server\n"
               << "  " << evidence.spared << " spared by caps as essential\n"
               << "  " << evidence.dimmed_lines << " dimmed lines of sight\n"
+              << "  " << evidence.sounds << " sounds compared\n"
               << "  " << evidence.shared_steps << " steps shared among threads\n"
               << "  " << evidence.budget_use.held << " held under caps, of " << evidence.budget_use.due
               << " due\n";
@@ -66,6 +67,7 @@ TEST_CASE("The three laws hold over random scenes, links, join times, budgets an
         CHECK(evidence.left_out > 100 * scenes);
         CHECK(evidence.late > scenes);
         CHECK(evidence.gaps > 0);
+        CHECK(evidence.sounds > 10 * scenes);
         CHECK(evidence.played_alone > scenes);
         CHECK(evidence.far_particles > 100 * scenes);
         CHECK(evidence.server_particles > 100 * scenes);
@@ -74,9 +76,9 @@ TEST_CASE("The three laws hold over random scenes, links, join times, budgets an
         CHECK(evidence.shared_steps > 0);
         CHECK(evidence.budget_use.due > 100 * scenes);
         CHECK(evidence.budget_use.share() >= BudgetUse::documented_share);
-        for (const char* call :
-             {"emit", "emit with parameters", "start", "play", "anchor", "move", "teleport", "burst", "set",
-              "address", "remove", "release", "attractor", "change", "destructor", "define", "submit"}) {
+        for (const char* call : {"emit", "emit with parameters", "start", "play", "anchor", "move",
+                                 "teleport", "burst", "set", "address", "remove", "release", "attractor",
+                                 "change", "destructor", "define", "submit", "clear"}) {
             CAPTURE(call);
             CHECK(evidence.calls[call] > 0);
         }

@@ -18,6 +18,10 @@ Oracle::Oracle(const Timeline& timeline) {
                 lives_.at(id).spent = true;
             }
         }
+        std::vector<Sound>& sounds = sounds_.emplace_back();
+        for (const FiredSound& sound : everything_.sounds()) {
+            sound.describe(&environment_, sounds.emplace_back());
+        }
         std::vector<Born>& born = particles_.emplace_back();
         for (const auto& pool : everything_.pools()) {
             for (std::size_t i = 0; i < pool->size(); ++i) {
@@ -93,12 +97,14 @@ void Oracle::apply(const Frame& frame, const Assets& assets) {
                       [this](const Drop& drop) {
                           everything_.drop({&drop.id, 1});
                       },
+                      [&](const Clear& entry) { clear(entry, frame.tick); },
                       [&](const Move& move) {
                           const bool jumped = moves[move.anchor].jumps;
                           moves[move.anchor] = {move.anchor, move.place, move.jumps || jumped, move.attitude};
                       },
                       [&](const Readdress& change) {
                           lives_.at(change.id).moments.back().audience = change.audience;
+                          readdressed_.insert(change.id);
                           everything_.set_scope(change.id, change.audience.scope());
                           if (change.breaks_trail) {
                               broken_trails.insert(change.id);
@@ -135,6 +141,22 @@ void Oracle::apply(const Frame& frame, const Assets& assets) {
                              moves[life.start.anchor].jumps || broken_trails.contains(id));
         }
     }
+}
+
+void Oracle::clear(const Clear& entry, Tick tick) {
+    std::vector<Id> ids;
+    for (const auto& [id, life] : lives_) {
+        if (life.start.world == entry.world) {
+            ids.push_back(id);
+        }
+    }
+    for (const auto& [id, block] : ambient_events_) {
+        if (block.world == entry.world && !entry.keeps_blocks) {
+            ids.push_back(id);
+        }
+    }
+    everything_.drop(ids);
+    environment_.apply(entry, tick);
 }
 
 void Oracle::start_ambient_events(Tick tick) {
@@ -222,6 +244,14 @@ std::vector<Particle> Oracle::occluding(Tick tick) const {
         }
     }
     return found;
+}
+
+std::vector<Sound> Oracle::heard(Tick tick, const Viewpoint& viewpoint) const {
+    std::vector<Sound> heard;
+    std::ranges::copy_if(sounds_.at(tick), std::back_inserter(heard), [&](const Sound& sound) {
+        return seen_since(sound.emitter, tick, viewpoint).has_value();
+    });
+    return heard;
 }
 
 std::vector<Particle> Oracle::seen(Tick tick, const Viewpoint& viewpoint, Tick born_since) const {

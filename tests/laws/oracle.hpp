@@ -22,12 +22,18 @@ public:
     /// In every world, and for every audience.
     [[nodiscard]] std::vector<Particle> occluding(Tick tick) const;
 
+    /// What such a viewer is told in a tick, in order.
+    [[nodiscard]] std::vector<Sound> heard(Tick tick, const Viewpoint& viewpoint) const;
+
     /// The viewer's own caps, lowered by its terms.
     [[nodiscard]] Caps caps(Tick tick, const Viewpoint& viewpoint) const;
 
     /// The first of the ticks up to this one in which an emitter has been addressed to the viewer without a
     /// break.
     [[nodiscard]] std::optional<Tick> addressed_since(Id id, Tick tick, const Viewpoint& viewpoint) const;
+
+    /// Its audience changes at some time.
+    [[nodiscard]] bool is_readdressed(Id id) const { return readdressed_.contains(id); }
 
     /// Whether the anchor has an emitter that is addressed to the viewer.
     [[nodiscard]] bool shows_anchor(Id anchor, Tick tick, const Viewpoint& viewpoint) const;
@@ -56,6 +62,7 @@ private:
     };
 
     void apply(const Frame& frame, const Assets& assets);
+    void clear(const Clear& entry, Tick tick);
     void start_ambient_events(Tick tick);
     [[nodiscard]] Grant grant(Tick tick, const std::string& viewer) const;
     [[nodiscard]] Terms terms(Tick tick, const std::string& viewer) const;
@@ -68,8 +75,10 @@ private:
     std::set<std::pair<std::string, Cell>> ambient_cells_; ///< that have ever been of an ambient type
     std::map<Id, WorldLocation> ambient_events_;           ///< with the middles of their blocks
     std::map<Id, Life> lives_;
-    std::set<Id> essential_;                           ///< emitters, with those that they have fired
+    std::set<Id> essential_; ///< emitters, with those that they have fired
+    std::set<Id> readdressed_;
     std::vector<std::vector<Born>> particles_;         ///< by tick
+    std::vector<std::vector<Sound>> sounds_;           ///< by tick
     std::vector<std::map<std::string, Terms>> terms_;  ///< by tick
     std::vector<std::map<std::string, Grant>> grants_; ///< by tick
     using Pinned = std::map<std::string, std::optional<WorldLocation>>;

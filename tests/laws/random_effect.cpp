@@ -36,7 +36,9 @@ public:
         effect.merge(some({{"reach", whole(20)},
                            {"priority", whole(10)},
                            {"layer", whole(3)},
-                           {"view_distance", whole(40)}}));
+                           {"view_distance", whole(40)},
+                           {"sound", R"("begin")"}}));
+        std::vector<Text> sub_emitters;
         if (depth < 2 && rng_.chance(0.3)) {
             const Text moment =
                 pick({"birth", "tick", "death", effect.contains("collision") ? "contact" : "death"});
@@ -46,8 +48,19 @@ public:
             child.insert({{"on", '"' + moment + '"'},
                           {"chance", moment == "tick" ? "0.05" : number(0.1, 1)},
                           {"effect", native(depth + 1)}});
-            effect["sub_emitters"] = "[" + object(child) + "]";
+            if (moment != "birth" && effect.contains("collision")) {
+                child.merge(some({{"surface", surfaces()}, {"sound", R"("fired")"}}, 0.3));
+            }
+            sub_emitters.push_back(object(child));
         }
+        if (rng_.chance(0.4)) {
+            Members sound = effect.contains("collision") ? some({{"surface", surfaces()}, {"min_speed", "2"}})
+                                                         : Members();
+            sound.insert({{"on", effect.contains("collision") ? R"("contact")" : R"("death")"},
+                          {"sound", R"("hit")"}});
+            sub_emitters.push_back(object(sound));
+        }
+        effect["sub_emitters"] = fmt::format("[{}]", fmt::join(sub_emitters, ", "));
         if (depth == 0 && rng_.chance(0.2)) {
             effect["emitters"] =
                 "[" + pick({native(1), R"({"extends": "sparks", "burst": 3, "delay": 0.4})"}) + "]";
@@ -190,6 +203,11 @@ private:
         return effect;
     }
 
+    Text surfaces() {
+        return pick({R"("stone")", R"(["slab", "dirt", "metal"])", R"({"except": "stone"})",
+                     R"({"except": ["metal"]})"});
+    }
+
     Members motion_fields() {
         Members effect = some({{"gravity", pick({over_life(), "20", "20"})},
                                {"acceleration", list(3)},
@@ -203,12 +221,15 @@ private:
                           0.12));
         effect.merge(some({{"phases", phases()}}, 0.25));
         effect.merge(some({{"attached", "true"}}, 0.2));
-        effect.merge(some({{"collision", pick({R"("remove")", R"({"type": "stop", "radius": 0.1})",
-                                               object({{"type", R"("bounce")"},
-                                                       {"radius", range(0, 0.4)},
-                                                       {"restitution", range(0, 1)},
-                                                       {"friction", "4"}})})},
-                           {"channels", pick({"1", "3"})}}));
+        effect.merge(
+            some({{"collision",
+                   pick({R"("remove")", R"({"type": "stop", "radius": 0.1})",
+                         object({{"type", R"("bounce")"},
+                                 {"radius", range(0, 0.4)},
+                                 {"restitution",
+                                  pick({range(0, 1), R"j("q.last_surface('stone', 'metal') * 0.7")j"})},
+                                 {"friction", "4"}})})},
+                  {"channels", pick({"1", "3"})}}));
         effect.merge(some({{"medium", pick({R"("air")", R"(["water", "air"])"})}}, 0.15));
         return effect;
     }

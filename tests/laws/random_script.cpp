@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <set>
+#include <utility>
 
 namespace sparkwire::test {
 namespace {
@@ -40,11 +41,11 @@ public:
         say("define", R"(,"effect":"fog","view_distance":40,"as":)" + random_essential_effect(rng_));
         if (rng_.chance(0.85)) {
             say("define",
-                R"(,"effect":"steam","as":{"burst":1,"lifetime":[0.2,1],"gravity":9,"collision":"bounce","channels":1,"sub_emitters":[{"on":"contact","effect":{"burst":1,"lifetime":0.3}}]})");
+                R"(,"effect":"steam","as":{"burst":1,"lifetime":[0.2,1],"gravity":9,"collision":"bounce","channels":1,"sub_emitters":[{"on":"contact","sound":"drip","effect":{"burst":1,"lifetime":0.3}}]})");
             say("block",
                 R"(,"name":"vent","boxes":[],"light":0.5,"ambient":{"effect":"steam","rate":2,"velocity":[0,1,0]})");
             say("item", R"(,"name":"gem","texture":"star")");
-            say("blocks", place("from", {-40, -4, -40}) + place("to", {40, -3, 40}), R"(,"block":"stone")");
+            lay_floor();
             has_world_ = true;
         }
         const bool has_colliders = rng_.chance(0.7);
@@ -57,6 +58,9 @@ public:
             }
             while (rng_.chance(tick_ == first ? 0.9 : 0.4)) {
                 command();
+            }
+            if (rng_.chance(0.01)) {
+                clear();
             }
             for (const Text& anchor : anchors_) {
                 if (rng_.chance(0.3)) {
@@ -121,6 +125,33 @@ private:
         }
     }
 
+    void lay_floor() {
+        say("blocks", place("from", {-40, -4, -40}) + place("to", {40, -3, 40}), R"(,"block":"stone")");
+    }
+
+    /// This writer does not know which world each thing is in, so it names none of them again until it has
+    /// made them again. The next round begins in the same tick.
+    void clear() {
+        for (auto* objects : {&attractors_, &colliders_}) {
+            for (const auto& [name, anchor] : std::exchange(*objects, {})) {
+                if (!anchor.empty()) { // or the release of its anchor could close one that is taken to be new
+                    say("close", id(name));
+                }
+            }
+        }
+        const Text which = maybe(0.4, world());
+        say("clear", which, maybe(0.5, R"(,"keep_level":true)"));
+        anchors_.clear();
+        running_.clear();
+        if (has_world_) {
+            lay_floor();
+            say("blocks", place("at", latest_vent_), R"(,"block":"vent")");
+        }
+        while (rng_.chance(0.9)) {
+            command();
+        }
+    }
+
     /// As a dumped log has it.
     void grant() {
         const ViewerGrant given{
@@ -174,6 +205,7 @@ private:
                 maybe(0.15, world())};
             say("blocks", fmt::format("{}", fmt::join(parts, "")));
         } else if (kind < 42) {
+            latest_vent_ = nearby;
             say("blocks", here, R"(,"block":"vent")");
         } else if (kind < 57) {
             const Text crater = ground + fmt::format(R"(,"debris":12,"radius":{})", rng_.between(1, 5));
@@ -328,6 +360,7 @@ private:
     Text script_;
     bool has_world_ = false;
     Position latest_{}; ///< from the origin
+    Position latest_vent_{};
     std::set<Text> anchors_;
     std::set<Text> models_; ///< among those that are running
     /// Those that may run a replaced effect. A cluster's successor would widen them further than needed.

@@ -144,6 +144,11 @@ private:
         if (op == "attractor") {
             return attract(name, fields);
         }
+        if (op == "clear") {
+            server_.clear(fields.text("world").value_or(""),
+                          {fields.take("keep_level", &Json::boolean).value_or(false)});
+            return "clear";
+        }
         if (op == "define" && fields.has("as") && fields.size() == 2) {
             const std::string effect = fields.text("effect").value();
             server_.define(effect, fields.take("as", json_text).value());

@@ -171,11 +171,35 @@ Viewpoint Trial::wander(Viewpoint viewpoint) {
 
 void Trial::check_identity() {
     const Viewpoint viewpoint = random_viewpoint(rng_, plan_.origin);
-    Playhead viewer(open_source(source()),
-                    {.viewpoint = viewpoint, .kernels = &scalar_kernels(), .jobs = jobs()});
+    std::vector<Sound> heard;
+    Playhead viewer(open_source(source()), {.viewpoint = viewpoint,
+                                            .kernels = &scalar_kernels(),
+                                            .on_sound = [&](const Sound& sound) { heard.push_back(sound); },
+                                            .jobs = jobs()});
     while (viewer.tick() < last_ && viewer.step()) {
         compare(viewer, viewpoint, "identity");
+        compare_sounds(heard, *viewer.tick(), viewpoint);
     }
+}
+
+// An emitter that has just come into view brings sounds of earlier ticks, and one that has just been
+// addressed to the viewer lacks its older particles.
+void Trial::compare_sounds(std::vector<Sound>& heard, Tick tick, const Viewpoint& viewpoint) {
+    std::erase_if(heard, [=](const Sound& sound) { return sound.tick != tick; });
+    const std::vector<Sound> expected = oracle_.heard(tick, viewpoint);
+    const bool has_budget = oracle_.caps(tick, viewpoint).limit_particles();
+    auto next = heard.begin();
+    for (const Sound& sound : expected) {
+        if (next != heard.end() && *next == sound) {
+            ++next;
+        } else if (!has_budget && !oracle_.is_readdressed(sound.emitter)) {
+            throw Error(fmt::format("identity, tick {}: a sound is missing", tick));
+        }
+    }
+    if (next != heard.end()) {
+        throw Error(fmt::format("identity, tick {}: a sound has no twin", tick));
+    }
+    evidence_.sounds += heard.size();
 }
 
 // The oracle plays the same timeline as the viewers, so it cannot see a fault of the authority's.

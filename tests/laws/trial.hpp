@@ -15,6 +15,7 @@ struct Evidence {
     std::uint64_t particles = 0;
     std::uint64_t left_out = 0; ///< by budgets
     std::uint64_t late = 0;
+    std::uint64_t sounds = 0;
     std::uint64_t gaps = 0;
     std::uint64_t played_alone = 0;
     std::uint64_t spared = 0;           ///< essential particles, held under a cap or by a viewer that is off
@@ -62,6 +63,7 @@ private:
 
     void compare(const Playhead& viewer, const Viewpoint& viewpoint, std::string_view law);
     /// Of the viewer that has been compared since the last call.
+    void compare_sounds(std::vector<Sound>& heard, Tick tick, const Viewpoint& viewpoint);
     void require_budget_used(std::string_view law);
     Viewpoint wander(Viewpoint viewpoint);
     void check_privacy(const std::vector<Frame>& frames, const Viewpoint& viewpoint) const;

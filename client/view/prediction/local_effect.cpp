@@ -9,8 +9,9 @@
 namespace sparkwire {
 
 LocalEffect::LocalEffect(const Start& start, const std::shared_ptr<const Definition>& definition, Tick first,
-                         std::uint32_t tick_rate, const SimulationSettings& settings)
-    : history_{start, first}, tick_rate_(tick_rate), settings_(settings) {
+                         std::uint32_t tick_rate, const SimulationSettings& settings,
+                         Listener::Callback on_sound)
+    : history_{start, first}, tick_rate_(tick_rate), settings_(settings), listener_(std::move(on_sound)) {
     use(definition);
     simulation_->restart(first, settings_.caps);
     simulation_->start(start);
@@ -23,16 +24,13 @@ void LocalEffect::use(const std::shared_ptr<const Definition>& definition) {
     simulation_.emplace(definitions_, settings_);
 }
 
-void LocalEffect::advance(double seconds, const EntityPoses& entity_poses, const TrackedEmitter* confirmed,
-                          const OnSound& on_sound) {
+void LocalEffect::advance(double seconds, const EntityPoses& entity_poses, const TrackedEmitter* confirmed) {
     age_ += seconds;
     is_final_ = is_final_ || age_ > limits::prediction_seconds;
     while (simulation_->next_tick() <= tick() && !has_finished()) {
         follow(entity_poses, confirmed);
         simulation_->run_tick();
-        if (on_sound) {
-            std::ranges::for_each(simulation_->sounds(), on_sound);
-        }
+        listener_.listen(*simulation_);
     }
 }
 
@@ -87,6 +85,7 @@ void LocalEffect::take_over(const TrackedEmitter& confirmed, std::uint32_t tick_
     history_ = std::move(history);
     tick_rate_ = tick_rate;
     use(confirmed.definition);
+    listener_.begin_at(tick() + 1);
     simulation_->restart(tick() + 1, settings_.caps);
     simulation_->rebuild({&history_, 1});
 }

@@ -6,20 +6,18 @@
 
 #include "client/view/prediction/entity_poses.hpp"
 #include "shared/simulation/history/history.hpp"
+#include "shared/simulation/history/listener.hpp"
 
 namespace sparkwire {
 
 class LocalEffect {
 public:
-    using OnSound = std::function<void(const Sound&)>;
-
     /// `first` is the timeline's tick, for the world that it senses.
     LocalEffect(const Start& start, const std::shared_ptr<const Definition>& definition, Tick first,
-                std::uint32_t tick_rate, const SimulationSettings& settings);
+                std::uint32_t tick_rate, const SimulationSettings& settings, Listener::Callback on_sound);
 
     /// Moves its clock on. It follows its entity if that is placed, or else `confirmed`, which may be null.
-    void advance(double seconds, const EntityPoses& entity_poses, const TrackedEmitter* confirmed,
-                 const OnSound& on_sound);
+    void advance(double seconds, const EntityPoses& entity_poses, const TrackedEmitter* confirmed);
 
     /// Becomes the server's emitter, as old as it is itself. If they agree, nothing changes.
     void take_over(const TrackedEmitter& confirmed, std::uint32_t tick_rate);
@@ -46,6 +44,7 @@ private:
     EmitterHistory history_; ///< with its path for as long as it can be taken over
     std::uint32_t tick_rate_;
     SimulationSettings settings_;
+    Listener listener_;
     double age_ = 0; ///< seconds
     bool is_final_ = false;
     Tick next_change_ = 0; ///< the first of the timeline's ticks whose parameters it has yet to take

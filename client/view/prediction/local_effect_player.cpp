@@ -50,8 +50,9 @@ void LocalEffectPlayer::play(const std::string& name, const std::shared_ptr<cons
         play.effect = std::make_unique<LocalEffect>(
             start, definition, std::max<Tick>(playhead.tick().value_or(0), 1), playhead.tick_rate(),
             SimulationSettings{
-                .caps = caps, .interpolate = true, .environment = &playhead.history().environment()});
-        play.effect->advance(0, entity_poses, nullptr, on_sound_);
+                .caps = caps, .interpolate = true, .environment = &playhead.history().environment()},
+            on_sound_);
+        play.effect->advance(0, entity_poses, nullptr);
     }
 }
 
@@ -86,6 +87,10 @@ bool LocalEffectPlayer::stop(std::uint64_t key) {
 
 bool LocalEffectPlayer::cancel(std::uint64_t key) {
     return plays_.remove_if([=](const Play& play) { return play.key == key && !play.confirmed; }) != 0;
+}
+
+void LocalEffectPlayer::cancel_all() {
+    plays_.remove_if([](const Play& play) { return !play.confirmed; });
 }
 
 void LocalEffectPlayer::clear() {
@@ -159,7 +164,7 @@ void LocalEffectPlayer::advance(Play& play, double seconds, const Playhead& play
         play.is_stopped = true;
         play.effect->stop();
     }
-    play.effect->advance(seconds, entity_poses, tracked, on_sound_);
+    play.effect->advance(seconds, entity_poses, tracked);
     if (play.effect->has_finished()) {
         play.effect.reset();
     }

@@ -18,7 +18,7 @@ class ListMaker;
 
 class LocalEffectPlayer {
 public:
-    explicit LocalEffectPlayer(LocalEffect::OnSound on_sound) : on_sound_(std::move(on_sound)) {}
+    explicit LocalEffectPlayer(Listener::Callback on_sound) : on_sound_(std::move(on_sound)) {}
 
     /// For an effect that is about to be played.
     Id new_id() { return ++last_id_; }
@@ -32,6 +32,9 @@ public:
 
     bool stop(std::uint64_t key);
     bool cancel(std::uint64_t key);
+
+    /// Takes away all that the server has not confirmed. If it does so later, its own emitter is shown.
+    void cancel_all();
 
     /// Forgets everything, as after a jump in time.
     void clear();
@@ -79,7 +82,7 @@ private:
     void make_room();
     void make_room_to_remember();
 
-    LocalEffect::OnSound on_sound_;
+    Listener::Callback on_sound_;
     std::list<Play> plays_; ///< the oldest first
     std::map<Id, HiddenEmitter> hidden_;
     Id last_id_ = derived_id_bit >> 1; ///< beyond those that an authority will reach

@@ -43,6 +43,7 @@ void Authority::start_afresh() {
     anchors_.clear();
     running_.clear();
     in_use_.clear();
+    ending_.clear();
     first_plays_.clear();
     world_editor_.emplace(catalogue_, blocks_, effect_table_, assets_, frame_, budget_);
     objects_.emplace(*world_editor_, assets_, frame_, budget_, audiences_, failover_state_);
@@ -166,6 +167,7 @@ void Authority::begin_tick(Tick memory) {
     world_editor_->begin_tick(memory);
     lingering_->forget_before(frame_.tick);
     in_use_.erase(in_use_.begin(), in_use_.lower_bound(frame_.tick));
+    ending_.erase(ending_.begin(), ending_.lower_bound(frame_.tick));
     budget_.begin_tick();
     objects_->begin_tick();
     effect_table_.forget_unused(frame_, budget_.limit() / idle_effect_shares);

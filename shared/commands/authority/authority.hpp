@@ -67,6 +67,9 @@ public:
     /// commands, only events stay.
     std::size_t release_handles(Owner owner);
 
+    /// Told the id of each of the host's handles that a `clear` has ended.
+    std::function<void(const std::string& id)> on_cleared;
+
     /// Why scheduled commands have failed since the last call.
     Warnings take_failures() { return std::exchange(failures_, {}); }
 
@@ -168,6 +171,7 @@ private:
     void run(const AttractorCommand& command, Warnings& warnings);
     void run(const ColliderCommand& command, Warnings& warnings);
     void run(const CloseCommand& command, Warnings& /*warnings*/) { objects_->close(command.id); }
+    void run(const ClearCommand& command, Warnings& warnings);
     void run(const RestoreCommand& command, Warnings& warnings);
     void run(const GapCommand& command, Warnings& warnings);
 
@@ -185,9 +189,16 @@ private:
     void keep_until(Tick last, std::shared_ptr<const void> used);
     /// Stops a running emitter, and lets it linger.
     void stop(const std::string& id);
+    /// Frees a running emitter's id, with no entry.
+    Running take_running(const std::string& id);
     /// It has births in so many more ticks.
     void let_linger(const std::set<std::string>& names, const std::shared_ptr<LiveEmitter>& emitter,
                     Tick ticks);
+
+    /// False if the world had none.
+    bool clear_emitters(const std::string& world);
+    void clear_delayed_events(const std::string& world);
+    void clear_anchors(const std::string& world, Warnings& warnings);
 
     /// The running emitters that `name` stands for. Throws an Error if it stands for nothing at all.
     [[nodiscard]] std::set<std::string> running_under(const std::string& name) const;
@@ -256,7 +267,8 @@ private:
     Id last_anchor_ = 0;
     std::unordered_map<std::string, Anchor> anchors_;
     std::unordered_map<std::string, Running> running_;
-    std::map<Tick, std::vector<std::shared_ptr<const void>>> in_use_; ///< by the last tick in which each is
+    std::map<Tick, std::vector<std::shared_ptr<const void>>> in_use_;  ///< by the last tick in which each is
+    std::map<Tick, std::vector<std::shared_ptr<LiveEmitter>>> ending_; ///< the same, for emitters
     std::vector<FirstPlay> first_plays_;
     std::set<Id> replaced_;                      ///< in the open tick
     std::map<Id, std::size_t> replaced_samples_; ///< the same, by anchor

@@ -75,6 +75,9 @@ Authority::Running Authority::describe(const EmitCommand& command, const Audienc
         start.place = anchor.place + start.offset;
         start.world = command.world.value_or(anchor.world);
     }
+    if (options->past) {
+        start.world = options->past->start.world;
+    }
     ResolvedEffect resolved_effect =
         effect_table_.resolve(command, frame_, warnings, !once, options->past ? nullptr : &start.world);
     const EffectVersion& version = *resolved_effect.version;
@@ -95,8 +98,8 @@ Authority::Running Authority::describe(const EmitCommand& command, const Audienc
     }
     // A dump's essential emitters were within the limit once, and it may not say when each gave up its room.
     budget_.require(options->number ? Load{load.bytes, load.steps} : load);
-    auto live = std::make_shared<LiveEmitter>(
-        LiveEmitter{id, std::move(resolved_effect.version), audience, own_load, {budget_, load}});
+    auto live = std::make_shared<LiveEmitter>(LiveEmitter{
+        id, key_of(start.world), std::move(resolved_effect.version), audience, own_load, {budget_, load}});
     return {std::move(start),
             command.anchor.value_or(""),
             {},
@@ -151,8 +154,8 @@ std::shared_ptr<LiveEmitter> Authority::make_live(const Start& start,
                                                   std::shared_ptr<const EffectVersion> version,
                                                   const AudienceRef& audience) {
     const EffectLoad load(version->define, *version->effect, start.extent);
-    return std::make_shared<LiveEmitter>(
-        LiveEmitter{start.id, std::move(version), audience, load, {budget_, load.of(start)}});
+    return std::make_shared<LiveEmitter>(LiveEmitter{
+        start.id, key_of(start.world), std::move(version), audience, load, {budget_, load.of(start)}});
 }
 
 void Authority::reserve_change(LiveEmitter& emitter, Tick tick, const Load& load) {
@@ -533,23 +536,28 @@ void Authority::run(const ReleaseCommand& command, Warnings& /*warnings*/) {
 }
 
 void Authority::stop(const std::string& id) {
-    const Running running = std::move(running_named(id));
-    running_.erase(id);
-    note_emitter(id);
+    const Running running = take_running(id);
     frame_.entries.emplace_back(Stop{running.start.id});
     let_linger({id, running.anchor}, running.live, 0);
+}
+
+Authority::Running Authority::take_running(const std::string& id) {
+    Running running = std::move(running_named(id));
+    running_.erase(id);
+    note_emitter(id);
     Anchor& anchor = anchors_.at(running.anchor);
     anchor.followers.erase(id);
     if (anchor.implied) {
         anchors_.erase(running.anchor);
         note_anchor(running.anchor);
     }
+    return running;
 }
 
 void Authority::let_linger(const std::set<std::string>& names, const std::shared_ptr<LiveEmitter>& emitter,
                            Tick ticks) {
     const Tick last = frame_.tick + ticks + emitter->load.horizon;
-    keep_until(last, emitter);
+    ending_[last].push_back(emitter);
     for (const std::string& name : names) {
         lingering_->add(name, emitter, last);
     }

@@ -209,7 +209,8 @@ void Authority::resume_emitters(const Frame& snapshot, const FailoverRecords& fa
         LiveEmitter& emitter =
             *(live[start.id] = make_live(latest_start(*history), effects.at(start.effect), audience));
         const EffectLoad& load = emitter.load;
-        keep_until((start.once ? history->since + load.span : snapshot.tick) + load.horizon, live[start.id]);
+        ending_[(start.once ? history->since + load.span : snapshot.tick) + load.horizon].push_back(
+            live[start.id]);
         reserve_past(*history, load);
         for (const AudienceChange& change : history->audience_changes) {
             reserve_change(emitter, change.tick, load.of_audience_change(change.checkpoint.has_value()));

@@ -33,6 +33,7 @@ Command confined(Command command, const std::string& world) {
                      [&](CarveCommand& carve) { confine_any(carve.debris.world); },
                      [&](BreakCommand& broken) { confine_any(broken.shards.world); },
                      [&](PinCommand& pin) { confine(pin.world); },
+                     [&](ClearCommand& clear) { confine(clear.world); },
                      [&](EditCommand& edit) { confine(edit.edit.world); },
                      [&](PlaceCommand& place) { confine(place.world); }, [&](RestoreCommand&) { refuse(); },
                      [&](GapCommand&) { refuse(); }, [](auto& /*of no world*/) {}},

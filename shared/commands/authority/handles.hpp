@@ -1,7 +1,9 @@
 // What commands leave behind under an id, until another command ends it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <string>
 #include <vector>
 
@@ -33,6 +35,16 @@ struct Handles {
 
     [[nodiscard]] std::size_t size() const {
         return emitters.size() + models.size() + anchors.size() + attractors.size() + colliders.size();
+    }
+
+    /// The ids that `later` lacks.
+    [[nodiscard]] std::vector<std::string> ended_by(const Handles& later) const {
+        std::vector<std::string> ids;
+        for (const auto kind : {&Handles::emitters, &Handles::models, &Handles::attractors,
+                                &Handles::colliders, &Handles::anchors}) {
+            std::ranges::set_difference(this->*kind, later.*kind, std::back_inserter(ids));
+        }
+        return ids;
     }
 };
 

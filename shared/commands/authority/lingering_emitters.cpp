@@ -47,13 +47,28 @@ void LingeringEmitters::erase(ByName::iterator named, Id id) {
     }
 }
 
+void LingeringEmitters::expire(Expiries::iterator expiry) {
+    const auto [named, id] = expiries_.extract(expiry).mapped();
+    erase(named, id);
+    if (--named->second.expiring == 0) {
+        names_.erase(named);
+    }
+}
+
+void LingeringEmitters::clear_world(NameKey world) {
+    for (auto next = expiries_.begin(); next != expiries_.end();) {
+        const auto expiry = next++;
+        const auto& emitters = expiry->second.first->second.emitters;
+        if (const auto found = emitters.find(expiry->second.second);
+            found != emitters.end() && found->second->world == world) {
+            expire(expiry);
+        }
+    }
+}
+
 void LingeringEmitters::forget_before(Tick tick) {
     while (!expiries_.empty() && expiries_.begin()->first < tick) {
-        const auto [named, id] = expiries_.extract(expiries_.begin()).mapped();
-        erase(named, id);
-        if (--named->second.expiring == 0) {
-            names_.erase(named);
-        }
+        expire(expiries_.begin());
     }
 }
 

@@ -10,6 +10,7 @@ namespace sparkwire {
 /// What an emitter keeps in use, from its start until its particles are gone.
 struct LiveEmitter {
     Id id = 0;
+    NameKey world = 0;
     std::shared_ptr<const EffectVersion> effect;
     AudienceRef audience;
     EffectLoad load; ///< at its own horizon
@@ -35,6 +36,9 @@ public:
     /// The name no longer reaches any.
     void clear(const std::string& name);
 
+    /// No name reaches that world's emitters, or stays known for their sake.
+    void clear_world(NameKey world);
+
     void forget_before(Tick tick);
 
     void resume(const FailoverRecords& failover_records,
@@ -46,12 +50,14 @@ private:
         std::size_t expiring = 0; ///< entries of `expiries_`
     };
     using ByName = std::map<std::string, Named>;
+    using Expiries = std::multimap<Tick, std::pair<ByName::iterator, Id>>;
 
     void erase(ByName::iterator named, Id id);
+    void expire(Expiries::iterator expiry);
 
     FailoverState& failover_state_;
     ByName names_;
-    std::multimap<Tick, std::pair<ByName::iterator, Id>> expiries_;
+    Expiries expiries_;
 };
 
 } // namespace sparkwire

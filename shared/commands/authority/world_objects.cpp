@@ -186,6 +186,17 @@ void WorldObjects::close(const std::string& id) {
     objects_.erase(found);
 }
 
+void WorldObjects::clear(const std::string& world, bool keeps_colliders) {
+    for (auto next = objects_.begin(); next != objects_.end();) {
+        const auto& [id, object] = *next++;
+        const bool is_there =
+            std::visit([&](const auto& state) { return state.world_name() == world; }, object.state);
+        if (is_there && !(keeps_colliders && std::holds_alternative<Collider>(object.state))) {
+            close(std::string(id));
+        }
+    }
+}
+
 void WorldObjects::list(Owner owner, Handles& handles) const {
     for (const auto& [id, object] : objects_) {
         if (object.owner == owner) {

@@ -42,6 +42,11 @@ public:
 
     void close(const std::string& id);
 
+    /// Closes a world's attractors and, unless it `keeps_colliders`, those too.
+    void clear(const std::string& world, bool keeps_colliders);
+
+    [[nodiscard]] Names ids_on(const std::string& anchor) const;
+
     /// Adds the ids of an owner's, in order.
     void list(Owner owner, Handles& handles) const;
 
@@ -76,7 +81,6 @@ private:
     void note(const std::string& id, const Object& object);
     void set_audience(Object& object, AudienceRef audience);
     void set_aside(const AudienceRef& audience);
-    [[nodiscard]] Names ids_on(const std::string& anchor) const;
 
     WorldEditor& editor_;
     const Frame& frame_;

@@ -110,6 +110,7 @@ void Dumper::write(const Frame& frame, const History& history, const Assets& ass
         on_readdress,
         [&](const SetParameters& change) { set_parameters(change, history); },
         [this](const Drop& drop) { remove(drop.id); },
+        [this](const Clear& entry) { clear(entry); },
         [this](const Move& move) { place_anchor(move); },
         [this](const Terms& terms) { set_terms(terms); },
         [this](const Pin& pin) { set_pin(pin); },
@@ -134,10 +135,17 @@ void Dumper::remove(Id id) {
     emitters_.erase(id);
 }
 
+void Dumper::clear(const Clear& entry) {
+    const NameKey world = key_of(entry.world);
+    std::erase_if(running_, [=](const auto& running) { return running.second.world == world; });
+    say("clear", fmt::format(R"(,"world":{},"keep_level":true,"keeps_blocks":{})", json_string(entry.world),
+                             entry.keeps_blocks));
+}
+
 void Dumper::set_parameters(const SetParameters& change, const History& history) {
     const auto running = running_.find(change.id);
     const Definition* definition =
-        running != running_.end() ? history.definitions().find(running->second) : nullptr;
+        running != running_.end() ? history.definitions().find(running->second.effect) : nullptr;
     if (definition != nullptr) { // or else it has ended, and the entry does nothing
         validate(change, definition->effect);
         say("set", emitter_id(change.id) + params_json(change.arguments, definition->effect) +
@@ -212,7 +220,7 @@ void Dumper::begin(const Start& start, const EmitterHistory* history, const Defi
     last_number_ = std::max(last_number_, start.id);
     emitters_[start.id] = start.anchor;
     if (is_named) {
-        running_[start.id] = start.effect;
+        running_[start.id] = {start.effect, key_of(start.world)};
     }
 }
 

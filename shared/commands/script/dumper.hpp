@@ -16,8 +16,15 @@ public:
     void write(const Frame& frame, const History& history, const Assets& assets);
 
 private:
+    /// An emitter that the script knows by name.
+    struct Named {
+        EffectNumber effect = 0;
+        NameKey world = 0;
+    };
+
     void say(std::string_view op, const std::string& fields);
     void remove(Id id);
+    void clear(const Clear& entry);
     void set_parameters(const SetParameters& change, const History& history);
     void start_afresh(Tick tick);
     void restore(const Entry& entry, const History& history, const Assets& assets);
@@ -38,8 +45,8 @@ private:
     std::map<EffectNumber, std::string> defined_; ///< with the script's names for them
     std::deque<std::string> free_names_;
     std::map<Id, Move> anchors_;
-    std::map<Id, Id> emitters_;          ///< that may still have particles, with their anchors
-    std::map<Id, EffectNumber> running_; ///< that the script knows by name
+    std::map<Id, Id> emitters_; ///< that may still have particles, with their anchors
+    std::map<Id, Named> running_;
 };
 
 } // namespace sparkwire

@@ -38,6 +38,10 @@ EffectBuilder& EffectBuilder::sub_emitter(const std::string& on, const Amount& e
     return append("sub_emitters", with({{"on", on}, {"effect", effect}}, more));
 }
 
+EffectBuilder& EffectBuilder::sound(const std::string& on, const std::string& name, const Members& more) {
+    return append("sub_emitters", with({{"on", on}, {"sound", name}}, more));
+}
+
 EffectBuilder& EffectBuilder::trail(const Amount& spacing, const Members& more) {
     return set("trail", with({{"spacing", spacing}}, more));
 }

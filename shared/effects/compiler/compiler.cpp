@@ -155,10 +155,26 @@ private:
                                     "them, or give a \"max\" to what sets their time",
                                     limits::horizon_seconds));
         }
+        finish_sounds(compiled_.parts[index], emitter);
         const std::uint32_t reach = own_reach(emitter, compiler.lowered().step);
         extent.reach += reach;
         extent.sensed += family_senses(emitter) ? reach : 0;
         return extent;
+    }
+
+    void finish_sounds(Part& part, const Effect& emitter) const {
+        const auto is_silent = [](const Firing& firing) { return firing.sound.empty(); };
+        // The horizon outlasts a sound, so that a viewer whose frames are late can still rebuild it.
+        const bool by_particle = !std::ranges::all_of(part.firings, is_silent);
+        if (by_particle || !std::ranges::all_of(part.emitter_firings, is_silent)) {
+            const Tick needed = (by_particle ? part.life : 0) + 1 + sound_memory(tick_rate_);
+            part.horizon = std::max(part.horizon, std::min(needed, limits::horizon_seconds * tick_rate_));
+        }
+        // A child's seed follows from its place in the list, which a sound should not change. Bedrock effects
+        // keep the order that they had in release 0.1.
+        if (emitter.motion.exact) {
+            std::stable_partition(part.firings.begin(), part.firings.end(), is_silent);
+        }
     }
 
     struct Parent {

@@ -223,6 +223,12 @@ struct Action {
     float weight = 1;
 };
 
+/// Surfaces of colliders, and names of blocks.
+struct SurfaceFilter {
+    std::vector<std::string> names;
+    bool excludes = false; ///< it is every surface but those
+};
+
 struct Reaction {
     enum class Moment : std::uint8_t {
         // Of a particle.
@@ -232,6 +238,7 @@ struct Reaction {
         death,
         particle_age, ///< of `at`
         // Of the emitter.
+        cycle, ///< as each begins, after its delay
         start,
         finish,
         emitter_age,   ///< of `at`, in each cycle
@@ -242,9 +249,10 @@ struct Reaction {
     std::shared_ptr<const Action> action;
     float at = 0;
     Expression chance = 1.0F;
-    std::optional<Expression> rate; ///< for `tick`: times a second, in place of the chance in each
+    std::optional<Expression> rate;        ///< for `tick`: times a second, in place of the chance in each
+    std::optional<SurfaceFilter> surfaces; ///< the particle must be touching one of these
 
-    [[nodiscard]] bool is_of_emitter() const { return moment >= Moment::start; }
+    [[nodiscard]] bool is_of_emitter() const { return moment >= Moment::cycle; }
 };
 
 /// A parameter of adjustable effects that sense the world: the blocks from their emitters that particles are

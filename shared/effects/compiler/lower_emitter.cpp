@@ -270,6 +270,7 @@ private:
         const Value active = truth(scope.evaluate(emission_.active));
         const Value ends = truth(scope.evaluate(emission_.ends));
         const Value fresh = both(equal(elapsed_, 0), active);
+        react(Moment::cycle, scope, 1, [&](float /*at*/) { return fresh; });
         const Value may_burst =
             ends_with_cue() ? either(started_, both(alive_, negation(transform_.ended))) : alive_;
         const Value bursting =

@@ -75,7 +75,8 @@ void set_next(const Vector& states, const Vector& next) {
 Mover::Mover(Lowering& lowering, const BirthValues& birth, const StepTime& time, Scope& scope)
     : lowering_(lowering), motion_(lowering.effect.motion), birth_(birth), time_(time), scope_(scope),
       graph_(lowering.graph()), sensed_(birth.space), position_(states(graph_, birth.position)),
-      velocity_(birth.velocity), normal_(birth.velocity * 0), contacts_(graph_.constant(0)) {
+      velocity_(birth.velocity), normal_(birth.velocity * 0), contacts_(graph_.constant(0)),
+      last_surface_(contacts_) {
     if (motion_.follows_emitter) { // its questions are from the cell that its emitter is in now
         sensed_.origin = sensed_.origin + emitter_vector(graph_, emitter_column::origin);
     }
@@ -88,7 +89,9 @@ Mover::Mover(Lowering& lowering, const BirthValues& birth, const StepTime& time,
     if (motion_.collision) {
         normal_ = states(graph_, normal_);
         contacts_ = graph_.state(Stage::step, contacts_);
+        last_surface_ = graph_.state(Stage::step, last_surface_);
     }
+    scope_.provide(last_surface_variable, last_surface_);
     provide_motion(position_, velocity_, normal_, contacts_);
 }
 
@@ -183,6 +186,7 @@ void Mover::meet_world(const Vector& acceleration, Travel& travel) {
     if (motion_.collision) {
         travel.velocity = sensed_.outward(travel.velocity);
         collide(*motion_.collision, sensed_.outward(acceleration), travel);
+        note_surface(travel);
         travel.velocity = sensed_.inward(travel.velocity);
     }
     travel.strayed = is_beyond_leash(travel.to, leash - 0.01F);
@@ -245,6 +249,12 @@ void Mover::swirl(const Turbulence& turbulence, const EmitterValues& emitter, Tr
     travel.to = flow * (strength * time_.seconds) + travel.to;
     travel.most_distance +=
         amplitudes * most(strength) * static_cast<float>(birth_.horizon + 1) * lowering_.step_seconds();
+}
+
+void Mover::note_surface(const Travel& travel) {
+    const Value surface = select(truth(travel.normal), travel.surface, last_surface_);
+    graph_.set_next(last_surface_, surface);
+    scope_.provide(last_surface_variable, surface);
 }
 
 Value Mover::leaves_bounds(const Travel& travel) {

@@ -23,7 +23,9 @@ public:
             lowering_.firings.push_back(of_offspring(firing, *action.offspring));
         }
         if (!action.sound.empty()) {
-            lowering_.firings.emplace_back(firing).sound = action.sound;
+            FiringValues& sound = lowering_.firings.emplace_back(firing);
+            sound.sound = action.sound;
+            sound.contact = trigger_.contact;
         }
         for (const Action& next : action.sequence) {
             lower(next, due);
@@ -53,6 +55,9 @@ private:
     FiringValues of_offspring(FiringValues firing, std::size_t index) {
         const Offspring& offspring = lowering_.effect.offspring[index];
         firing.offspring = index;
+        if (trigger_.lift) {
+            firing.position = firing.position + *trigger_.lift;
+        }
         const auto pass = [&](const std::string& name, Value value) {
             firing.params[name] = {value, value.bounds()};
         };

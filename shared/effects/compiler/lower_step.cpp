@@ -6,6 +6,7 @@
 // `steps` counts the ticks that a particle has moved for. If its first step is short, the count starts that
 // much below 0, so a birth's time needs no column of its own.
 #include "shared/effects/compiler/lowering.hpp"
+#include "shared/simulation/timeline/cell.hpp"
 
 namespace sparkwire {
 namespace {
@@ -132,6 +133,28 @@ Value is_due(const Lowering& lowering, const Reaction& reaction, const BirthValu
     }
 }
 
+Value touches(const SurfaceFilter& filter, const Travel& travel) {
+    Value is_listed = travel.surface.graph().constant(0);
+    for (const std::string& name : filter.names) {
+        is_listed = either(is_listed, equal(travel.surface, medium_number(name)));
+    }
+    return both(truth(travel.normal), filter.excludes ? negation(is_listed) : is_listed);
+}
+
+ContactValues contact_of(const Travel& travel) {
+    const Vector normal = normalised(travel.normal); // in a corner of blocks it is longer
+    const Value speed = sqrt(dot(travel.velocity, travel.velocity));
+    return {normal[0], normal[1], normal[2], travel.surface,
+            select(truth(travel.normal), travel.impact, speed)};
+}
+
+/// A sub-emitter's place is rounded, and what is born on a triangle moves to its front. Neither may take its
+/// particles through the triangle that their parent has hit from behind.
+Vector lift_off_collider(const Reaction& reaction, const Travel& travel) {
+    const float height = reaction.moment == Reaction::Moment::birth ? 0 : 2.0F / Place::steps_per_block;
+    return travel.normal * select(travel.on_collider, height, 0);
+}
+
 ReactionTrigger trigger_of(const Lowering& lowering, const Reaction& reaction, const BirthValues& birth,
                            const Travel& travel, const Moments& moments) {
     using Moment = Reaction::Moment;
@@ -139,7 +162,10 @@ ReactionTrigger trigger_of(const Lowering& lowering, const Reaction& reaction, c
     const Vector position = reaction.moment == Moment::birth ? travel.from : travel.to;
     const Value lag = moments.is_first; // a tick's births come after its emitters have run
     const Value goes_on = reaction.moment == Moment::tick ? negation(lag) : lowering.graph().constant(0);
-    const Value due = is_due(lowering, reaction, birth, travel, moments);
+    Value due = is_due(lowering, reaction, birth, travel, moments);
+    if (reaction.surfaces) {
+        due = both(due, touches(*reaction.surfaces, travel));
+    }
     return {.due = both(due, negation(birth.absent)),
             .key = moments.key,
             .position = birth.space.placed(position),
@@ -148,7 +174,9 @@ ReactionTrigger trigger_of(const Lowering& lowering, const Reaction& reaction, c
             .move = birth.space.outward(travel.to - travel.from) * goes_on,
             .lag = lag,
             .most_speed = travel.most_speed,
-            .most_times = repeats ? static_cast<float>(birth.horizon) : 1};
+            .most_times = repeats ? static_cast<float>(birth.horizon) : 1,
+            .contact = contact_of(travel),
+            .lift = lift_off_collider(reaction, travel)};
 }
 
 /// As a state, so that a newborn is drawn from its birthplace.

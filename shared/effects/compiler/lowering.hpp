@@ -31,10 +31,13 @@ inline std::array<std::string, 2> inherited_names(const std::string& name) {
     return {"parent.value." + name, "parent.given." + name};
 }
 
+using ContactValues = std::array<Value, contact_value::count>;
+
 struct FiringValues {
     bool by_emitter = false;
     std::optional<std::size_t> offspring; ///< or else
     std::string sound;
+    std::optional<ContactValues> contact; ///< of a particle's sound
     Value flag;
     Vector position;
     std::map<std::string, std::pair<Value, Bounds>> params;
@@ -123,6 +126,8 @@ struct ReactionTrigger {
     float most_speed = 0;
     float most_times = 1; ///< by its chance, so that it may be passed
     bool repeats = false;
+    std::optional<ContactValues> contact; ///< if it is a particle's
+    std::optional<Vector> lift;           ///< from `position` to where a sub-emitter starts
 };
 /// Adds to `Lowering::firings`.
 void lower_reaction(Lowering& lowering, const EmitterTransform& transform, const Reaction& reaction,
@@ -263,6 +268,8 @@ private:
     [[nodiscard]] Vector own_acceleration(const EmitterTransform& transform);
     void meet_world(const Vector& acceleration, Travel& travel);
     void collide(const Collision& collision, const Vector& acceleration, Travel& travel);
+    /// Lets expressions test the surface that `travel` has touched, from now on.
+    void note_surface(const Travel& travel);
     [[nodiscard]] Value leaves_bounds(const Travel& travel);
     void provide_motion(const Vector& position, const Vector& velocity, const Vector& normal, Value contacts);
 
@@ -277,6 +284,7 @@ private:
     Vector velocity_;
     Vector normal_;
     Value contacts_;
+    Value last_surface_;
 };
 
 /// The way in which its quads are drawn, once a surface or a mount has turned them.

@@ -110,6 +110,9 @@ PartCompiler::PartCompiler(const Effect& effect, std::uint32_t tick_rate, const 
         for (const Value value : firing.position) {
             assembler_.want(pass_of(firing), value);
         }
+        for (std::size_t i = 0; firing.contact && i < firing.contact->size(); ++i) {
+            assembler_.want(pass_of(firing), (*firing.contact)[i]);
+        }
         for (const auto& [name, param] : firing.params) {
             assembler_.want(pass_of(firing), param.first);
         }
@@ -249,6 +252,9 @@ void PartCompiler::add_firing(Part& part, const FiringValues& values, const Part
     const auto result = [&](Value value) { return assembler_.result(pass_of(values), value); };
     Firing firing{.part = fired, .flag = result(values.flag), .sound = values.sound};
     std::ranges::transform(values.position, firing.position.begin(), result);
+    if (values.contact) {
+        std::ranges::transform(*values.contact, firing.contact.emplace().begin(), result);
+    }
     for (const auto& [name, param] : values.params) {
         if (const auto column = child->assembler_.column(child->lowered_.compilation.inputs.at(name).value)) {
             firing.arguments.push_back({result(param.first), *column});

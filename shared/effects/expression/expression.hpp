@@ -20,6 +20,9 @@ inline const std::string this_variable = "this";
 /// The length of a tick, in seconds.
 inline const std::string delta_time_query = "query.delta_time";
 
+/// The `medium_number` of the surface that a particle last touched, which `query.last_surface` tests.
+inline const std::string last_surface_variable = "variable.particle_last_surface";
+
 class Expression {
 public:
     enum class Kind : std::uint8_t {

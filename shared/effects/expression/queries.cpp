@@ -3,6 +3,7 @@
 #include "shared/effects/expression/functions.hpp"
 #include "shared/simulation/text/limits.hpp"
 #include "shared/simulation/text/wording.hpp"
+#include "shared/simulation/timeline/cell.hpp"
 
 #include <fmt/core.h>
 
@@ -84,6 +85,21 @@ std::optional<Expression> parameter_for(const Query& query, const std::vector<Ex
     return chosen.is(other) ? std::nullopt : std::optional(chosen);
 }
 
+/// Nothing unless there are arguments, and each is a string.
+std::optional<Expression> is_last_surface(const std::vector<Expression>& names) {
+    std::optional<Expression> is_any;
+    for (const Expression& name : names) {
+        if (name->kind != Kind::number || name->name.empty()) {
+            return std::nullopt;
+        }
+        const float number = medium_number(std::string_view(name->name).substr(1, name->name.size() - 2));
+        const Expression is_this =
+            Expression::call("==", {Expression::variable(last_surface_variable), number});
+        is_any = is_any ? Expression::call("math.max", {*is_any, is_this}) : is_this;
+    }
+    return is_any;
+}
+
 } // namespace
 
 Expression resolve_query(const Query& query, const std::function<void(std::string_view)>& warn) {
@@ -93,6 +109,14 @@ Expression resolve_query(const Query& query, const std::function<void(std::strin
     if (std::ranges::count(entity_array_queries, query.name) != 0) {
         warn("there are no entities, so " + query.name + " finds none");
         return Expression({.kind = Kind::absent});
+    }
+    if (query.name == "query.last_surface") {
+        const std::optional<Expression> test =
+            is_last_surface(query.arguments.value_or(std::vector<Expression>()));
+        if (!test) {
+            warn("query.last_surface takes the names of surfaces, such as 'metal', so it reads as 0");
+        }
+        return test.value_or(0.0F);
     }
     Expression plain = Expression::variable(query.name + query.members);
     if (!query.arguments) {

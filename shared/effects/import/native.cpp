@@ -168,6 +168,12 @@ private:
                 std::ranges::move(companions, std::back_inserter(emitters));
             }
         }
+        // A group has no cycles of its own.
+        if (const Json* sound = fields.find("sound")) {
+            emitters.front().reactions.push_back(
+                {is_group ? Reaction::Moment::start : Reaction::Moment::cycle,
+                 std::make_shared<const Action>(Action{.sound = read_sound(*sound)})});
+        }
         for (Effect& emitter : emitters) {
             emitter.essential = emitter.essential || change.essential.value_or(false);
             fields.read("reach", emitter.reach,
@@ -206,23 +212,24 @@ private:
     }
 
     void read_sub_emitter(const Json& json, const NativeReader& reader) {
-        using Moment = Reaction::Moment;
-        const NativeValues& values = reader.each_tick;
         Fields fields(json, "this sub-emitter");
-        Reaction reaction{
-            choose<Moment>(fields.need("on"), {{"birth", Moment::birth},
-                                               {"tick", Moment::tick},
-                                               {"contact", Moment::contact},
-                                               {"death", Moment::death}}),
-            std::make_shared<const Action>(Action{.offspring = reader.effect.offspring.size()})};
-        Offspring offspring{std::make_shared<const Effect>(member(fields.need("effect")))};
-        if (reaction.moment == Moment::contact && !reader.effect.motion.collision) {
-            fields.need("on").fail(R"(particles make contact only if the effect has a "collision")");
+        Reaction reaction = read_trigger(fields, reader);
+        Action action;
+        fields.read("sound", action.sound, read_sound);
+        if (const Json* effect = fields.find("effect")) {
+            action.offspring = reader.effect.offspring.size();
+            reader.effect.offspring.push_back(read_offspring(*effect, fields, reader.each_tick));
         }
-        values.read_fraction(fields, "chance", reaction.chance);
-        if (reaction.moment == Moment::tick) {
-            values.read_amount(fields, "rate", reaction.rate);
+        fields.refuse_unknown();
+        if (!action.offspring && action.sound.empty()) {
+            json.fail(R"(a sub-emitter needs an "effect", a "sound" or both)");
         }
+        reaction.action = std::make_shared<const Action>(std::move(action));
+        reader.effect.reactions.push_back(std::move(reaction));
+    }
+
+    Offspring read_offspring(const Json& effect, Fields& fields, const NativeValues& values) {
+        Offspring offspring{std::make_shared<const Effect>(member(effect))};
         values.read(fields, "inherit", offspring.inherit);
         fields.read("align", offspring.aligned, &Json::boolean);
         const Json* params = fields.find("params");
@@ -241,9 +248,7 @@ private:
                 offspring.params[name] = values.value(param);
             }
         }
-        fields.refuse_unknown();
-        reader.effect.offspring.push_back(std::move(offspring));
-        reader.effect.reactions.push_back(std::move(reaction));
+        return offspring;
     }
 
     Library& library_;

@@ -88,6 +88,10 @@ struct NativeReader {
 Pattern read_pattern(const Json& json, const NativeValues& values);
 Trail read_trail(const Json& json, const NativeValues& values);
 
+/// When a sub-emitter plays. The result has no action.
+Reaction read_trigger(Fields& fields, const NativeReader& reader);
+std::string read_sound(const Json& json);
+
 void read_native_birth(const NativeReader& reader);
 void read_native_life(const NativeReader& reader);
 

@@ -54,7 +54,9 @@ const AmbientEvents::Changes& AmbientEvents::follow(const std::optional<WorldLoc
             longest = std::max(longest, lasts(*definition));
         }
     }
-    if (!location || !location_ || location->world != location_->world) {
+    const auto cleared = location ? history_.cleared().find(location->world) : history_.cleared().end();
+    const bool has_new_past = cleared != history_.cleared().end() && !cleared->second && tick_ != now;
+    if (!location || !location_ || location->world != location_->world || has_new_past) {
         changes_.dropped = ids();
         clear();
     }

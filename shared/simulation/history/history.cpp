@@ -40,6 +40,7 @@ void History::record(const Frame& frame) try {
     noted_.clear();
     changed_.clear();
     dropped_.clear();
+    cleared_.clear();
     was_fresh_ = frame.fresh;
     Colliders outdated; // whose pieces then need not be decoded again
     if (frame.fresh) {
@@ -94,6 +95,13 @@ void History::apply(const Frame& frame) {
                          [this](const Stop& stopped) { stop(stopped.id); },
                          [this](const SetParameters& change) { set(change); },
                          [this](const Drop& dropped) { drop(dropped.id); },
+                         [&](const Clear& emptied) {
+                             spend(histories.size() * cost::lookup);
+                             std::erase_if(histories, [&](const EmitterHistory* history) {
+                                 return history->start.world == emptied.world;
+                             });
+                             clear(emptied);
+                         },
                          [&](const Move& moved) {
                              Move& last = moves[moved.anchor];
                              last = {moved.anchor, moved.place, moved.jumps || last.jumps, moved.attitude};
@@ -184,6 +192,19 @@ void History::drop(Id id) {
         dropped_.insert(id);
         forget(*tracked);
     }
+}
+
+void History::clear(const Clear& entry) {
+    std::vector<Id> ids;
+    tracked_.each([&](const TrackedEmitter& tracked) {
+        if (tracked.history.start.world == entry.world) {
+            ids.push_back(tracked.history.start.id);
+        }
+    });
+    spend((1 + tracked_.capacity() + 4 * ids.size()) * cost::lookup);
+    std::ranges::for_each(ids, [this](Id id) { drop(id); });
+    environment_.apply(entry, *tick_);
+    cleared_.try_emplace(entry.world, true).first->second &= entry.keeps_blocks;
 }
 
 void History::readdress(const Readdress& change) {

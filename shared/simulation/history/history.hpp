@@ -57,6 +57,9 @@ public:
 
     [[nodiscard]] const ViewerTerms& viewer_terms() const { return viewers_; }
 
+    /// The worlds that the last frame cleared, each with whether it kept its blocks.
+    [[nodiscard]] const std::map<std::string, bool>& cleared() const { return cleared_; }
+
     // As `ViewerTerms` has them.
     [[nodiscard]] Terms terms_for(const std::string& viewer) const { return viewers_.terms_for(viewer); }
     [[nodiscard]] const WorldLocation* pin_for(const std::string& viewer) const {
@@ -77,6 +80,7 @@ private:
     void stop(Id id);
     void set(const SetParameters& change);
     void drop(Id id);
+    void clear(const Clear& entry);
     void readdress(const Readdress& change);
     void move(const Move& move);
     void move(TrackedEmitter& tracked, const Sample& sample, const Path& path);
@@ -108,6 +112,7 @@ private:
     ChangeIndex changed_;
     std::vector<TrackedEmitter*> noted_; ///< whose `changes` may be set; some may be free
     std::set<Id> dropped_;
+    std::map<std::string, bool> cleared_;
     ViewerTerms viewers_;
 
     std::map<std::uint64_t, Preload> preloads_;

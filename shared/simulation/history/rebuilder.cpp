@@ -96,6 +96,11 @@ void Rebuilder::clear() {
     batch_sizes_ = {};
 }
 
+bool Rebuilder::is_waiting(Id id) {
+    return is_marked_[id] ||
+           std::ranges::any_of(batches_, [=](Batch& batch) { return batch.find(id) != nullptr; });
+}
+
 std::size_t Rebuilder::waiting() const {
     std::size_t count = marks_.size();
     for (const Batch& batch : batches_) {

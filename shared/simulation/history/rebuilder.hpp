@@ -49,7 +49,9 @@ public:
     /// Works until `allowance` has counted about so many steps.
     void rebuild_some(Allowance& allowance, std::uint64_t steps);
 
-    /// Emitters that are marked or in a batch.
+    /// It is marked or in a batch.
+    [[nodiscard]] bool is_waiting(Id id);
+    /// How many are.
     [[nodiscard]] std::size_t waiting() const;
     [[nodiscard]] std::uint64_t rebuilt() const { return rebuilt_; }
 

@@ -39,6 +39,19 @@ void ViewerSimulation::refresh() {
     keep_up(interest_.refresh(history_), false);
 }
 
+void ViewerSimulation::guess() {
+    const FloatMode mode;
+    simulation_.run_tick();
+    pass_on_sounds();
+}
+
+void ViewerSimulation::pass_on_sounds() {
+    heard_until_ = history_.tick().value_or(0);
+    listener_.listen(simulation_, [this](const FiredSound& sound) {
+        return sound.key.tick <= heard_until_ && !rebuilder_.is_waiting(sound.root);
+    });
+}
+
 void ViewerSimulation::keep_up(const Update& update, bool has_frame) {
     const Tick settled_tick = *history_.tick();
     if (update.fresh) {
@@ -76,7 +89,7 @@ void ViewerSimulation::keep_up(const Update& update, bool has_frame) {
 }
 
 void ViewerSimulation::drop(std::span<const Id> ids) {
-    simulation_.drop(ids);
+    simulation_.drop(ids, *history_.tick());
     for (const Id id : ids) {
         rebuilder_.cancel(id);
     }
@@ -172,8 +185,11 @@ const AmbientEvents::Changes& ViewerSimulation::follow_ambient_events() {
 void ViewerSimulation::start_over(Tick tick) {
     const FloatMode mode;
     const Update& update = interest_.restart(history_);
-    if (tick > simulation_.next_tick() || tick + 1 < simulation_.next_tick()) {
-        listener_.begin_at(tick);
+    // To go back among guessed ticks is not to play them again.
+    if (tick < heard_until_) {
+        listener_.begin_at(heard_until_ = tick);
+    } else if (tick > simulation_.next_tick()) {
+        listener_.skip_to(tick);
     }
     simulation_.restart(tick + 1, interest_.caps());
     rebuilder_.clear();
@@ -199,13 +215,13 @@ std::optional<EmitterHistory> ViewerSimulation::history_of(Id id) const {
 void ViewerSimulation::rebuild_all() {
     const FloatMode mode;
     rebuilder_.rebuild_all();
-    listener_.listen(simulation_);
+    pass_on_sounds();
 }
 
 void ViewerSimulation::rebuild_some(Allowance& allowance, std::uint64_t steps) {
     const FloatMode mode;
     rebuilder_.rebuild_some(allowance, steps);
-    listener_.listen(simulation_);
+    pass_on_sounds();
 }
 
 void ViewerSimulation::clear() {

@@ -40,7 +40,7 @@ public:
     void refresh();
 
     /// Runs the next tick without its frame.
-    void guess() { simulation_.run_tick(); }
+    void guess();
 
     /// Makes `tick` the one shown, with every emitter marked.
     void start_over(Tick tick);
@@ -69,6 +69,7 @@ public:
 private:
     void keep_up(const Update& update, bool has_frame);
     void drop(std::span<const Id> ids);
+    void pass_on_sounds();
     void pass_on_changes(const Update& update, bool is_late);
     /// Each visits a history, with its definition if that has arrived.
     template <class Visit>
@@ -86,7 +87,8 @@ private:
     Simulation simulation_;
     Listener listener_;
     Rebuilder rebuilder_{simulation_, history_.definitions(), [this](Id id) { return history_of(id); }};
-    std::set<Id> hidden_; ///< emitters that could touch a piece of a mesh that has yet to arrive
+    std::set<Id> hidden_;  ///< emitters that could touch a piece of a mesh that has yet to arrive
+    Tick heard_until_ = 0; ///< the history's tick, when sounds were last passed on
     std::uint64_t late_ = 0;
 };
 

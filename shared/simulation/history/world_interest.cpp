@@ -33,6 +33,7 @@ std::vector<Entry> WorldInterest::follow(const History& history, const Interest&
     const bool lacks_past = note_past_needed(history, interest, update);
     memory = memory_ != memory_before ? memory_ : 0;
     if (!update.fresh) {
+        pass_on_clears(history, interest);
         pass_on_changes(interest);
     } else if (terrain.type(air) != BlockType()) {
         entries_.emplace_back(terrain.type(air));
@@ -94,6 +95,21 @@ bool WorldInterest::note_past_needed(const History& history, const Interest& int
     const Tick kept_from = std::min(past_from_, now);
     past_from_ = std::min(needed, std::max(kept_from, now - std::min(now, memory_)));
     return past_from_ < kept_from;
+}
+
+// A viewer hears only of its own world's. It loses what it still has of another in the usual ways.
+void WorldInterest::pass_on_clears(const History& history, const Interest& interest) {
+    for (const auto& cleared : history.cleared()) {
+        const Clear clear{cleared.first, cleared.second};
+        if ((interest.location() && interest.location()->world != clear.world) ||
+            !interest.grant().allows(clear.world)) {
+            continue;
+        }
+        if (!clear.keeps_blocks) {
+            std::erase_if(chunks_, [&](const auto& held) { return held.second == clear.world; });
+        }
+        entries_.emplace_back(clear);
+    }
 }
 
 void WorldInterest::pass_on_changes(const Interest& interest) {

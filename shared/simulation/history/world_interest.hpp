@@ -30,6 +30,7 @@ private:
 
     /// True if the viewer now needs more of the past than it has.
     bool note_past_needed(const History& history, const Interest& interest, const Update& update);
+    void pass_on_clears(const History& history, const Interest& interest);
     void pass_on_changes(const Interest& interest);
     void pass_on(const Terrain::Change& change, const Interest& interest, std::set<ChunkKey>& arriving);
     void note_needs(const History& history, const Interest& interest, const Update& update, bool reviews);

@@ -5,6 +5,7 @@
 #include "shared/simulation/engine/machine.hpp"
 #include "shared/simulation/particles/counters.hpp"
 #include "shared/simulation/particles/emitter.hpp"
+#include "shared/simulation/particles/sound_list.hpp"
 #include "shared/simulation/world/probe.hpp"
 #include "sparkwire/jobs.hpp"
 #include "sparkwire/particle.hpp"
@@ -32,8 +33,7 @@ struct WorkerReport {
     std::vector<Id> finished; ///< roots, one of whose parts has
     std::vector<AnchoredPart> begun;
     std::vector<AnchoredPart> retired;
-    std::vector<Sound> sounds;
-    HeldMemory held; ///< by the sounds
+    SoundList sounds;
 };
 
 /// Two never share a cache line.

@@ -176,12 +176,13 @@ void Simulation::apply_new_scopes() {
     new_scopes_.clear();
 }
 
-void Simulation::drop(std::span<const Id> ids) {
+void Simulation::drop(std::span<const Id> ids, Tick silent_from) {
     if (ids.empty()) {
         return;
     }
     const FloatMode mode;
     const std::set<Id> roots(ids.begin(), ids.end());
+    sounds_.forget(roots, silent_from);
     for (const Id id : roots) {
         each_root_part(id, [](Pool& pool, std::uint32_t row) { pool.mark_for_removal(row); });
     }
@@ -297,8 +298,7 @@ void Simulation::adopt(const Simulation& other) {
         }
     }
     budget_.reconsider();
-    keep(other.sounds().size() * (sizeof(Sound) + limits::name_bytes));
-    std::ranges::copy(other.sounds(), std::back_inserter(sounds_));
+    sounds_.merge(other.sounds_);
     counters_.spawned += other.particle_count();
     for (const auto cause : Counters::causes) {
         counters_.*cause += other.counters_.*cause;

@@ -53,7 +53,8 @@ public:
     void widen(Id id, Tick horizon);
     /// For the emitter and all that it has started.
     void set_scope(Id id, AudienceScope scope) { new_scopes_[id] = scope; }
-    void drop(std::span<const Id> ids);
+    /// With the sounds that they have made at `silent_from` or later.
+    void drop(std::span<const Id> ids, Tick silent_from = 0);
 
     void run_tick();
 
@@ -93,8 +94,8 @@ public:
     /// The emitters whose root parts have all stopped making particles, as of the last tick.
     [[nodiscard]] std::span<const Id> finished() const { return finished_; }
 
-    /// Those of the last tick and of `sound_memory` before it. A rebuilt emitter's may be here twice.
-    [[nodiscard]] std::span<const Sound> sounds() const { return sounds_; }
+    /// Those of the last tick and of `sound_memory` before it, in order.
+    [[nodiscard]] std::span<const FiredSound> sounds() const { return sounds_.all(); }
 
     /// The particles that an emitter's root parts have.
     [[nodiscard]] std::size_t live(Id id) const;
@@ -158,8 +159,7 @@ private:
     std::map<Id, AudienceScope> new_scopes_; ///< by root
     std::vector<Id> finished_;
     Counters counters_;
-    std::vector<Sound> sounds_;
-    HeldMemory held_;              ///< by the sounds
+    SoundList sounds_;
     std::vector<Family> families_; ///< kept between ticks only for its memory
 };
 

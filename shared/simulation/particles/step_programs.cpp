@@ -69,6 +69,9 @@ struct ColumnUses {
             need(firing.flag);
             std::ranges::for_each(firing.position, need);
             std::ranges::for_each(firing.arguments, need, &Carry::from);
+            if (firing.contact) {
+                std::ranges::for_each(*firing.contact, need);
+            }
         }
     }
 

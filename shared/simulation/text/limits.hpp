@@ -52,6 +52,7 @@ inline constexpr std::size_t generations = 4;
 inline constexpr std::size_t extensions = 16;
 inline constexpr std::size_t phases = 16;
 inline constexpr std::size_t media = 16;
+inline constexpr std::size_t trigger_surfaces = 64;
 inline constexpr float grid_side = 100;
 inline constexpr std::uint32_t sheet_side = 4096; ///< columns or rows
 inline constexpr std::size_t bundles = 64;
@@ -181,6 +182,7 @@ inline constexpr std::uint32_t rejoin_seconds = 20;
 inline constexpr std::uint32_t asset_wait_seconds = 60;
 /// Any other effect is fetched when it is first needed.
 inline constexpr std::size_t preloads = 8192;
+inline constexpr std::size_t sounds_per_tick = 4096;
 inline constexpr std::size_t c_backlog = 4096; ///< notices, or sounds, that wait for a C program
 
 // What a viewer plays itself

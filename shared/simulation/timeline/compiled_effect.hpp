@@ -83,6 +83,19 @@ struct Tally {
     bool operator==(const Tally&) const = default;
 };
 
+/// Where each value that a particle gives with a sound is in `Firing::contact`.
+namespace contact_value {
+inline constexpr std::size_t normal = 0;  ///< x, y, z
+inline constexpr std::size_t surface = 3; ///< a `medium_number`, or 0
+inline constexpr std::size_t speed = 4;
+inline constexpr std::size_t count = 5;
+} // namespace contact_value
+
+/// Ticks for which a viewer can still tell its host of a sound that it has had late.
+constexpr Tick sound_memory(std::uint32_t tick_rate) {
+    return tick_rate / 2;
+}
+
 /// Starts an emitter of a later part, as an event, or makes a sound.
 struct Firing {
     std::uint16_t part = 0;
@@ -90,6 +103,7 @@ struct Firing {
     std::array<Register, 3> position{};
     std::vector<Carry> arguments;
     std::string sound; ///< if there is one, in place of the part
+    std::optional<std::array<Register, contact_value::count>> contact;
     bool operator==(const Firing&) const = default;
 };
 

@@ -120,6 +120,13 @@ struct Drop {
     bool operator==(const Drop&) const = default;
 };
 
+/// Every emitter of a world is gone at once, with its particles.
+struct Clear {
+    std::string world;
+    bool keeps_blocks = false; ///< or else they are gone too, with their past
+    bool operator==(const Clear&) const = default;
+};
+
 struct Move {
     Id anchor = 0;
     Place place;
@@ -228,9 +235,10 @@ struct EmitterHistory {
     bool operator==(const EmitterHistory&) const = default;
 };
 
-using Entry = std::variant<Define, Start, Stop, Drop, Move, Readdress, EmitterHistory, Terms, Marker,
-                           BlockType, Edit, ChunkHistory, Attractor, AttractorHistory, Pin, Forget, Preload,
-                           ViewerGrant, SetParameters, Collider, ColliderMove, ColliderHistory, MeshPiece>;
+using Entry =
+    std::variant<Define, Start, Stop, Drop, Move, Readdress, EmitterHistory, Terms, Marker, BlockType, Edit,
+                 ChunkHistory, Attractor, AttractorHistory, Pin, Forget, Preload, ViewerGrant, SetParameters,
+                 Collider, ColliderMove, ColliderHistory, MeshPiece, Clear>;
 
 /// The entry that gives an attractor or a collider this state, which may be a move of its last.
 Entry entry_for(const Attractor& state, bool is_move);

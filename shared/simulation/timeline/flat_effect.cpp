@@ -45,8 +45,11 @@ std::vector<Offset<proto::Firing>> pack_firings(Builder& builder, const std::vec
     return map(firings, [&](const Firing& firing) {
         const std::vector<Register> position(firing.position.begin(), firing.position.end());
         const auto arguments = pack_carries(firing.arguments);
+        const auto contact = firing.contact ? std::vector(firing.contact->begin(), firing.contact->end())
+                                            : std::vector<Register>();
         return proto::CreateFiringDirect(builder, firing.part, firing.flag, &position,
-                                         unless_empty(arguments), unless_empty(firing.sound));
+                                         unless_empty(arguments), unless_empty(firing.sound),
+                                         unless_empty(contact));
     });
 }
 
@@ -127,8 +130,14 @@ std::array<float, count> unpack_numbers(const flatbuffers::Array<float, count>* 
 
 std::vector<Firing> unpack_firings(const Tables<proto::Firing>* packed) {
     return map(packed, limits::firings, "firings", [](const proto::Firing* f) {
-        return Firing{f->part(), f->flag(), unpack_registers<3>(*f->position()),
-                      unpack_carries(f->arguments()), name(f->sound())};
+        return Firing{f->part(),
+                      f->flag(),
+                      unpack_registers<3>(*f->position()),
+                      unpack_carries(f->arguments()),
+                      name(f->sound()),
+                      f->contact() != nullptr
+                          ? std::optional(unpack_registers<contact_value::count>(*f->contact()))
+                          : std::nullopt};
     });
 }
 

@@ -104,6 +104,10 @@ Offset<proto::Marker> pack(Builder& builder, const Marker& marker) {
     return proto::CreateMarkerDirect(builder, marker.name.c_str());
 }
 
+Offset<proto::Clear> pack(Builder& builder, const Clear& clear) {
+    return proto::CreateClearDirect(builder, unless_empty(clear.world), clear.keeps_blocks);
+}
+
 Offset<proto::Pin> pack(Builder& builder, const Pin& pin) {
     const WorldLocation location = pin.location.value_or(WorldLocation());
     const proto::Place place = pack_place(location.place);
@@ -242,6 +246,10 @@ Entry unpack(proto::Entry type, const void* entry, const ListReader& lists) {
         return unpack(*static_cast<const proto::Pin*>(entry));
     case proto::Entry::Marker:
         return Marker{name(static_cast<const proto::Marker*>(entry)->name())};
+    case proto::Entry::Clear: {
+        const auto* clear = static_cast<const proto::Clear*>(entry);
+        return Clear{name(clear->world()), clear->keeps_blocks()};
+    }
     case proto::Entry::BlockType:
         return unpack_world(*static_cast<const proto::BlockType*>(entry));
     case proto::Entry::Edit:

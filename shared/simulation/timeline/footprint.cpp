@@ -117,6 +117,7 @@ std::size_t footprint(const Frame& frame) {
         [](const Readdress& change) { return items_in(change.audience); },
         [](const SetParameters& change) { return items_in(change.arguments); },
         [](const Marker& marker) { return marker.name.size(); },
+        [](const Clear& clear) { return clear.world.size(); },
         [](const Pin& pin) { return pin.viewer.size() + (pin.location ? pin.location->world.size() : 0); },
         [](const ChunkHistory& history) {
             return history.world.size() + items_in(history.blocks) + items_in(history.edits);

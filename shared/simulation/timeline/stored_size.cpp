@@ -133,6 +133,7 @@ std::size_t stored_size(const Entry& entry) {
                    (1 + define.textures.size()) * (sizeof(ContentHash) + pointer_bytes);
         },
         [](const Marker& marker) { return least_stored_size + stored_size(marker.name); },
+        [](const Clear& clear) { return least_stored_size + stored_size(clear.world); },
         [](const Preload& preload) { return least_stored_size + stored_size(preload.world.value_or("")); },
         [](const Pin& pin) {
             return least_stored_size + stored_size(pin.viewer) +

@@ -108,6 +108,9 @@ void validate(const CompiledEffect& effect) {
             for (const Register result : firing.position) {
                 require_result(program, result);
             }
+            for (std::size_t i = 0; firing.contact && i < firing.contact->size(); ++i) {
+                require_result(program, (*firing.contact)[i]);
+            }
             require(firing.flag < program.columns, "a firing's flag has no column");
             if (firing.sound.empty()) {
                 require(firing.part > index && firing.part < effect.parts.size() &&

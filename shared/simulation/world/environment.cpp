@@ -1,6 +1,15 @@
 #include "shared/simulation/world/environment.hpp"
 
 namespace sparkwire {
+
+std::string_view Environment::surface_name(float number) const {
+    if (const std::string* name = colliders.surface_name(number)) {
+        return *name;
+    }
+    const BlockType* block = terrain.type_named(number);
+    return block != nullptr ? std::string_view(block->name) : std::string_view();
+}
+
 void Environment::begin_tick(Tick tick) {
     terrain.clear_changes();
     attractors.clear_changes();
@@ -21,6 +30,7 @@ void Environment::apply(const Entry& entry, Tick tick, const Assets* assets) {
         Cases{[&](const BlockType& type) { terrain.define(type); },
               [&](const Edit& edit) { terrain.apply(edit, tick); },
               [&](const ChunkHistory& history) { terrain.replace_history(history); },
+              [&](const Clear& clear) { clear.keeps_blocks ? void() : terrain.clear(key_of(clear.world)); },
               [&](const Attractor& attractor) { attractors.apply(attractor, tick); },
               [&](const AttractorHistory& history) { attractors.replace_history(history); },
               [&](const Collider& collider) { colliders.apply(collider, tick); },

@@ -31,6 +31,9 @@ struct Environment {
         return terrain.stored_bytes() + attractors.stored_bytes() + colliders.stored_bytes();
     }
 
+    /// Of the surface or the type of block that has this `medium_number`. Empty if there is none.
+    [[nodiscard]] std::string_view surface_name(float number) const;
+
     /// Forgets what the last tick changed and, now and then, what is older than `memory`.
     void begin_tick(Tick tick);
 

@@ -16,6 +16,8 @@ std::atomic<std::uint64_t> last_version;
 constexpr std::size_t most_chunks_painted = 1024;
 constexpr std::size_t edits_per_chunk_painted = 32;
 
+constexpr Cell lowest_chunk{INT32_MIN, INT32_MIN, INT32_MIN};
+
 bool fills_chunk(const Edit& edit, const Cell& chunk) {
     const CellBox whole = CellBox::of_chunk(chunk);
     return !edit.carve && edit.runs.empty() && (edit.box & whole) == whole;
@@ -110,6 +112,8 @@ void Terrain::define(const BlockType& type) {
     types_.resize(std::max<std::size_t>(types_.size(), type.number + 1));
     std::optional<BlockType>& known = types_[type.number];
     if (type.number != air) {
+        by_name_.erase({known ? medium_number(known->name) : 0, type.number});
+        by_name_.emplace(medium_number(type.name), type.number);
         known = type;
     }
     known->light = type.light;
@@ -226,6 +230,23 @@ void Terrain::replace_history(const ChunkHistory& history) {
     changes_.push_back({nullptr, {key}});
 }
 
+void Terrain::clear(NameKey world) {
+    Change change;
+    for (auto entry = chunks_.lower_bound({world, lowest_chunk});
+         entry != chunks_.end() && entry->first.world == world; entry = chunks_.erase(entry)) {
+        const auto& [key, chunk] = *entry;
+        spend((2 + chunk.edits.size()) * cost::lookup);
+        runs_ -= chunk.blocks.size();
+        stored_bytes_ -= stored_size_of(chunk, key.at);
+        edited_.erase(key);
+        change.chunks.push_back(key);
+    }
+    if (!change.chunks.empty()) {
+        revision_ = ++last_version;
+        changes_.push_back(std::move(change));
+    }
+}
+
 bool Terrain::forget_before(Tick tick) {
     std::size_t painted = 0;
     for (auto key = unfinished_ ? edited_.lower_bound(*unfinished_) : edited_.begin();
@@ -272,9 +293,19 @@ std::vector<bool> Terrain::types_in_use() const {
     return used;
 }
 
+const BlockType* Terrain::type_named(float number) const {
+    const auto found = by_name_.lower_bound({number, air});
+    return found != by_name_.end() && found->first == number ? &type(found->second) : nullptr;
+}
+
 const Chunk* Terrain::find(const ChunkKey& key) const {
     const auto found = chunks_.find(key);
     return found == chunks_.end() ? nullptr : &found->second;
+}
+
+bool Terrain::has_blocks(NameKey world) const {
+    const auto first = chunks_.lower_bound({world, lowest_chunk});
+    return first != chunks_.end() && first->first.world == world;
 }
 
 std::vector<ChunkKey> Terrain::within(NameKey world, const CellBox& box) const {

@@ -42,7 +42,7 @@ void paint(const Edit& edit, const Cell& chunk, Blocks& blocks);
 /// passes a limit.
 class Terrain {
 public:
-    /// Something that has happened to some chunks: an edit, or else a replacement by a `ChunkHistory`.
+    /// Something that has happened to some chunks: an edit, or else a replacement of their past too.
     struct Change {
         SharedEdit edit;
         std::vector<ChunkKey> chunks;
@@ -51,6 +51,9 @@ public:
     void define(const BlockType& type);
     void apply(const Edit& edit, Tick tick);
     void replace_history(const ChunkHistory& history);
+
+    /// The world has no blocks, and never had any.
+    void clear(NameKey world);
 
     /// Keeps no way to tell how things were before `tick`. So that no tick is held up, it may stop short, and
     /// is then false.
@@ -69,8 +72,14 @@ public:
     [[nodiscard]] const std::vector<std::optional<BlockType>>& types() const { return types_; }
     [[nodiscard]] const std::set<BlockNumber>& ambient_types() const { return ambient_types_; }
 
+    /// One whose name has that `medium_number`, or null.
+    [[nodiscard]] const BlockType* type_named(float number) const;
+
     [[nodiscard]] const std::map<ChunkKey, Chunk>& chunks() const { return chunks_; }
     [[nodiscard]] const Chunk* find(const ChunkKey& key) const;
+
+    /// Or it had some in the past that is kept.
+    [[nodiscard]] bool has_blocks(NameKey world) const;
 
     /// Those that there are in a box of chunks.
     [[nodiscard]] std::vector<ChunkKey> within(NameKey world, const CellBox& box) const;
@@ -99,6 +108,7 @@ private:
 
     std::vector<std::optional<BlockType>> types_{BlockType()};
     std::set<BlockNumber> ambient_types_;
+    std::set<std::pair<float, BlockNumber>> by_name_; ///< by `medium_number`
     std::map<ChunkKey, Chunk> chunks_;
     std::optional<ChunkKey> unfinished_; ///< where `forget_before` goes on from
     std::set<ChunkKey> edited_;          ///< that have edits

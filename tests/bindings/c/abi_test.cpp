@@ -55,8 +55,8 @@ TEST_CASE("The C structs keep their layout", "[capi]"){
                         CHECK_LAYOUT(sparkwire_viewer_settings, "8 16 24 32 56 64 72 80 88 96 / 104", &s.name,
                                      &s.token, &s.authorities, &s.at, &s.world, &s.caps, &s.effects,
                                      &s.textures, &s.record,
-                                     &s.shapes) CHECK_LAYOUT(sparkwire_sound, "8 16 40 48 56 / 64", &s.name,
-                                                             &s.at, &s.id, &s.emitter, &s.tick)
+                                     &s.shapes) CHECK_LAYOUT(sparkwire_sound, "8 16 40 48 56 64 72 80 92 / 96", &s.name,
+                                                             &s.at, &s.id, &s.emitter, &s.tick, &s.effect, &s.surface, &s.normal, &s.speed)
                             CHECK_LAYOUT(sparkwire_viewer_status, "8 16 20 24 28 32 36 / 40", &s.tick,
                                          &s.tick_rate, &s.particles, &s.connected, &s.ended, &s.complete,
                                          &s.waiting_emitters)

@@ -583,4 +583,30 @@ TEST_CASE("A C viewer hands over each sound once", "[capi]") {
     CHECK(sparkwire_viewer_next_sound(match.viewer, sound) == SPARKWIRE_NOTHING);
 }
 
+TEST_CASE("A C viewer hands over a contact, and a C server clears a world", "[capi]") {
+    const Match match;
+    Owned anchor, drop;
+    ok(sparkwire_server_define(match.server, "drop", R"({"burst": 1, "lifetime": 9, "velocity": [0, -8, 0],
+        "collision": "stop", "sub_emitters": [{"on": "contact", "sound": "tap"}]})"));
+    ok(sparkwire_server_submit(match.server, R"({"op":"blocks","at":[0,0,0],"block":"stone"})", nullptr));
+    ok(sparkwire_server_anchor(match.server, nullptr, &anchor.handle));
+    CHECK(match.particles() == 0);
+    ok(sparkwire_server_start(match.server, "drop", Shot({.at = {0.5, 1.5, 0.5}}), &drop.handle));
+    for (int tick = 0; tick < 3; ++tick) {
+        CHECK(match.particles() == 1);
+    }
+    Sized<sparkwire_sound> sound;
+    ok(sparkwire_viewer_next_sound(match.viewer, sound));
+    CHECK((sound.effect == std::string("drop") && sound.surface == std::string("stone")));
+    CHECK((std::to_array(sound.normal) == std::array{0.0F, 1.0F, 0.0F} && sound.speed == 8));
+
+    const Sized<sparkwire_pose> pose;
+    ok(sparkwire_server_clear(match.server, nullptr, 1));
+    fails(sparkwire_emitter_burst(drop, 0), SPARKWIRE_STALE, "is stale");
+    ok(sparkwire_move(anchor, &pose));
+    CHECK(match.particles() == 0);
+    ok(sparkwire_server_clear(match.server, "", 0));
+    fails(sparkwire_move(anchor, &pose), SPARKWIRE_STALE, "is stale");
+}
+
 } // namespace sparkwire::test::capi

@@ -221,6 +221,30 @@ Scene parameters_scene() {
 )"};
 }
 
+/// Contacts by surface, with their sounds, in two rounds. The first ends with the level kept.
+Scene rounds_scene() {
+    return {
+        {{"shot", R"j({"rate": 30, "lifetime": 0.8, "velocity": {"spread": 7}, "gravity": 20, "sound": "bang",
+                 "collision": {"type": "bounce", "restitution": "q.last_surface('sand') ? 0.1 : 0.6"},
+                 "sub_emitters": [
+                     {"on": "contact", "surface": "stone", "sound": "ping", "align": true,
+                      "effect": {"burst": 2, "lifetime": 0.1, "velocity": [1, 2, 0]}},
+                     {"on": "contact", "surface": {"except": "stone"}, "min_speed": 3, "sound": "thud"},
+                     {"on": "death", "sound": "fizz"}]})j"}},
+        R"({"tick":0,"op":"block","name":"vent","boxes":[],"ambient":{"effect":"shot","rate":2}}
+{"tick":0,"op":"blocks","from":[-8,-2,-8],"to":[8,-1,8],"block":"stone"}
+{"tick":0,"op":"blocks","from":[1,0,-8],"to":[1,2,8],"block":"sand"}
+{"tick":0,"op":"blocks","at":[-2,1,0],"block":"vent"}
+{"tick":0,"op":"start","id":"gun","effect":"shot","at":[0,1,0]}
+{"tick":14,"op":"clear","keep_level":true}
+{"tick":14,"op":"start","id":"gun","effect":"shot","at":[0.5,1,0]}
+{"tick":26,"op":"emit","effect":"shot","at":[0,2,0]}
+{"tick":26,"op":"clear"}
+{"tick":26,"op":"blocks","at":[-2,1,0],"block":"vent"}
+{"tick":27,"op":"emit","effect":"shot","at":[0,1,0]}
+)"};
+}
+
 /// Its states move a locator, and start an effect whose bound children stay on that.
 Scene entity_scene() {
     const std::string burst = R"({"num_particles": 2})";
@@ -269,6 +293,7 @@ std::map<std::string, std::function<Bytes()>> conformance_recipes() {
         {"set", [] { return record_scene(parameters_scene(), 64); }},
         {"set-late-join", [] { return record_scene(parameters_scene(), 64, 50); }},
         {"entity", [] { return record_scene(entity_scene(), 44, 12); }},
+        {"rounds", [] { return record_scene(rounds_scene(), 40); }},
         {"crowd", [] { return record_scene(crowd_scene(), 15); }},
         {"private", [] { return record_scene(private_scene(), 70); }},
         {"sight", [] { return record_scene(sight_scene(), 44); }},

@@ -325,7 +325,7 @@ TEST_CASE("Sound keyframes reach the host", "[model]") {
     while (viewer.tick() < 15U && viewer.step()) {
     }
     REQUIRE(heard.size() == 2);
-    CHECK(heard[1] == Sound{heard[1].id, 12, "step", {1, 2, 3}, heard[0].emitter});
+    CHECK(heard[1] == Sound{heard[1].id, 12, "step", {1, 2, 3}, heard[0].emitter, "m"});
 }
 
 TEST_CASE("A bone with a global rotation ignores its parents' rotations, where it is drawn too", "[model]") {

@@ -86,6 +86,8 @@ std::vector<SchemaSample> schema_samples() {
         {"", "", R"({"burst": 1})"},
         {"parameter", "/params/p", R"({"default": 1})"},
         {"sub_emitter", "/sub_emitters/0", R"({"on": "tick", "effect": {"burst": 1}})"},
+        {"sub_emitter", "/sub_emitters/0", R"({"on": "contact", "sound": "ping"})"},
+        {"other_surfaces", "/sub_emitters/0/surface", R"({"except": "metal"})"},
         {"trail", "/trail", R"({"spacing": 1})"},
         {"velocity", "/velocity", "{}"},
         {"cone", "/velocity/cone", "{}"},
@@ -116,6 +118,10 @@ std::vector<SchemaSample> schema_samples() {
 
 std::string effect_around(const SchemaSample& sample, const Document& object) {
     Document effect{{"burst", 1}};
+    if (sample.pointer.starts_with("/sub_emitters")) {
+        effect.update({{"collision", "stop"},
+                       {"sub_emitters", Document::parse(R"([{"on": "death", "sound": "pop"}])")}});
+    }
     effect[Document::json_pointer(sample.pointer)] = object;
     return effect.dump();
 }
@@ -191,7 +197,7 @@ TEST_CASE("The importer takes every choice that the schema offers", "[schema]") 
 TEST_CASE("The schema and the importer both take the rarer forms", "[schema]") {
     const Effects effects{
         R"({"$schema": "effect.schema.json", "extends": "smoke", "texture": null, "rate": null, "burst": 3})",
-        R"({"emitters": ["smoke", {"burst": 1}], "priority": 9, "params": {"n": 1}})",
+        R"({"emitters": ["smoke", {"burst": 1}], "priority": 9, "sound": "boom", "params": {"n": 1}})",
         R"({"params": {"tint": "#ff0000", "wind": [1, 0, 0]}, "rate": 1, "color": "v.tint", "velocity": "v.wind"})",
         R"({"burst": 1, "drag": [1, {"keep": 0.9, "per": 0.05}, [1, 2]], "medium": ["air", "water"]})",
         R"({"burst": 1, "color": {"over_life": {"0": "@water", "0.5": [1, [0, 1], 0]}, "ease": ["quad_in"]}})",
@@ -204,25 +210,31 @@ TEST_CASE("The schema and the importer both take the rarer forms", "[schema]") {
 }
 
 TEST_CASE("The schema and the importer both refuse a bad effect", "[schema]") {
-    const Effects effects{R"({"lifetime": 1})",
-                          R"({"burst": -1})",
-                          R"({"burst": 1, "lifetime": [-1, 1]})",
-                          R"({"burst": 1, "alpha": 2})",
-                          R"({"burst": 1, "priority": 10})",
-                          R"({"burst": 1, "blend": "add"})",
-                          R"({"burst": 1, "size": [1, 2, 3]})",
-                          R"({"burst": 1, "size": {}})",
-                          R"({"burst": 1, "color": "red"})",
-                          R"({"burst": 1, "size": {"curve": [0, 1]}})",
-                          R"({"burst": 1, "size": {"over_life": {"end": 1}}})",
-                          R"({"burst": 1, "size": {"pulse": 1, "ease": "in_sine"}})",
-                          R"({"burst": 1, "velocity": [0, 1]})",
-                          R"({"burst": 1, "shape": {"type": "box", "radius": 1}})",
-                          R"({"trail": {"spacing": 0}})",
-                          R"({"burst": 1, "collision": {"type": "stop", "restitution": 1}})",
-                          R"({"emitters": ["smoke"], "size": 1})",
-                          R"({"emitters": [{"burst": 1, "lifetme": 1}]})",
-                          R"({"burst": 1, "sub_emitters": [{"on": "death", "rate": 1, "effect": "smoke"}]})"};
+    const Effects effects{
+        R"({"lifetime": 1})",
+        R"({"burst": -1})",
+        R"({"burst": 1, "lifetime": [-1, 1]})",
+        R"({"burst": 1, "alpha": 2})",
+        R"({"burst": 1, "priority": 10})",
+        R"({"burst": 1, "blend": "add"})",
+        R"({"burst": 1, "size": [1, 2, 3]})",
+        R"({"burst": 1, "size": {}})",
+        R"({"burst": 1, "color": "red"})",
+        R"({"burst": 1, "size": {"curve": [0, 1]}})",
+        R"({"burst": 1, "size": {"over_life": {"end": 1}}})",
+        R"({"burst": 1, "size": {"pulse": 1, "ease": "in_sine"}})",
+        R"({"burst": 1, "velocity": [0, 1]})",
+        R"({"burst": 1, "shape": {"type": "box", "radius": 1}})",
+        R"({"trail": {"spacing": 0}})",
+        R"({"burst": 1, "collision": {"type": "stop", "restitution": 1}})",
+        R"({"emitters": ["smoke"], "size": 1})",
+        R"({"burst": 1, "sound": ""})",
+        R"({"burst": 1, "sub_emitters": [{"on": "death"}]})",
+        R"({"burst": 1, "sub_emitters": [{"on": "death", "sound": "pop", "align": true}]})",
+        R"({"burst": 1, "sub_emitters": [{"on": "death", "sound": "pop", "min_speed": 1}]})",
+        R"({"burst": 1, "collision": "stop", "sub_emitters": [{"on": "birth", "sound": "a", "surface": "b"}]})",
+        R"({"emitters": [{"burst": 1, "lifetme": 1}]})",
+        R"({"burst": 1, "sub_emitters": [{"on": "death", "rate": 1, "effect": "smoke"}]})"};
     CHECK(misfits(effects) == effects);
     for (const std::string& effect : effects) {
         INFO(effect);
