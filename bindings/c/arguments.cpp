@@ -277,7 +277,8 @@ ViewerSettings settings_of(const sparkwire_viewer_settings& settings) {
             .caps = caps_of(settings.caps),
             .effects = list_of<std::filesystem::path>(settings.effects),
             .textures = if_given(settings.textures),
-            .record = if_given(settings.record)};
+            .record = if_given(settings.record),
+            .rewind_seconds = settings.rewind_seconds};
 }
 
 View view_of(const sparkwire_view& view) {

@@ -76,6 +76,14 @@ sparkwire_result sparkwire_viewer_settle(sparkwire_viewer viewer, uint32_t tick,
     return guarded([&] { return viewer_of(viewer)->settle(tick, std::chrono::duration<double>(seconds)); });
 }
 
+sparkwire_result sparkwire_viewer_rewind(sparkwire_viewer viewer, double tick) {
+    return guarded([&] { return viewer_of(viewer)->rewind(tick); });
+}
+
+sparkwire_result sparkwire_viewer_return_to_present(sparkwire_viewer viewer) {
+    return guarded([&] { viewer_of(viewer)->return_to_present(); });
+}
+
 sparkwire_result sparkwire_viewer_look_from(sparkwire_viewer viewer, const double at[3], const char* world) {
     return guarded([&] { viewer_of(viewer)->look_from(position_of(at, "at"), if_given(world)); });
 }
@@ -150,13 +158,16 @@ sparkwire_result sparkwire_viewer_get_status(sparkwire_viewer viewer, sparkwire_
     return guarded([&] {
         const Answer answer(status, "status");
         const std::shared_ptr<Viewer> ours = viewer_of(viewer);
+        const std::optional<Tick> earliest = ours->earliest_tick();
         answer.give({.tick = ours->tick().value_or(-1),
                      .tick_rate = ours->tick_rate(),
                      .particles = static_cast<std::uint32_t>(ours->particle_count()),
                      .connected = ours->connected(),
                      .ended = ours->ended(),
                      .complete = ours->complete(),
-                     .waiting_emitters = static_cast<std::uint32_t>(ours->waiting_emitters())});
+                     .waiting_emitters = static_cast<std::uint32_t>(ours->waiting_emitters()),
+                     .rewound = ours->rewound(),
+                     .earliest_tick = earliest ? static_cast<std::int32_t>(*earliest) : -1});
     });
 }
 

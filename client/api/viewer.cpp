@@ -45,6 +45,21 @@ CostLimits cost_limits_for(double allowance) {
             static_cast<std::size_t>(allowance * limits::viewer_bytes)};
 }
 
+double checked_rewind_seconds(double seconds) {
+    if (!(seconds >= 0 && seconds <= limits::rewind_seconds)) {
+        throw Error(
+            fmt::format("`rewind_seconds` must be from 0 to {}, not {}", limits::rewind_seconds, seconds));
+    }
+    return seconds;
+}
+
+double checked_moment(double tick) {
+    if (!std::isfinite(tick)) {
+        throw Error(fmt::format("a tick must be finite, not {}", tick));
+    }
+    return tick;
+}
+
 void check(const View& view, float aspect) {
     place_of(view.eye);
     const auto is_finite = [](const Float3& axis) { return std::isfinite(axis[0] + axis[1] + axis[2]); };
@@ -76,6 +91,7 @@ Viewer::Parts::Parts(const ViewerSettings& settings, const Connect& connect, con
                 .record = settings.record ? record_to({*settings.record}) : nullptr,
                 .on_sound = !settings.on_sound ? Listener::Callback()
                                                : [this, play = settings.on_sound](const Sound& sound) {
+                                                     local_effects.set_rewound(playhead.is_rewound());
                                                      if (!local_effects.hides(sound.emitter)) {
                                                          play(sound);
                                                      }
@@ -83,7 +99,9 @@ Viewer::Parts::Parts(const ViewerSettings& settings, const Connect& connect, con
                 .cost_limits = cost_limits_for(settings.allowance),
                 .jobs = settings.jobs,
                 .on_predicted = [this](const TrackedEmitter& tracked) { local_effects.confirm(tracked); },
-                .on_cleared = [this] { local_effects.cancel_all(); }, .warn = warn}),
+                .on_cleared = [this] { local_effects.cancel_all(); },
+                .warn = warn,
+                .rewind_seconds = checked_rewind_seconds(settings.rewind_seconds)}),
       effects(settings.effects, settings.archives, playhead.tick_rate(), assets, EffectTable::Narrowing::all_parameters), local_effects(settings.on_sound) {
     report(effects.take_warnings());
 }
@@ -117,6 +135,7 @@ void Viewer::Parts::seek(double tick, std::chrono::milliseconds patience) {
 
 void Viewer::Parts::pass_time(double seconds) {
     entity_poses.note_time();
+    local_effects.set_rewound(playhead.is_rewound());
     if (!local_effects.empty()) {
         try {
             playhead.run_within_cost_limits([&] {
@@ -166,10 +185,7 @@ void Viewer::advance(std::chrono::duration<double> elapsed) {
 }
 
 void Viewer::seek(double tick) {
-    if (!std::isfinite(tick)) {
-        throw Error(fmt::format("a tick must be finite, not {}", tick));
-    }
-    parts_->seek(tick, {});
+    parts_->seek(checked_moment(tick), {});
 }
 
 bool Viewer::settle(Tick tick, std::chrono::duration<double> patience) {
@@ -179,13 +195,42 @@ bool Viewer::settle(Tick tick, std::chrono::duration<double> patience) {
         if (playhead.settled() && playhead.tick() >= tick) {
             return playhead.tick() == tick;
         }
-        if ((playhead.settled() && ended()) || !(std::chrono::steady_clock::now() - start < patience)) {
+        // More can come of the present, but not of a past that was served for another place.
+        const bool is_final = rewound() ? playhead.complete() && playhead.tick() == playhead.history().tick()
+                                        : playhead.settled() && ended();
+        if (is_final || !(std::chrono::steady_clock::now() - start < patience)) {
             return false;
         }
         if (playhead.source().link()) {
             std::this_thread::sleep_for(settling_interval);
         }
     }
+}
+
+bool Viewer::rewind(double tick) {
+    Parts& parts = *parts_;
+    if (!parts.playhead.rewind(checked_moment(tick))) {
+        return false;
+    }
+    if (!parts.playhead.source().link()) {
+        parts.local_effects.clear();
+    }
+    parts.sought.reset();
+    parts.pass_time(0);
+    return true;
+}
+
+void Viewer::return_to_present() {
+    parts_->playhead.return_to_present();
+    parts_->local_effects.set_rewound(rewound());
+}
+
+bool Viewer::rewound() const {
+    return parts_->playhead.is_rewound();
+}
+
+std::optional<Tick> Viewer::earliest_tick() const {
+    return parts_->playhead.earliest();
 }
 
 void Viewer::look_from(const Position& at, const std::optional<std::string>& world) {
@@ -303,8 +348,7 @@ std::size_t Viewer::waiting_emitters() const {
 }
 
 bool Viewer::ended() const {
-    const Playhead& playhead = parts_->playhead;
-    return playhead.source().ended() && playhead.tick() >= playhead.history().tick();
+    return parts_->playhead.ended();
 }
 
 std::size_t Viewer::particle_count() const {

@@ -8,6 +8,8 @@
 namespace sparkwire {
 namespace {
 
+constexpr double window_rewind_seconds = 30;
+
 /// A file is read at each joining, so that a game can renew it.
 std::function<std::string()> token_for(const ViewerOptions& options) {
     if (options.token_file) {
@@ -45,7 +47,8 @@ std::unique_ptr<Playhead> open_viewer(const ViewerOptions& options, const Usage&
     PlayheadSettings settings{.viewpoint = viewpoint_for(options, use),
                               .interpolate = use.between_ticks,
                               .on_sound = std::move(on_sound),
-                              .clock = use.clock};
+                              .clock = use.clock,
+                              .rewind_seconds = use.in_window ? window_rewind_seconds : 0};
     if (options.record) {
         settings.record = record_to({*options.record, options.overwrite});
     }

@@ -113,6 +113,17 @@ const Topic winding{
           editor.player.clear_loop();
       }}}};
 
+const Topic watching_live{
+    "Time",
+    [](const EditorState& editor) { return editor.player.viewer().source().link().has_value(); },
+    {{"Left",
+      "five seconds back",
+      {Key::left},
+      [](EditorState& editor, std::size_t) { editor.player.rewind(std::chrono::seconds(5)); }},
+     {"End", "return to the present", {Key::end}, [](EditorState& editor, std::size_t) {
+          editor.player.viewer().return_to_present();
+      }}}};
+
 const Topic inspecting{"Particles",
                        [](const EditorState& editor) { return !editor.browser; },
                        {{"click", "show the event that made a particle"}}};
@@ -159,7 +170,8 @@ const Topic arranging{
      {"Ctrl+click", "type a number into a slider"},
      {"Escape", "close", {Key::escape}, go_back}}};
 
-constexpr std::array topics{&browsing, &replaying, &inspecting, &winding, &looking, &arranging};
+constexpr std::array topics{&browsing,      &replaying, &inspecting, &winding,
+                            &watching_live, &looking,   &arranging};
 
 } // namespace
 

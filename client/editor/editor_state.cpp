@@ -140,6 +140,7 @@ void EditorState::close() {
 std::string EditorState::title() const {
     std::string title = printable(browser ? browser->workspace.chosen().name : title_);
     title += browser && browser->workspace.draft().edited() ? " (changed)" : "";
+    title += player.viewer().is_rewound() ? ", rewound" : "";
     return player.paused() ? fmt::format("{}, paused at tick {}", title, player.tick()) : title;
 }
 

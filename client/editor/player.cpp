@@ -87,6 +87,12 @@ void Player::pause_at(Tick tick) {
     seek(tick);
 }
 
+void Player::rewind(std::chrono::duration<double> time) {
+    if (const std::optional<Tick> earliest = viewer_->earliest()) {
+        viewer_->rewind(std::max<double>(viewer_->moment() - time.count() / seconds_at(1), *earliest));
+    }
+}
+
 void Player::set_speed(double speed) {
     speed_ = std::clamp(speed, speeds.front(), speeds.back());
 }

@@ -38,6 +38,9 @@ public:
     void seek(Tick tick);
     void pause_at(Tick tick);
 
+    /// With a server: goes back by so long, or as far as it can.
+    void rewind(std::chrono::duration<double> time);
+
     /// Within the first and the last of `speeds`.
     void set_speed(double speed);
 

@@ -62,6 +62,11 @@ bool ConnectedSource::covers_viewpoint() const {
     return end_.covers_viewpoint();
 }
 
+std::optional<Request> ConnectedSource::served() const {
+    const std::lock_guard lock(mutex_);
+    return end_.served();
+}
+
 std::optional<Link> ConnectedSource::link() const {
     const std::lock_guard lock(mutex_);
     return end_.link(Clock::now());

@@ -25,6 +25,7 @@ public:
     [[nodiscard]] bool has(const Define& define) const override;
     void look(const Viewpoint& viewpoint) override;
     [[nodiscard]] bool covers_viewpoint() const override;
+    [[nodiscard]] std::optional<Request> served() const override;
     [[nodiscard]] std::optional<Link> link() const override;
 
 private:

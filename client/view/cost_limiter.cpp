@@ -48,6 +48,16 @@ std::size_t bytes_in(const Environment& environment) {
     return bytes;
 }
 
+std::size_t bytes_in(const ViewerTimeline& timeline) {
+    std::size_t bytes = bytes_in(timeline.history().environment()) + timeline.pending_emitters.bytes();
+    timeline.history().emitters().each([&](const TrackedEmitter& tracked) { bytes += bytes_in(tracked); });
+    const AmbientEvents& ambient_events = timeline.viewer_simulation.ambient_events();
+    for (const Id id : ambient_events.ids()) {
+        bytes += 2 * footprint(*ambient_events.history_of(id));
+    }
+    return bytes;
+}
+
 } // namespace
 
 void CostLimiter::begin_call() {
@@ -59,14 +69,13 @@ bool CostLimiter::must_yield() const {
     return allowance_->spent() - spent_before_call_ > allowance_->cost_limits().work / calls_per_limit;
 }
 
-void CostLimiter::count_frame(const Frame& frame, const History& history, const AmbientEvents& ambient_events,
-                              const PendingEmitters& pending_emitters) {
+void CostLimiter::count_frame(const Frame& frame, const ViewerTimeline& taker, const ViewerTimeline* other) {
     allowance_->renew();
-    if (frame.fresh) {
+    if (frame.fresh && other == nullptr) {
         terms_.clear();
-        allowance_->recount(0);
-    } else if (allowance_->needs_recount()) {
-        allowance_->recount(recount(history, ambient_events) + pending_emitters.bytes());
+    }
+    if (frame.fresh || allowance_->needs_recount()) {
+        recount(frame.fresh ? nullptr : &taker, other);
     }
     std::size_t emitters = 0;
     for (const Entry& entry : frame.entries) {
@@ -82,7 +91,7 @@ void CostLimiter::count_frame(const Frame& frame, const History& history, const 
             std::holds_alternative<Start>(entry) || std::holds_alternative<EmitterHistory>(entry) ? 1 : 0;
     }
     keep(footprint(frame) + emitters * indexed_bytes);
-    spend(cost::entry * (1 + frame.entries.size()) + history.size() * cost::lookup);
+    spend(cost::entry * (1 + frame.entries.size()) + taker.history().size() * cost::lookup);
 }
 
 void CostLimiter::count_drawing(const Simulation& simulation) {
@@ -105,16 +114,12 @@ void CostLimiter::count_drawing(const Simulation& simulation) {
     faces_.set(faces * drawn_face_bytes);
 }
 
-std::size_t CostLimiter::recount(const History& history, const AmbientEvents& ambient_events) const {
-    std::size_t bytes = bytes_in(history.environment());
-    history.emitters().each([&](const TrackedEmitter& tracked) { bytes += bytes_in(tracked); });
-    for (const Id id : ambient_events.ids()) {
-        bytes += 2 * footprint(*ambient_events.history_of(id));
-    }
+void CostLimiter::recount(const ViewerTimeline* one, const ViewerTimeline* other) {
+    std::size_t bytes = (one != nullptr ? bytes_in(*one) : 0) + (other != nullptr ? bytes_in(*other) : 0);
     for (const auto& [viewer, size] : terms_) {
         bytes += size;
     }
-    return bytes;
+    allowance_->recount(bytes);
 }
 
 } // namespace sparkwire

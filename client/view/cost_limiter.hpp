@@ -1,8 +1,7 @@
 // Keeps the books of a viewer whose timeline comes from a server, which it has no reason to trust.
 #pragma once
 
-#include "client/view/pending_emitters.hpp"
-#include "shared/simulation/history/ambient_events.hpp"
+#include "client/view/viewer_timeline.hpp"
 
 namespace sparkwire {
 
@@ -20,16 +19,17 @@ public:
     /// This call has done enough. What is left must wait for the next, so that the host keeps running.
     [[nodiscard]] bool must_yield() const;
 
-    /// Begins a tick with what it takes to keep `frame`, and to look over what the viewer has already.
-    void count_frame(const Frame& frame, const History& history, const AmbientEvents& ambient_events,
-                     const PendingEmitters& pending_emitters);
+    /// Begins a tick with what it takes for `taker` to keep `frame`, and to look over what it has already.
+    /// `other` is the viewer's other timeline, or null if it has only one.
+    void count_frame(const Frame& frame, const ViewerTimeline& taker, const ViewerTimeline* other);
+
+    /// Counts afresh what these keep. Either may be null.
+    void recount(const ViewerTimeline* one, const ViewerTimeline* other);
 
     /// Models are posed and drawn after the viewer has returned, so they are counted beforehand.
     void count_drawing(const Simulation& simulation);
 
 private:
-    [[nodiscard]] std::size_t recount(const History& history, const AmbientEvents& ambient_events) const;
-
     std::shared_ptr<Allowance> allowance_;
     std::uint64_t spent_before_call_ = 0;
     std::map<std::string, std::size_t> terms_; ///< bytes of terms and pins, by viewer

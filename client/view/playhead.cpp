@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
 namespace sparkwire {
 namespace {
@@ -24,22 +25,32 @@ constexpr Seconds largest_slewed_error = 1s;
 /// behind.
 constexpr Seconds longest_frame = 0.25s;
 
+/// While it is rewound, the present stays this far behind the newest frame. A game that keeps its own delay
+/// can then return to exactly the tick that it names.
+constexpr Tick present_lag_seconds = 1;
+
+std::unique_ptr<ViewerTimeline> timeline_from(const Source& source, const PlayheadSettings& settings) {
+    const SimulationSettings simulation{.caps = settings.viewpoint.caps,
+                                        .interpolate = settings.interpolate,
+                                        .kernels = settings.kernels,
+                                        .sound_memory =
+                                            settings.on_sound ? sound_memory(source.opening().tick_rate) : 0,
+                                        .jobs = settings.jobs,
+                                        .clock = settings.clock};
+    return std::make_unique<ViewerTimeline>(source.assets(), simulation, settings.on_sound);
+}
+
 } // namespace
 
 Playhead::Playhead(std::unique_ptr<Source> source, const PlayheadSettings& settings)
-    : source_(std::move(source)), live_(source_->link().has_value()),
-      viewer_simulation_(source_->assets(),
-                         {.caps = settings.viewpoint.caps,
-                          .interpolate = settings.interpolate,
-                          .kernels = settings.kernels,
-                          .sound_memory = settings.on_sound ? sound_memory(source_->opening().tick_rate) : 0,
-                          .jobs = settings.jobs,
-                          .clock = settings.clock},
-                         settings.on_sound),
-      on_predicted_(settings.on_predicted), on_cleared_(settings.on_cleared), opening_(source_->opening()),
-      rebuild_steps_(settings.rebuild_steps), warn_(settings.warn) {
+    : source_(std::move(source)), live_(source_->link().has_value()), settings_(settings),
+      present_(timeline_from(*source_, settings)), opening_(source_->opening()) {
     if (live_) {
         cost_limiter_.emplace(settings.cost_limits);
+    }
+    if (live_ && settings.rewind_seconds > 0) {
+        const double bytes = limits::rewind_memory_share * static_cast<double>(settings.cost_limits.memory);
+        kept_.emplace(settings.rewind_seconds, static_cast<std::size_t>(bytes));
     }
     look(settings.viewpoint);
     if (settings.record) {
@@ -52,25 +63,44 @@ void Playhead::look(const Viewpoint& viewpoint) {
         (viewpoint.caps.film || viewpoint.access != Viewpoint::Access::addressed || !viewpoint.location)) {
         throw Error("only the server can let a viewer film, or see what is addressed to others");
     }
-    source_->look(viewpoint);
-    viewer_simulation_.look(viewpoint);
+    Viewpoint served = viewpoint;
+    if (is_rewound()) {
+        served.location = present_->viewer_simulation.interest().viewpoint().location;
+    }
+    source_->look(served);
+    present_->viewer_simulation.look(served);
+    if (past_) {
+        past_->viewer_simulation.look(viewpoint);
+    }
+}
+
+bool Playhead::covers_viewpoint() const {
+    if (!past_) {
+        return source_->covers_viewpoint();
+    }
+    const std::optional<Request>& served = kept_->served();
+    if (served && shown().interest().pin()) { // which the server serves, wherever the viewer asks to be
+        return served->off == viewpoint().caps.off;
+    }
+    return served && covers(*served, viewpoint());
 }
 
 bool Playhead::settled() const {
-    return tick() && tick() == history().tick() && counters().queued == 0 && source_->covers_viewpoint();
+    return tick() && tick() == history().tick() && counters().queued == 0 && covers_viewpoint();
 }
 
+// What the server did not send in the past will never come, so it is not waited for.
 bool Playhead::complete() const {
-    return tick() && (tick() >= target_ || source_->ended()) && counters().queued == 0 &&
-           source_->covers_viewpoint();
+    return tick() && !is_returning_ && (tick() >= target_ || ended()) && counters().queued == 0 &&
+           (past_ || covers_viewpoint());
 }
 
 ViewerCounters Playhead::counters() const {
     ViewerCounters counters = counters_;
-    counters.queued = viewer_simulation_.stale() + pending_emitters_.size() +
+    counters.queued = shown().stale() + (past_ ? past_ : present_)->pending_emitters.size() +
                       (live_ ? history().environment().colliders.awaited_count() : 0);
-    counters.late = viewer_simulation_.late();
-    counters.rebuilt = viewer_simulation_.rebuilt();
+    counters.late = present_->viewer_simulation.late();
+    counters.rebuilt = present_->viewer_simulation.rebuilt();
     return counters;
 }
 
@@ -91,7 +121,7 @@ void Playhead::within_cost_limits(Action action) {
     } catch (const Error& error) {
         // The tick was left half done.
         fault_ = error.what();
-        viewer_simulation_.clear();
+        shown().clear();
         throw;
     }
 }
@@ -103,14 +133,16 @@ void Playhead::run_within_cost_limits(const std::function<void()>& work) {
 bool Playhead::step() {
     bool has_stepped = false;
     within_cost_limits([&] {
-        const std::optional<Tick> shown = tick();
+        finish_returning();
+        const std::optional<Tick> before = tick();
         do {
             if (!take_frame(true)) {
                 return;
             }
-            viewer_simulation_.follow();
-        } while (history().tick() <= shown && !history().was_fresh());
-        viewer_simulation_.rebuild_all();
+            shown().follow();
+        } while (history().tick() <= before && !history().was_fresh());
+        shown().rebuild_all();
+        keep_up_with_server();
         moment_ = *tick();
         has_stepped = true;
     });
@@ -132,16 +164,86 @@ void Playhead::show(double moment, std::chrono::milliseconds patience) {
 
 void Playhead::play(Seconds elapsed) {
     const std::optional<Link> link = source_->link();
+    const double ticks_per_second = opening_.tick_rate * opening_.speed;
+    const double advance = elapsed.count() * ticks_per_second;
+    if (link && past_) {
+        const double newest = link->newest;
+        show(is_returning_ ? link->playout.value_or(newest)
+                           : std::max(moment_, std::min(moment_ + advance, newest)));
+        return;
+    }
     if (!link || !link->playout || source_->ended()) {
         show(moment_ + std::min(elapsed, longest_frame).count() * opening_.tick_rate);
         return;
     }
-    const double ticks_per_second = opening_.tick_rate * opening_.speed;
-    const double advance = elapsed.count() * ticks_per_second;
     const Seconds error{(*link->playout - moment_ - advance) / ticks_per_second};
     const bool jumps = link->interrupted || std::chrono::abs(error) > largest_slewed_error;
     show(jumps ? *link->playout
                : moment_ + advance * (1 + std::clamp(error / settling_time, -most_slew, most_slew)));
+}
+
+bool Playhead::rewind(double moment) {
+    if (!tick() || !(moment >= 0 && moment <= limits::last_tick)) {
+        return false;
+    }
+    const auto target = static_cast<Tick>(std::ceil(moment));
+    if (!live_) {
+        if (recorder_ || target > tick()) {
+            return false;
+        }
+        const double before = moment_;
+        show(moment);
+        const bool is_there = tick() == target; // a log need not begin at tick 0, and may have gaps
+        if (!is_there) {
+            show(before);
+        }
+        return is_there;
+    }
+    if (!kept_ || !kept_->has(target)) {
+        return false;
+    }
+    is_returning_ = false;
+    kept_->retain(target);
+    within_cost_limits([&] {
+        if (!past_) {
+            const Viewpoint here = viewpoint();
+            shown().clear();
+            past_ = timeline_from(*source_, settings_);
+            shown().look(here);
+        }
+        jump(target, false);
+    });
+    show(moment);
+    return true;
+}
+
+void Playhead::return_to_present() {
+    if (is_rewound()) {
+        is_returning_ = true;
+        look(Viewpoint(viewpoint()));
+    }
+}
+
+bool Playhead::finish_returning() {
+    if (!std::exchange(is_returning_, false)) {
+        return false;
+    }
+    past_.reset();
+    kept_->release();
+    kept_->stop_reading();
+    cost_limiter_->recount(present_.get(), nullptr);
+    shown().start_over(*history().tick());
+    return true;
+}
+
+void Playhead::keep_up_with_server() {
+    const auto is_behind = [this] {
+        const Link link = source_->link().value();
+        return !link.connected || link.interrupted ||
+               link.newest > *present().tick() + present_lag_seconds * opening_.tick_rate;
+    };
+    while (is_rewound() && is_behind() && take_new_frame(false)) {
+    }
 }
 
 Tick Playhead::furthest_guess() const {
@@ -151,7 +253,8 @@ Tick Playhead::furthest_guess() const {
 
 void Playhead::travel(Tick target, bool waits) {
     target_ = target;
-    if (!tick() || (!waits && live_ && source_->link()->interrupted)) {
+    const bool has_returned = finish_returning();
+    if (!past_ && (!tick() || (!waits && live_ && source_->link()->interrupted))) {
         skipping_ = !tick() && !recorder_ && source_->skip_to(target);
         bool taken = take_frame(waits);
         while (taken && !history().was_fresh()) {
@@ -164,40 +267,41 @@ void Playhead::travel(Tick target, bool waits) {
             while (*history().tick() < target && take_frame(waits)) {
             }
         }
-        viewer_simulation_.start_over(*history().tick());
+        shown().start_over(*history().tick());
     }
-    viewer_simulation_.refresh();
+    shown().refresh();
     // Stepping through one horizon costs what rebuilding does, but only rebuilding can be spread over frames.
     const Tick longest_step = std::max(waits ? history().longest_horizon() : 0, opening_.tick_rate);
-    if (target < *tick() || target - *tick() > longest_step) {
+    if (has_returned || target < *tick() || target - *tick() > longest_step) {
         jump(target, waits);
     }
     while (*history().tick() < target && take_frame(waits)) {
-        viewer_simulation_.follow();
+        shown().follow();
     }
     if (*tick() > furthest_guess() || (waits && tick() != history().tick())) {
-        viewer_simulation_.start_over(*history().tick());
+        shown().start_over(*history().tick());
     }
     while (!waits && *tick() < std::min(target, furthest_guess()) && !must_yield(waits)) {
-        viewer_simulation_.guess();
+        shown().guess();
     }
     if (waits) {
-        viewer_simulation_.rebuild_all();
+        shown().rebuild_all();
     } else {
-        viewer_simulation_.rebuild_some(cost_limiter_ ? cost_limiter_->allowance() : *unlimited_,
-                                        rebuild_steps_);
+        shown().rebuild_some(cost_limiter_ ? cost_limiter_->allowance() : *unlimited_,
+                             settings_.rebuild_steps);
     }
+    keep_up_with_server();
 }
 
 void Playhead::jump(Tick target, bool waits) {
-    skipping_ = !recorder_ && source_->skip_to(target);
-    bool moved = skipping_ && take_frame(waits);
+    skipping_ = !past_ && !recorder_ && source_->skip_to(target);
+    bool moved = (past_ ? kept_->skip_to(target) : skipping_) && take_frame(waits);
     while (*history().tick() < target && take_frame(waits)) {
         moved = true;
     }
     const Tick reached = waits ? *history().tick() : std::clamp(target, *history().tick(), furthest_guess());
     if (moved || reached < *tick()) {
-        viewer_simulation_.start_over(reached);
+        shown().start_over(reached);
     }
 }
 
@@ -213,6 +317,23 @@ std::optional<Frame> Playhead::next_frame(bool waits) {
 }
 
 bool Playhead::take_frame(bool waits) {
+    if (!past_) {
+        return take_new_frame(waits);
+    }
+    if (tick() && must_yield(waits)) {
+        return false;
+    }
+    std::optional<Frame> frame = kept_->next();
+    while (!frame && take_new_frame(waits)) {
+        frame = kept_->next();
+    }
+    if (frame) {
+        record(*frame, *past_, present_.get());
+    }
+    return frame.has_value();
+}
+
+bool Playhead::take_new_frame(bool waits) {
     std::optional<Frame> frame;
     if (!cost_limiter_) {
         frame = next_frame(waits);
@@ -229,26 +350,36 @@ bool Playhead::take_frame(bool waits) {
     if (frame->fresh) {
         notice_gap(*frame);
     }
-    if (live_) {
-        cost_limiter_->count_frame(*frame, history(), viewer_simulation_.ambient_events(), pending_emitters_);
-        pending_emitters_.pass(*frame, [this](const Define& define) { return source_->has(define); });
-    }
+    std::optional<Frame> as_it_came = kept_ ? frame : std::nullopt;
     counters_.withheld += frame->withheld;
-    viewer_simulation_.record(*frame);
-    notice_predictions(*frame);
-    if (on_cleared_ && !history().cleared().empty() && history().cleared().contains(world())) {
-        on_cleared_();
+    record(*frame, *present_, past_.get());
+    if (const auto& cleared = present().cleared();
+        settings_.on_cleared && !cleared.empty() &&
+        cleared.contains(present_->viewer_simulation.interest().location().value_or(WorldLocation()).world)) {
+        settings_.on_cleared();
+    }
+    if (as_it_came) {
+        kept_->write(std::move(*as_it_came), source_->served(), *present_, opening_.tick_rate);
     }
     if (recorder_) {
         Opening opening = opening_;
         opening.scope = live_ ? "viewer " + viewpoint().viewer : opening.scope;
-        recorder_->write(*frame, history(), opening, source_->assets());
+        recorder_->write(*frame, present(), opening, source_->assets());
     }
     return true;
 }
 
-void Playhead::notice_predictions(const Frame& frame) const {
-    if (!on_predicted_) {
+void Playhead::record(Frame& frame, ViewerTimeline& taker, const ViewerTimeline* other) {
+    if (live_) {
+        cost_limiter_->count_frame(frame, taker, other);
+        taker.pending_emitters.pass(frame, [this](const Define& define) { return source_->has(define); });
+    }
+    taker.viewer_simulation.record(frame);
+    notice_predictions(frame, taker.history());
+}
+
+void Playhead::notice_predictions(const Frame& frame, const History& taker) const {
+    if (!settings_.on_predicted) {
         return;
     }
     for (const Entry& entry : frame.entries) {
@@ -256,8 +387,8 @@ void Playhead::notice_predictions(const Frame& frame) const {
         const Start* start =
             emitter_history != nullptr ? &emitter_history->start : std::get_if<Start>(&entry);
         if (start != nullptr && start->prediction && start->prediction->is_for(viewpoint().viewer)) {
-            if (const TrackedEmitter* tracked = history().find(start->id)) {
-                on_predicted_(*tracked);
+            if (const TrackedEmitter* tracked = taker.find(start->id)) {
+                settings_.on_predicted(*tracked);
             }
         }
     }
@@ -265,20 +396,25 @@ void Playhead::notice_predictions(const Frame& frame) const {
 
 void Playhead::notice_gap(const Frame& frame) {
     const std::uint64_t timeline = std::exchange(opening_, source_->opening()).timeline;
-    if (std::exchange(skipping_, false) || !history().tick()) {
+    if (std::exchange(skipping_, false) || !present().tick()) {
         return;
     }
     if (timeline != opening_.timeline) {
         ++counters_.gaps;
-        warn_(fmt::format("the server was restarted: its new timeline is known from tick {}", frame.tick));
+        settings_.warn(
+            fmt::format("the server was restarted: its new timeline is known from tick {}", frame.tick));
         if (recorder_) {
-            warn_("a log holds one timeline, so the recording ends here");
+            settings_.warn("a log holds one timeline, so the recording ends here");
             finish_recording();
         }
-    } else if (frame.tick > *history().tick() + 1) {
+        return_to_present();
+        if (kept_) {
+            kept_->clear();
+        }
+    } else if (frame.tick > *present().tick() + 1) {
         ++counters_.gaps;
-        warn_(fmt::format("there is a gap: ticks {} to {} cannot be known", *history().tick() + 1,
-                          frame.tick - 1));
+        settings_.warn(fmt::format("there is a gap: ticks {} to {} cannot be known", *present().tick() + 1,
+                                   frame.tick - 1));
     }
 }
 

@@ -1,10 +1,13 @@
 // What one viewer sees of a source, tick by tick or against a clock.
+//
+// A server's timeline only goes forwards. To wind it back, a second `ViewerTimeline` reads a `RewindBuffer`
+// as it would a log. The first goes on taking the server's frames meanwhile, and has no particles.
 #pragma once
 
 #include "client/view/cost_limiter.hpp"
+#include "client/view/rewind_buffer.hpp"
 #include "client/view/source.hpp"
 #include "client/view/warning_handler.hpp"
-#include "shared/simulation/history/viewer_simulation.hpp"
 
 namespace sparkwire {
 
@@ -52,6 +55,8 @@ struct PlayheadSettings {
     std::uint64_t rebuild_steps = default_rebuild_steps;
     /// As `SimulationSettings::clock`.
     std::uint64_t (*clock)() = nullptr;
+    /// Of a server's timeline, to keep for `rewind`.
+    double rewind_seconds = 0;
 };
 
 /// Emitters, since viewing began; `Simulation::counters` has the particles.
@@ -76,7 +81,7 @@ public:
     bool step();
 
     /// Goes to `target`, or to the first after it that can be known, at a cost that does not grow with the
-    /// distance in a log. False if the timeline ends first. A server's timeline cannot be wound back.
+    /// distance in a log. False if the timeline ends first. Of a server's, only `rewind` goes back.
     bool seek(Tick target);
 
     /// Shows the fractional tick that a host game names, without ever waiting. Where a server's frames have
@@ -84,17 +89,32 @@ public:
     /// none before its effects have come. It rebuilds only a frame's worth of emitters, so see `complete`.
     void show(double moment, std::chrono::milliseconds patience = {});
 
-    /// Shows the moment `elapsed` later, steering gently towards the one that the link allows.
+    /// Shows the moment `elapsed` later. Unless it is rewound, it steers gently towards the one that the link
+    /// allows.
     void play(std::chrono::duration<double> elapsed);
 
-    /// Moves the viewer, or changes its caps. It shows at the next of the calls above.
+    /// Shows an earlier moment, as `show` does. False, with nothing changed, if that cannot be shown. For a
+    /// server, the calls above then move within what is kept, until `return_to_present`.
+    bool rewind(double moment);
+
+    /// It shows at the next call that moves it.
+    void return_to_present();
+
+    /// A new timeline also returns it to the present.
+    [[nodiscard]] bool is_rewound() const { return past_ && !is_returning_; }
+
+    /// The first tick of a server's that `rewind` can show.
+    [[nodiscard]] std::optional<Tick> earliest() const { return kept_ ? kept_->earliest() : std::nullopt; }
+
+    /// Moves the viewer, or changes its caps. It shows at the next call that moves it. While it is rewound, a
+    /// server goes on serving the place that it was at before.
     void look(const Viewpoint& viewpoint);
 
     /// Does more work on what its source has sent, within the same cost limits.
     void run_within_cost_limits(const std::function<void()>& work);
 
     /// The last tick simulated; nothing before the first.
-    [[nodiscard]] std::optional<Tick> tick() const { return viewer_simulation_.tick(); }
+    [[nodiscard]] std::optional<Tick> tick() const { return shown().tick(); }
 
     /// The particles are exactly those of `tick()`, or with a budget some of them: nothing is guessed or
     /// awaited.
@@ -104,6 +124,9 @@ public:
     /// outdated. Unlike `settled`, that may be so while it goes on without a server's frames.
     [[nodiscard]] bool complete() const;
 
+    /// The timeline has ended, and all of it has been shown.
+    [[nodiscard]] bool ended() const { return source_->ended() && tick() >= present().tick(); }
+
     /// The fractional tick that it shows.
     [[nodiscard]] double moment() const { return moment_; }
 
@@ -111,29 +134,29 @@ public:
     [[nodiscard]] float fraction() const { return static_cast<float>(moment_ + 1 - tick().value_or(0)); }
 
     /// Its own caps, lowered by the timeline's terms once it has reached a tick.
-    [[nodiscard]] const Caps& caps() const {
-        return tick() ? viewer_simulation_.interest().caps() : viewpoint().caps;
-    }
+    [[nodiscard]] const Caps& caps() const { return tick() ? shown().interest().caps() : viewpoint().caps; }
 
     /// Its own `off` leaves essential effects on.
     [[nodiscard]] bool is_off_for(const CullingSettings& culling) const {
-        return culling.essential ? viewer_simulation_.interest().is_off_for(culling) : caps().off;
+        return culling.essential ? shown().interest().is_off_for(culling) : caps().off;
     }
 
     [[nodiscard]] ViewerCounters counters() const;
-    [[nodiscard]] const Simulation& simulation() const { return viewer_simulation_.simulation(); }
-    [[nodiscard]] const Viewpoint& viewpoint() const { return viewer_simulation_.interest().viewpoint(); }
+    [[nodiscard]] const Simulation& simulation() const { return shown().simulation(); }
+    [[nodiscard]] const Viewpoint& viewpoint() const { return shown().interest().viewpoint(); }
 
     /// Where it counts as being, which is not where it asked to be if the game has pinned it.
     [[nodiscard]] const std::optional<WorldLocation>& location() const {
-        return viewer_simulation_.interest().location();
+        return shown().interest().location();
     }
     [[nodiscard]] std::string world() const { return location().value_or(WorldLocation()).world; }
-    [[nodiscard]] const History& history() const { return viewer_simulation_.history(); }
+    [[nodiscard]] const History& history() const { return shown().history(); }
+    /// The same as `history`, unless that is of the past. It lasts as long as the playhead.
+    [[nodiscard]] const History& present() const { return present_->history(); }
     [[nodiscard]] std::uint32_t tick_rate() const { return opening_.tick_rate; }
     [[nodiscard]] const Source& source() const { return *source_; }
 
-    [[nodiscard]] WarningHandler warning_handler() const { return warn_; }
+    [[nodiscard]] WarningHandler warning_handler() const { return settings_.warn; }
 
     /// As `Source::simulate_loss`.
     void simulate_loss(double share) { source_->simulate_loss(share); }
@@ -147,12 +170,19 @@ private:
     [[nodiscard]] bool must_yield(bool waits) const {
         return !waits && cost_limiter_ && cost_limiter_->must_yield();
     }
+    [[nodiscard]] ViewerSimulation& shown() const { return (past_ ? past_ : present_)->viewer_simulation; }
+    [[nodiscard]] bool covers_viewpoint() const;
     void travel(Tick target, bool waits);
     void jump(Tick target, bool waits);
+    bool finish_returning();
+    void keep_up_with_server();
+    /// For the timeline that is shown.
     bool take_frame(bool waits);
+    bool take_new_frame(bool waits);
+    void record(Frame& frame, ViewerTimeline& taker, const ViewerTimeline* other);
     std::optional<Frame> next_frame(bool waits);
     void notice_gap(const Frame& frame);
-    void notice_predictions(const Frame& frame) const;
+    void notice_predictions(const Frame& frame, const History& taker) const;
     [[nodiscard]] Tick furthest_guess() const;
 
     std::unique_ptr<Source> source_;
@@ -161,18 +191,17 @@ private:
     /// For any other source: it only measures the work of rebuilding.
     std::shared_ptr<Allowance> unlimited_ = std::make_shared<Allowance>(CostLimits{UINT64_MAX, SIZE_MAX});
     std::optional<std::string> fault_;
-    PendingEmitters pending_emitters_;
-    ViewerSimulation viewer_simulation_;
-    std::function<void(const TrackedEmitter&)> on_predicted_;
-    std::function<void()> on_cleared_;
+    PlayheadSettings settings_;
+    std::unique_ptr<ViewerTimeline> present_;
+    std::unique_ptr<ViewerTimeline> past_; ///< null unless it is what is shown
+    std::optional<RewindBuffer> kept_;
+    bool is_returning_ = false; ///< `past_` is shown only until the next move
     Opening opening_;
-    std::uint64_t rebuild_steps_;
     double moment_ = 0;                    ///< the fractional tick being shown
     Tick target_ = 0;                      ///< of the last `seek` or `show`
     bool skipping_ = false;                ///< the next fresh frame was asked for
     std::chrono::milliseconds patience_{}; ///< of the last `show`
     ViewerCounters counters_;
-    WarningHandler warn_;
     std::unique_ptr<FrameRecorder> recorder_;
 };
 

@@ -36,6 +36,9 @@ public:
     /// The frames so far hold everything that the viewer can see from where it is now.
     [[nodiscard]] virtual bool covers_viewpoint() const { return true; }
 
+    /// The request that a server's last frame answers, if that is known.
+    [[nodiscard]] virtual std::optional<Request> served() const { return std::nullopt; }
+
     /// Nothing unless the source is a server.
     [[nodiscard]] virtual std::optional<Link> link() const { return std::nullopt; }
 

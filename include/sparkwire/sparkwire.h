@@ -393,6 +393,7 @@ typedef struct sparkwire_viewer_settings {
     /// As `sparkwire_viewer_add_shape`, for those that it may need as soon as it joins. The list ends in
     /// NULL.
     const sparkwire_shape* const* shapes;
+    double rewind_seconds; ///< of a server's timeline, to keep for `sparkwire_viewer_rewind`; at most 600
 } sparkwire_viewer_settings;
 
 /// `source` is a server's invitation, a log, a scene script, or an effect's name or file. It waits up to 5
@@ -414,13 +415,21 @@ sparkwire_result sparkwire_viewer_set_token(sparkwire_viewer viewer, const char*
 /// Shows the moment `seconds` later, steering gently towards the one that its link allows.
 sparkwire_result sparkwire_viewer_advance(sparkwire_viewer viewer, double seconds);
 
-/// Shows a fractional tick, and never waits. A server's timeline cannot be wound back.
+/// Shows a fractional tick, and never waits. It holds still where it cannot go back, which with a server is
+/// everywhere unless it is rewound.
 sparkwire_result sparkwire_viewer_seek(sparkwire_viewer viewer, double tick);
 
 /// Seeks, and waits until it has exactly that tick's particles. SPARKWIRE_NOTHING if it cannot in `seconds`.
 sparkwire_result sparkwire_viewer_settle(sparkwire_viewer viewer, uint32_t tick, double seconds);
 
-/// Moves the viewer, and changes its world unless that is NULL.
+/// Shows an earlier fractional tick, as for a killcam. SPARKWIRE_NOTHING, with nothing changed, if that tick
+/// is not kept. With a server, the three calls above then move within what is kept, at the game's pace.
+sparkwire_result sparkwire_viewer_rewind(sparkwire_viewer viewer, double tick);
+
+/// The next of those three calls is in the present again.
+sparkwire_result sparkwire_viewer_return_to_present(sparkwire_viewer viewer);
+
+/// Moves the viewer, and changes its world unless that is NULL. While it is rewound, its server is not told.
 sparkwire_result sparkwire_viewer_look_from(sparkwire_viewer viewer, const double at[3], const char* world);
 
 /// `caps` or NULL.
@@ -480,6 +489,8 @@ typedef struct sparkwire_viewer_status {
     int32_t ended;      ///< the timeline has ended, and all of it has been shown
     int32_t complete;   ///< 0 while the picture lacks something, as for a few frames after a seek or a join
     uint32_t waiting_emitters; ///< to be rebuilt, or for their effect to arrive
+    int32_t rewound;           ///< it is showing a server's past
+    int32_t earliest_tick;     ///< of a server's that `sparkwire_viewer_rewind` can show; -1 if none is kept
 } sparkwire_viewer_status;
 
 sparkwire_result sparkwire_viewer_get_status(sparkwire_viewer viewer, sparkwire_viewer_status* status);

@@ -47,6 +47,8 @@ struct ViewerSettings {
     ArchiveReaders archives;
     /// As `Viewer::add_shape`, for those that it may need as soon as it joins.
     std::vector<ColliderGeometry> shapes;
+    /// Of a server's timeline, to keep in memory for `rewind`. At most 600.
+    double rewind_seconds = 0;
 };
 
 struct DrawSettings {
@@ -77,17 +79,34 @@ public:
     /// Its end of the game's connection, if it was made with `LineSettings`.
     [[nodiscard]] Line& line();
 
-    /// Shows the moment `elapsed` later, steering gently towards the one that its link allows.
+    /// Shows the moment `elapsed` later, steering gently towards the one that its link allows. While it is
+    /// rewound, it moves by exactly `elapsed`.
     void advance(std::chrono::duration<double> elapsed);
 
     /// Shows the fractional tick that the game names. It never waits: where a server's ticks have yet to
-    /// come it goes on without them. A server's timeline cannot be wound back.
+    /// come it goes on without them. It holds still where it cannot go back, which with a server is
+    /// everywhere unless it is rewound.
     void seek(double tick);
 
     /// Seeks, and waits until it has exactly that tick's particles. False if it cannot within `patience`.
     bool settle(Tick tick, std::chrono::duration<double> patience = std::chrono::seconds(5));
 
-    /// Moves the viewer, and may change its world.
+    /// Shows an earlier fractional tick, as for a killcam. False, with nothing changed, if that tick is not
+    /// kept. With a server, `advance`, `seek` and `settle` then move within what is kept, until
+    /// `return_to_present`. The viewer stays connected meanwhile.
+    bool rewind(double tick);
+
+    /// The next `advance`, `seek` or `settle` is in the present again. It does nothing unless `rewound`.
+    void return_to_present();
+
+    /// It is showing a server's past. A server that restarts ends that, as `return_to_present` does.
+    [[nodiscard]] bool rewound() const;
+
+    /// The first of a server's ticks that `rewind` can show; nothing if none is kept.
+    [[nodiscard]] std::optional<Tick> earliest_tick() const;
+
+    /// Moves the viewer, and may change its world. A server hears of it only once the viewer is not
+    /// `rewound`.
     void look_from(const Position& at, const std::optional<std::string>& world = std::nullopt);
     void set_caps(const Caps& caps);
 

@@ -252,6 +252,9 @@ std::vector<ExpectedLimit> expected_limits() {
         {"how long a viewer remembers a key (the key lifetime)", limits::prediction_seconds},
         {"entities given to `place` in one frame", limits::anchors},
         {"`ViewerSettings::allowance`", 0, limits::viewer_allowance},
+        {"`ViewerSettings::rewind_seconds`, and how far a rewound viewer may fall behind",
+         limits::rewind_seconds},
+        {"the part of a viewer's memory limit that is kept for `rewind`", 100 * limits::rewind_memory_share},
         {"sounds that a viewer reports for one tick", limits::sounds_per_tick},
         {"notices, and sounds, queued for a C program", limits::c_backlog},
         // Operation

@@ -50,6 +50,7 @@ TEST_CASE("The three laws hold over random scenes, links, join times, budgets an
     std::cout << "The three laws: " << scenes << " scenes, " << evidence.ticks << " ticks and "
               << evidence.particles << " particles compared, " << evidence.left_out << " left out by caps, "
               << evidence.late << " late entries, " << evidence.gaps << " gaps\n"
+              << "  " << evidence.rewound_ticks << " ticks of a server's past\n"
               << "  " << evidence.far_particles << " far from the origin\n"
               << "  " << evidence.server_particles << " through a Server\n"
               << "  " << evidence.spared << " spared by caps as essential\n"
@@ -67,6 +68,7 @@ TEST_CASE("The three laws hold over random scenes, links, join times, budgets an
         CHECK(evidence.left_out > 100 * scenes);
         CHECK(evidence.late > scenes);
         CHECK(evidence.gaps > 0);
+        CHECK(evidence.rewound_ticks > scenes);
         CHECK(evidence.sounds > 10 * scenes);
         CHECK(evidence.played_alone > scenes);
         CHECK(evidence.far_particles > 100 * scenes);

@@ -296,6 +296,7 @@ void Trial::check_convergence_over_link() {
     Network network(timeline_, rng_.below(1U << 30));
     network.jobs = jobs();
     network.rebuild_steps /= plan_.seed % 2 == 0 ? 1 : 20; // so that small scenes too take several frames
+    network.rewind_seconds = plan_.seed % 3 == 2 ? 0 : 4;
     // Each amount is drawn even if its fault is left out, so that the rest of the link stays as it was.
     const auto fault = [this](const char* name, double amount) {
         return plan_.link_faults.contains(name) ? amount : 0;
@@ -352,6 +353,9 @@ void Trial::check_convergence_over_link() {
             if (viewer.settled()) {
                 compare(viewer, viewpoint, "convergence over a link");
             }
+            if (viewer.earliest() && round % 32 == 31) {
+                check_killcam(viewer, viewpoint, network);
+            }
             if (network.server().history().tick() < last_ - 3 * tick_rate_ && last_ > 3 * tick_rate_) {
                 viewer.look(viewpoint = wander(viewpoint));
             }
@@ -366,6 +370,33 @@ void Trial::check_convergence_over_link() {
     evidence_.late += viewer.counters().late;
     evidence_.gaps += viewer.counters().gaps;
     check_privacy(client.frames, viewpoint);
+}
+
+void Trial::check_killcam(Playhead& viewer, const Viewpoint& live, Network& network) {
+    const auto kept_tick = [&] {
+        const Tick earliest = viewer.earliest().value_or(0);
+        return earliest + rng_.below(viewer.present().tick().value() + 1 - earliest);
+    };
+    if (const Tick first = kept_tick(); !viewer.rewind(first)) {
+        if (viewer.counters().gaps == 0) {
+            throw Error(fmt::format("a rewind to tick {} was refused", first));
+        }
+        return;
+    }
+    Viewpoint viewpoint = live;
+    for (int frame = 0; frame < 8; ++frame) {
+        const Seconds elapsed(rng_.between(0, 2.0 / tick_rate_));
+        network.wait(elapsed / 2);
+        rng_.chance(0.2) ? viewer.show(kept_tick()) : viewer.play(elapsed);
+        if (viewer.settled()) {
+            compare(viewer, viewpoint, "convergence of a rewind");
+            ++evidence_.rewound_ticks;
+        }
+        viewpoint.location = wander(viewpoint).location;
+        viewer.look(viewpoint);
+    }
+    viewer.look(live);
+    viewer.return_to_present();
 }
 
 void Trial::check_privacy(const std::vector<Frame>& frames, const Viewpoint& viewpoint) const {

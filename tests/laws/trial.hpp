@@ -9,6 +9,8 @@
 
 namespace sparkwire::test {
 
+class Network;
+
 /// What was compared, so that a test can tell that it has not passed by looking at nothing.
 struct Evidence {
     std::uint64_t ticks = 0;
@@ -17,6 +19,7 @@ struct Evidence {
     std::uint64_t late = 0;
     std::uint64_t sounds = 0;
     std::uint64_t gaps = 0;
+    std::uint64_t rewound_ticks = 0; ///< compared, of a server's past
     std::uint64_t played_alone = 0;
     std::uint64_t spared = 0;           ///< essential particles, held under a cap or by a viewer that is off
     std::uint64_t dimmed_lines = 0;     ///< of sight, compared between a server and a viewer
@@ -53,6 +56,9 @@ private:
 
     /// Over a bad link, joining at any time and walking about.
     void check_convergence_over_link();
+
+    /// A server's viewer winds back, and plays or seeks for a while. It then returns to the present.
+    void check_killcam(Playhead& viewer, const Viewpoint& live, Network& network);
 
     /// Seeking back and forth in the script, its log and the log's dump.
     void check_convergence_of_seeks();

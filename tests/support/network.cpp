@@ -17,6 +17,7 @@ public:
     [[nodiscard]] bool ended() const override { return client_.end.ended(); }
     [[nodiscard]] bool has(const Define& define) const override { return client_.end.has(define); }
     [[nodiscard]] bool covers_viewpoint() const override { return client_.end.covers_viewpoint(); }
+    [[nodiscard]] std::optional<Request> served() const override { return client_.end.served(); }
     [[nodiscard]] std::optional<Link> link() const override { return client_.end.link(now_); }
     void look(const Viewpoint& viewpoint) override { client_.end.look(viewpoint); }
 
@@ -77,8 +78,10 @@ Network::Client& Network::join(const JoinSettings& settings, const Conditions& l
     client.viewer = std::make_unique<Playhead>(std::make_unique<ClientSource>(*this, client, now_),
                                                PlayheadSettings{.viewpoint = settings.viewpoint,
                                                                 .interpolate = true,
+                                                                .cost_limits = cost_limits,
                                                                 .jobs = jobs,
-                                                                .rebuild_steps = rebuild_steps});
+                                                                .rebuild_steps = rebuild_steps,
+                                                                .rewind_seconds = rewind_seconds});
     return client;
 }
 

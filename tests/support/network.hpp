@@ -69,6 +69,8 @@ public:
 
     /// Of the viewers that join from now on.
     std::uint64_t rebuild_steps = default_rebuild_steps;
+    double rewind_seconds = 0;
+    CostLimits cost_limits;
     AssetCache* cache = nullptr;
 
     [[nodiscard]] Distributor& server() { return *distributor_; }

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace sparkwire {
 namespace {
 
@@ -50,7 +52,7 @@ void LocalEffectPlayer::play(const std::string& name, const std::shared_ptr<cons
         play.effect = std::make_unique<LocalEffect>(
             start, definition, std::max<Tick>(playhead.tick().value_or(0), 1), playhead.tick_rate(),
             SimulationSettings{
-                .caps = caps, .interpolate = true, .environment = &playhead.history().environment()},
+                .caps = caps, .interpolate = true, .environment = &playhead.present().environment()},
             on_sound_);
         play.effect->advance(0, entity_poses, nullptr);
     }
@@ -98,6 +100,21 @@ void LocalEffectPlayer::clear() {
     hidden_.clear();
 }
 
+void LocalEffectPlayer::set_rewound(bool is_rewound) {
+    if (std::exchange(is_rewound_, is_rewound) == is_rewound) {
+        return;
+    }
+    hidden_.clear();
+    plays_.remove_if([=](const Play& play) {
+        const bool runs = play.effect && !play.effect->start().once && !play.is_stopped && !play.confirmed;
+        return !runs || (!is_rewound && !play.is_waiting);
+    });
+    for (Play& play : plays_) {
+        play.is_waiting = is_rewound;
+        play.is_drawn = !is_rewound;
+    }
+}
+
 void LocalEffectPlayer::confirm(const TrackedEmitter& tracked) {
     const Id id = tracked.history.start.id;
     const std::uint64_t key = tracked.history.start.prediction.value().key;
@@ -112,7 +129,11 @@ void LocalEffectPlayer::confirm(const TrackedEmitter& tracked) {
     if (predicted != plays_.end()) {
         predicted->confirmed = id;
         predicted->is_drawn = !tracked.definition->define.culling.essential;
-        hidden_[id] = {key, tracked.history.start.effect};
+        if (predicted->is_waiting) {
+            predicted->effect.reset();
+        } else {
+            hidden_[id] = {key, tracked.history.start.effect};
+        }
     } else {
         // It plays as any other does, and a prediction that comes after it will do nothing.
         make_room_to_remember();
@@ -143,7 +164,7 @@ void LocalEffectPlayer::advance(double seconds, const Playhead& playhead, const 
 void LocalEffectPlayer::advance(Play& play, double seconds, const Playhead& playhead,
                                 const EntityPoses& entity_poses) {
     play.age += seconds;
-    if (!play.effect) {
+    if (!play.effect || play.is_waiting) {
         return;
     }
     const TrackedEmitter* tracked =

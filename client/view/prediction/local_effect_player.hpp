@@ -39,6 +39,11 @@ public:
     /// Forgets everything, as after a jump in time.
     void clear();
 
+    /// Call it whenever the playhead may have wound back or returned. Each ends the effects that are playing,
+    /// and the timeline's show in their place. Only a running effect that the server has not confirmed
+    /// outlasts a rewind: it waits, unseen, for the present.
+    void set_rewound(bool is_rewound);
+
     /// The timeline has an emitter that this viewer may have predicted.
     void confirm(const TrackedEmitter& tracked);
 
@@ -67,6 +72,7 @@ private:
         bool is_stopped = false;
         bool is_taken_over = false;
         bool is_drawn = true;
+        bool is_waiting = false; ///< for the playhead to return to the present
 
         [[nodiscard]] bool is(const std::string& effect_name, const Start& start) const {
             return start.prediction && key == start.prediction->key && name == effect_name;
@@ -85,6 +91,7 @@ private:
     Listener::Callback on_sound_;
     std::list<Play> plays_; ///< the oldest first
     std::map<Id, HiddenEmitter> hidden_;
+    bool is_rewound_ = false;
     Id last_id_ = derived_id_bit >> 1; ///< beyond those that an authority will reach
 };
 

@@ -43,6 +43,10 @@ bool serves(const Request& request, const Request& wanted, double blocks) {
 
 } // namespace
 
+bool covers(const Request& request, const Viewpoint& viewpoint) {
+    return serves(request, request_for(viewpoint, 0), interest_margin);
+}
+
 ViewerEnd::ViewerEnd(JoinSettings settings, ConnectionId connection, Assets& assets, AssetCache* cache,
                      MakeAsset make_asset, Instant now)
     : settings_(std::move(settings)), connection_(connection), assets_(assets), cache_(cache),
@@ -68,9 +72,12 @@ void ViewerEnd::look(const Viewpoint& viewpoint) {
     }
 }
 
+std::optional<Request> ViewerEnd::served() const {
+    return requests_.front().sequence == answered_request_ ? std::optional(requests_.front()) : std::nullopt;
+}
+
 bool ViewerEnd::covers_viewpoint() const {
-    return requests_.front().sequence == answered_request_ &&
-           serves(requests_.front(), request_for(settings_.viewpoint, 0), interest_margin);
+    return requests_.front().sequence == answered_request_ && covers(requests_.front(), settings_.viewpoint);
 }
 
 void ViewerEnd::receive(ByteSpan bytes, Instant now) {
@@ -158,7 +165,7 @@ void ViewerEnd::accept(Frame frame, std::size_t bytes, Instant now) {
                                                frame.tick - *joining_.last_tick > longest_skip))) {
         throw Error("a frame is out of order");
     }
-    joining_.last_tick = frame.tick;
+    joining_.last_tick = link_.newest = frame.tick;
     joining_.fetched = wanted() == 0 ? now : joining_.fetched;
     std::erase_if(frame.entries, [this](const Entry& entry) {
         const auto* define = std::get_if<Define>(&entry);

@@ -34,6 +34,7 @@ struct Link {
     bool connected = false;
     bool interrupted = false;         ///< a fresh frame is waiting, which outdates those before it
     std::optional<double> playout;    ///< the fractional tick that it is time to show
+    Tick newest = 0;                  ///< of the last frame that has come, taken or not
     double delay = 0;                 ///< seconds that `playout` allows for jitter and loss
     std::uint64_t bytes_received = 0; ///< UDP payload, assets included
     std::uint64_t asset_bytes = 0;    ///< the part of that which carried effects and textures
@@ -61,6 +62,9 @@ struct JoinSettings {
     /// to wait for a server.
     std::optional<std::size_t> line_bytes;
 };
+
+/// What a server sends for `request` has everything that can be seen from `viewpoint`.
+bool covers(const Request& request, const Viewpoint& viewpoint);
 
 class ViewerEnd {
 public:
@@ -91,6 +95,9 @@ public:
 
     /// The viewer has moved, or wants more or less. Throws an Error if a line has no room to say so.
     void look(const Viewpoint& viewpoint);
+
+    /// The request that the last frame taken answers, if that is known.
+    [[nodiscard]] std::optional<Request> served() const;
 
     /// The frames taken so far hold everything that the viewer can see from where it is now.
     [[nodiscard]] bool covers_viewpoint() const;

@@ -177,6 +177,9 @@ inline constexpr std::size_t viewer_backlog_bytes = 256 * mebibyte;
 inline constexpr std::uint64_t viewer_steps = 30'000'000'000;
 inline constexpr std::size_t viewer_bytes = 1024 * mebibyte;
 inline constexpr double viewer_allowance = 1000;
+/// That a viewer keeps to wind back through, and the part of its memory that they may take.
+inline constexpr std::uint32_t rewind_seconds = 600;
+inline constexpr double rewind_memory_share = 0.25;
 inline constexpr std::size_t cache_bytes = 512 * mebibyte;
 inline constexpr std::uint32_t rejoin_seconds = 20;
 inline constexpr std::uint32_t asset_wait_seconds = 60;

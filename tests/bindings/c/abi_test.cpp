@@ -48,18 +48,19 @@ TEST_CASE("The C structs keep their layout", "[capi]"){
             CHECK_LAYOUT(sparkwire_attractor_settings, "8 32 40 44 48 52 56 64 72 / 80", &s.at, &s.anchor,
                          &s.radius, &s.strength, &s.max_acceleration, &s.channels, &s.falloff, &s.world,
                          &s.to) CHECK_LAYOUT(sparkwire_grant, "8 16 24 / 32", &s.worlds, &s.groups, &s.caps)
-                CHECK_LAYOUT(sparkwire_notice, "8 12 16 24 32 / 40", &s.kind, &s.spectator,
-                             &s.viewer, &s.address, &s.reason)
-                    CHECK_LAYOUT(sparkwire_server_status, "8 12 16 24 32 40 48 / 56", &s.tick, &s.viewers,
-                                 &s.emitters, &s.load, &s.invitation, &s.control, &s.metrics)
-                        CHECK_LAYOUT(sparkwire_viewer_settings, "8 16 24 32 56 64 72 80 88 96 / 104", &s.name,
-                                     &s.token, &s.authorities, &s.at, &s.world, &s.caps, &s.effects,
-                                     &s.textures, &s.record,
-                                     &s.shapes) CHECK_LAYOUT(sparkwire_sound, "8 16 40 48 56 64 72 80 92 / 96", &s.name,
-                                                             &s.at, &s.id, &s.emitter, &s.tick, &s.effect, &s.surface, &s.normal, &s.speed)
-                            CHECK_LAYOUT(sparkwire_viewer_status, "8 16 20 24 28 32 36 / 40", &s.tick,
+                CHECK_LAYOUT(sparkwire_notice, "8 12 16 24 32 / 40", &s.kind, &s.spectator, &s.viewer,
+                             &s.address,
+                             &s.reason) CHECK_LAYOUT(sparkwire_server_status, "8 12 16 24 32 40 48 / 56",
+                                                     &s.tick, &s.viewers, &s.emitters, &s.load, &s.invitation,
+                                                     &s.control, &s.metrics)
+                    CHECK_LAYOUT(sparkwire_viewer_settings, "8 16 24 32 56 64 72 80 88 96 104 / 112",
+                                 &s.name, &s.token, &s.authorities, &s.at, &s.world, &s.caps, &s.effects,
+                                 &s.textures, &s.record, &s.shapes, &s.rewind_seconds)
+                        CHECK_LAYOUT(sparkwire_sound, "8 16 40 48 56 64 72 80 92 / 96", &s.name, &s.at, &s.id,
+                                     &s.emitter, &s.tick, &s.effect, &s.surface, &s.normal, &s.speed)
+                            CHECK_LAYOUT(sparkwire_viewer_status, "8 16 20 24 28 32 36 40 44 / 48", &s.tick,
                                          &s.tick_rate, &s.particles, &s.connected, &s.ended, &s.complete,
-                                         &s.waiting_emitters)
+                                         &s.waiting_emitters, &s.rewound, &s.earliest_tick)
                                 CHECK_LAYOUT(sparkwire_view, "8 32 44 56 68 72 76 80 84 88 92 / 96", &s.eye,
                                              &s.right, &s.up, &s.back, &s.aspect, &s.field_of_view,
                                              &s.nearest, &s.farthest, &s.height, &s.distance, &s.blocks)
@@ -73,7 +74,8 @@ TEST_CASE("The C structs keep their layout", "[capi]"){
                                             CHECK_LAYOUT(sparkwire_image, "8 12 16 / 24", &s.width, &s.height,
                                                          &s.pixels)
 
-    CHECK_LAYOUT(sparkwire_sight_settings, "8 16 24 / 32", &s.world, &s.viewer, &s.tick)
+                                                CHECK_LAYOUT(sparkwire_sight_settings, "8 16 24 / 32",
+                                                             &s.world, &s.viewer, &s.tick)
 
     // These are in arrays, and cannot grow.
     CHECK_LAYOUT(sparkwire_sprite, "12 48 64 68 72 76 78 / 80", &s.axes, &s.uv, &s.color, &s.end_color,

@@ -140,6 +140,25 @@ TEST_CASE("A server and a viewer give the same line of sight", "[capi]") {
     fails(sparkwire_viewer_sight(match.viewer, nullptr, to.data(), &visibility), SPARKWIRE_REFUSED, "from");
 }
 
+TEST_CASE("A C viewer winds back and returns", "[capi]") {
+    const Match match;
+    Owned viewer;
+    ok(sparkwire_viewer_join(match.server, "bo", Seat({.rewind_seconds = 0.25}), &viewer.handle));
+    CHECK(status_of(viewer).earliest_tick == -1);
+    for (int tick = 0; tick < 10; ++tick) {
+        ok(sparkwire_server_emit(match.server, "dot", nullptr));
+        ok(sparkwire_viewer_settle(viewer, match.tick(), patience));
+    }
+    CHECK(status_of(viewer).earliest_tick == 4);
+    CHECK(sparkwire_viewer_rewind(viewer, 3) == SPARKWIRE_NOTHING);
+    ok(sparkwire_viewer_rewind(viewer, 4));
+    ok(sparkwire_viewer_advance(viewer, 0.1));
+    CHECK((status_of(viewer).rewound == 1 && status_of(viewer).particles == 7));
+    ok(sparkwire_viewer_return_to_present(viewer));
+    ok(sparkwire_viewer_seek(viewer, 9));
+    CHECK((status_of(viewer).rewound == 0 && status_of(viewer).particles == 10));
+}
+
 TEST_CASE("C calls make the particles that the same commands do in a script", "[capi]") {
     const Folder folder;
     const std::string motes = folder.write(
