@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/simulation/history/packed_events.hpp"
+#include "shared/simulation/world/edit_merging.hpp"
 
 namespace sparkwire {
 
@@ -11,7 +12,8 @@ public:
     explicit ServedTimeline(const Assets& assets) : history_(assets) {}
 
     void record(const Frame& frame) {
-        history_.record(frame);
+        const std::optional<Frame> merged = with_merged_edits(frame, history_.environment().terrain);
+        history_.record(merged ? *merged : frame);
         events_.pack(history_);
         ++frames_;
     }

@@ -85,12 +85,15 @@ Transfer time_fetch(const Timeline& timeline, const Conditions& link, std::uint6
     }
     const Instant began = network.now();
     Transfer transfer{.sent_bytes = client.sent_bytes, .bytes_up = client.bytes_up};
+    int steps = 0;
     for (Tick newest = 0; !lacking.empty(); transfer.seconds = seconds_since(began, network)) {
         network.wait(transfer_step);
         while (const std::optional<Frame> frame = client.end.take_frame(false)) {
             newest = frame->tick;
         }
-        transfer.most_behind = std::max(transfer.most_behind, *network.server().history().tick() - newest);
+        const Tick behind = *network.server().history().tick() - newest;
+        transfer.most_behind = std::max(transfer.most_behind, behind);
+        transfer.mean_behind += (behind - transfer.mean_behind) / ++steps;
         std::erase_if(lacking, [&](const Define& define) { return client.end.has(define); });
     }
     transfer.sent_bytes = client.sent_bytes - transfer.sent_bytes;

@@ -16,6 +16,7 @@ struct Transfer {
     std::size_t sent_bytes = 0; ///< by the server
     std::size_t bytes_up = 0;
     Tick most_behind = 0; ///< how far the viewer's newest frame was behind the server's, at worst
+    double mean_behind = 0;
 };
 
 /// From the viewer's first `Hello` until it has its first frame.

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace sparkwire {
 namespace {
 
@@ -16,6 +18,7 @@ using Builder = flatbuffers::FlatBufferBuilder;
 constexpr std::uint8_t table_mark = 0;
 constexpr std::uint8_t repeat_mark = 0x80;
 constexpr std::uint8_t prompt_mark = 0x40;
+constexpr std::uint8_t copy_mark = 0x10; ///< times the number of copies
 
 proto::Wide split(std::uint64_t bits) {
     return {static_cast<std::uint32_t>(bits), static_cast<std::uint32_t>(bits >> 32)};
@@ -72,7 +75,8 @@ auto pack(Builder& builder, const Ack& ack) {
     const Prompt given = ack.prompt.value_or(Prompt());
     const proto::Prompt prompt(static_cast<std::uint32_t>(given.stream), given.offset);
     return proto::CreateAckDirect(builder, &next, flat::unless_empty(wanted), pack(builder, ack.request),
-                                  ack.prompt ? &prompt : nullptr, flat::unless_empty(ranges), ack.probe);
+                                  ack.prompt ? &prompt : nullptr, flat::unless_empty(ranges), ack.probe,
+                                  ack.recovered);
 }
 
 auto pack(Builder& builder, const Ping& /*ping*/) {
@@ -84,17 +88,34 @@ auto pack(Builder& builder, const Bye& bye) {
                             static_cast<proto::Welcome>(bye.welcome), bye.version);
 }
 
+std::uint16_t read_u16(ByteSpan bytes) {
+    return static_cast<std::uint16_t>(bytes[0] | bytes[1] << 8);
+}
+
+void append_u16(Bytes& bytes, std::size_t value) {
+    bytes.push_back(value & 0xff);
+    bytes.push_back(value >> 8 & 0xff);
+}
+
 Datagram decode_segment(ByteSpan bytes) {
-    if (bytes.size() < segment_header_bytes) {
-        throw Error("it is too short");
+    const auto take = [&](std::size_t count) {
+        flat::require(count <= bytes.size(), "it is too short");
+        return std::exchange(bytes, bytes.subspan(count)).first(count);
+    };
+    const ByteSpan header = take(segment_header_bytes);
+    Segment segment{.stream = stream_numbered(header[0] % copy_mark - 1),
+                    .offset = read_u32(header.subspan(9)),
+                    .repeat = (header[0] & repeat_mark) != 0,
+                    .prompts = (header[0] & prompt_mark) != 0,
+                    .round_trip = RoundTripReport(read_u16(header.subspan(13)))};
+    segment.copies.resize(header[0] % prompt_mark / copy_mark);
+    flat::require(segment.copies.size() <= copies_per_segment, "it has too many copies");
+    for (Bytes& copy : segment.copies) {
+        const ByteSpan content = take(read_u16(take(copy_header_bytes)));
+        copy.assign(content.begin(), content.end());
     }
-    return {joined({read_u32(bytes.subspan(1)), read_u32(bytes.subspan(5))}),
-            Segment{stream_numbered((bytes[0] & ~(repeat_mark | prompt_mark)) - 1),
-                    read_u32(bytes.subspan(9)),
-                    {bytes.begin() + segment_header_bytes, bytes.end()},
-                    (bytes[0] & repeat_mark) != 0,
-                    (bytes[0] & prompt_mark) != 0,
-                    RoundTripReport(bytes[13] | bytes[14] << 8)}};
+    segment.bytes.assign(bytes.begin(), bytes.end());
+    return {joined({read_u32(header.subspan(1)), read_u32(header.subspan(5))}), std::move(segment)};
 }
 
 HelloPart unpack(const proto::HelloPart& part) {
@@ -108,7 +129,8 @@ Ack unpack(const proto::Ack& packed) {
     Ack ack{.wanted = flat::map(packed.wanted(), wanted_per_ack, "wanted assets",
                                 [](const proto::Hash* h) { return flat::unpack(*h); }),
             .request = unpack(packed.request()),
-            .probe = packed.probe()};
+            .probe = packed.probe(),
+            .recovered = packed.recovered()};
     for (flatbuffers::uoffset_t i = 0; i < stream_count; ++i) {
         ack.receipts[i].next = packed.next()->Get(i);
     }
@@ -160,12 +182,15 @@ Bytes encode(ConnectionId connection, const Segment& segment) {
     Bytes bytes;
     bytes.reserve(segment_header_bytes + segment.bytes.size());
     bytes.push_back((static_cast<std::uint8_t>(segment.stream) + 1) | (segment.repeat ? repeat_mark : 0) |
-                    (segment.prompts ? prompt_mark : 0));
+                    (segment.prompts ? prompt_mark : 0) | segment.copies.size() * copy_mark);
     append_u32(bytes, split(connection).low());
     append_u32(bytes, split(connection).high());
     append_u32(bytes, segment.offset);
-    bytes.push_back(segment.round_trip.count() & 0xff);
-    bytes.push_back(segment.round_trip.count() >> 8);
+    append_u16(bytes, segment.round_trip.count());
+    for (const Bytes& copy : segment.copies) {
+        append_u16(bytes, copy.size());
+        bytes.insert(bytes.end(), copy.begin(), copy.end());
+    }
     bytes.insert(bytes.end(), segment.bytes.begin(), segment.bytes.end());
     return bytes;
 }

@@ -31,6 +31,10 @@ inline constexpr std::size_t segment_header_bytes = 15;
 /// The most that a segment carries. With its header and `sealing_bytes` it fits `limits::datagram_bytes`.
 inline constexpr std::size_t segment_bytes = 1152;
 
+/// The most copies of earlier segments that one carries, and what each adds besides its bytes.
+inline constexpr std::size_t copies_per_segment = 2;
+inline constexpr std::size_t copy_header_bytes = 2;
+
 /// The most assets that one `Ack` asks for, and the most ranges that it has for one stream.
 inline constexpr std::size_t wanted_per_ack = 16;
 inline constexpr std::size_t ranges_per_receipt = 16;
@@ -96,6 +100,8 @@ struct Segment {
     bool repeat = false;          ///< it has been sent before
     bool prompts = true;          ///< it is to be acknowledged at once
     RoundTripReport round_trip{}; ///< 0 if it is not known yet
+    /// Of the segments just before it in the stream, the nearest first, in case they were lost.
+    std::vector<Bytes> copies;
     bool operator==(const Segment&) const = default;
 };
 
@@ -125,7 +131,8 @@ struct Ack {
     std::vector<ContentHash> wanted;
     Request request;
     std::optional<Prompt> prompt;
-    std::uint16_t probe = 0; ///< the length of a padded `Ping` that has just arrived
+    std::uint16_t probe = 0;     ///< the length of a padded `Ping` that has just arrived
+    std::uint32_t recovered = 0; ///< bytes of the timeline, so far, that came first as copies
     bool operator==(const Ack&) const = default;
 };
 

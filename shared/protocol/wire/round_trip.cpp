@@ -15,16 +15,19 @@ void RoundTrip::observe(Duration elapsed) {
 }
 
 void RoundTrip::forget_best() {
-    best_ = samples_ < latest_.size() ? best_ : std::ranges::min(latest_);
+    best_ = recent().value_or(best_);
 }
 
 RoundTrip::Duration RoundTrip::timeout() const {
     return smoothed_ ? std::min<Duration>(*smoothed_ + std::max<Duration>(4 * variation_, 30ms), 2s) : 300ms;
 }
 
-// The least of several trips sees through jitter.
 RoundTrip::Duration RoundTrip::queueing() const {
-    return samples_ < latest_.size() ? Duration() : std::ranges::min(latest_) - best_;
+    return recent().value_or(best_) - best_;
+}
+
+std::optional<RoundTrip::Duration> RoundTrip::recent() const {
+    return samples_ < latest_.size() ? std::nullopt : std::optional(std::ranges::min(latest_));
 }
 
 } // namespace sparkwire

@@ -25,6 +25,9 @@ public:
     /// way.
     [[nodiscard]] Duration queueing() const;
 
+    /// The shortest of the latest few trips, which sees through jitter. Nothing until there are that many.
+    [[nodiscard]] std::optional<Duration> recent() const;
+
     [[nodiscard]] Duration typical() const { return smoothed_.value_or(Duration()); }
 
 private:

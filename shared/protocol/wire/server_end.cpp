@@ -2,6 +2,7 @@
 
 #include "shared/simulation/text/limits.hpp"
 #include "shared/simulation/timeline/record.hpp"
+#include "shared/simulation/timeline/stored_size.hpp"
 
 #include <fmt/core.h>
 
@@ -24,10 +25,27 @@ constexpr std::chrono::seconds congestion_memory{1};
 constexpr std::chrono::seconds settling_in{1};
 constexpr std::chrono::seconds probation{10};
 
+/// The copies in one datagram take at most this part of a second's byte rate, which leaves every event its
+/// own.
+constexpr double copy_share = 0.04;
+
+/// So many bytes of blocks in one frame are given the time that they take, as a joining viewer's are.
+constexpr std::size_t large_edit_bytes = 16 * segment_bytes;
+
 /// Under a byte rate, assets get whatever events leave, and this much of it in any case.
 constexpr double asset_share = 0.25;
 
 constexpr std::array every_stream{Stream::timeline, Stream::effects, Stream::textures};
+
+bool has_large_edit(const Frame& frame) {
+    std::size_t bytes = 0;
+    for (const Entry& entry : frame.entries) {
+        const bool is_blocks =
+            std::holds_alternative<Edit>(entry) || std::holds_alternative<ChunkHistory>(entry);
+        bytes += is_blocks ? stored_size(entry) : 0;
+    }
+    return bytes >= large_edit_bytes;
+}
 
 } // namespace
 
@@ -35,7 +53,7 @@ ServerEnd::ServerEnd(ConnectionId connection, AssetRecords& assets, Instant now,
     : connection_(connection),
       records_(assets), streams_{StreamSender(Stream::timeline), StreamSender(Stream::effects),
                                  StreamSender(Stream::textures)},
-      mtu_(std::min(datagram_bytes, segment_header_bytes + segment_bytes)),
+      mtu_(std::min(datagram_bytes, segment_header_bytes + segment_bytes)), copy_policy_(now),
       timeline_window_(timeline_congestion), asset_window_(asset_congestion), heard_(now), busy_(now),
       relaxes_(now + settling_in), spoke_(now), wrote_(now), refilled_(now), joining_(now) {}
 
@@ -81,7 +99,8 @@ void ServerEnd::write(SplicedFrame& spliced, Instant now) {
         offer_assets(entry, now);
     }
     write_record(encode(spliced), now);
-    if (frame.fresh) {
+    copy_policy_.note_frame(!spliced.events.empty() || !frame.entries.empty());
+    if (frame.fresh || (backlog() <= limits::record_bytes && has_large_edit(frame))) {
         joining_bytes_ = timeline().backlog();
     }
 }
@@ -140,13 +159,22 @@ void ServerEnd::receive(const Ack& ack, Instant now) {
     if (const auto sent =
             ack.prompt ? stream(ack.prompt->stream).first_sent(ack.prompt->offset) : std::nullopt) {
         round_trip_.observe(now - *sent);
+        if (streams_[1].idle() && streams_[2].idle()) { // or it is assets that queue, and they make way
+            copy_policy_.note_round_trip(round_trip_, now);
+        }
     }
-    relaxes_ = !ack.receipts[0].ranges.empty() ? now + probation : relaxes_;
+    const auto recovered = std::max(static_cast<std::int32_t>(ack.recovered - recovered_), 0);
+    if (recovered != 0 || !ack.receipts[0].ranges.empty()) {
+        relaxes_ = now + probation;
+        copy_policy_.note_loss(now);
+        recovered_ += recovered;
+        timeline_window_.lost(std::min<std::size_t>(recovered, segment_bytes));
+    }
     mtu_.probe_arrived(ack.probe);
     for (const Stream which : every_stream) {
         const std::size_t in_flight = in_flight_with(which);
         const auto note_arrival = [&](const SegmentFate& segment) {
-            mtu_.arrived(segment_header_bytes + segment.bytes, segment.sent);
+            mtu_.arrived(segment_header_bytes + segment.bytes + segment.copied, segment.sent);
             window_of(which).arrived(segment.bytes, in_flight, round_trip_);
         };
         const Receipt& receipt = ack.receipts[static_cast<std::size_t>(which)];
@@ -186,9 +214,19 @@ void ServerEnd::restart_windows() {
     asset_window_.restart();
 }
 
+// Each byte in flight may have been sent with copies, so the window must have room for those too.
+std::size_t ServerEnd::room_for_copies(Instant now) const {
+    const std::size_t wanted = copy_policy_.bytes(now);
+    if (wanted == 0 || !byte_budget_.has_surplus() ||
+        !timeline_window_.has_room((1 + copies_per_segment) * timeline().in_flight())) {
+        return 0;
+    }
+    return std::min(wanted, static_cast<std::size_t>(copy_share * byte_budget_.rate()));
+}
+
 // What was too long for the path says nothing of how much the path can carry.
 void ServerEnd::note_loss(Stream which, const SegmentFate& segment) {
-    const std::size_t bytes = segment_header_bytes + segment.bytes;
+    const std::size_t bytes = segment_header_bytes + segment.bytes + segment.copied;
     if (mtu_.lost(bytes, segment.sent)) {
         restart_windows();
     } else if (bytes <= mtu_.bytes() && !segment.repeat) {
@@ -215,13 +253,17 @@ bool ServerEnd::send_segment(Stream which, Instant now, const Send& send) {
         traffic_.resent += segment.repeat ? 1 : 0;
         std::size_t& essential = essential_backlogs_[static_cast<std::size_t>(which)];
         essential -= segment.repeat ? 0 : std::min(essential, segment.bytes.size());
-        window_of(which).sent(segment.bytes.size());
-        mtu_.sent(segment_header_bytes + segment.bytes.size());
-        transmit(encode(connection_, segment), which != Stream::timeline, now, send);
+        const Bytes datagram = encode(connection_, segment);
+        window_of(which).sent(datagram.size() - segment_header_bytes);
+        mtu_.sent(datagram.size());
+        transmit(datagram, which != Stream::timeline, now, send);
     };
     const std::size_t most_bytes = mtu_.bytes() - segment_header_bytes;
-    const bool relaxed = which == Stream::timeline && now >= relaxes_ && timeline().backlog() < most_bytes;
-    return stream(which).send_next(now, most_bytes, std::cref(say), relaxed);
+    SendingStyle style;
+    if (which == Stream::timeline && timeline().backlog() < most_bytes) {
+        style = {.relaxed = now >= relaxes_, .copy_bytes = room_for_copies(now)};
+    }
+    return stream(which).send_next(now, most_bytes, std::cref(say), style);
 }
 
 void ServerEnd::send_probe(Instant now, const Send& send) {

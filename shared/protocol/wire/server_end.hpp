@@ -3,6 +3,7 @@
 
 #include "shared/protocol/wire/asset_records.hpp"
 #include "shared/protocol/wire/congestion_window.hpp"
+#include "shared/protocol/wire/copy_policy.hpp"
 #include "shared/protocol/wire/path_mtu.hpp"
 #include "shared/protocol/wire/stream.hpp"
 #include "shared/simulation/history/byte_budget.hpp"
@@ -82,6 +83,7 @@ private:
     [[nodiscard]] bool may_send(Stream which);
     void note_loss(Stream which, const SegmentFate& segment);
     void restart_windows();
+    [[nodiscard]] std::size_t room_for_copies(Instant now) const;
     bool send_segment(Stream which, Instant now, const Send& send);
     void send_probe(Instant now, const Send& send);
 
@@ -90,6 +92,7 @@ private:
     std::array<StreamSender, stream_count> streams_;
     RoundTrip round_trip_;
     PathMtu mtu_;
+    CopyPolicy copy_policy_;
     CongestionWindow timeline_window_;
     CongestionWindow asset_window_;
     ByteBudget byte_budget_;
@@ -101,14 +104,15 @@ private:
     /// They share the stream of textures, and go one at a time so that a texture never waits behind a level.
     std::deque<SharedBytes> pieces_;
     std::optional<Frame> unsent_;   ///< the last frame, if it was empty and left out
-    std::size_t joining_bytes_ = 0; ///< of the backlog, up to the end of a fresh frame
+    std::size_t joining_bytes_ = 0; ///< of the backlog, up to the end of a fresh frame or a large edit
+    std::uint32_t recovered_ = 0;   ///< the most that an `Ack` has said
     Instant heard_;
     Instant busy_;    ///< when the link last had a transfer to carry
     Instant relaxes_; ///< when the link will have been clean for long enough to need few acknowledgements
     Instant spoke_;
     Instant wrote_;
     Instant refilled_;
-    Instant joining_; ///< when a fresh frame was last still waiting to go out
+    Instant joining_; ///< when some of `joining_bytes_` were last still waiting to go out
 
     Traffic traffic_;
     bool joined_ = false;

@@ -16,6 +16,9 @@ constexpr std::size_t relaxed_segments = 8;
 constexpr std::size_t bulk_flights = 16;
 constexpr std::size_t bulk_segments = 4;
 
+/// A second copy helps only where two datagrams in a row are lost, so it is sent only if both are this small.
+constexpr std::size_t small_copies_bytes = 256;
+
 } // namespace
 
 void StreamSender::write(SharedBytes bytes, Instant now) {
@@ -52,7 +55,7 @@ bool StreamSender::acknowledge(const Receipt& receipt, Instant now, const NoteFa
                 std::exchange(flight->is_lost, false) ? --lost_ : in_flight_ -= flight->bytes;
                 highest_arrived_ = std::max(highest_arrived_, flight->end());
                 progressed_ = now;
-                arrived({flight->bytes, flight->first_sent, flight->repeat});
+                arrived({flight->bytes, flight->first_sent, flight->repeat, flight->copied});
             }
         }
     };
@@ -96,7 +99,8 @@ void StreamSender::lose(Flight& flight, const NoteFate& lost) {
     if (!std::exchange(flight.is_lost, true)) {
         ++lost_;
         in_flight_ -= flight.bytes;
-        lost({flight.bytes, flight.repeat ? flight.awaited : flight.first_sent, flight.repeat});
+        lost(
+            {flight.bytes, flight.repeat ? flight.awaited : flight.first_sent, flight.repeat, flight.copied});
     }
 }
 
@@ -110,11 +114,12 @@ void StreamSender::find_losses(Instant now, const RoundTrip& round_trip, bool ea
     }
 }
 
-bool StreamSender::send_next(Instant now, std::size_t most_bytes, const SendSegment& send, bool relaxed) {
+bool StreamSender::send_next(Instant now, std::size_t most_bytes, const SendSegment& send,
+                             const SendingStyle& style) {
     if (lost_ != 0) {
         send_lost(now, most_bytes, send);
     } else if (backlog() != 0 && flights_.size() < stream_window) {
-        send_new(now, most_bytes, send, relaxed);
+        send_new(now, most_bytes, send, style);
     } else {
         return false;
     }
@@ -123,6 +128,7 @@ bool StreamSender::send_next(Instant now, std::size_t most_bytes, const SendSegm
 
 void StreamSender::send_lost(Instant now, std::size_t most_bytes, const SendSegment& send) {
     auto flight = std::ranges::find(flights_, true, &Flight::is_lost);
+    flight->copied = 0;
     if (flight->bytes > most_bytes) {
         Flight rest = *flight;
         rest.offset += most_bytes;
@@ -140,36 +146,62 @@ void StreamSender::send_lost(Instant now, std::size_t most_bytes, const SendSegm
     send_flight(*flight, true, send);
 }
 
-void StreamSender::send_new(Instant now, std::size_t most_bytes, const SendSegment& send, bool relaxed) {
+void StreamSender::send_new(Instant now, std::size_t most_bytes, const SendSegment& send,
+                            const SendingStyle& style) {
     // A viewer that is not prompted still speaks once a keepalive.
     flights_.push_back({sent_, std::min(backlog(), most_bytes), now, now + keepalive, receipts_});
     sent_ = flights_.back().end();
     const bool is_bulk = backlog() != 0 && in_flight_ >= bulk_flights * most_bytes;
-    const std::size_t segments_each = relaxed ? relaxed_segments : is_bulk ? bulk_segments : 1;
+    const std::size_t segments_each = style.relaxed ? relaxed_segments : is_bulk ? bulk_segments : 1;
     const bool prompts = ++unprompted_ >= segments_each || now - prompted_ >= relaxed_interval;
     if (prompts) {
         prompted_ = now;
         unprompted_ = 0;
-        const Instant awaited = relaxed ? now + relaxed_interval : now;
+        const Instant awaited = style.relaxed ? now + relaxed_interval : now;
         for (auto flight = flights_.rbegin(); flight != flights_.rend() && flight->awaited > awaited;
              ++flight) {
             flight->awaited = awaited;
         }
     }
-    send_flight(flights_.back(), prompts, send);
+    const std::size_t room = std::min(style.copy_bytes, most_bytes - flights_.back().bytes);
+    send_flight(flights_.back(), prompts, send, copy_earlier(room));
 }
 
-void StreamSender::send_flight(const Flight& flight, bool prompts, const SendSegment& send) {
+std::vector<Bytes> StreamSender::copy_earlier(std::size_t room) {
+    std::vector<Bytes> copies;
+    std::uint16_t& copied = flights_.back().copied;
+    for (auto flight = flights_.rbegin() + 1;
+         flight != flights_.rend() && copies.size() < copies_per_segment &&
+         copied + copy_header_bytes + flight->bytes <= room && !flight->arrived;
+         ++flight) {
+        copies.push_back(bytes_of(*flight));
+        copied += copy_header_bytes + flight->bytes;
+        room = std::min(room, small_copies_bytes);
+    }
+    return copies;
+}
+
+void StreamSender::send_flight(const Flight& flight, bool prompts, const SendSegment& send,
+                               std::vector<Bytes> copies) {
     in_flight_ += flight.bytes;
-    Segment segment{stream_, static_cast<std::uint32_t>(flight.offset), {}, flight.repeat, prompts};
-    Bytes& bytes = segment.bytes;
+    Segment segment{.stream = stream_,
+                    .offset = static_cast<std::uint32_t>(flight.offset),
+                    .bytes = bytes_of(flight),
+                    .repeat = flight.repeat,
+                    .prompts = prompts,
+                    .copies = std::move(copies)};
+    send(segment);
+}
+
+Bytes StreamSender::bytes_of(const Flight& flight) const {
+    Bytes bytes;
     bytes.reserve(flight.bytes);
     for (auto write = write_at(flight.offset); bytes.size() < flight.bytes; ++write) {
         const ByteSpan rest = write->bytes().subspan(flight.offset + bytes.size() - write->offset);
         const ByteSpan piece = rest.first(std::min(rest.size(), flight.bytes - bytes.size()));
         bytes.insert(bytes.end(), piece.begin(), piece.end());
     }
-    send(segment);
+    return bytes;
 }
 
 std::optional<Instant> StreamSender::first_sent(std::uint32_t offset) const {

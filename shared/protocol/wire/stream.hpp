@@ -18,6 +18,15 @@ struct SegmentFate {
     std::size_t bytes = 0;
     Instant sent;
     bool repeat = false;
+    std::size_t copied = 0; ///< bytes that copies of other segments added to its datagram
+};
+
+/// How a new segment is sent.
+struct SendingStyle {
+    /// Most leave their acknowledgement to a later one.
+    bool relaxed = false;
+    /// Bytes that it may add, where it has room, as copies of the last segments that have yet to arrive.
+    std::size_t copy_bytes = 0;
 };
 
 class StreamSender {
@@ -44,9 +53,9 @@ public:
     void lose_oldest(const NoteFate& lost) { lose(flights_.front(), lost); }
 
     /// Sends one segment of at most `most_bytes`: the oldest that is lost, or else a new one. False if there
-    /// is neither, or no room in the window. If it is `relaxed`, most new segments leave their
-    /// acknowledgement to a later one.
-    bool send_next(Instant now, std::size_t most_bytes, const SendSegment& send, bool relaxed = false);
+    /// is neither, or no room in the window.
+    bool send_next(Instant now, std::size_t most_bytes, const SendSegment& send,
+                   const SendingStyle& style = {});
 
     /// Everything that has arrived since is waiting for a segment that is lost.
     [[nodiscard]] bool is_oldest_lost() const { return !flights_.empty() && flights_.front().is_lost; }
@@ -104,8 +113,9 @@ private:
         std::uint64_t offset;
         std::size_t bytes;
         Instant first_sent;
-        Instant awaited;        ///< from when its acknowledgement has been
-        std::uint32_t receipts; ///< that had come when it was last sent
+        Instant awaited;          ///< from when its acknowledgement has been
+        std::uint32_t receipts;   ///< that had come when it was last sent
+        std::uint16_t copied = 0; ///< as in `SegmentFate`
         bool repeat = false;
         bool is_lost = false;
         bool arrived = false;
@@ -114,8 +124,12 @@ private:
     };
 
     void send_lost(Instant now, std::size_t most_bytes, const SendSegment& send);
-    void send_new(Instant now, std::size_t most_bytes, const SendSegment& send, bool relaxed);
-    void send_flight(const Flight& flight, bool prompts, const SendSegment& send);
+    void send_new(Instant now, std::size_t most_bytes, const SendSegment& send, const SendingStyle& style);
+    void send_flight(const Flight& flight, bool prompts, const SendSegment& send,
+                     std::vector<Bytes> copies = {});
+    /// For the newest flight, whose `copied` it sets to `room` at most.
+    std::vector<Bytes> copy_earlier(std::size_t room);
+    [[nodiscard]] Bytes bytes_of(const Flight& flight) const;
     void lose(Flight& flight, const NoteFate& lost);
     /// When a flight is lost, unless a receipt comes first.
     [[nodiscard]] Instant overdue(const Flight& flight, const RoundTrip& round_trip, bool eager) const;

@@ -31,6 +31,8 @@ constexpr std::size_t most_open_requests = 1024;
 
 constexpr std::size_t most_preloaded_textures = 64;
 
+constexpr std::size_t most_remembered_copies = 16;
+
 Request request_for(const Viewpoint& viewpoint, std::uint32_t sequence) {
     return {sequence, viewpoint.location.value_or(WorldLocation()), viewpoint.caps.off,
             viewpoint.caps.byte_rate};
@@ -55,7 +57,7 @@ ViewerEnd::ViewerEnd(JoinSettings settings, ConnectionId connection, Assets& ass
 void ViewerEnd::look(const Viewpoint& viewpoint) {
     const Request wanted = request_for(viewpoint, requests_.back().sequence + 1);
     const Ack least{
-        {{{0, {ByteRange()}}}}, {ContentHash()}, {wanted.sequence, wanted.location, true, 0}, Prompt(), 1};
+        {{{0, {ByteRange()}}}}, {ContentHash()}, {wanted.sequence, wanted.location, true, 0}, Prompt(), 1, 1};
     if (encode(Datagram{connection_, least}).size() > most_bytes()) {
         throw Error(fmt::format("the name of the world {} is too long for datagrams of {} bytes",
                                 quote(wanted.location.world), most_bytes()));
@@ -133,8 +135,13 @@ void ViewerEnd::receive(Segment segment, Instant now) {
         joining_.prompt = {segment.stream, segment.offset};
     }
     Inlet& from = joining_.inlets[static_cast<std::size_t>(segment.stream)];
+    if (segment.stream == Stream::timeline) {
+        receive_copies(segment);
+    }
     if (from.stream.has(segment)) {
-        ++link_.repeats;
+        const bool was_overtaken = segment.stream == Stream::timeline && !segment.repeat &&
+                                   std::erase(joining_.copied, segment.offset) != 0;
+        was_overtaken ? --link_.lost : ++link_.repeats;
     } else {
         ++link_.segments;
         link_.lost += segment.repeat ? 1 : 0;
@@ -157,6 +164,26 @@ void ViewerEnd::receive(Segment segment, Instant now) {
                   [&](Closing) { joining_.closed = true; },
                   [](Pointer&) { throw Error("a record is of a kind that only a log has"); }},
             *record);
+    }
+}
+
+void ViewerEnd::receive_copies(Segment& carrier) {
+    Inlet& timeline = joining_.inlets.front();
+    Segment copy{.offset = carrier.offset};
+    for (Bytes& bytes : carrier.copies) {
+        copy.offset -= static_cast<std::uint32_t>(bytes.size());
+        copy.bytes = std::move(bytes);
+        if (timeline.stream.has(copy)) {
+            continue;
+        }
+        ++link_.segments;
+        ++link_.lost;
+        joining_.recovered += static_cast<std::uint32_t>(copy.bytes.size());
+        if (joining_.copied.size() == most_remembered_copies) {
+            joining_.copied.erase(joining_.copied.begin());
+        }
+        joining_.copied.push_back(copy.offset);
+        timeline.records.feed(timeline.stream.receive(copy));
     }
 }
 
@@ -436,7 +463,8 @@ Hello ViewerEnd::hello() const {
 void ViewerEnd::send_ack(Instant now, const Send& send) {
     Ack ack{.request = requests_.back(),
             .prompt = std::exchange(joining_.prompt, std::nullopt),
-            .probe = std::exchange(joining_.probe, 0)};
+            .probe = std::exchange(joining_.probe, 0),
+            .recovered = joining_.recovered};
     std::ranges::transform(joining_.inlets, ack.receipts.begin(),
                            [](const Inlet& inlet) { return inlet.stream.receipt(); });
     // While any is wanted, every `Ack` has one, or else a server whose timeline has ended would let go.

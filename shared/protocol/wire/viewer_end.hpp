@@ -40,8 +40,8 @@ struct Link {
     std::uint64_t asset_bytes = 0;    ///< the part of that which carried effects and textures
     double round_trip = 0;            ///< seconds, as the server last reported; 0 until it has
     std::uint64_t segments = 0;       ///< counting each once
-    std::uint64_t lost = 0;           ///< of those, the ones that came only when they were sent again
-    std::uint64_t repeats = 0;        ///< segments that came more than once
+    std::uint64_t lost = 0;    ///< of those, the ones that came only when they were sent again or copied
+    std::uint64_t repeats = 0; ///< segments that came more than once
     std::uint64_t rejoins = 0;
 };
 
@@ -144,6 +144,9 @@ private:
         std::optional<Instant> spoke;
         std::optional<Prompt> prompt; ///< of the acknowledgement that is owed
         std::uint16_t probe = 0;      ///< the same
+        std::uint32_t recovered = 0;  ///< as in an `Ack`
+        /// The offsets of the last few segments that came as copies first. Each may only have been overtaken.
+        std::vector<std::uint32_t> copied;
         bool answered = false;
         bool owes_ack = false;
         bool closed = false; ///< the timeline's `Closing` has come
@@ -156,6 +159,7 @@ private:
     };
 
     void receive(Segment segment, Instant now);
+    void receive_copies(Segment& carrier);
     void accept(Frame frame, std::size_t bytes, Instant now);
     void accept(AssetContent content);
     void want(const Entry& entry, std::set<ContentHash>& wanted);

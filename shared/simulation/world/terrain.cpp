@@ -149,7 +149,8 @@ std::vector<ChunkKey> Terrain::touched_by(const Edit& edit) const {
     const NameKey world = key_of(edit.world);
     const CellBox box = edit.box.chunks();
     std::vector<ChunkKey> keys = within(world, box);
-    if (edit.carve || (edit.block == air && edit.runs.empty())) {
+    const auto adds_nothing = [](Run run) { return run.block == air || run.block == unchanged; };
+    if (edit.carve || (edit.block == air && std::ranges::all_of(edit.runs, adds_nothing))) {
         return keys;
     }
     if (static_cast<double>(chunks_.size() - keys.size()) + box.volume() > limits::chunks ||

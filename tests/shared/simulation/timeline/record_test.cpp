@@ -66,8 +66,9 @@ TEST_CASE("The largest datagrams leave room for encryption", "[record]") {
                   Prompt{Stream::effects, 7}};
     for (const Message& message : std::vector<Message>{
              Hello{1, name, request}, Hello{1, "", request, std::string(limits::token_bytes, 't')},
-             Segment{Stream::textures, ~0U, Bytes(segment_bytes), true, false, RoundTripReport(321)}, ack,
-             Ping{}, Bye{name, Welcome::later}}) {
+             Segment{Stream::textures, ~0U, Bytes(segment_bytes), true, false, RoundTripReport(321)},
+             Segment{.offset = 9, .bytes = {1, 2}, .copies = {{3}, Bytes(300, 4)}}, ack, Ping{},
+             Bye{name, Welcome::later}}) {
         const Datagram datagram{~0ULL, message};
         const Bytes bytes = encode(datagram);
         CHECK(bytes.size() + 29 <= 1200);
