@@ -1,3 +1,3 @@
-# `Viewer` and `Workers`.
+# `Viewer`.
 sparkwire_library(viewer AS viewer USES sources)
 target_link_libraries(sparkwire_viewer PUBLIC sparkwire_simulation Threads::Threads)

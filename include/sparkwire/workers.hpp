@@ -23,12 +23,13 @@ public:
 
 private:
     void run(std::size_t count, const Jobs::Job& job);
-    void work(std::size_t index);
+    /// Runs jobs until none is left to take. False if this thread must stop.
+    bool take_jobs();
 
     const Jobs::Job* job_ = nullptr; ///< null to stop
-    std::size_t count_ = 0;
-    std::atomic<std::uint32_t> round_ = 0;
-    std::atomic<std::uint32_t> answers_ = 0; ///< one from each thread for each round
+    // Counts of the round's jobs, besides the first, which is the caller's.
+    std::atomic<std::uint32_t> untaken_ = 0;
+    std::atomic<std::uint32_t> unfinished_ = 0;
     std::vector<std::jthread> threads_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "server/logging/logging.hpp"
 #include "shared/commands/authority/confinement.hpp"
+#include "shared/simulation/engine/share_out.hpp"
 #include "shared/simulation/text/wording.hpp"
 #include "shared/simulation/timeline/record.hpp"
 #include "sparkwire/error.hpp"
@@ -24,6 +25,14 @@ constexpr std::uint64_t frames_between_sorts = 32;
 constexpr std::size_t bye_overhead = 88;
 
 constexpr const char* replaced = "this viewer has joined from somewhere else";
+
+std::size_t checked_threads(std::size_t threads) {
+    if (threads < 1 || threads > limits::server_threads) {
+        throw Error(
+            fmt::format("a server can have from 1 to {} threads, not {}", limits::server_threads, threads));
+    }
+    return threads;
+}
 
 /// A viewer adds 1 to its connection's number each time that it joins again.
 bool follows_on(ConnectionId later, ConnectionId earlier) {
@@ -55,7 +64,7 @@ void prefetch_ahead(std::span<ViewerSession* const> later) {
 Distributor::Distributor(const Assets& assets, Opening opening, const AdmissionSettings& admission,
                          std::size_t threads)
     : opening_(std::move(opening)), admission_(admission), timeline_(assets), asset_records_(assets),
-      team_(threads) {
+      workers_(checked_threads(threads)) {
     opening_.labels.clear(); // they are the game's own business
     if (admission.spectator_delay > 0) {
         delay_.emplace(assets, std::ceil(admission.spectator_delay * opening_.tick_rate));
@@ -142,9 +151,9 @@ void Distributor::run_round(bool sends, Instant now) {
     std::vector<SliceOutcome> outcomes;
     while (!round_.empty()) {
         const std::size_t count =
-            std::min(round_.size(), team_.size() * slices_between_pauses * slice_viewers);
+            std::min(round_.size(), jobs_.threads * slices_between_pauses * slice_viewers);
         outcomes.resize((count + slice_viewers - 1) / slice_viewers);
-        team_.share(outcomes.size(), [&](std::size_t index) {
+        share_out(jobs_, jobs_.threads, outcomes.size(), [&](std::size_t /*thread*/, std::size_t index) {
             const std::span rest = std::span(round_).first(count).subspan(index * slice_viewers);
             const auto run = [&] {
                 outcomes[index] = run_slice(rest.first(std::min(rest.size(), slice_viewers)), sends, now);

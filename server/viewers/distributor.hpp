@@ -1,13 +1,13 @@
 // Serves a timeline to viewers, each its own part. It does not know where the timeline comes from, and has no
 // socket and no timer.
 //
-// One thread calls it. In a round of the viewers, that thread shares them out among a team. A thread of the
-// team changes only the sessions that it is given, and leaves whatever else they need to the caller.
+// One thread calls it. In a round of the viewers, that thread shares them out among its workers. A
+// worker changes only the sessions that it is given, and leaves whatever else they need to the caller.
 #pragma once
 
 #include "server/viewers/delay.hpp"
 #include "server/viewers/session_list.hpp"
-#include "server/viewers/thread_team.hpp"
+#include "sparkwire/workers.hpp"
 
 #include <list>
 
@@ -139,7 +139,8 @@ private:
     Lane& lane_of(const ViewerSession& session) { return lanes_[session.is_spectator() ? 1 : 0]; }
 
     std::vector<ViewerSession*> round_; ///< in a round, those that have yet to be shared out
-    ThreadTeam team_;
+    Workers workers_;
+    Jobs jobs_ = workers_.jobs();
     std::size_t joined_ = 0;
     Instant due_; ///< no session is due before this
     bool closed_ = false;

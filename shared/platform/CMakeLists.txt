@@ -1,4 +1,4 @@
-# Files, processes, signals, sockets, DTLS and messages. It alone includes the system's own headers.
+# Files, processes, signals, threads, sockets, DTLS and messages. It alone includes the system's own headers.
 find_package(OpenSSL REQUIRED COMPONENTS Crypto SSL)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED) # Asio 1.22 installs no package description
 sparkwire_library(platform USES protocol LINKS OpenSSL::SSL)

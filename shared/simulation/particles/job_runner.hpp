@@ -3,17 +3,14 @@
 
 #include "shared/simulation/engine/float_mode.hpp"
 #include "shared/simulation/engine/machine.hpp"
+#include "shared/simulation/engine/share_out.hpp"
 #include "shared/simulation/particles/counters.hpp"
 #include "shared/simulation/particles/emitter.hpp"
 #include "shared/simulation/particles/sound_list.hpp"
 #include "shared/simulation/world/probe.hpp"
-#include "sparkwire/jobs.hpp"
 #include "sparkwire/particle.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <exception>
-#include <utility>
 
 namespace sparkwire {
 
@@ -45,7 +42,6 @@ struct alignas(LaneGroup) WorkerState {
     Probe probe;
     WorkerReport report;
     DeathCounts death_counts;
-    std::exception_ptr failure;
     std::vector<std::uint32_t> dead; ///< rows of the slice that it is stepping
 };
 
@@ -59,7 +55,7 @@ public:
     [[nodiscard]] WorkerState& own() const { return workers_.front(); }
     [[nodiscard]] std::span<WorkerState> workers() const { return workers_; }
 
-    /// Calls `work(worker, piece)` for each piece. Each thread takes the next as soon as it is free.
+    /// Calls `work(worker, piece)` for each piece.
     template <class Work>
     void share(std::size_t pieces, std::size_t most_threads, const Work& work) const {
         const std::size_t count = std::min({pieces, most_threads, workers_.size()});
@@ -69,24 +65,12 @@ public:
             }
             return;
         }
-        std::atomic<std::size_t> next = 0;
-        const auto job = [&, allowance = Allowance::in_force()](std::size_t index) {
-            const FloatMode mode;
-            const Allowance::InForce in_force(allowance);
-            try {
-                for (std::size_t piece = next++; piece < pieces; piece = next++) {
-                    work(workers_[index], piece);
-                }
-            } catch (...) { // a host's threads should not hear of it
-                workers_[index].failure = std::current_exception();
-            }
-        };
-        jobs_->run(count, std::cref(job));
-        for (WorkerState& worker : workers_) {
-            if (worker.failure) {
-                std::rethrow_exception(std::exchange(worker.failure, nullptr));
-            }
-        }
+        share_out(*jobs_, count, pieces,
+                  [&, allowance = Allowance::in_force()](std::size_t thread, std::size_t piece) {
+                      const FloatMode mode;
+                      const Allowance::InForce in_force(allowance);
+                      work(workers_[thread], piece);
+                  });
     }
 
 private:

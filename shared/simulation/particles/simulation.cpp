@@ -31,7 +31,6 @@ void Simulation::restart(Tick tick, const Caps& caps) {
     for (WorkerState& worker : workers_) { // a refusal may have cut a tick short
         counters_ += std::exchange(worker.report, {}).counters;
         worker.death_counts = {};
-        worker.failure = nullptr;
     }
     counters_.removed += particle_count();
     settings_.caps = caps;

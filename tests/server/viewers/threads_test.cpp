@@ -1,6 +1,8 @@
 // A server that shares its viewers among threads.
 #include "client/app/load/crowd.hpp"
+#include "shared/simulation/engine/share_out.hpp"
 #include "sparkwire/server.hpp"
+#include "sparkwire/workers.hpp"
 #include "tests/laws/generator.hpp"
 #include "tests/support/network.hpp"
 
@@ -80,19 +82,22 @@ TEST_CASE("A server with several threads sends every event to every viewer at it
     CHECK(events == all);
 }
 
-TEST_CASE("A team runs each job once, and passes on a failure", "[threads]") {
-    ThreadTeam team(4);
+TEST_CASE("Workers do each piece of work once, and pass on a failure", "[threads]") {
+    Workers workers(4);
     std::vector<int> runs(100);
     for (std::size_t count = 0; count <= runs.size(); ++count) {
-        team.share(count, [&](std::size_t index) { ++runs[index]; });
+        share_out(workers.jobs(), 4, count,
+                  [&](std::size_t /*thread*/, std::size_t index) { ++runs[index]; });
     }
     for (std::size_t index = 0; index < runs.size(); ++index) {
         CHECK(runs[index] == static_cast<int>(runs.size() - index));
     }
     std::atomic<int> others = 0;
-    CHECK_THROWS_WITH(
-        team.share(50, [&](std::size_t index) { index == 7 ? throw std::runtime_error("seven") : ++others; }),
-        "seven");
+    CHECK_THROWS_WITH(share_out(workers.jobs(), 4, 50,
+                                [&](std::size_t /*thread*/, std::size_t index) {
+                                    index == 7 ? throw std::runtime_error("seven") : ++others;
+                                }),
+                      "seven");
     CHECK(others == 49);
 }
 
