@@ -49,11 +49,16 @@ OrbitCamera standing_camera(const RenderOptions& options, const Playhead& viewer
     const bool can_look_ahead = first != last && !viewer.source().link();
     const std::optional<Box> bounds = can_look_ahead && !is_given ? bounds_over(options.viewer, first, last)
                                                                   : particle_bounds(viewer.simulation());
-    if (!bounds && !is_given) {
+    const std::vector<PosedCollider> colliders = colliders_around(viewer);
+    if (bounds) {
+        const OrbitCamera camera = options.camera_for(bounds);
+        return options.distance ? camera : unobstructed(camera, *bounds, colliders);
+    }
+    if (colliders.empty() && !is_given) {
         messages().warn("no particle is alive at tick {}{}", first,
                         can_look_ahead ? fmt::format(" or up to {}", last) : "");
     }
-    return options.camera_for(bounds);
+    return options.camera_for(collider_bounds(colliders));
 }
 
 std::optional<CameraPath> read_camera_path(const std::optional<std::filesystem::path>& file) {

@@ -42,7 +42,8 @@ void CameraController::observe(const std::optional<Box>& bounds, std::chrono::du
 }
 
 void CameraController::steer(const Gesture& gesture, const std::set<Key>& held, const Viewport& picture,
-                             std::chrono::duration<double> elapsed) {
+                             std::chrono::duration<double> elapsed,
+                             std::span<const PosedCollider> colliders) {
     drag(gesture, picture);
     walk(held, elapsed);
     if (gesture.wheel != 0) {
@@ -55,7 +56,7 @@ void CameraController::steer(const Gesture& gesture, const std::set<Key>& held, 
         }
     }
     if (frames_) {
-        framing_.steer(camera_, picture.aspect(), elapsed);
+        framing_.steer(camera_, picture.aspect(), elapsed, colliders);
     }
 }
 

@@ -32,7 +32,7 @@ public:
 
     /// Call once a frame. W, A, S, D, Q and E move it while they are `held`.
     void steer(const Gesture& gesture, const std::set<Key>& held, const Viewport& picture,
-               std::chrono::duration<double> elapsed);
+               std::chrono::duration<double> elapsed, std::span<const PosedCollider> colliders = {});
 
     [[nodiscard]] CameraMode mode() const { return mode_; }
     [[nodiscard]] bool frames() const { return frames_; }

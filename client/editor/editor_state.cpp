@@ -1,6 +1,7 @@
 #include "client/editor/editor_state.hpp"
 
 #include "client/editor/bindings.hpp"
+#include "client/view/draw/list_maker.hpp"
 
 #include <fmt/core.h>
 
@@ -44,7 +45,7 @@ void EditorState::update(const Input& input, const PanelUsage& panel_usage) {
     }
     play(input.elapsed);
     camera_controller.steer(gesture, panel_usage.has_keyboard ? std::set<Key>() : input.held,
-                            panel_usage.picture, input.elapsed);
+                            panel_usage.picture, input.elapsed, colliders_around(player.viewer()));
     follow_camera();
 }
 

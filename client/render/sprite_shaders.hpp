@@ -172,7 +172,8 @@ float sunshine() {
 
 vec3 light() {
 #if MODEL
-    vec3 across = cross(dFdx(offset), dFdy(offset));
+    // The shorter vector is the more precise. In a large level, that is the one from the eye.
+    vec3 across = mix(cross(dFdx(offset), dFdy(offset)), cross(dFdx(place), dFdy(place)), bvec3(dot(place, place) < dot(offset, offset)));
     vec3 normal = traits.z != 0.0 ? across / max(length(across), 1e-30) : vec3(0, 1, 0);
     return lighting.rgb * (sunlight.w + dot(normal, sunlight.xyz)) * sunshine() + lighting.a * lamplight(place, normal);
 #elif SURFACE

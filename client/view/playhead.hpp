@@ -134,21 +134,20 @@ public:
     [[nodiscard]] float fraction() const { return static_cast<float>(moment_ + 1 - tick().value_or(0)); }
 
     /// Its own caps, lowered by the timeline's terms once it has reached a tick.
-    [[nodiscard]] const Caps& caps() const { return tick() ? shown().interest().caps() : viewpoint().caps; }
+    [[nodiscard]] const Caps& caps() const { return tick() ? interest().caps() : viewpoint().caps; }
 
     /// Its own `off` leaves essential effects on.
     [[nodiscard]] bool is_off_for(const CullingSettings& culling) const {
-        return culling.essential ? shown().interest().is_off_for(culling) : caps().off;
+        return culling.essential ? interest().is_off_for(culling) : caps().off;
     }
 
     [[nodiscard]] ViewerCounters counters() const;
     [[nodiscard]] const Simulation& simulation() const { return shown().simulation(); }
-    [[nodiscard]] const Viewpoint& viewpoint() const { return shown().interest().viewpoint(); }
+    [[nodiscard]] const Viewpoint& viewpoint() const { return interest().viewpoint(); }
 
     /// Where it counts as being, which is not where it asked to be if the game has pinned it.
-    [[nodiscard]] const std::optional<WorldLocation>& location() const {
-        return shown().interest().location();
-    }
+    [[nodiscard]] const std::optional<WorldLocation>& location() const { return interest().location(); }
+    [[nodiscard]] const Interest& interest() const { return shown().interest(); }
     [[nodiscard]] std::string world() const { return location().value_or(WorldLocation()).world; }
     [[nodiscard]] const History& history() const { return shown().history(); }
     /// The same as `history`, unless that is of the past. It lasts as long as the playhead.

@@ -29,7 +29,7 @@ struct RenderTarget {
     /// The scene's depth, as large as the framebuffer, for soft particles. With 0 they use a copy of the
     /// framebuffer's own, unless that is a multisampled one.
     unsigned depth_texture = 0;
-    /// Blocks hide what is behind them but are not seen, for laying particles over a game's footage.
+    /// Blocks and colliders hide what is behind them but are not seen, for laying particles over footage.
     bool blocks_only_hide = false;
 };
 

@@ -514,7 +514,7 @@ typedef struct sparkwire_view {
     float farthest;                 ///< blocks; 0 is no limit
     float height;   ///< above 0, it is orthographic and shows this many blocks; `nearest` may be negative
     float distance; ///< blocks from the eye beyond which only essential effects are drawn; 0 is no limit
-    int32_t blocks; ///< list the world's blocks too, for a host that does not draw its own
+    int32_t blocks; ///< list the blocks and colliders too, for a host that does not draw its own
 } sparkwire_view;
 
 /// A quad, whose point (x, y) is `position + x * axes[0] + y * axes[1] + x * y * axes[2]` for x and y from

@@ -54,7 +54,7 @@ struct ViewerSettings {
 struct DrawSettings {
     float distance = std::numeric_limits<float>::infinity(); ///< blocks from the eye beyond which only
                                                              ///< essential effects are drawn
-    bool blocks = false; ///< list the world's blocks too, for a host that does not draw its own
+    bool blocks = false; ///< list the blocks and colliders too, for a host that does not draw its own
 };
 
 /// For one thread at a time. Bad input throws an Error and changes nothing. If its server refuses it or sends

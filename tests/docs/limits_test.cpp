@@ -195,6 +195,7 @@ std::vector<ExpectedLimit> expected_limits() {
         {"width and height of the atlas that holds one frame's textures", limits::atlas_side},
         {"texels decoded or uploaded in one frame", limits::atlas_texels_per_frame},
         {"vertices of the blocks in view", limits::block_vertices},
+        {"vertices of the colliders drawn, at six for each triangle of a mesh", limits::block_vertices},
         {"point lights in one frame", limits::drawn_lights},
         // Connections
         {"a datagram", limits::datagram_bytes},

@@ -2,7 +2,6 @@
 
 #include "shared/simulation/engine/random.hpp"
 #include "shared/simulation/world/box_face.hpp"
-#include "sparkwire/sprite.hpp"
 
 #include <utility>
 
@@ -18,13 +17,6 @@ bool is_opaque(const BlockType& type) {
 
 bool fills_cell(const BlockType& type) {
     return is_opaque(type) && type.is_cube();
-}
-
-Tint dimmed(Tint color, float shade) {
-    for (std::size_t i = 0; i < 3; ++i) {
-        color[i] = static_cast<std::uint8_t>(static_cast<float>(color[i]) * shade);
-    }
-    return color;
 }
 
 /// A little lighter or darker for each block, so that a plain of one type still shows its blocks.
@@ -136,6 +128,13 @@ std::uint64_t stamp_of(const Terrain& terrain, NameKey world, const CellBox& box
 }
 
 } // namespace
+
+Tint dimmed(Tint color, float shade) {
+    for (std::size_t i = 0; i < 3; ++i) {
+        color[i] = static_cast<std::uint8_t>(static_cast<float>(color[i]) * shade);
+    }
+    return color;
+}
 
 const std::map<ChunkKey, BlockMeshes::OfChunk>&
 BlockMeshes::update(BlockReader& blocks, NameKey world, const CellBox& chunks, WarningHandler warn) {

@@ -3,9 +3,12 @@
 
 #include "client/view/warning_handler.hpp"
 #include "shared/simulation/world/block_reader.hpp"
-#include "sparkwire/material.hpp"
+#include "sparkwire/sprite.hpp"
 
 namespace sparkwire {
+
+/// `shade` is from 0 to 1, and leaves alpha as it is.
+Tint dimmed(Tint color, float shade);
 
 class BlockMeshes {
 public:

@@ -2,6 +2,7 @@
 
 #include "client/view/draw/figures.hpp"
 #include "shared/simulation/particles/simulation.hpp"
+#include "shared/simulation/world/obstacle.hpp"
 
 #include <glm/trigonometric.hpp>
 
@@ -68,6 +69,33 @@ Box box_about(const Sprite& face, const Position& origin) {
     return box;
 }
 
+/// How much of a line comes before the first collider on it.
+double clear_share(const Double3& from, const Double3& to, std::span<const PosedCollider> colliders) {
+    constexpr double thickness = 1.0 / 256; // blocks
+    double share = 1;
+    const auto meet = [&](const Obstacle& obstacle) {
+        share = std::min(share, obstacle.first_touch(from, to, thickness).value_or(Touch{1}).share);
+    };
+    std::vector<std::uint32_t> triangles;
+    for (const PosedCollider& collider : colliders) {
+        const Transform& pose = collider.now;
+        const Double3 cell = Double3::of(pose.cell);
+        if (!collider.piece) {
+            meet({.solid = &collider, .solid_cell = cell});
+            continue;
+        }
+        triangles.clear();
+        collider.piece->find(pose.to_own(from - cell), pose.to_own(to - cell), thickness / pose.scale,
+                             triangles);
+        for (const std::uint32_t triangle : triangles) {
+            if (const std::optional<Facet> facet = facet_of(collider, triangle)) {
+                meet({*facet});
+            }
+        }
+    }
+    return share;
+}
+
 /// How much of a gap closes in `elapsed`, whatever the frame rate.
 double easing(std::chrono::duration<double> elapsed, double seconds) {
     return 1 - std::exp(-elapsed.count() / seconds);
@@ -98,6 +126,21 @@ std::optional<Box> particle_bounds(const Simulation& simulation) {
     return bounds;
 }
 
+std::optional<Box> collider_bounds(std::span<const PosedCollider> colliders) {
+    std::optional<Box> bounds;
+    for (const PosedCollider& collider : colliders) {
+        const auto [low, high] = collider.now.box_around(collider.bounds()) + Double3::of(collider.now.cell);
+        const Box box{{low.x, low.y, low.z}, {high.x, high.y, high.z}};
+        bounds = bounds.value_or(box) | box;
+    }
+    for (std::size_t axis = 0; bounds && axis < 3; ++axis) {
+        const double spare = (bounds->high[axis] - bounds->low[axis]) / 6;
+        bounds->low[axis] -= spare;
+        bounds->high[axis] += spare;
+    }
+    return bounds;
+}
+
 OrbitCamera framed(OrbitCamera camera, const Box& bounds, double aspect,
                    const std::optional<Position>& target) {
     Position half{};
@@ -117,6 +160,29 @@ OrbitCamera framed(OrbitCamera camera, const Box& bounds, double aspect,
     return camera;
 }
 
+// Nine lines go to the eye from about the target, and the median counts. So a pillar does not move the
+// camera, and nor does a floor that some of the lines begin under.
+OrbitCamera unobstructed(OrbitCamera camera, const Box& bounds, std::span<const PosedCollider> colliders) {
+    constexpr double clearance = 0.9; // of the way to what is in the way
+    const View view = camera.view();
+    const Double3 spread = (Double3::of(bounds.high) - Double3::of(bounds.low)) * 0.25;
+    std::array<double, 9> shares{};
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+        const int row = static_cast<int>(i) / 3;
+        const int column = static_cast<int>(i) % 3;
+        const Double3 aside{view.right[0] * spread.x, 0, view.right[2] * spread.z};
+        const Double3 from =
+            Double3::of(camera.target) + aside * (column - 1) + Double3{0, spread.y * (row - 1), 0};
+        shares[i] = clear_share(from, Double3::of(view.eye), colliders);
+    }
+    std::ranges::sort(shares);
+    // Without perspective, coming nearer would only magnify what is in the way.
+    if (const double median = shares[shares.size() / 2]; median < 1 && !camera.orthographic) {
+        camera.zoom(median * clearance);
+    }
+    return camera;
+}
+
 void Framing::observe(const std::optional<Box>& bounds, std::chrono::duration<double> elapsed) {
     if (!bounds) {
         return;
@@ -130,11 +196,14 @@ void Framing::observe(const std::optional<Box>& bounds, std::chrono::duration<do
     held_ = held;
 }
 
-void Framing::steer(OrbitCamera& camera, double aspect, std::chrono::duration<double> elapsed) {
+void Framing::steer(OrbitCamera& camera, double aspect, std::chrono::duration<double> elapsed,
+                    std::span<const PosedCollider> colliders) {
     if (!held_) {
+        const std::optional<Box> level = collider_bounds(colliders);
+        camera = level ? framed(camera, *level, aspect, target_) : camera;
         return;
     }
-    const OrbitCamera goal = framed(camera, *held_, aspect, target_);
+    const OrbitCamera goal = unobstructed(framed(camera, *held_, aspect, target_), *held_, colliders);
     const double share = steered_ ? easing(elapsed, steering_seconds) : 1;
     steered_ = true;
     camera.distance = std::lerp(camera.distance, goal.distance, share);

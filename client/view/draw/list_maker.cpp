@@ -5,7 +5,6 @@
 #include "sparkwire/error.hpp"
 
 #include <cmath>
-#include <numbers>
 #include <numeric>
 #include <utility>
 
@@ -28,7 +27,14 @@ ListSettings list_settings_for(const Playhead& viewer) {
     const std::optional<WorldLocation>& location = viewer.location();
     return {.fraction = viewer.simulation().settings().interpolate ? viewer.fraction() : 1,
             .world = location ? std::string_view(location->world) : "",
-            .warn = viewer.warning_handler()};
+            .warn = viewer.warning_handler(),
+            .interest = &viewer.interest()};
+}
+
+std::vector<PosedCollider> colliders_around(const Playhead& viewer) {
+    std::vector<PosedCollider> colliders;
+    list_colliders(viewer.simulation(), key_of(viewer.world()), &viewer.interest(), colliders);
+    return colliders;
 }
 
 void ListMaker::build(const Simulation& simulation, const View& view, float aspect,
@@ -44,6 +50,7 @@ void ListMaker::begin(const View& view, float aspect, const ListSettings& settin
     distance_ = settings.distance;
     fraction_ = settings.fraction;
     world_ = key_of(settings.world);
+    interest_ = settings.interest;
     lists_blocks_ = settings.blocks;
     only_pool_ = settings.pool;
     warn_ = settings.warn;
@@ -67,7 +74,9 @@ void ListMaker::add(const Simulation& simulation, const DrawAdjuster* adjuster) 
         }
         reader_->go_to(limits::last_tick);
         if (std::exchange(lists_blocks_, false)) {
-            add_blocks(*reader_);
+            const std::uint16_t light = sprite_light(terrain.type(air).light);
+            add_blocks(*reader_, light);
+            add_colliders(simulation, light);
         }
         const bool has_shade =
             std::ranges::any_of(terrain.types(), [](const auto& type) { return type && type->light != 1; });
@@ -192,19 +201,36 @@ float ListMaker::light_at(const Float3& point) {
     return shade_ != nullptr ? shade_->at(world_, frustum_.cell_at(point)).light : 1;
 }
 
-void ListMaker::add_blocks(BlockReader& reader) {
-    constexpr float half = chunk_side / 2.0F;
+void ListMaker::add_blocks(BlockReader& reader, std::uint16_t light) {
     const CellBox near = CellBox{frustum_.eye_cell, frustum_.eye_cell}.grown(block_distance, block_distance);
-    Sprite chunk{.axes = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
-                 .light = sprite_light(reader.terrain().type(air).light)};
-    for (const auto& [key, meshes] : meshes_.update(reader, world_, near.chunks(), warn_)) {
+    Sprite chunk{.axes = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, .light = light};
+    for (const auto& [key, meshes] : block_meshes_.update(reader, world_, near.chunks(), warn_)) {
         chunk.position = frustum_.from_eye(corner_of(CellBox::of_chunk(key.at).low).position());
-        if (frustum_.touches(chunk.on_model({half, half, half}), half * std::numbers::sqrt3_v<float>)) {
-            for (const Material& material : meshes.materials) {
-                chunk.material = use(material);
-                stage(is_solid(material.blend) ? blocks : translucent_blocks, chunk, 0);
-            }
-        }
+        add_scenery(meshes.materials, chunk, {{}, {chunk_side, chunk_side, chunk_side}});
+    }
+}
+
+void ListMaker::add_colliders(const Simulation& simulation, std::uint16_t light) {
+    list_colliders(simulation, world_, interest_, colliders_);
+    const std::span<const Material* const> looks = collider_meshes_.update(colliders_, warn_);
+    for (std::size_t i = 0; i < looks.size(); ++i) {
+        Sprite sprite = sprite_of(colliders_[i], fraction_, view_.eye);
+        sprite.light = light;
+        const ShapeBounds bounds = colliders_[i].bounds();
+        add_scenery({looks[i], 1}, sprite, {in_blocks(bounds.low), in_blocks(bounds.high)});
+    }
+}
+
+void ListMaker::add_scenery(std::span<const Material> materials, Sprite sprite, const AlignedBox& box) {
+    const Double3 half = (box.high - box.low) * 0.5;
+    const Double3 scaled = Double3::of(sprite.axes[0]); // as long as the others
+    const auto radius = static_cast<float>(std::sqrt(dot(half, half) * dot(scaled, scaled)));
+    if (!frustum_.touches(sprite.on_model((box.low + half).floats()), radius)) {
+        return;
+    }
+    for (const Material& material : materials) {
+        sprite.material = use(material);
+        stage(is_solid(material.blend) ? blocks : translucent_blocks, sprite, 0);
     }
 }
 

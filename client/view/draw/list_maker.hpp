@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/view/draw/block_meshes.hpp"
+#include "client/view/draw/collider_meshes.hpp"
 #include "client/view/draw/figures.hpp"
 #include "client/view/draw/radix_sort.hpp"
 #include "client/view/draw/ribbons.hpp"
@@ -21,22 +22,28 @@ struct ListSettings {
     std::string_view world;
     float distance = std::numeric_limits<float>::infinity(); ///< blocks from the eye beyond which only
                                                              ///< essential effects are drawn
-    bool blocks = true;                                      ///< false for a game that draws its own world
+    bool blocks = true; ///< and colliders; false for a game that draws its own world
     WarningHandler warn = ignore_warning;
-    std::optional<std::size_t> pool; ///< lists only this one of a simulation's, to measure it
+    std::optional<std::size_t> pool;    ///< lists only this one of a simulation's, to measure it
+    const Interest* interest = nullptr; ///< the viewer's; null lists the colliders of every audience
 };
 
 /// For the moment that `viewer` has reached, in the world that it is in.
 ListSettings list_settings_for(const Playhead& viewer);
 
-/// Keep one for each viewer. Once it has met its largest frame, it allocates only when blocks change.
+/// Those of the world that `viewer` is in, until it next moves on.
+std::vector<PosedCollider> colliders_around(const Playhead& viewer);
+
+/// Keep one for each viewer. Once it has met its largest frame, it allocates only when blocks or colliders
+/// change.
 class ListMaker : public DrawList {
 public:
     /// Lists what `view` takes in of a simulation and its world. `aspect` is width divided by height.
     void build(const Simulation& simulation, const View& view, float aspect,
                const ListSettings& settings = {});
 
-    /// The steps of `build`: `begin`, any number of `add`, then `finish`. Blocks are the first simulation's.
+    /// The steps of `build`: `begin`, any number of `add`, then `finish`. The world is the first
+    /// simulation's.
     void begin(const View& view, float aspect, const ListSettings& settings = {});
     void add(const Simulation& simulation, const DrawAdjuster* adjuster = nullptr);
     void add(const Material& material, std::span<const Particle> particles);
@@ -80,7 +87,11 @@ private:
     void stage(Queue queue, const Sprite& sprite, std::uint32_t ordinal);
 
     [[nodiscard]] float light_at(const Float3& point);
-    void add_blocks(BlockReader& reader);
+    /// `light` is that of the air.
+    void add_blocks(BlockReader& reader, std::uint16_t light);
+    void add_colliders(const Simulation& simulation, std::uint16_t light);
+    /// Stages a part of the world, unless the box of its model is out of view.
+    void add_scenery(std::span<const Material> materials, Sprite sprite, const AlignedBox& box);
     void add_pool(const Pool& pool, std::size_t number, const DrawAdjuster* adjuster);
     void add_figures(const Pool& pool, std::size_t number, const DrawAdjuster* adjuster);
     /// Writes the sprites of the rows that can be seen after those in the list.
@@ -98,6 +109,7 @@ private:
     bool is_essential_ = false; ///< the pool that is being listed
     float fraction_ = 1;
     NameKey world_ = 0;
+    const Interest* interest_ = nullptr;
     bool lists_blocks_ = true;
     std::optional<std::size_t> only_pool_;
     WarningHandler warn_ = ignore_warning;
@@ -111,7 +123,9 @@ private:
     std::vector<RibbonJoint> joints_;
     std::vector<std::pair<Sprite, std::uint32_t>> links_;
     std::unique_ptr<SpriteRows> rows_ = std::make_unique<SpriteRows>();
-    BlockMeshes meshes_;
+    BlockMeshes block_meshes_;
+    ColliderMeshes collider_meshes_;
+    std::vector<PosedCollider> colliders_;
     Poser poser_;
     std::optional<BlockReader> reader_;
     BlockReader* shade_ = nullptr; ///< null unless some block is less than fully lit

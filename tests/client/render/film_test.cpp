@@ -69,6 +69,22 @@ TEST_CASE_METHOD(FilmSet, "Slow motion numbers its frames, and draws between tic
     CHECK_FALSE(std::filesystem::exists(folder.path("f05.png")));
 }
 
+TEST_CASE_METHOD(FilmSet, "The camera goes inside a closed room, unless it is given a distance", "[render]") {
+    folder.write("room.obj", "v 0 9 0\nv -9 -3 2\nv 9 -3 2\nv 0 -3 -9\nf 1 2 3\nf 1 3 4\nf 1 4 2\nf 2 3 4\n");
+    const std::string script =
+        folder.write("room.jsonl", R"({"tick":0,"op":"collider","id":"room","mesh":"room.obj"}
+        {"tick":0,"op":"define","effect":"e","as":{"burst":1,"size":2,"color":"#ff0000"}}
+        {"tick":0,"op":"emit","effect":"e"})");
+    const auto shows_red = [&](std::vector<std::string> words) {
+        words.insert(words.begin(), {"sparkwire", "render", script, "--tick", "0", "--size", "16x16", "-o",
+                                     folder.path("f.png")});
+        REQUIRE(run(words).status == 0);
+        return !columns_in_color(picture("f.png"), 8).empty();
+    };
+    CHECK(shows_red({}));
+    CHECK_FALSE(shows_red({"--distance", "4"}));
+}
+
 TEST_CASE_METHOD(FilmSet, "A sprite sheet has its frames in rows", "[render]") {
     REQUIRE(film({"--ticks", "0:2", "--sheet"}, "sheet.png").status == 0);
     const Image sheet = picture("sheet.png");

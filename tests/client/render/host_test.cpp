@@ -144,6 +144,8 @@ TEST_CASE("A steady frame allocates nothing in our code", "[render]") {
                      {"rate": 20, "model": "cube", "shadows": true, "attached": true}]})"}},
         R"({"tick":0,"op":"block","name":"air","light":0.5}
         {"tick":0,"op":"blocks","from":[-4,-1,-4],"to":[4,-1,4],"block":"grass"}
+        {"tick":0,"op":"collider","id":"ball","sphere":1,"at":[2,1,0]}
+        {"tick":0,"op":"collider","id":"ramp","vertices":[[0,0,0],[0,0,2],[-2,1,0]]}
         {"tick":0,"op":"start","id":"s","effect":"e"}
         {"tick":0,"op":"play","id":"m","model":"box"})");
     scene.folder().write(

@@ -105,6 +105,38 @@ TEST_CASE_METHOD(RenderFixture, "a block wears its texture upright, or only hide
     CHECK_THAT(at(-1, 0), close_to({128, 128, 128}));
 }
 
+TEST_CASE_METHOD(RenderFixture, "a collider is shaded from either side, and hides what is behind it",
+                 "[render]") {
+    Playing playing =
+        Playing::script(R"({"burst": 1, "size": 8, "color": "#ff0000"})",
+                        R"({"tick":0,"op":"collider","id":"c","vertices":[[-1,-1,0],[1,-1,0],[0,1,0]]}
+        {"tick":0,"op":"emit","effect":"e","at":[0,0,-1]}
+        {"tick":0,"op":"emit","effect":"e","at":[0,0,1]})");
+    playing.at(0);
+    // From within the two sprites. Its colour is (100, 104, 112), of which +z has 0.88 and -z has 0.56.
+    const auto [way, color] = GENERATE(table<float, Rgb>({{1.0F, {88, 92, 99}}, {-1.0F, {56, 58, 63}}}));
+    view = {.eye = {0, 0, way / 2}, .right = {way, 0, 0}, .back = {0, 0, way}, .height = 8};
+    target.blocks_only_hide = GENERATE(false, true);
+    draw(playing.viewer());
+    CHECK_THAT(at(0, 0), close_to(target.blocks_only_hide ? black : color));
+    CHECK(at(2, 0) == red);
+}
+
+TEST_CASE_METHOD(RenderFixture, "lights and shadows fall on a collider", "[render]") {
+    Playing playing = Playing::script(
+        R"({"burst": 1, "size": 1, "model": "cube", "shadows": true, "emitters": [
+            {"burst": 1, "size": 0, "shape": {"type": "point", "offset": [5, 0, 5]}, "color": "#ff0000", "light": 5.6}]})",
+        R"({"tick":0,"op":"block","name":"air","light":0.5}
+        {"tick":0,"op":"collider","id":"c","box":[16,1,16],"at":[0,-0.5,0]}
+        {"tick":0,"op":"emit","effect":"e","at":[0,2.8,0]})");
+    playing.at(0);
+    view = from_above;
+    draw(playing.viewer());
+    CHECK_THAT(at(-6, 0, 6), close_to({50, 52, 56}));    // half of (100, 104, 112)
+    CHECK_THAT(at(5, 0, 5), close_to({75, 52, 56}));     // and (1 - 2.8 / 5.6)^2 of its red
+    CHECK_THAT(at(-1, 0, -1.6), close_to({28, 29, 31})); // less 45%
+}
+
 TEST_CASE_METHOD(RenderFixture, "a Bedrock cut-out is solid and has two sides, unless its size is negative",
                  "[render]") {
     const auto middle = [this](const std::string& size) {
