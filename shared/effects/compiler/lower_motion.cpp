@@ -186,7 +186,6 @@ void Mover::meet_world(const Vector& acceleration, Travel& travel) {
     if (motion_.collision) {
         travel.velocity = sensed_.outward(travel.velocity);
         collide(*motion_.collision, sensed_.outward(acceleration), travel);
-        note_surface(travel);
         travel.velocity = sensed_.inward(travel.velocity);
     }
     travel.strayed = is_beyond_leash(travel.to, leash - 0.01F);
@@ -249,12 +248,6 @@ void Mover::swirl(const Turbulence& turbulence, const EmitterValues& emitter, Tr
     travel.to = flow * (strength * time_.seconds) + travel.to;
     travel.most_distance +=
         amplitudes * most(strength) * static_cast<float>(birth_.horizon + 1) * lowering_.step_seconds();
-}
-
-void Mover::note_surface(const Travel& travel) {
-    const Value surface = select(truth(travel.normal), travel.surface, last_surface_);
-    graph_.set_next(last_surface_, surface);
-    scope_.provide(last_surface_variable, surface);
 }
 
 Value Mover::leaves_bounds(const Travel& travel) {

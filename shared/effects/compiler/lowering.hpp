@@ -268,8 +268,6 @@ private:
     [[nodiscard]] Vector own_acceleration(const EmitterTransform& transform);
     void meet_world(const Vector& acceleration, Travel& travel);
     void collide(const Collision& collision, const Vector& acceleration, Travel& travel);
-    /// Lets expressions test the surface that `travel` has touched, from now on.
-    void note_surface(const Travel& travel);
     [[nodiscard]] Value leaves_bounds(const Travel& travel);
     void provide_motion(const Vector& position, const Vector& velocity, const Vector& normal, Value contacts);
 

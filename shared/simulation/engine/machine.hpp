@@ -68,11 +68,6 @@ private:
 /// The result of one operation, from the kernels that particles use.
 Lane evaluate(Op op, Lane a, Lane b, Lane c);
 
-/// The value that a column or constant of `program` has for one row of its table.
-inline Lane read(const Program& program, Register source, const Table& table, std::size_t row) {
-    return source < program.columns ? table.column(source)[row] : program.constants[source - program.columns];
-}
-
 /// A column or a constant of a program, for a loop over its table.
 class RegisterLanes {
 public:
@@ -87,5 +82,10 @@ private:
     const Lane* lanes_;
     std::size_t step_;
 };
+
+/// The same for one row.
+inline Lane read(const Program& program, Register source, const Table& table, std::size_t row) {
+    return RegisterLanes(program, source, table)[row];
+}
 
 } // namespace sparkwire

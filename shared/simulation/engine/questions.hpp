@@ -88,11 +88,12 @@ struct alignas(LaneGroup) FloorRows {
 
     // Of the neighbourhood that each move is in.
     std::array<BlockColumn, 3> grids;
-    BlockColumn places;  ///< its grid's slot, above its index in that; or `long_move`
-    BlockColumn heights; ///< of its middle, above the row's origin
+    BlockColumn places;                 ///< its grid's slot, above its index in that; or `long_move`
+    std::array<BlockColumn, 3> middles; ///< from the row's origin
     BlockColumn tops;
     BlockColumn floors;
 
+    BlockColumn margins; ///< within which a move may touch something
     BlockColumn is_left; ///< 1 if it has no answer yet
 };
 
@@ -107,7 +108,7 @@ struct ScreenKernels {
     /// Answers those that their corners decide, and clears their `is_left`.
     void (*land_moves)(const Questions& questions, ScreenRows& rows);
 
-    /// Sets `grids`, `places` and `heights`.
+    /// Sets `grids`, `places`, `middles` and `margins`.
     void (*place_in_grids)(const Origins& origins, const Questions& questions, FloorRows& rows);
     /// Sets `is_left` and each answer's surface, and amends the moves that land.
     void (*land_on_floors)(const Questions& questions, bool may_land, FloorRows& rows);

@@ -118,7 +118,7 @@ std::uint32_t Emitters::resume(const EmitterOrigin& origin, const Attitude& atti
     }
     preset(emitter_column::first_ordinal, state.next_ordinal);
     set_place(row);
-    publish(false, started_++);
+    copy_to_records(Gathered::fixed, started_++);
     return row;
 }
 
@@ -166,10 +166,11 @@ void Emitters::run_start(Machine& machine) {
     for (const std::uint32_t row : table_rows().subspan(first)) {
         set_place(row);
     }
-    publish(false, first);
+    copy_to_records(Gathered::fixed, first);
 }
 
-void Emitters::publish(bool changing, std::size_t first) {
+void Emitters::copy_to_records(Gathered kind, std::size_t first) {
+    const bool changing = kind == Gathered::changing;
     const StepPrograms& step = routines_.step_programs;
     const std::size_t end = std::min(changing ? step.changing : step.gathered.size(), records_.columns());
     for (std::size_t index = changing ? 0 : step.changing; index < end; ++index) {
@@ -293,7 +294,7 @@ void Emitters::free_row(std::uint32_t row) {
     }
 }
 
-void Emitters::free_row(std::uint32_t row, const OnRetired& on_retired) {
+void Emitters::retire_row(std::uint32_t row, const OnRetired& on_retired) {
     free_row(row);
     if (part_.is_root || part_.is_bound) {
         on_retired(emitters_[row].root, row);
@@ -321,7 +322,7 @@ void Emitters::retire(Tick now, double linger, const OnRetired& on_retired) {
         const bool lingers =
             !emitter.has_shown && emitter.account.thinned && now - *emitter.finished < linger;
         if (!lingers) {
-            free_row(row, on_retired);
+            retire_row(row, on_retired);
         }
         return !lingers;
     });
@@ -332,7 +333,7 @@ void Emitters::retire_marked(const OnRetired& on_retired) {
     run_start(machine_);
     for (std::uint32_t row = 0; row < rows(); ++row) {
         if (emitters_[row].id != 0 && emitters_[row].is_marked) {
-            free_row(row, on_retired);
+            retire_row(row, on_retired);
         }
     }
     close_table();

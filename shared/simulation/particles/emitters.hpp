@@ -165,15 +165,16 @@ private:
     void add_rows();
     void enter_table(std::uint32_t row);
     void free_row(std::uint32_t row);
-    void free_row(std::uint32_t row, const OnRetired& on_retired);
+    void retire_row(std::uint32_t row, const OnRetired& on_retired);
     void leave_table(Emitter& emitter);
     void close_table();
     void count_memory();
 
     void set_place(std::uint32_t row);
     void settle(std::uint32_t row);
-    /// Copies to the records the gathered columns that change, or the rest, from this row of the table on.
-    void publish(bool changing, std::size_t first = 0);
+    /// Copies one kind of gathered column to the records, from this row of the table on.
+    enum class Gathered : std::uint8_t { fixed, changing };
+    void copy_to_records(Gathered kind, std::size_t first = 0);
     void prepare(Tick now);
     [[nodiscard]] std::uint32_t room_under_cap(std::uint32_t row, Register cap, Tick now);
     void queue_tallies(Machine& machine, Emitter& emitter, std::uint32_t count, Tick now);
