@@ -17,7 +17,7 @@ namespace sparkwire {
 class OwnMeshes {
 public:
     /// After this long, pieces are fetched while the search goes on.
-    static constexpr std::chrono::seconds longest_search{10};
+    static constexpr std::chrono::seconds longest_search{3};
 
     explicit OwnMeshes(const std::vector<ColliderGeometry>& shapes = {});
     ~OwnMeshes();

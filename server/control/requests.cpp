@@ -123,8 +123,15 @@ Reply follow_handles(const ControlRequest& request) {
 
 Reply follow_sight(const ControlRequest& request) {
     Fields& fields = request.fields;
-    const Position from = read_position(fields.need("from"));
-    const Position to = read_position(fields.need("to"));
+    const auto read_end = [](const Json& json) {
+        const Position end = read_position(json);
+        if (!Place::can_be_at(end)) {
+            json.expected(fmt::format("within {:.0f} blocks of the origin", limits::coordinate));
+        }
+        return end;
+    };
+    const Position from = read_end(fields.need("from"));
+    const Position to = read_end(fields.need("to"));
     SightSettings asked;
     fields.read("world", asked.world, read_name);
     fields.read("viewer", asked.viewer, read_name);

@@ -29,6 +29,7 @@ struct ColliderCommand {
     /// By material. One that is not listed has `surface`, or without that its own name.
     std::optional<std::map<std::string, std::string>> surfaces;
     std::optional<Audience> audience;
+    bool jumps = false; ///< it pushes nothing on its way to a new pose
 };
 
 } // namespace sparkwire

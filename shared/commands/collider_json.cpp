@@ -31,8 +31,11 @@ auto read_threes(const Json& list, Read read) {
     std::vector<std::array<std::invoke_result_t<Read, const Json&>, 3>> threes(items.size() /
                                                                                (is_flat ? 3 : 1));
     for (std::size_t i = 0; i < threes.size(); ++i) {
-        std::ranges::transform(is_flat ? items.subspan(3 * i, 3) : items[i].items(3, 3), threes[i].begin(),
-                               read);
+        if (!is_flat && items[i].items().size() != 3) {
+            items[i].fail(fmt::format("each item of {} must have 3 numbers, not {}", quote(list.key()),
+                                      items[i].items().size()));
+        }
+        std::ranges::transform(is_flat ? items.subspan(3 * i, 3) : items[i].items(), threes[i].begin(), read);
     }
     return threes;
 }
@@ -65,8 +68,11 @@ ColliderGeometry read_mesh_shape(const Json& vertices, Fields& command) {
 void read_height_rows(const Json& rows, HeightfieldShape& shape) {
     for (const Json& row : rows.items()) {
         shape.columns = shape.columns == 0 ? row.items().size() : shape.columns;
-        std::ranges::transform(row.items(shape.columns, shape.columns), std::back_inserter(shape.heights),
-                               &Json::number);
+        if (row.items().size() != shape.columns) {
+            row.fail(fmt::format("each row of a heightfield must have {} heights, as the first has, not {}",
+                                 shape.columns, row.items().size()));
+        }
+        std::ranges::transform(row.items(), std::back_inserter(shape.heights), &Json::number);
     }
 }
 

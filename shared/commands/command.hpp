@@ -79,7 +79,7 @@ struct BurstCommand {
     std::optional<std::uint64_t> seed;
 };
 
-/// Places an anchor, making it if need be, or an emitter that follows none.
+/// Places an anchor, making it if need be, or an emitter or a collider that follows none.
 struct MoveCommand {
     std::string id;
     Position at{};

@@ -92,7 +92,8 @@ bool LocalEffectPlayer::cancel(std::uint64_t key) {
 }
 
 void LocalEffectPlayer::cancel_all() {
-    plays_.remove_if([](const Play& play) { return !play.confirmed; });
+    // What a game plays within a killcam belongs to the past, which has not been cleared.
+    plays_.remove_if([this](const Play& play) { return !play.confirmed && play.is_waiting == is_rewound_; });
 }
 
 void LocalEffectPlayer::clear() {
@@ -128,8 +129,10 @@ void LocalEffectPlayer::confirm(const TrackedEmitter& tracked) {
         plays_, [&](const Play& play) { return play.key == key && play.name == name && !play.confirmed; });
     if (predicted != plays_.end()) {
         predicted->confirmed = id;
-        predicted->is_drawn = !tracked.definition->define.culling.essential;
-        if (predicted->is_waiting) {
+        const bool is_essential = tracked.definition->define.culling.essential;
+        predicted->is_drawn = !is_essential;
+        // The viewer's settings may silence its own copy, unless that is essential too.
+        if (predicted->is_waiting || (is_essential && !predicted->culling.essential)) {
             predicted->effect.reset();
         } else {
             hidden_[id] = {key, tracked.history.start.effect};

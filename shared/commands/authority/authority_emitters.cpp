@@ -437,7 +437,16 @@ Load Authority::load_of_move(const std::string& name, const Anchor& anchor, cons
     return {bytes - std::min(bytes, anchor.sample_bytes)};
 }
 
-void Authority::run(const MoveCommand& command, Warnings& /*warnings*/) {
+void Authority::run(const MoveCommand& command, Warnings& warnings) {
+    if (!anchors_.contains(command.id) && objects_->is_free_collider(command.id)) {
+        run(ColliderCommand{.id = command.id,
+                            .at = command.at,
+                            .attitude = command.attitude,
+                            .world = command.world,
+                            .jumps = command.jumps},
+            warnings);
+        return;
+    }
     const Place place = place_of(command.at);
     if (!anchors_.contains(command.id)) {
         if (const auto found = running_.find(command.id); found != running_.end()) {

@@ -90,8 +90,11 @@ void MeshPieces::forget_unused() {
 void MeshPieces::warn_of_unknown_materials(const ColliderBody& body, Warnings& warnings) const {
     std::map<std::string, std::string> unknown = body.surfaces;
     for (const PieceReference& piece : body.pieces) {
-        for (const std::string& material :
-             editor_.environment().colliders.find_piece(piece.hash)->mesh().materials) {
+        const auto tree = editor_.environment().colliders.find_piece(piece.hash);
+        if (!tree) { // a dumped log may lack it
+            return;
+        }
+        for (const std::string& material : tree->mesh().materials) {
             unknown.erase(material);
         }
     }

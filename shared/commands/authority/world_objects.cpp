@@ -44,15 +44,17 @@ Collider changed_collider(const Collider& last, const ColliderCommand& command, 
     Place& place = is_carried ? body.offset : next.place;
     Attitude& attitude = is_carried ? body.attitude : next.attitude;
     place = command.at ? place_of(*command.at) : place;
-    attitude = command.attitude.applied_to(attitude);
+    attitude = AttitudeChange{command.attitude.degrees}.applied_to(attitude);
+    const float scale = command.attitude.scale.value_or(body.scale);
+    body.scale = scale >= ColliderBody::least_scale ? scale : 0;
     body.world = command.world.value_or(body.world);
     body.surface = command.surface ? command.surface : body.surface;
     body.surfaces = command.surfaces.value_or(body.surfaces);
     if (command.shape) {
         give_shape(body, *command.shape);
     }
-    next.jumps = last.is_open() &&
-                 (changes_anchor || body.solid != last.body->solid || body.pieces != last.body->pieces);
+    next.jumps = last.is_open() && (command.jumps || changes_anchor || body.solid != last.body->solid ||
+                                    body.pieces != last.body->pieces);
     if (!last.is_open() || body != *last.body) {
         next.body = SharedBody(std::move(body));
     }
@@ -204,6 +206,12 @@ void WorldObjects::list(Owner owner, Handles& handles) const {
                 .push_back(id);
         }
     }
+}
+
+bool WorldObjects::is_free_collider(const std::string& id) const {
+    const auto found = objects_.find(id);
+    return found != objects_.end() && std::holds_alternative<Collider>(found->second.state) &&
+           !found->second.anchor;
 }
 
 Names WorldObjects::ids_on(const std::string& anchor) const {

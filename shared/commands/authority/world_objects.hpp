@@ -45,6 +45,9 @@ public:
     /// Closes a world's attractors and, unless it `keeps_colliders`, those too.
     void clear(const std::string& world, bool keeps_colliders);
 
+    /// It is an open collider that follows no anchor.
+    [[nodiscard]] bool is_free_collider(const std::string& id) const;
+
     [[nodiscard]] Names ids_on(const std::string& anchor) const;
 
     /// Adds the ids of an owner's, in order.

@@ -47,7 +47,7 @@ void require_essential_bound(const CompiledEffect& effect) {
     if (effect.most_particles > limits::essential_particles) {
         throw Error(fmt::format(
             R"(it is essential, and could have {} particles at once, but the limit is {}; make fewer, )"
-            R"(shorten their lives, or lower "max_particles")",
+            R"(shorten their lives, or lower "max_particles" or the command's "count")",
             effect.most_particles, limits::essential_particles));
     }
 }

@@ -308,12 +308,15 @@ private:
         builder_.require_room(count);
         builder_.use_material(
             primitive.material == -1 ? "" : gltf_item(model_.materials, primitive.material, "material").name);
+        // glTF reverses the winding under a matrix that mirrors.
+        const std::size_t second = dot(cross(matrix.axes[0], matrix.axes[1]), matrix.axes[2]) < 0 ? 2 : 1;
         for (std::size_t i = 0; i < count; ++i) {
             const std::array<std::size_t, 3> three =
                 mode == TINYGLTF_MODE_TRIANGLES        ? std::array{3 * i, 3 * i + 1, 3 * i + 2}
                 : mode == TINYGLTF_MODE_TRIANGLE_STRIP ? std::array{i, i + 1 + i % 2, i + 2 - i % 2}
                                                        : std::array{std::size_t{0}, i + 1, i + 2};
-            builder_.add_triangle({add_corner(three[0]), add_corner(three[1]), add_corner(three[2])});
+            builder_.add_triangle(
+                {add_corner(three[0]), add_corner(three[second]), add_corner(three[3 - second])});
         }
     }
 

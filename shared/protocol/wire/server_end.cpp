@@ -112,7 +112,12 @@ void ServerEnd::offer_assets(const Entry& entry, Instant now) {
         Offer& offer =
             offers_.try_emplace(hash, Offer{which, std::holds_alternative<MeshPiece>(entry)}).first->second;
         offer.named = now;
-        offer.is_essential = offer.is_essential || (define != nullptr && define->culling.essential);
+        if (define != nullptr && define->culling.essential) {
+            has_essential_effects_ = true;
+            if (!std::exchange(offer.is_essential, true) && offer.sent) {
+                hasten(offer.stream);
+            }
+        }
         if (offer.sent && stream(offer.stream).has_delivered(*offer.sent)) {
             offer.sent.reset(); // the viewer may have evicted it since
         }
@@ -128,10 +133,9 @@ void ServerEnd::send_assets(std::span<const ContentHash> wanted, Instant now) {
             } else if (offer->second.is_piece) {
                 pieces_.push_back(std::move(record));
             } else {
-                const Stream which = offer->second.stream;
-                stream(which).write(std::move(record), now);
+                stream(offer->second.stream).write(std::move(record), now);
                 if (offer->second.is_essential) {
-                    essential_backlogs_[static_cast<std::size_t>(which)] = stream(which).backlog();
+                    hasten(offer->second.stream);
                 }
             }
         }
@@ -140,10 +144,20 @@ void ServerEnd::send_assets(std::span<const ContentHash> wanted, Instant now) {
 }
 
 void ServerEnd::write_next_piece(Instant now) {
+    is_sending_piece_ = is_sending_piece_ && stream(Stream::textures).backlog() != 0;
     if (!pieces_.empty() && stream(Stream::textures).backlog() == 0) {
+        is_sending_piece_ = true;
         stream(Stream::textures).write(std::move(pieces_.front()), now);
         pieces_.pop_front();
     }
+    // An essential effect that collides is hidden until the level has come.
+    if (has_essential_effects_ && is_sending_piece_) {
+        hasten(Stream::textures);
+    }
+}
+
+void ServerEnd::hasten(Stream which) {
+    essential_backlogs_[static_cast<std::size_t>(which)] = stream(which).backlog();
 }
 
 void ServerEnd::close(Instant now) {
@@ -234,12 +248,13 @@ void ServerEnd::note_loss(Stream which, const SegmentFate& segment) {
     }
 }
 
-void ServerEnd::transmit(ByteSpan datagram, bool is_asset, Instant now, const Send& send) {
+void ServerEnd::transmit(ByteSpan datagram, Stream which, Instant now, const Send& send) {
     const std::size_t bytes = datagram.size() + sealing_bytes;
     spoke_ = now;
-    byte_budget_.spend(bytes);
+    // Essential assets go on top of the byte rate, or their debt would withhold events for long afterwards.
+    byte_budget_.spend(essential_backlogs_[static_cast<std::size_t>(which)] != 0 ? 0 : bytes);
     traffic_.bytes += bytes;
-    if (is_asset) {
+    if (which != Stream::timeline) {
         traffic_.asset_bytes += bytes;
         asset_credit_ = std::max(asset_credit_ - static_cast<double>(bytes), 0.0);
     }
@@ -251,12 +266,12 @@ bool ServerEnd::send_segment(Stream which, Instant now, const Send& send) {
         segment.round_trip = std::chrono::ceil<RoundTripReport>(
             std::min<RoundTrip::Duration>(round_trip_.typical(), RoundTripReport::max()));
         traffic_.resent += segment.repeat ? 1 : 0;
-        std::size_t& essential = essential_backlogs_[static_cast<std::size_t>(which)];
-        essential -= segment.repeat ? 0 : std::min(essential, segment.bytes.size());
         const Bytes datagram = encode(connection_, segment);
         window_of(which).sent(datagram.size() - segment_header_bytes);
         mtu_.sent(datagram.size());
-        transmit(datagram, which != Stream::timeline, now, send);
+        transmit(datagram, which, now, send);
+        std::size_t& essential = essential_backlogs_[static_cast<std::size_t>(which)];
+        essential -= segment.repeat ? 0 : std::min(essential, segment.bytes.size());
     };
     const std::size_t most_bytes = mtu_.bytes() - segment_header_bytes;
     SendingStyle style;
@@ -271,7 +286,7 @@ void ServerEnd::send_probe(Instant now, const Send& send) {
         Bytes probe = encode(Datagram{connection_, Ping{}});
         probe.resize(*bytes);
         asset_credit_ = 0;
-        transmit(probe, false, now, send);
+        transmit(probe, Stream::timeline, now, send);
     }
 }
 
@@ -312,7 +327,7 @@ void ServerEnd::poll(Instant now, const Send& send) {
         joining_ = now;
     }
     if (now - spoke_ >= keepalive) {
-        transmit(encode(Datagram{connection_, Ping{}}), false, now, send);
+        transmit(encode(Datagram{connection_, Ping{}}), Stream::timeline, now, send);
     }
 }
 

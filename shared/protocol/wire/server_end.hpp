@@ -71,8 +71,10 @@ private:
     void offer_assets(const Entry& entry, Instant now);
     void send_assets(std::span<const ContentHash> wanted, Instant now);
     void write_next_piece(Instant now);
+    /// The byte rate no longer holds up what has been written to it.
+    void hasten(Stream which);
     void refill(Instant now);
-    void transmit(ByteSpan datagram, bool is_asset, Instant now, const Send& send);
+    void transmit(ByteSpan datagram, Stream which, Instant now, const Send& send);
     CongestionWindow& window_of(Stream which) {
         return which == Stream::timeline ? timeline_window_ : asset_window_;
     }
@@ -116,6 +118,8 @@ private:
 
     Traffic traffic_;
     bool joined_ = false;
+    bool has_essential_effects_ = false; ///< some have been named to it
+    bool is_sending_piece_ = false;
     bool wants_assets_ = false;
     bool wants_forgotten_asset_ = false;
 };

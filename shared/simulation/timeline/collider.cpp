@@ -32,7 +32,8 @@ SharedBody::SharedBody(ColliderBody body) {
         size = std::max(size, distance_to_far_corner(piece.bounds));
     }
     constexpr double rounding = 1.001;
-    const double radius = std::sqrt(body.offset.squared_distance({})) + size * body.attitude.scale();
+    const double radius =
+        std::sqrt(body.offset.squared_distance({})) + size * body.attitude.scale() * body.scale;
     body_ =
         std::make_shared<const Measured>(Measured{std::move(body), static_cast<float>(radius * rounding)});
 }

@@ -31,6 +31,9 @@ struct ColliderBody {
     /// Its pose in the axes of what carries it.
     Place offset;
     Attitude attitude;
+    /// It converts a file's units, so it is finer than an attitude's. It is 0, or at least `least_scale`.
+    float scale = 1;
+    static constexpr float least_scale = 1e-9F;
 
     /// A solid's one material has the empty name.
     [[nodiscard]] const std::string& surface_of(const std::string& material) const;

@@ -21,7 +21,7 @@ Offset<proto::ColliderBody> pack_body(Builder& builder, const ColliderBody& body
     return proto::CreateColliderBodyDirect(
         builder, unless_empty(body.world), pieces.empty() ? &solid : nullptr, unless_empty(pieces),
         body.surface ? body.surface->c_str() : nullptr, unless_empty(surfaces), PlaceField(body.offset).get(),
-        AttitudeField(body.attitude).get());
+        AttitudeField(body.attitude).get(), body.scale);
 }
 
 Offset<proto::Collider> pack_state(Builder& builder, ListWriter& lists, const Collider& collider, Tick tick,
@@ -46,7 +46,11 @@ ShapePoint unpack_point(const flatbuffers::Array<std::int32_t, 3>& packed) {
 SharedBody unpack_body(const proto::ColliderBody& packed) {
     ColliderBody body{.world = name(packed.world()),
                       .offset = unpack_place(packed.offset()),
-                      .attitude = unpack_attitude(packed.attitude())};
+                      .attitude = unpack_attitude(packed.attitude()),
+                      .scale = packed.scale()};
+    require(body.scale == 0 ||
+                (body.scale >= ColliderBody::least_scale && body.scale <= Attitude::largest_scale),
+            "a collider's scale is out of range");
     body.pieces = map(packed.pieces(), limits::collider_pieces, "pieces in a mesh",
                       [](const proto::PieceReference* piece) {
                           return PieceReference{flat::unpack(piece->hash()),

@@ -21,8 +21,10 @@ bool bounds_hold(const ShapeBounds& outer, const ShapeBounds& inner) {
 
 Transform transform_of(const Collider& collider) {
     spend(transform_steps);
-    return Transform(collider.place, collider.attitude)
-        .carrying(collider.body->offset, collider.body->attitude);
+    Transform transform =
+        Transform(collider.place, collider.attitude).carrying(collider.body->offset, collider.body->attitude);
+    transform.scale *= collider.body->scale;
+    return transform;
 }
 
 CellBox extent_of(const PieceReference& piece, const Transform& transform) {
@@ -121,8 +123,10 @@ void Colliders::apply(const MeshPiece& piece, const Assets& assets) {
             triangle_count_ -= gone.mapped().tree->mesh().triangles.size();
         }
         awaited_.erase(piece.hash);
-    } else if (const auto [added, is_new] = pieces_.try_emplace(piece.hash, Piece{piece});
-               is_new && !load(added->second, assets)) {
+    } else if (Piece& named = pieces_.try_emplace(piece.hash, Piece{piece}).first->second;
+               named.tree || load(named, assets)) {
+        awaited_.erase(piece.hash);
+    } else {
         awaited_.insert(piece.hash);
     }
 }

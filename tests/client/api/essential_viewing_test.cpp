@@ -80,6 +80,28 @@ TEST_CASE("A low byte rate does not hold up an essential effect's texture", "[es
     CHECK((client.sent_bytes > 40'000) == is_essential);
 }
 
+TEST_CASE("A low byte rate does not keep back the level that essential smoke lands on", "[essential]") {
+    SeededRandom random(1);
+    std::string heights = "0";
+    for (int vertex = 1; vertex < 64 * 64; ++vertex) {
+        heights += "," + std::to_string(random.between(-2, -1));
+    }
+    const Scene scene(
+        {{"smoke", R"({"burst": 9, "lifetime": 9, "collision": "stop", "essential": true})"},
+         {"spark", R"({"burst": 1, "lifetime": 9})"}},
+        R"({"tick":0,"op":"collider","id":1,"at":[-9,0,-9],"heightfield":{"columns":64,"heights":[)" +
+            heights + R"(]}}
+                      {"tick":0,"op":"emit","effect":"smoke"}
+                      {"tick":50,"op":"emit","effect":"spark"})");
+    const Timeline timeline(scene.source(), 200);
+    Network network(timeline);
+    const Network::Client& client = network.join({}, {.caps = {.byte_rate = 2000}});
+    network.start();
+    network.wait(Seconds(4));
+    CHECK(client.sent_bytes > 20'000);
+    CHECK(client.viewer->simulation().particle_count() == 10); // nor is the spark withheld on that account
+}
+
 TEST_CASE("Essential emitters are rebuilt first, and at once when caps change", "[essential][rebuild]") {
     const Scene scene(screen_effects, screen_and_haze);
     Playhead viewer(open_source(scene.source()), {.rebuild_steps = 100'000});

@@ -76,7 +76,7 @@ TEST_CASE("A collider's faulty shape is refused with its place and the cause", "
         {three + R"("triangles":[[0,1,1]])", "no triangle of the mesh has an area"},
         {three + R"("materials":["a","b"])", "one item for each triangle: 1, not 2"},
         {three + R"("materials":["a"],"material_indices":[1])", "there is no material 1"},
-        {R"("heightfield":[[0,0],[0]])", "a list of 2"},
+        {R"("heightfield":[[0,0],[0]])", "each row of a heightfield must have 2 heights"},
         {R"("heightfield":[[0,0]])", "at least 2 whole rows"},
         {R"("heightfield":{"heights":[0,0,0,0]})", R"(needs "columns")"},
         {R"("heightfield":{"heights":[[0,0],[0,0]],"spacing":0})", "above 0"},

@@ -103,7 +103,11 @@ Scene world_scene() {
 Scene collider_scene() {
     return {
         {{"hail",
-          R"({"rate": 60, "lifetime": 1.2, "velocity": {"spread": 3}, "gravity": 20, "collision": "bounce"})"}},
+          R"({"rate": 60, "lifetime": 1.2, "velocity": {"spread": 3}, "gravity": 20, "collision": "bounce"})"},
+         {"mixed", R"({"emitters": [
+              {"rate": 20, "lifetime": 1.5, "velocity": {"spread": 3}, "gravity": 20, "collision": "stop"},
+              {"rate": 20, "lifetime": 1.5, "velocity": {"spread": 40}, "gravity": 9, "drag": 8,
+               "collision": {"type": "bounce", "radius": [0, 0.6], "restitution": 0.1, "friction": 9}}]})"}},
         R"({"tick":0,"op":"collider","id":"ground","at":[29999994,-2,-26],"heightfield":{"spacing":4,"heights":[[1,0,0,1],[0,0.5,0,0],[0,0,-1,0],[1,0,0,1]]}}
 {"tick":0,"op":"collider","id":"ramp","at":[29999998,1,-22],"vertices":[[0,0,0],[0,0,4],[4,-1.5,0],[4,-1.5,4]],"triangles":[[0,1,2],[1,3,2]],"materials":["steel","wood"],"material_indices":[0,1],"surfaces":{"wood":"water"}}
 {"tick":0,"op":"collider","id":"ball","at":[30000001,1,-20],"sphere":0.7,"surface":"stone"}
@@ -112,6 +116,7 @@ Scene collider_scene() {
 {"tick":0,"op":"collider","id":"body","anchor":"hinge","at":[0,0,1],"capsule":{"radius":0.5,"height":1.8},"to":{"except":["nobody"]}}
 {"tick":0,"op":"start","id":"open","effect":"hail","at":[30000000,3,-20]}
 {"tick":0,"op":"start","id":"scoped","effect":"hail","at":[29999999,3,-19],"to":{"except":["nobody"]}}
+{"tick":0,"op":"start","id":"mixed","effect":"mixed","at":[30000000,2,-20]}
 {"tick":12,"op":"move","id":"hinge","at":[29999999,1.6,-20],"yaw":20.5}
 {"tick":13,"op":"move","id":"hinge","at":[29999999,1.8,-20],"yaw":47,"pitch":5,"scale":1.2}
 {"tick":18,"op":"collider","id":"ball","at":[30000000.5,1.4,-20]}

@@ -1,6 +1,7 @@
 // Colliders' files: what is read from them, and how they are found.
 #include "shared/effects/catalogue/catalogue.hpp"
 #include "shared/platform/content.hpp"
+#include "shared/simulation/world/double3.hpp"
 #include "tests/support/meshes.hpp"
 #include "tests/support/playing.hpp"
 #include "tests/support/process.hpp"
@@ -140,6 +141,22 @@ TEST_CASE("A glTF scene's nodes place its meshes", "[meshes]") {
              {"scenes", R"([{"nodes": [0]}, {"nodes": [1, 2]}])"},
              {"scene", "1"}}) == std::vector<double>{0, 0, 1, 2, 1, 4});
     CHECK(corners({{"nodes", "[]"}, {"scenes", "[]"}}) == std::vector<double>{0, 0, 0, 2, 1, 0});
+}
+
+TEST_CASE("A glTF node that mirrors a triangle keeps its front", "[meshes]") {
+    const auto facing = [](const std::string& scale) {
+        const Folder folder;
+        Files files;
+        const std::string glb = gltf_with({{"nodes", R"([{"mesh": 0, "scale": )" + scale + "}]"}}).glb();
+        const TriangleMesh piece = decode_mesh(
+            *read_collider_file(files, {folder.write("a.glb", glb), folder.path()})->at(0).asset.bytes);
+        const auto corner = [&](std::size_t which) {
+            return Double3::of(piece.vertices[piece.triangles.at(0).corners[which]]);
+        };
+        return cross(corner(1) - corner(0), corner(2) - corner(0)).z;
+    };
+    CHECK(facing("[-1, 1, 1]") == facing("[1, 1, 1]"));
+    CHECK(facing("[1, 1, -1]") == -facing("[1, 1, 1]"));
 }
 
 TEST_CASE("glTF's strips, fans, strides, and sparse and quantised accessors are read", "[meshes]") {
