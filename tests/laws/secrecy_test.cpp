@@ -13,8 +13,8 @@ using namespace sparkwire::test;
 namespace {
 
 /// What only "zed" may see. Scripts with the same `plan` begin as many things in the same ticks, so that
-/// everything else keeps its numbers. All the rest comes from `values`.
-std::string secret_script(SeededRandom plan, SeededRandom values, Tick last) {
+/// everything else keeps its numbers. All the rest comes from `values`. It follows the script `open`.
+std::string secret_script(const std::string& open, SeededRandom plan, SeededRandom values, Tick last) {
     const std::string to = R"("to":{"viewers":["zed"]})";
     const auto at = [&] {
         const std::array place{values.between(-30, 30), values.between(-3, 3), values.between(-30, 30)};
@@ -29,9 +29,11 @@ std::string secret_script(SeededRandom plan, SeededRandom values, Tick last) {
     const std::string secret = fmt::format(R"("effect":"secret{}")", rate);
     say(fmt::format(R"("op":"define",{},"as":{{"rate":9,"lifetime":"{} * v.life","collision":"bounce"}})",
                     secret, rate * 0.1));
-    say(R"("op":"move","id":"spy",)" + at());
-    say(R"("op":"start","id":"badge","anchor":"spy",)" + secret + "," + to);
     for (; tick <= last; ++tick) {
+        if (tick == 0 || open.find(fmt::format(R"("tick":{},"op":"clear")", tick)) != std::string::npos) {
+            say(R"("op":"move","id":"spy",)" + at());
+            say(R"("op":"start","id":"badge","anchor":"spy",)" + secret + "," + to);
+        }
         const std::string effect =
             fmt::format(R"("effect":"e{}","anchor":"spy","seed":{},{})", plan.below(4), values.below(99), to);
         if (const std::uint32_t kind = plan.below(20); kind < 2) {
@@ -83,9 +85,10 @@ TEST_CASE("Changing only what is hidden from a viewer changes nothing that it is
     SeededRandom rng(seed);
     const SceneFiles scene_files = random_scene_files(rng);
     const std::string open = random_script(rng, scene_files, last);
-    const std::array scenes{
-        Scene(scene_files.files, open + secret_script(SeededRandom(seed), SeededRandom(seed + 100), last)),
-        Scene(scene_files.files, open + secret_script(SeededRandom(seed), SeededRandom(seed + 200), last))};
+    const std::array scenes{Scene(scene_files.files, open + secret_script(open, SeededRandom(seed),
+                                                                          SeededRandom(seed + 100), last)),
+                            Scene(scene_files.files, open + secret_script(open, SeededRandom(seed),
+                                                                          SeededRandom(seed + 200), last))};
     const Tick joins = rng.below(last / 2);
     for (const Viewpoint& viewpoint :
          {random_viewpoint(rng), Viewpoint{.access = Viewpoint::Access::public_only}}) {

@@ -251,6 +251,8 @@ void Authority::run(const StartCommand& command, Warnings& warnings) {
     }
 
     if (replaces) {
+        // The host's handle now stands for the new emitter.
+        running.owner = running_.at(command.id).owner == host_owner ? host_owner : running.owner;
         stop(command.id);
     }
     if (!command.emitter.anchor) {
