@@ -97,7 +97,9 @@ TEST_CASE("A low byte rate does not keep back the level that essential smoke lan
     Network network(timeline);
     const Network::Client& client = network.join({}, {.caps = {.byte_rate = 2000}});
     network.start();
-    network.wait(Seconds(4));
+    const Instant began = network.now();
+    REQUIRE(client.viewer->seek(60));
+    CHECK(network.now() - began < Seconds(4));
     CHECK(client.sent_bytes > 20'000);
     CHECK(client.viewer->simulation().particle_count() == 10); // nor is the spark withheld on that account
 }

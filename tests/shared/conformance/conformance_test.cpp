@@ -90,10 +90,14 @@ TEST_CASE("The recordings hold every instruction, every kind of entry and every 
     Coverage met;
     std::set<std::string> names;
     for (const RecordedTimeline& recording : conformance_suite()) {
+        std::size_t particles = 0;
         play_records(recording.records, vector_kernels(),
                      [&](const Frame& frame, const ViewerSimulation& viewer_simulation) {
                          met.add(frame, viewer_simulation);
+                         particles += viewer_simulation.simulation().particle_count();
                      });
+        CAPTURE(recording.name);
+        CHECK(particles != 0);
         names.emplace(recording.name);
     }
     for (std::size_t op = 0; op < op_count; ++op) {

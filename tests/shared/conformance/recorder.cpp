@@ -20,10 +20,12 @@ Bytes records_of(const std::vector<Frame>& frames, const Assets& assets) {
     std::set<ContentHash> written;
     for (const Frame& frame : frames) {
         for (const Entry& entry : frame.entries) {
-            if (const auto* define = std::get_if<Define>(&entry);
-                define != nullptr && written.insert(define->effect).second) {
-                add(encode(Pointer{define->effect}));
-                add(encode(AssetContent{*assets.find(define->effect)}));
+            // An effect or a piece of a mesh comes first. Textures change no particle.
+            if (const std::vector<ContentHash> named = assets_named(entry);
+                !named.empty() && !std::holds_alternative<BlockType>(entry) &&
+                written.insert(named[0]).second) {
+                add(encode(Pointer{named[0]}));
+                add(encode(AssetContent{*assets.find(named[0])}));
             }
         }
         add(encode(frame));
@@ -108,7 +110,8 @@ Scene collider_scene() {
               {"rate": 20, "lifetime": 1.5, "velocity": {"spread": 3}, "gravity": 20, "collision": "stop"},
               {"rate": 20, "lifetime": 1.5, "velocity": {"spread": 40}, "gravity": 9, "drag": 8,
                "collision": {"type": "bounce", "radius": [0, 0.6], "restitution": 0.1, "friction": 9}}]})"}},
-        R"({"tick":0,"op":"collider","id":"ground","at":[29999994,-2,-26],"heightfield":{"spacing":4,"heights":[[1,0,0,1],[0,0.5,0,0],[0,0,-1,0],[1,0,0,1]]}}
+        R"({"tick":0,"op":"pin","at":[30000000,0,-20]}
+{"tick":0,"op":"collider","id":"ground","at":[29999994,-2,-26],"heightfield":{"spacing":4,"heights":[[1,0,0,1],[0,0.5,0,0],[0,0,-1,0],[1,0,0,1]]}}
 {"tick":0,"op":"collider","id":"ramp","at":[29999998,1,-22],"vertices":[[0,0,0],[0,0,4],[4,-1.5,0],[4,-1.5,4]],"triangles":[[0,1,2],[1,3,2]],"materials":["steel","wood"],"material_indices":[0,1],"surfaces":{"wood":"water"}}
 {"tick":0,"op":"collider","id":"ball","at":[30000001,1,-20],"sphere":0.7,"surface":"stone"}
 {"tick":0,"op":"move","id":"hinge","at":[29999999,1.5,-20]}
