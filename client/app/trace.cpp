@@ -87,7 +87,7 @@ void print_sounds(const std::vector<Sound>& sounds, Tick first) {
     for (const Sound& sound : sounds) {
         if (sound.tick >= first) {
             const std::string contact =
-                sound.normal == Float3()
+                sound.normal == Float3{0, 0, 0}
                     ? ""
                     : fmt::format(R"(,"normal":[{}],"surface":{},"speed":{})", fmt::join(sound.normal, ","),
                                   json_string(sound.surface), sound.speed);

@@ -32,7 +32,7 @@ std::string secret_script(const std::string& open, SeededRandom plan, SeededRand
     for (; tick <= last; ++tick) {
         if (tick == 0 || open.find(fmt::format(R"("tick":{},"op":"clear")", tick)) != std::string::npos) {
             say(R"("op":"move","id":"spy",)" + at());
-            say(R"("op":"start","id":"badge","anchor":"spy",)" + secret + "," + to);
+            say(fmt::format(R"("op":"start","id":"badge","anchor":"spy",{},{})", secret, to));
         }
         const std::string effect =
             fmt::format(R"("effect":"e{}","anchor":"spy","seed":{},{})", plan.below(4), values.below(99), to);

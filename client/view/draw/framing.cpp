@@ -74,7 +74,7 @@ double clear_share(const Double3& from, const Double3& to, std::span<const Posed
     constexpr double thickness = 1.0 / 256; // blocks
     double share = 1;
     const auto meet = [&](const Obstacle& obstacle) {
-        share = std::min(share, obstacle.first_touch(from, to, thickness).value_or(Touch{1}).share);
+        share = std::min(share, obstacle.first_touch(from, to, thickness, share).value_or(Touch{1}).share);
     };
     std::vector<std::uint32_t> triangles;
     for (const PosedCollider& collider : colliders) {

@@ -109,7 +109,7 @@ bool Colliders::link_parts(LinkedBody& linked) {
             const std::string& surface = body.surface_of(material);
             spend(2 * cost::lookup + surface.size() * 4 * cost::byte);
             if (surface_names_.try_emplace(surfaces.emplace_back(medium_number(surface)), surface).second) {
-                keep(2 * sizeof(surface) + surface.size());
+                keep(2 * sizeof(std::string) + surface.size());
             }
         }
         part.surfaces = std::move(surfaces);

@@ -80,7 +80,7 @@ TEST_CASE("A death in the air has no normal and no surface", "[sounds]") {
     const std::vector<Sound> heard = heard_of(pebble(R"({"on": "death", "sound": "end"})"), emit_at("0,0,0"));
     REQUIRE(heard.size() == 1);
     CHECK(distance(heard[0].position, {0, -10, 0}) < 0.01);
-    CHECK((heard[0].normal == Float3() && heard[0].surface.empty() && heard[0].speed == 10));
+    CHECK((heard[0].normal == Float3{0, 0, 0} && heard[0].surface.empty() && heard[0].speed == 10));
 }
 
 TEST_CASE("A trigger can be limited to some surfaces, to all others, or to a speed", "[sounds]") {

@@ -15,9 +15,9 @@ namespace {
 /// A square of tiles that passes through the origin, and falls by `drop` for each block along x.
 std::string tiled_slope(double drop, int tiles = 1, const std::string& more = "") {
     constexpr double width = 128;
-    std::vector<double> heights;
-    for (int vertex = 0; vertex < (tiles + 1) * (tiles + 1); ++vertex) {
-        heights.push_back(-drop * width * (vertex % (tiles + 1)) / tiles + drop * width / 2);
+    std::vector<double> heights(static_cast<std::size_t>(tiles + 1) * (tiles + 1));
+    for (int vertex = 0; double& height : heights) {
+        height = -drop * width * (vertex++ % (tiles + 1)) / tiles + drop * width / 2;
     }
     return fmt::format(R"({{"tick":0,"op":"collider","id":"slope","at":[-64,0,-64],)"
                        R"("heightfield":{{"columns":{},"spacing":{},"heights":[{}]}}{}}})"
