@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <compare>
+#include <memory>
 #include <optional>
 
 namespace std {
@@ -29,6 +30,11 @@ constexpr auto operator<=>(const array<T, count>& a, const array<T, count>& b) {
 template <class T>
 constexpr auto operator<=>(const optional<T>& a, const optional<T>& b) {
     return a && b ? *a <=> *b : a.has_value() <=> b.has_value();
+}
+
+template <class T>
+strong_ordering operator<=>(const shared_ptr<T>& a, const shared_ptr<T>& b) {
+    return a.get() <=> b.get();
 }
 
 } // namespace std
