@@ -21,6 +21,8 @@ target_link_libraries(sparkwire-tests PRIVATE sparkwire_test_support sparkwire_p
 sparkwire_link(sparkwire-tests app)
 # Unoptimised, the tests' own code builds in half the time, and the work is all in the libraries.
 target_compile_options(sparkwire-tests PRIVATE -O0)
+# Asio allocates in another way if no standard header comes before it, and any test can be first in a unity file.
+target_compile_options(sparkwire-tests PRIVATE -include version)
 # Two files keep two cores busy, and each further one would compile the same headers and templates again.
 list(LENGTH tests count)
 math(EXPR half "${count} / 2 + 1")

@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 
 namespace {
 
-constexpr OrbitCamera level{.yaw = 0, .pitch = 0, .field_of_view = 90};
+constexpr OrbitCamera level_camera{.yaw = 0, .pitch = 0, .field_of_view = 90};
 
 Box cube(double half) {
     return {{-half, -half, -half}, {half, half, half}};
@@ -37,28 +37,28 @@ TEST_CASE("the camera neither tips over nor zooms through its target", "[draw]")
 }
 
 TEST_CASE("framing looks at the middle, from where the ball within the box fits with a margin", "[draw]") {
-    const OrbitCamera camera = framed(level, {{9, 0, -1}, {11, 2, 1}}, 2);
+    const OrbitCamera camera = framed(level_camera, {{9, 0, -1}, {11, 2, 1}}, 2);
     CHECK(camera.target == Position{10, 1, 0});
     CHECK(camera.distance == Approx(1.2 * 1.414214));
 }
 
 TEST_CASE("framing backs away for a narrow picture", "[draw]") {
-    CHECK(framed(level, cube(1), 0.5).distance == Approx(1.2 * 2.236068));
+    CHECK(framed(level_camera, cube(1), 0.5).distance == Approx(1.2 * 2.236068));
 }
 
 TEST_CASE("framing keeps a given target and still takes in the particles", "[draw]") {
-    const OrbitCamera camera = framed(level, cube(1), 1, Position{0, -6, 0});
+    const OrbitCamera camera = framed(level_camera, cube(1), 1, Position{0, -6, 0});
     CHECK(camera.target == Position{0, -6, 0});
     CHECK(camera.distance == Approx(1.2 * 7.071068));
 }
 
 TEST_CASE("live framing widens at once and narrows slowly", "[draw]") {
     Framing framing({});
-    OrbitCamera camera = level;
+    OrbitCamera camera = level_camera;
     const auto play = [&](const std::optional<Box>& bounds, std::chrono::seconds time) {
         framing.observe(bounds, time);
         framing.steer(camera, 1, time);
-        return camera.distance / framed(level, cube(1), 1).distance;
+        return camera.distance / framed(level_camera, cube(1), 1).distance;
     };
     CHECK(play(cube(1), 0s) == Approx(1));
     CHECK(play(cube(10), 2s) == Approx(10).margin(0.01));
