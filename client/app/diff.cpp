@@ -20,27 +20,32 @@ enum Verdict { same = 0, different = 1, trouble = 2 };
 constexpr Tick afterglow_seconds = 60;
 
 /// All that the digest covers, under the names that `trace` uses.
-std::vector<std::pair<std::string_view, double>> fields_of(const Particle& p) {
-    return {{"pos.x", p.position[0]},
-            {"pos.y", p.position[1]},
-            {"pos.z", p.position[2]},
-            {"size.width", p.size[0]},
-            {"size.height", p.size[1]},
-            {"color.r", p.color[0]},
-            {"color.g", p.color[1]},
-            {"color.b", p.color[2]},
-            {"color.a", p.color[3]},
-            {"rot", p.rotation},
-            {"direction.x", p.direction[0]},
-            {"direction.y", p.direction[1]},
-            {"direction.z", p.direction[2]},
-            {"uv.left", p.uv[0]},
-            {"uv.top", p.uv[1]},
-            {"uv.width", p.uv[2]},
-            {"uv.height", p.uv[3]},
-            {"glow", p.glow},
-            {"light", p.light},
-            {"occlusion", p.occlusion}};
+std::vector<std::pair<std::string, double>> fields_of(const Particle& p) {
+    std::vector<std::pair<std::string, double>> fields{{"pos.x", p.position[0]},
+                                                       {"pos.y", p.position[1]},
+                                                       {"pos.z", p.position[2]},
+                                                       {"size.width", p.size[0]},
+                                                       {"size.height", p.size[1]},
+                                                       {"color.r", p.color[0]},
+                                                       {"color.g", p.color[1]},
+                                                       {"color.b", p.color[2]},
+                                                       {"color.a", p.color[3]},
+                                                       {"rot", p.rotation},
+                                                       {"direction.x", p.direction[0]},
+                                                       {"direction.y", p.direction[1]},
+                                                       {"direction.z", p.direction[2]},
+                                                       {"uv.left", p.uv[0]},
+                                                       {"uv.top", p.uv[1]},
+                                                       {"uv.width", p.uv[2]},
+                                                       {"uv.height", p.uv[3]},
+                                                       {"glow", p.glow},
+                                                       {"light", p.light}};
+    channel::each_optional(p, [&](const char* name, std::size_t /*which*/, std::span<const float> values) {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            fields.emplace_back(values.size() == 1 ? name : fmt::format("{}[{}]", name, i), values[i]);
+        }
+    });
+    return fields;
 }
 
 /// A line for each field whose bits differ, so that 0 is not -0.

@@ -21,6 +21,20 @@ std::array<double, count> widened(const std::array<float, count>& values) {
     return wide;
 }
 
+/// Those that are not 0, each after a comma.
+std::string optional_fields(const Particle& particle) {
+    std::string text;
+    channel::each_optional(
+        particle, [&](const char* name, std::size_t /*which*/, std::span<const float> values) {
+            if (std::ranges::any_of(values, [](float value) { return value != 0; })) {
+                const std::vector<double> wide(values.begin(), values.end());
+                text += wide.size() == 1 ? fmt::format(R"(,"{}":{})", name, wide[0])
+                                         : fmt::format(R"(,"{}":[{}])", name, fmt::join(wide, ","));
+            }
+        });
+    return text;
+}
+
 void print_particles(const Simulation& simulation) {
     struct Item {
         std::string id;
@@ -44,8 +58,7 @@ void print_particles(const Simulation& simulation) {
                    std::exchange(separator, ","), item.id, names[item.pool],
                    fmt::join(particle.position, ","), fmt::join(widened(particle.size), ","),
                    fmt::join(widened(particle.color), ","), double{particle.rotation},
-                   particle.occlusion != 0 ? fmt::format(R"(,"occlusion":{})", double{particle.occlusion})
-                                           : "");
+                   optional_fields(particle));
     }
 }
 

@@ -9,7 +9,7 @@
 
 namespace sparkwire {
 
-static_assert(blend_count == 4, "the shaders list every Blend by number");
+static_assert(blend_count == 7, "the shaders list every Blend by number");
 
 /// For both stages.
 inline constexpr const char* sprite_prelude = R"(

@@ -87,6 +87,26 @@ public:
     EffectBuilder& model(const Amount& value) { return set("model", value); }
     EffectBuilder& lighting(const Amount& value) { return set("lighting", value); }
     EffectBuilder& material(const Amount& value) { return set("material", value); }
+    EffectBuilder& emissive(const Amount& value) { return set("emissive", value); }
+    EffectBuilder& dissolve(const Amount& value) { return set("dissolve", value); }
+    EffectBuilder& mask(const Amount& value) { return set("mask", value); }
+    EffectBuilder& ramp(const Amount& value) { return set("ramp", value); }
+    EffectBuilder& normal_map(const Amount& value) { return set("normal_map", value); }
+    EffectBuilder& distortion(const Amount& value) { return set("distortion", value); }
+    EffectBuilder& custom(const Amount& value) { return set("custom", value); }
+    EffectBuilder& tiling(const Amount& value) { return set("tiling", value); }
+    EffectBuilder& scroll(const Amount& value) { return set("scroll", value); }
+    EffectBuilder& uv_offset(const Amount& value) { return set("uv_offset", value); }
+    EffectBuilder& along(const Amount& value) { return set("along", value); }
+    EffectBuilder& min_pixels(const Amount& value) { return set("min_pixels", value); }
+    EffectBuilder& edge(const Members& fields) { return set("edge", Amount::object(fields)); }
+    EffectBuilder& rim(const Members& fields) { return set("rim", Amount::object(fields)); }
+    EffectBuilder& decal(const Members& fields = {}) { return set("decal", Amount::object(fields)); }
+    EffectBuilder& tail(const Members& fields = {}) { return set("tail", Amount::object(fields)); }
+    EffectBuilder& fade_near(double gone, double whole) { return set("fade_near", {gone, whole}); }
+    EffectBuilder& fade_far(double whole, double gone) { return set("fade_far", {whole, gone}); }
+    EffectBuilder& blend_frames() { return set("blend_frames", Amount::flag(true)); }
+    EffectBuilder& two_sided(bool both) { return set("two_sided", Amount::flag(both)); }
     EffectBuilder& shadows() { return set("shadows", Amount::flag(true)); }
     EffectBuilder& ribbon() { return set("ribbon", Amount::flag(true)); }
     EffectBuilder& additive() { return blend("additive"); }

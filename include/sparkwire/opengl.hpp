@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 
@@ -22,15 +23,24 @@ struct Viewport {
     [[nodiscard]] float aspect() const { return static_cast<float>(width) / static_cast<float>(height); }
 };
 
+/// What becomes of the light that `emissive` particles give off.
+enum class Hdr : std::uint8_t {
+    none,   ///< it is left out
+    bloom,  ///< it blooms, and is tone-mapped onto a framebuffer of sRGB colours
+    linear, ///< the framebuffer holds linear HDR colour, which the host will bloom and tone-map
+};
+
 /// Where to draw. Its depth hides sprites, and must have been drawn with the list's `projection_matrix`.
 struct RenderTarget {
     Viewport viewport;
     std::optional<unsigned> framebuffer; ///< by default, the one that is bound
-    /// The scene's depth, as large as the framebuffer, for soft particles. With 0 they use a copy of the
-    /// framebuffer's own, unless that is a multisampled one.
+    /// The scene's depth, as large as the framebuffer, for soft particles, decals and bloom. With 0 they use
+    /// a copy of the framebuffer's own.
     unsigned depth_texture = 0;
     /// Blocks and colliders hide what is behind them but are not seen, for laying particles over footage.
     bool blocks_only_hide = false;
+    bool reversed_depth = false; ///< depth is 1 at the view's `nearest`, and 0 at its `farthest`
+    Hdr hdr = Hdr::none;
 };
 
 /// Needs a current context for all its life, and does not mind whose: it leaves the state as it was.

@@ -16,7 +16,21 @@ struct Particle {
     std::array<float, 4> uv{}; ///< left, top, width, height as fractions of the texture; negative mirrors
     float glow = 0;            ///< from 0, lit by the world, to 1, lit by itself
     float light = 0;           ///< blocks that its own light reaches
-    float occlusion = 0;       ///< from 0 to 1, the share of a line of sight through its middle that it stops
+
+    // Each of the rest is 0 unless its effect uses it.
+    float occlusion = 0; ///< from 0 to 1, the share of a line of sight through its middle that it stops
+    float depth = 0;     ///< of a mesh or a decal, in blocks; 0 is as deep as it is wide
+    /// A quaternion's x, y, z and w, of any length. It turns the particle within its facing, and `rotation`
+    /// then turns it about its own z. With all 0, a mesh is turned about its `direction` instead.
+    std::array<float, 4> orientation{};
+    float emissive = 0; ///< as in `SpriteDetail`, like the next two
+    float dissolve = 0;
+    std::array<float, 4> custom{};
+    std::array<float, 2> uv_offset{}; ///< repeats by which its texture has moved, right and down
+    /// To blend between cells: a fractional frame, and the first cell and the count of those that repeat.
+    std::array<float, 3> flipbook{};
+    float toward_target = 0; ///< from 0 to 1: how much it follows a beam's target, and not its emitter
+    float branch = 0;        ///< of a beam: each is a ribbon of its own
     bool operator==(const Particle&) const = default;
 };
 

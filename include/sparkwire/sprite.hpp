@@ -8,16 +8,13 @@
 
 namespace sparkwire {
 
-/// Red, green, blue and alpha, not premultiplied.
-using Tint = std::array<std::uint8_t, 4>;
-
 /// One quad, already turned to face as its material says, or one of that material's model.
 struct Sprite {
     static constexpr std::uint16_t full = 0xffff;
 
     Float3 position{};
     /// Of a quad: its width, its height, and how much its height changes from left to right, which is 0
-    /// except in a ribbon. Of a model: what its own x, y and z become.
+    /// except in a ribbon. Of a model or a decal's box: what its own x, y and z become.
     std::array<Float3, 3> axes{};
     std::array<float, 4> uv{0, 0, 1, 1}; ///< as in `Particle`
     Tint color{255, 255, 255, 255};
@@ -49,6 +46,20 @@ struct Sprite {
     bool operator==(const Sprite&) const = default;
 };
 
+/// More of a sprite, for a material that `has_details`.
+struct SpriteDetail {
+    /// A point of a quad, from (0, 0) at its top left to (1, 1), or a mesh's uv, is multiplied by `tiling`,
+    /// and `offset` is added. The fractional part of that is a place in the sprite's `uv`, and in the mask.
+    std::array<float, 2> offset{};
+    std::array<float, 2> tiling{1, 1};
+    std::array<float, 2> next_cell{}; ///< left and top of a flipbook's next frame
+    float next_share = 0;             ///< how much of that is mixed in
+    float dissolve = 0;               ///< from 0, whole, to 1, gone
+    std::array<float, 4> custom{};    ///< for a host's own shader
+    float emissive = 0;               ///< times its linear colour that it gives off as further light
+    bool operator==(const SpriteDetail&) const = default;
+};
+
 /// A point light that a particle gives.
 struct Light {
     Float3 position{};
@@ -61,8 +72,9 @@ enum class DrawPass : std::uint8_t {
     blocks,             ///< writes depth
     solid,              ///< writes depth
     translucent_blocks, ///< such as water
-    alpha,              ///< from back to front, whatever the material
-    additive,           ///< unsorted, because a sum does not depend on its order
+    alpha,              ///< decals, and then the rest from back to front, whatever their blend
+    additive,           ///< unsorted, and used only when the pass `alpha` has nothing but decals
+    distortion,         ///< reads the picture so far
 };
 
 constexpr bool writes_depth(DrawPass pass) {
@@ -74,7 +86,13 @@ constexpr bool is_solid(Blend blend) {
     return blend == Blend::cutout || blend == Blend::opaque;
 }
 
-/// A run of sprites that are all quads or all of one model. Their materials may differ.
+/// The same for the blends that can share a batch: with premultiplied alpha, the first four are one.
+constexpr Blend blend_function(Blend blend) {
+    return blend <= Blend::opaque ? Blend::alpha : blend;
+}
+
+/// A run of sprites that are all quads, all decals or all of one model, and have one `blend_function`.
+/// Their materials may differ otherwise.
 struct Batch {
     DrawPass pass = DrawPass::solid;
     std::shared_ptr<const Mesh> model;

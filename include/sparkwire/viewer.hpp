@@ -55,6 +55,10 @@ struct DrawSettings {
     float distance = std::numeric_limits<float>::infinity(); ///< blocks from the eye beyond which only
                                                              ///< essential effects are drawn
     bool blocks = false; ///< list the blocks and colliders too, for a host that does not draw its own
+    /// What the host can draw. By default that is plain quads and meshes, unless the viewer has an
+    /// `OpenGlRenderer`.
+    std::optional<DrawFeatures> features;
+    float pixels = 1080; ///< the picture's height, for effects that have `min_pixels`
 };
 
 /// For one thread at a time. Bad input throws an Error and changes nothing. If its server refuses it or sends

@@ -76,6 +76,7 @@ std::vector<ExpectedLimit> expected_limits() {
         {"temporary values needed at the same time", limits::temporaries},
         {"keys in a curve", limits::curve_keys},
         {"`phases`", limits::phases},
+        {"`segments` of a tail", limits::tail_segments},
         {"names in `medium`", limits::media},
         {"names in a sub-emitter's `surface`", limits::trigger_surfaces},
         {"emitters in an effect or an animation", limits::parts},

@@ -53,15 +53,14 @@ HWY_INLINE Triple heading_or(const Triple& direction, const Triple& otherwise) {
     return unit_or(direction * (splat(1) / clamp(longest, 1e-36F, 1e36F)), otherwise);
 }
 
-/// Of length 1. A quad has no `z`.
+/// Of length 1 and square to each other, so that z is their cross product.
 struct Axes {
-    Triple x, y, z;
+    Triple x, y;
 };
 
 /// Of a quad, before its own rotation. `position` is from the eye.
 HWY_INLINE Axes facing_axes(Facing facing, const View& view, const Triple& position,
                             const Triple& direction) {
-    const Triple none = triple({0, 0, 0});
     const Triple x = triple({1, 0, 0});
     const Triple y = triple({0, 1, 0});
     const Triple z = triple({0, 0, 1});
@@ -75,43 +74,55 @@ HWY_INLINE Axes facing_axes(Facing facing, const View& view, const Triple& posit
         break;
     case Facing::camera: {
         const Triple level = unit_or(cross(y, to_eye), right);
-        return {level, cross(to_eye, level), none};
+        return {level, cross(to_eye, level)};
     }
     case Facing::upright_screen:
     case Facing::upright_camera:
-        return {unit_or(cross(y, to_eye), right), y, none};
+        return {unit_or(cross(y, to_eye), right), y};
     case Facing::streak: {
         const Triple heading = heading_or(direction, right);
-        return {heading, unit_or(cross(to_eye, heading), triple(view.up)), none};
+        return {heading, unit_or(cross(to_eye, heading), triple(view.up))};
     }
     case Facing::direction_x: {
         const Triple heading = heading_or(direction, x);
-        return {heading, cross(unit_or(cross(heading, y), z), heading), none};
+        return {heading, cross(unit_or(cross(heading, y), z), heading)};
     }
     case Facing::direction_y: {
         const Triple heading = heading_or(direction, y);
-        return {unit_or(cross(heading, y), x), heading, none};
+        return {unit_or(cross(heading, y), x), heading};
     }
     case Facing::direction_z: {
         const Triple heading = heading_or(direction, z);
         const Triple level = unit_or(cross(y, heading), x);
-        return {level, cross(heading, level), none};
+        return {level, cross(heading, level)};
     }
     case Facing::plane_xy:
-        return {x, y, none};
+        return {x, y};
     case Facing::plane_xz:
-        return {x, triple({0, 0, -1}), none};
+        return {x, triple({0, 0, -1})};
     case Facing::plane_yz:
-        return {triple({0, 0, -1}), y, none};
+        return {triple({0, 0, -1}), y};
     }
-    return {right, triple(view.up), none};
+    return {right, triple(view.up)};
 }
 
 /// A quad's axes, anticlockwise in its own plane.
 HWY_INLINE Axes turned(const Axes& axes, Floats degrees) {
     const Floats sin = sine(degrees, 0);
     const Floats cos = sine(degrees, 1);
-    return {axes.x * cos + axes.y * sin, axes.y * cos + axes.x * hn::Neg(sin), axes.z};
+    return {axes.x * cos + axes.y * sin, axes.y * cos + axes.x * hn::Neg(sin)};
+}
+
+/// Turned within themselves by a quaternion of any length. One of no length changes nothing.
+HWY_INLINE Axes oriented(const Axes& axes, const Triple& v, Floats w) {
+    const Triple z = cross(axes.x, axes.y);
+    const Triple twice = v * (splat(2) / hn::Max(dot(v, v) + w * w, splat(1e-30F)));
+    const Floats xy = twice.x * v.y;
+    const Floats zz = twice.z * v.z;
+    return {axes.x * (splat(1) - twice.y * v.y - zz) + axes.y * (xy + twice.z * w) +
+                z * (twice.x * v.z - twice.y * w),
+            axes.x * (xy - twice.z * w) + axes.y * (splat(1) - twice.x * v.x - zz) +
+                z * (twice.y * v.z + twice.x * w)};
 }
 
 /// The world's axes, anticlockwise about `direction`.
@@ -121,8 +132,7 @@ HWY_INLINE Axes tumbled(const Triple& direction, Floats degrees) {
     const Triple swing = pole * sine(degrees, 0);
     const Triple rest = pole * (splat(1) - cos);
     return {rest * pole.x + Triple{cos, swing.z, hn::Neg(swing.y)},
-            rest * pole.y + Triple{hn::Neg(swing.z), cos, swing.x},
-            rest * pole.z + Triple{swing.y, hn::Neg(swing.x), cos}};
+            rest * pole.y + Triple{hn::Neg(swing.z), cos, swing.x}};
 }
 
 } // namespace sparkwire::HWY_NAMESPACE

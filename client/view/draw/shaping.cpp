@@ -84,12 +84,9 @@ HWY_INLINE Bits rounded(Floats share, float whole) {
 }
 
 void read_channel(const Pool& pool, std::size_t which, std::size_t first, float fraction, SpriteRows& rows) {
-    const Register source = pool.part().channels[which];
-    const Program& step = pool.part().step;
-    if (step.is_constant(source)) {
-        if (const float value = to_finite(step.constants[source - step.columns]);
-            rows.constants[which] != value) {
-            rows.channels[which].fill(value);
+    if (const std::optional<float> value = pool.part().constant_channel(which)) {
+        if (rows.constants[which] != value) {
+            rows.channels[which].fill(*value);
             rows.constants[which] = value;
         }
         return;
@@ -151,6 +148,11 @@ HWY_INLINE auto is_in_view(const Frustum& frustum, const Triple& middle, Floats 
                                  depth - radius <= splat(frustum.view.farthest)));
 }
 
+HWY_INLINE Floats depth_of_rows(const SpriteRows& rows, std::size_t row) {
+    const Floats depth = load(rows.channels[channel::depth], row);
+    return hn::IfThenElse(depth > splat(0), depth, load(rows.channels[channel::size], row));
+}
+
 void cull_rows(const Material& material, const Frustum& frustum, SpriteRows& rows) {
     const FloatColumn* in = rows.channels.data();
     std::size_t seen_count = 0;
@@ -159,8 +161,8 @@ void cull_rows(const Material& material, const Frustum& frustum, SpriteRows& row
         const Floats width = load(in[channel::size], row);
         const Floats height = load(in[channel::size + 1], row);
         const Floats depth = hn::Neg(dot(position, triple(frustum.view.back)));
-        const Floats radius =
-            splat(0.5F) * hn::Sqrt(width * width * splat(material.model ? 2 : 1) + height * height);
+        const Floats third = material.model || material.is_decal() ? depth_of_rows(rows, row) : splat(0);
+        const Floats radius = splat(0.5F) * hn::Sqrt(width * width + third * third + height * height);
         const Floats alpha = is_solid(material.blend)
                                  ? splat(1)
                                  : int_to_float(rounded(load(in[channel::color + 3], row), 255));
@@ -177,19 +179,28 @@ void cull_rows(const Material& material, const Frustum& frustum, SpriteRows& row
 }
 
 /// At their full length.
-HWY_INLINE Axes axes_of_rows(const Material& material, const View& view, const SpriteRows& rows,
-                             std::size_t row) {
+HWY_INLINE std::array<Triple, 3> axes_of_rows(const Material& material, const View& view,
+                                              const SpriteRows& rows, std::size_t row) {
     const FloatColumn* in = rows.channels.data();
     const Triple direction = load_triple(in + channel::direction, row);
     const Floats rotation = load(in[channel::rotation], row);
-    Axes axes = material.model
+    const bool tumbles = material.model && !rows.is_oriented;
+    Axes axes = tumbles
                     ? tumbled(direction, rotation)
                     : facing_axes(material.facing, view, load_triple(in + channel::position, row), direction);
-    if (!material.model && rows.constants[channel::rotation] != 0.0F) {
+    if (rows.is_oriented) {
+        axes = oriented(axes, load_triple(in + channel::orientation, row),
+                        load(in[channel::orientation + 3], row));
+    }
+    if (!tumbles && rows.constants[channel::rotation] != 0.0F) {
         axes = turned(axes, rotation);
     }
     const Floats width = load(in[channel::size], row);
-    return {axes.x * width, axes.y * load(in[channel::size + 1], row), axes.z * width};
+    if (!material.model && !material.is_decal()) {
+        return {axes.x * width, axes.y * load(in[channel::size + 1], row), triple({0, 0, 0})};
+    }
+    return {axes.x * width, axes.y * load(in[channel::size + 1], row),
+            cross(axes.x, axes.y) * depth_of_rows(rows, row)};
 }
 
 /// The last slice: the colours, the material and the light.
@@ -285,6 +296,7 @@ void SpriteRows::read(const Pool& pool, std::size_t first, float fraction, const
     rows_left = pool.size() - first - count;
     columns_read.clear();
     HWY_DYNAMIC_DISPATCH(read_pool)(pool, first, fraction, frustum, *this);
+    is_oriented = uses(channel::orientation, 4);
     if (!pool.part().follows_emitter) {
         return;
     }
@@ -319,7 +331,12 @@ void SpriteRows::read(std::span<const Particle> particles, const Frustum& frustu
         set(channel::uv, particle.uv);
         set(channel::glow, {&particle.glow, 1});
         set(channel::light, {&particle.light, 1});
+        channel::each_optional(particle, [&](const char* /*name*/, std::size_t which,
+                                             std::span<const float> values) { set(which, values); });
     }
+    is_oriented = std::ranges::any_of(particles.first(count), [](const Particle& particle) {
+        return particle.orientation != Particle().orientation;
+    });
 }
 
 void SpriteRows::cull(const Material& look, const Frustum& frustum) {

@@ -6,6 +6,7 @@
 #include "shared/simulation/timeline/compiled_effect.hpp"
 #include "sparkwire/particle.hpp"
 
+#include <algorithm>
 #include <span>
 
 namespace sparkwire {
@@ -48,6 +49,12 @@ struct alignas(64) SpriteRows {
         return channels[which];
     }
 
+    /// Whether any of so many channels may be other than 0.
+    [[nodiscard]] bool uses(std::size_t first, std::size_t number = 1) const {
+        return std::ranges::any_of(std::span(constants).subspan(first, number),
+                                   [](std::optional<float> value) { return value != 0.0F; });
+    }
+
     [[nodiscard]] Float3 position(std::size_t row) const {
         return {channels[channel::position][row], channels[channel::position + 1][row],
                 channels[channel::position + 2][row]};
@@ -64,6 +71,7 @@ struct alignas(64) SpriteRows {
     std::vector<Float3> origins; ///< by emitter row, from the eye, if particles follow their emitters
     std::vector<const Lane*> columns_read; ///< the pool's, from the first of these rows
     std::size_t rows_left = 0;             ///< that the pool has after these
+    bool is_oriented = false;              ///< they have an `orientation`
     std::size_t count = 0;
     std::size_t seen_count = 0;
     std::uint32_t material = 0; ///< for `Sprite::material`

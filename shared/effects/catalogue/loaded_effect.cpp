@@ -19,6 +19,7 @@ void list_textures(const Effect& effect, std::vector<Asset>& textures) {
         if (emitter.look.texture) {
             list(*emitter.look.texture);
         }
+        std::ranges::for_each(emitter.look.maps, list);
         if (emitter.rig) {
             std::ranges::for_each(emitter.rig->textures, list);
         }

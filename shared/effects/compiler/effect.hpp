@@ -4,6 +4,7 @@
 
 #include "shared/effects/compiler/rig.hpp"
 #include "shared/effects/expression/bounds.hpp"
+#include "shared/simulation/timeline/compiled_effect.hpp"
 #include "sparkwire/error.hpp"
 #include "sparkwire/material.hpp"
 
@@ -179,6 +180,15 @@ struct Sheet {
     float rows = 1;
     Expression frame;
     std::optional<Expression> patch; ///< show only a random square of this fraction of the cell's side
+    /// To blend between cells, as `Particle::flipbook`.
+    std::optional<std::array<Expression, 3>> blended;
+};
+
+/// A ribbon behind each particle.
+struct TailLook {
+    float seconds = 0.3F;
+    std::uint32_t segments = 8; ///< at most
+    Tail tail;                  ///< but for its timing and its places
 };
 
 struct Look {
@@ -193,12 +203,18 @@ struct Look {
     Expression light;
     Expression occlusion; ///< the share of a line of sight through its middle that it stops
     Expression stretch;   ///< seconds of its travel that are added to its width
+    Expression emissive;
+    Expression dissolve;
+    std::array<Expression, 4> custom;
+    std::array<Expression, 2> uv_offset;
     SpriteCell sprite;
     std::optional<Sheet> sheet;                ///< in place of `sprite`
     std::optional<VectorExpression> direction; ///< for facings that use one; none follows the motion
     float least_speed = 0.01F;                 ///< below which the last direction of motion is kept
     std::optional<Asset> texture;
     Material material; ///< but for its texture
+    std::optional<TailLook> tail;
+    std::vector<Asset> maps; ///< the other textures that those two name
 };
 
 struct Effect;

@@ -191,6 +191,7 @@ float lower_look(Lowering& lowering, const EmitterTransform& transform, const Bi
     channels[channel::light] = scope.evaluate(look.light);
     set(channel::uv, look.sheet ? sheet_rectangle(*look.sheet, scope, {lowering.compilation, birth.key})
                                 : sprite_rectangle(look.sprite, time.age_after, birth.lifetime, scope));
+    channels[channel::occlusion] = scope.evaluate(look.occlusion);
     return most_size / 2;
 }
 

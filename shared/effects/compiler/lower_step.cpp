@@ -231,12 +231,10 @@ StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, const Bi
                            trigger_of(lowering, reaction, birth, travel, moments), scope);
         }
     }
+    values.channels.fill(graph.constant(0));
     std::ranges::copy(shown_position(birth, travel), values.channels.begin() + channel::position);
     values.most_distance = travel.most_distance + lower_look(lowering, emitter.transform, birth, travel, time,
                                                              scope, values.channels);
-    if (const Expression& occlusion = lowering.effect.look.occlusion; !occlusion.is_zero()) {
-        values.occlusion = scope.evaluate(occlusion);
-    }
 
     lowering.close_states(states, scope);
     lowering.found.by_step = scope.assigned();

@@ -298,7 +298,7 @@ struct StepValues {
     float most_distance = 0; ///< blocks from the emitter to any part of a particle; infinite if unknown
     std::optional<float> leash;
     std::array<Value, channel::count> channels;
-    std::optional<Value> occlusion;
+    std::vector<Value> tail; ///< as `Tail::places`
 };
 StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, const BirthValues& birth);
 

@@ -11,6 +11,10 @@ Pass pass_of(const FiringValues& firing) {
     return firing.by_emitter ? Pass::tick : Pass::step;
 }
 
+bool has_channel(const StepValues& step, std::size_t which) {
+    return which < channel::first_optional || !step.channels[which].is(0);
+}
+
 /// A first trial finds the members that copies of structs set, and only a second can see those change.
 Mutations find_mutations(const Effect& effect, std::uint32_t tick_rate, const Role& role) {
     const Mutations first = Lowered(effect, tick_rate, role, {}).found;
@@ -98,11 +102,10 @@ PartCompiler::PartCompiler(const Effect& effect, std::uint32_t tick_rate, const 
     : effect_(effect), is_root_(!role.passed), is_bound_(role.is_bound),
       lowered_(effect, tick_rate, role, find_mutations(effect, tick_rate, role)),
       assembler_(lowered_.compilation.graph, emitter_column::count, particle_column::count) {
-    for (const Value value : lowered_.step.channels) {
-        assembler_.want(Pass::step, value);
-    }
-    if (lowered_.step.occlusion) {
-        assembler_.want(Pass::step, *lowered_.step.occlusion);
+    for (std::size_t c = 0; c < channel::count; ++c) {
+        if (has_channel(lowered_.step, c)) {
+            assembler_.want(Pass::step, lowered_.step.channels[c]);
+        }
     }
     assembler_.want_briefly(Pass::step, lowered_.step.fate);
     for (const FiringValues& firing : lowered_.firings) {
@@ -219,10 +222,9 @@ Part PartCompiler::part(std::vector<std::string>& parameters) {
     part.crowd = assembler_.result(Pass::tick, lowered_.crowd);
     part.fate = assembler_.brief_result(Pass::step, lowered_.step.fate);
     for (std::size_t c = 0; c < channel::count; ++c) {
-        part.channels[c] = assembler_.result(Pass::step, lowered_.step.channels[c]);
-    }
-    if (lowered_.step.occlusion) {
-        part.occlusion = assembler_.result(Pass::step, *lowered_.step.occlusion);
+        if (has_channel(lowered_.step, c)) {
+            part.channels[c] = assembler_.result(Pass::step, lowered_.step.channels[c]);
+        }
     }
     part.span = static_cast<std::uint32_t>(lowered_.emitter.span);
     part.life = part.horizon = lowered_.birth.horizon;

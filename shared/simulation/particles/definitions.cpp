@@ -13,11 +13,18 @@ std::size_t bytes_in(const Program& program) {
     return program.constants.size() * sizeof(std::uint32_t) + program.code.size() * sizeof(Instruction);
 }
 
+std::size_t bytes_in(const Material& material) {
+    const MeshAttributes* more = material.attributes.get();
+    return (material.model ? material.model->size() * sizeof(Vertex) : 0) +
+           (more != nullptr ? (2 * more->uvs.size() + 3 * more->normals.size()) * sizeof(float) : 0);
+}
+
 std::size_t bytes_in(const Part& part) {
-    std::size_t bytes = sizeof(Part) + 2 * limits::name_bytes + bytes_in(part.start) + bytes_in(part.tick) +
-                        bytes_in(part.birth) + bytes_in(part.step) + part.intakes.size() * sizeof(Intake) +
-                        part.shared.size() * sizeof(Carry) +
-                        (part.material.model ? part.material.model->size() * sizeof(Vertex) : 0);
+    std::size_t bytes =
+        sizeof(Part) + 2 * limits::name_bytes + bytes_in(part.start) + bytes_in(part.tick) +
+        bytes_in(part.birth) + bytes_in(part.step) + part.intakes.size() * sizeof(Intake) +
+        part.shared.size() * sizeof(Carry) + bytes_in(part.material) +
+        (part.tail ? bytes_in(part.tail->material) + part.tail->places.size() * sizeof(Register) : 0);
     if (part.tally) {
         bytes += bytes_in(part.tally->program) + part.tally->carries.size() * sizeof(Carry);
     }

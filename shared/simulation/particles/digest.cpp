@@ -31,7 +31,16 @@ std::uint64_t hash_of(const Particle& particle) {
     hash = absorb(absorb(hash, particle.size), particle.color);
     hash = absorb(absorb(hash, to_lane(particle.rotation)), particle.direction);
     hash = absorb(absorb(hash, particle.uv), std::array{particle.glow, particle.light});
-    return absorb(hash, particle.occlusion != 0 ? to_lane(particle.occlusion) : 0);
+    hash = absorb(hash, particle.occlusion != 0 ? to_lane(particle.occlusion) : 0);
+    channel::each_optional(
+        particle, [&](const char* /*name*/, std::uint64_t which, std::span<const float> values) {
+            for (const float value : values) {
+                hash = which != channel::occlusion && value != 0 ? absorb(hash, which << 32 | to_lane(value))
+                                                                 : hash;
+                ++which;
+            }
+        });
+    return hash;
 }
 
 } // namespace

@@ -11,10 +11,11 @@ Pool::Pool(std::shared_ptr<const Definition> definition, std::uint16_t part, Mac
       routines_(definition_->routines[part]), machine_(machine), settings_(settings), senses_(part_.senses()),
       emitters_(part_, routines_, machine, settings.particles), table_(0), part_number_(part) {
     auto columns = static_cast<Register>(strand_column() + (part_.material.ribbon ? 1 : 0));
-    for (std::size_t c = 0; settings.interpolate && c < channel::uv; ++c) {
-        const Register source = part_.channels[c];
+    for (std::size_t c = 0; settings.interpolate && c < channel::count; ++c) {
+        const Register source = part_.channels[c].value_or(0);
         const bool is_position = c < channel::size;
-        if (part_.step.is_constant(source) || !(is_position || routines_.step_programs.written[source])) {
+        if (!channel::is_interpolated(c) || part_.constant_channel(c) ||
+            !(is_position || routines_.step_programs.written[source])) {
             continue;
         }
         const bool is_afresh = routines_.step_programs.look_columns[source] &&

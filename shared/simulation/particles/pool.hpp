@@ -77,7 +77,13 @@ public:
     [[nodiscard]] const Lane* channel_lanes(std::size_t which, bool previous) const {
         require_looks();
         return table_.column(previous && previous_columns_[which] != 0 ? previous_columns_[which]
-                                                                       : part_.channels[which]);
+                                                                       : *part_.channels[which]);
+    }
+
+    /// One of the numbers that its step has left for a particle.
+    [[nodiscard]] float result(Register source, std::size_t index) const {
+        require_looks();
+        return to_finite(read(part_.step, source, table_, index));
     }
 
     /// The cells that up to a block of particles' positions are from. They may be put in `room`.

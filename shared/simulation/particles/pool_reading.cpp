@@ -37,9 +37,10 @@ Particle Pool::read_particle(std::size_t index, bool previous) const {
     const FloatMode mode;
     require_looks();
     const auto value = [&](std::size_t c) {
-        return to_finite(previous && previous_columns_[c] != 0
-                             ? table_.column(previous_columns_[c])[index]
-                             : read(part_.step, part_.channels[c], table_, index));
+        if (previous && previous_columns_[c] != 0) {
+            return to_finite(table_.column(previous_columns_[c])[index]);
+        }
+        return part_.channels[c] ? result(*part_.channels[c], index) : channel::defaults[c];
     };
     const Emitter& emitter = emitter_of(index);
     Particle particle{.emitter = emitter.id,
@@ -49,10 +50,12 @@ Particle Pool::read_particle(std::size_t index, bool previous) const {
                       .rotation = value(channel::rotation),
                       .glow = std::clamp(value(channel::glow), 0.0F, 1.0F),
                       .light = std::max(0.0F, value(channel::light))};
-    if (part_.occlusion) {
-        particle.occlusion =
-            std::clamp(to_finite(read(part_.step, *part_.occlusion, table_, index)), 0.0F, 1.0F);
-    }
+    channel::each_optional(particle, [&](const char* /*name*/, std::size_t which, std::span<float> values) {
+        for (float& each : values) {
+            each = value(which++);
+        }
+    });
+    particle.occlusion = std::clamp(particle.occlusion, 0.0F, 1.0F);
     for (std::size_t axis = 0; axis < 3; ++axis) {
         particle.position[axis] += value(channel::position + axis);
         particle.direction[axis] = value(channel::direction + axis);

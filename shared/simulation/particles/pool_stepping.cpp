@@ -61,7 +61,8 @@ void Pool::step_from(std::size_t first, bool newborn, TickContext& context) {
     has_looks_ = routines_.step_programs.look_columns.none();
     spend((newborn && !emitters_.ordered() ? routines_.birth.cost(rows) : 0) +
           step_routines().motion.cost(rows) + step_routines().looks.cost(rows) +
-          (part_.firings.size() + channel::uv) * (cost::visit + rows));
+          (part_.firings.size() + std::max(channel::uv, look_copies_.size() + look_swaps_.size())) *
+              (cost::visit + rows));
     const std::size_t slices = std::max<std::size_t>(rows / slice_rows, 1);
     const auto start_of = [&](std::size_t slice) {
         return slice == slices ? size() : first + rows / block_rows * slice / slices * block_rows;

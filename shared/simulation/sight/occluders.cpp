@@ -105,7 +105,8 @@ double sight_through(const Simulation& simulation, const SightLine& line) {
     const FloatMode mode;
     Occluders occluders;
     for (const auto& pool : simulation.pools()) {
-        for (std::size_t index = 0; pool->part().occlusion && index < pool->size(); ++index) {
+        for (std::size_t index = 0; pool->part().channels[channel::occlusion] && index < pool->size();
+             ++index) {
             occluders.add(pool->particle(index));
         }
     }

@@ -12,7 +12,7 @@ void OcclusionSnapshot::take(const Simulation& simulation, const History& histor
         occluders.clear();
     }
     for (const auto& pool : simulation.pools()) {
-        if (pool->part().occlusion) {
+        if (pool->part().channels[channel::occlusion]) {
             add(*pool, history);
         }
     }

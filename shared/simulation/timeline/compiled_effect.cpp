@@ -30,6 +30,15 @@ Senses Part::senses() const {
     return senses;
 }
 
+std::optional<float> Part::constant_channel(std::size_t which) const {
+    const std::optional<Register> source = channels[which];
+    if (!source) {
+        return channel::defaults[which];
+    }
+    return step.is_constant(*source) ? std::optional(to_finite(step.constants[*source - step.columns]))
+                                     : std::nullopt;
+}
+
 std::uint32_t CompiledEffect::span() const {
     return most_of_roots(*this, &Part::span);
 }
@@ -47,7 +56,8 @@ Senses CompiledEffect::senses() const {
 }
 
 bool CompiledEffect::occludes() const {
-    return std::ranges::any_of(parts, [](const Part& part) { return part.occlusion.has_value(); });
+    return std::ranges::any_of(
+        parts, [](const Part& part) { return part.channels[channel::occlusion].has_value(); });
 }
 
 bool CompiledEffect::is_burst() const {

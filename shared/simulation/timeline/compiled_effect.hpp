@@ -5,13 +5,13 @@
 // registers named here.
 //
 // A later release may append built-in columns and channels. So each part says how many columns it was
-// compiled with, and the simulation sets no more than those. Channels that it lacks get their defaults as it
-// is decoded.
+// compiled with, and the simulation sets no more than those. Channels that it lacks have their defaults.
 #pragma once
 
 #include "shared/simulation/timeline/assets.hpp"
 #include "shared/simulation/timeline/figure.hpp"
 #include "sparkwire/material.hpp"
+#include "sparkwire/particle.hpp"
 
 #include <array>
 #include <optional>
@@ -49,9 +49,42 @@ inline constexpr std::size_t direction = 10; ///< x, y, z
 inline constexpr std::size_t uv = 13;        ///< left, top, width, height, as fractions of the texture
 inline constexpr std::size_t glow = 17;      ///< from 0, lit by the world, to 1, lit by itself
 inline constexpr std::size_t light = 18;     ///< blocks that its own light reaches
-inline constexpr std::size_t count = 19;
+// From here on, each is the field of `Particle` that has its name. An effect has only those that it uses.
+inline constexpr std::size_t occlusion = 19;
+inline constexpr std::size_t depth = 20;
+inline constexpr std::size_t orientation = 21;
+inline constexpr std::size_t emissive = 25;
+inline constexpr std::size_t dissolve = 26;
+inline constexpr std::size_t custom = 27;
+inline constexpr std::size_t uv_offset = 31;
+inline constexpr std::size_t flipbook = 33;
+inline constexpr std::size_t toward_target = 36;
+inline constexpr std::size_t branch = 37;
+inline constexpr std::size_t count = 38;
+inline constexpr std::size_t first_optional = occlusion;
+
 /// What a particle has if its effect gives no such channel.
-inline constexpr std::array<float, count> defaults{0, 0, 0, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 1, 1, 0, 0};
+inline constexpr std::array<float, count> defaults{0, 0, 0, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 1, 1};
+
+/// Between ticks, a picture blends its last two values.
+constexpr bool is_interpolated(std::size_t which) {
+    return which < uv || (which >= depth && which <= flipbook);
+}
+
+/// Calls `visit` with the name, the first channel and the values of each of a particle's optional fields.
+template <class AnyParticle, class Visit>
+void each_optional(AnyParticle& particle, Visit visit) {
+    visit("occlusion", occlusion, std::span(&particle.occlusion, 1));
+    visit("depth", depth, std::span(&particle.depth, 1));
+    visit("orientation", orientation, std::span(particle.orientation.data(), 4));
+    visit("emissive", emissive, std::span(&particle.emissive, 1));
+    visit("dissolve", dissolve, std::span(&particle.dissolve, 1));
+    visit("custom", custom, std::span(particle.custom.data(), 4));
+    visit("uv_offset", uv_offset, std::span(particle.uv_offset.data(), 2));
+    visit("flipbook", flipbook, std::span(particle.flipbook.data(), 3));
+    visit("toward_target", toward_target, std::span(&particle.toward_target, 1));
+    visit("branch", branch, std::span(&particle.branch, 1));
+}
 } // namespace channel
 
 /// The value of `CompiledEffect::fate` for a particle that the horizon or the reach ended. Any other but 0 is
@@ -120,6 +153,20 @@ struct Senses {
     bool operator==(const Senses&) const = default;
 };
 
+/// A ribbon behind each particle, through the places where it has been. It is only drawn.
+struct Tail {
+    Material material;
+    float ticks = 1;                  ///< of its particle's past that it covers
+    std::uint32_t interval = 1;       ///< ticks from one of its places to the next
+    std::array<float, 2> width{1, 0}; ///< times the particle's height: at the particle, and at the far end
+    std::array<Tint, 2> tint{Tint{255, 255, 255, 255}, Tint{255, 255, 255, 0}}; ///< likewise
+    bool has_head = true; ///< the particle itself is drawn too
+    /// Of `step`: x, y and z of each place, the latest first. A particle notes where it is before its first
+    /// step, and again at each interval.
+    std::vector<Register> places;
+    bool operator==(const Tail&) const = default;
+};
+
 /// One kind of emitter, with its one kind of particle.
 struct Part {
     std::string name;    ///< of the effect that it came from, if that is another
@@ -142,9 +189,7 @@ struct Part {
     Register crowd = 0; ///< of `tick`: how many its rate is sure to have alive at once; a hint for budgets
     Register age = 0;   ///< of `tick`: the ticks before this one, as an integer
     Register fate = 0;  ///< of `step`, and perhaps a temporary: not 0 if the particle is gone
-    std::array<Register, channel::count> channels{}; ///< of `step`
-    std::optional<Register>
-        occlusion; ///< of `step`: the share of a line through a particle's middle that it stops
+    std::array<std::optional<Register>, channel::count> channels{}; ///< of `step`
 
     std::uint32_t span = 1;       ///< as an event, it has births in no more ticks
     std::uint32_t life = 1;       ///< no particle lives for more ticks
@@ -153,6 +198,7 @@ struct Part {
     bool is_bound = false;        ///< it is fired, and then moves and turns with its root
     Material material;
     std::optional<Figure> figure;
+    std::optional<Tail> tail;
 
     // Hints for an authority's limits, if it has a tally.
     static constexpr std::uint32_t unbounded = 1'000'000'000;
@@ -164,6 +210,10 @@ struct Part {
     Register particle_builtins = particle_column::count;
 
     [[nodiscard]] Senses senses() const;
+
+    /// What a channel holds, if that is the same for every particle.
+    [[nodiscard]] std::optional<float> constant_channel(std::size_t which) const;
+
     bool operator==(const Part&) const = default;
 };
 

@@ -7,6 +7,7 @@
 #include "sparkwire/error.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 namespace sparkwire::flat {
@@ -77,6 +78,14 @@ inline std::uint32_t pack_color(const std::array<std::uint8_t, 4>& color) {
 inline std::array<std::uint8_t, 4> unpack_color(std::uint32_t packed) {
     const auto byte = [packed](int shift) { return static_cast<std::uint8_t>(packed >> shift); };
     return {byte(0), byte(8), byte(16), byte(24)};
+}
+
+template <std::uint16_t count>
+std::array<float, count> unpack_numbers(const flatbuffers::Array<float, count>* packed) {
+    std::array<float, count> numbers{};
+    std::copy(packed->begin(), packed->end(), numbers.begin());
+    require(std::ranges::all_of(numbers, [](float x) { return std::isfinite(x); }), "a number is not finite");
+    return numbers;
 }
 
 /// `convert` applied to each of `items`.

@@ -6,15 +6,14 @@
 #include "shared/simulation/timeline/compiled_effect.hpp"
 #include "shared/simulation/timeline/flat.hpp"
 #include "shared/simulation/timeline/flat_growth.hpp"
-
-#include <cmath>
+#include "shared/simulation/timeline/flat_material.hpp"
 
 namespace sparkwire {
 namespace flat {
 namespace {
 
 static_assert(sizeof(proto::Instruction) == 10 && sizeof(proto::Carry) == 4 && sizeof(proto::Hash) == 32 &&
-                  sizeof(proto::Intake) == 12 && sizeof(proto::Vertex) == 16 && sizeof(proto::Facet) == 56 &&
+                  sizeof(proto::Intake) == 12 && sizeof(proto::Facet) == 56 &&
                   sizeof(proto::ParameterRange) == 12,
               "stored structs can never change size");
 
@@ -30,15 +29,15 @@ std::vector<proto::Carry> pack_carries(const std::vector<Carry>& carries) {
     return map(carries, [](Carry c) { return proto::Carry(c.from, c.to); });
 }
 
-Offset<proto::Material> pack_material(Builder& builder, const Material& material) {
-    const proto::Hash texture = flat::pack(material.texture.value_or(ContentHash{}));
-    const auto model = map(material.model ? *material.model : Mesh(),
-                           [](const Vertex& v) { return proto::Vertex(v.position, pack_color(v.color)); });
-    return proto::CreateMaterialDirect(
-        builder, material.texture ? &texture : nullptr, static_cast<std::uint8_t>(material.blend),
-        static_cast<std::uint8_t>(material.facing), material.smooth, material.softness, material.ribbon,
-        unless_empty(model), static_cast<std::uint8_t>(material.shading), material.shadows,
-        unless_empty(material.tag));
+constexpr Register absent_channel = 0xffff;
+
+std::vector<Register> pack_channels(const Part& part) {
+    std::vector<Register> channels =
+        map(part.channels, [](std::optional<Register> source) { return source.value_or(absent_channel); });
+    while (!channels.empty() && channels.back() == absent_channel) {
+        channels.pop_back();
+    }
+    return channels;
 }
 
 std::vector<Offset<proto::Firing>> pack_firings(Builder& builder, const std::vector<Firing>& firings) {
@@ -86,15 +85,16 @@ Offset<proto::Part> pack_part(Builder& builder, const Part& part) {
     const std::array firings{pack_firings(builder, part.firings),
                              pack_firings(builder, part.emitter_firings)};
     const auto figure = part.figure ? pack_figure(builder, *part.figure) : 0;
-    const std::vector<Register> channels(part.channels.begin(), part.channels.end());
+    const std::vector<Register> channels = pack_channels(part);
     const auto material = pack_material(builder, part.material);
+    const auto tail = part.tail ? pack_tail(builder, *part.tail) : 0;
     const auto shared = pack_carries(part.shared);
     return proto::CreatePartDirect(
         builder, unless_empty(part.name), part.is_root, programs[0], programs[1], programs[2], programs[3],
         tally, unless_empty(intakes), unless_empty(firings[0]), part.births, part.finished, part.cap,
         part.crowd, part.fate, &channels, part.span, part.life, part.horizon, part.follows_emitter, material,
         unless_empty(firings[1]), part.age, part.is_bound, figure, part.emitter_builtins,
-        part.particle_builtins, part.most_tallied, part.most_counted, unless_empty(shared), part.occlusion);
+        part.particle_builtins, part.most_tallied, part.most_counted, unless_empty(shared), tail);
 }
 
 Program unpack_program(const proto::Program* program) {
@@ -118,14 +118,6 @@ std::array<Register, count> unpack_registers(const flatbuffers::Vector<Register>
     std::array<Register, count> registers{};
     std::copy(packed.begin(), packed.end(), registers.begin());
     return registers;
-}
-
-template <std::uint16_t count>
-std::array<float, count> unpack_numbers(const flatbuffers::Array<float, count>* packed) {
-    std::array<float, count> numbers{};
-    std::copy(packed->begin(), packed->end(), numbers.begin());
-    require(std::ranges::all_of(numbers, [](float x) { return std::isfinite(x); }), "a number is not finite");
-    return numbers;
 }
 
 std::vector<Firing> unpack_firings(const Tables<proto::Firing>* packed) {
@@ -170,49 +162,11 @@ Figure unpack_figure(const proto::Figure& packed) {
     return figure;
 }
 
-Material unpack_material(const proto::Material& packed) {
-    Mesh mesh =
-        map(packed.model(), 3 * limits::model_triangles, "corners in a model", [](const proto::Vertex* v) {
-            const std::array position = unpack_numbers(v->position());
-            require(std::ranges::all_of(position, [](float x) { return std::abs(x) <= 1; }),
-                    "its model is too large");
-            return Vertex{position, unpack_color(v->color())};
-        });
-    require(packed.blend() < blend_count && packed.facing() < facing_count &&
-                packed.shading() <= static_cast<std::uint8_t>(Shading::none) &&
-                std::isfinite(packed.softness()) && mesh.size() % 3 == 0,
-            "its material is unknown");
-    return {packed.texture() != nullptr ? std::optional(flat::unpack(*packed.texture())) : std::nullopt,
-            static_cast<Blend>(packed.blend()),
-            static_cast<Facing>(packed.facing()),
-            packed.smooth(),
-            packed.softness(),
-            packed.ribbon(),
-            mesh.empty() ? nullptr : std::make_shared<const Mesh>(std::move(mesh)),
-            static_cast<Shading>(packed.shading()),
-            packed.shadows(),
-            name(packed.tag())};
-}
-
-/// Each channel that is not there becomes a new constant of `step`, which moves its temporaries up.
 void unpack_channels(const flatbuffers::Vector<Register>& packed, Part& part) {
     require(packed.size() <= channel::count, "it has channels that this version does not know");
-    std::copy(packed.begin(), packed.end(), part.channels.begin());
-    Program& step = part.step;
-    for (std::size_t which = packed.size(); which < channel::count; ++which) {
-        const auto added = static_cast<Register>(step.columns + step.constants.size());
-        const auto renumber = [added](Register& r) { r += r >= added ? 1 : 0; };
-        for (Instruction& instruction : step.code) {
-            renumber(instruction.result);
-            if (instruction.op != Op::gather) {
-                std::ranges::for_each(std::array{&instruction.a, &instruction.b, &instruction.c},
-                                      [&](Register* operand) { renumber(*operand); });
-            }
-        }
-        renumber(part.fate);
-        step.constants.push_back(to_lane(channel::defaults[which]));
-        part.channels[which] = added;
-    }
+    std::transform(packed.begin(), packed.end(), part.channels.begin(), [](Register source) {
+        return source != absent_channel ? std::optional(source) : std::nullopt;
+    });
 }
 
 Part unpack_part(const proto::Part* packed) {
@@ -240,7 +194,6 @@ Part unpack_part(const proto::Part* packed) {
         .crowd = packed->crowd(),
         .age = packed->age(),
         .fate = packed->fate(),
-        .occlusion = packed->occlusion(),
         .span = packed->span(),
         .life = packed->life(),
         .horizon = packed->horizon(),
@@ -249,6 +202,7 @@ Part unpack_part(const proto::Part* packed) {
         .material = unpack_material(*packed->material()),
         .figure =
             packed->figure() != nullptr ? std::optional(unpack_figure(*packed->figure())) : std::nullopt,
+        .tail = packed->tail() != nullptr ? std::optional(unpack_tail(*packed->tail())) : std::nullopt,
         .most_tallied = packed->most_tallied(),
         .most_counted = packed->most_counted(),
         .emitter_builtins = packed->emitter_builtins(),

@@ -179,6 +179,12 @@ private:
         list(table, proto::Program::VT_CODE, sizeof(Instruction));
     }
 
+    void material(std::uint64_t table) {
+        constexpr std::size_t corner_bytes = sizeof(Vertex) + 5 * sizeof(float); // with a uv and a normal
+        list(table, proto::Material::VT_MODEL, corner_bytes);
+        list(table, proto::Material::VT_CORNERS, corner_bytes);
+    }
+
     void part(std::uint64_t table) {
         for (const Slot slot :
              {proto::Part::VT_START, proto::Part::VT_TICK, proto::Part::VT_BIRTH, proto::Part::VT_STEP}) {
@@ -193,7 +199,8 @@ private:
                 list(firing, proto::Firing::VT_SOUND, 1);
             });
         }
-        list(child(table, proto::Part::VT_MATERIAL), proto::Material::VT_MODEL, sizeof(Vertex));
+        material(child(table, proto::Part::VT_MATERIAL));
+        material(child(child(table, proto::Part::VT_TAIL), proto::Tail::VT_MATERIAL));
         const std::uint64_t figure = child(table, proto::Part::VT_FIGURE);
         list(figure, proto::Figure::VT_INPUTS, sizeof(Register));
         list(figure, proto::Figure::VT_FACETS, sizeof(CubeFace));

@@ -29,6 +29,15 @@ void check_carries(const std::vector<Carry>& carries, const Program& from, const
     }
 }
 
+void check_tail(const Tail& tail, const Program& step) {
+    require(!tail.places.empty() && tail.places.size() % 3 == 0 && tail.interval >= 1 && tail.ticks > 0 &&
+                tail.material.ribbon,
+            "its tail has no length");
+    for (const Register result : tail.places) {
+        require_result(step, result);
+    }
+}
+
 void check_part(const Part& part, std::size_t parameters) {
     require(part.emitter_builtins >= emitter_column::least &&
                 part.emitter_builtins <= emitter_column::count &&
@@ -56,10 +65,12 @@ void check_part(const Part& part, std::size_t parameters) {
     }
     require(ends_as_number(part.step, part.fate) && !part.step.is_constant(part.fate),
             "its particles' fate is in no column or temporary");
-    for (const Register result : part.channels) {
-        require_result(part.step, result);
+    for (const std::optional<Register>& result : part.channels) {
+        require_result(part.step, result.value_or(0));
     }
-    require_result(part.step, part.occlusion.value_or(0));
+    if (part.tail) {
+        check_tail(*part.tail, part.step);
+    }
     require(part.life >= 1 && part.life <= part.horizon &&
                 part.horizon <= limits::horizon_seconds * limits::tick_rate &&
                 part.span <= limits::history_ticks / 2,

@@ -56,7 +56,7 @@ struct Coverage {
               {"parts that follow their emitter", part.follows_emitter},
               {"firings by particles", !part.firings.empty()},
               {"firings by emitters", !part.emitter_firings.empty()},
-              {"occlusion", part.occlusion.has_value()},
+              {"occlusion", part.channels[channel::occlusion].has_value()},
               {"parameters", !part.intakes.empty()},
               {"an effect's own cap", part.cap.has_value()},
               {"births in order", part.tally && !part.tally->carries.empty()}}) {

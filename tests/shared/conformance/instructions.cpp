@@ -86,7 +86,7 @@ Part part_for(Op op) {
               .age = emitter_column::count + 1,
               .life = 2,
               .horizon = 2};
-    part.channels.fill(step.number(0));
+    std::fill_n(part.channels.begin(), channel::first_optional, step.number(0));
     // These channels show every bit of a finite result. An integer is shown as a float.
     std::size_t shown = channel::direction;
     for (const auto& [a, b] :

@@ -33,7 +33,7 @@ Part endless_part(float births) {
               .horizon = 100};
     part.start = part.tick = {zero, {0, to_lane(births)}};
     part.birth = part.step = {3, {0, to_lane(1), to_lane(2000)}, 4, {{Op::copy, 2, 3}}};
-    part.channels.fill(3);
+    std::fill_n(part.channels.begin(), channel::first_optional, 3);
     return part;
 }
 

@@ -30,8 +30,8 @@ TEST_CASE("An effect that lacks the last channels plays as one that leaves them 
           "[timeline]") {
     const std::string plain = R"({"rate": 30, "lifetime": 1, "velocity": {"spread": 2})";
     const std::string with_glow = plain + R"(, "glow": 1, "light": 4})";
-    const std::vector<Particle> expected = played_with(plain + "}", channel::count);
+    const std::vector<Particle> expected = played_with(plain + "}", channel::first_optional);
     REQUIRE(!expected.empty());
-    CHECK(played_with(with_glow, channel::count) != expected);
-    CHECK(played_with(with_glow, channel::count - 2) == expected);
+    CHECK(played_with(with_glow, channel::first_optional) != expected);
+    CHECK(played_with(with_glow, channel::first_optional - 2) == expected);
 }
