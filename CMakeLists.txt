@@ -92,7 +92,8 @@ if(SPARKWIRE_PARTS MATCHES "core|headless|all")
 endif()
 if(SPARKWIRE_PARTS MATCHES "server|headless|all")
     list(APPEND folders shared/platform shared/effects shared/commands shared/recording server/logging server/viewers
-                        server/recorder server/producer server/cluster server/service server/control server/api)
+                        server/websocket server/recorder server/producer server/cluster server/service server/control
+                        server/api)
     if(SPARKWIRE_PROGRAMS)
         list(APPEND folders shared/cli server/app)
     endif()

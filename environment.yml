@@ -14,6 +14,7 @@ dependencies:
   - flatbuffers
   - glm
   - imgui
+  - libboost-headers
   - libhwy
   - libjpeg-turbo
   - libpng

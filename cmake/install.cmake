@@ -21,7 +21,7 @@ install_part(simulation development sparkwire_simulation)
 install_part(shared development sparkwire_platform sparkwire_protocol sparkwire_effects sparkwire_commands
              sparkwire_recording)
 install_part(server development sparkwire_server sparkwire_control sparkwire_service sparkwire_cluster
-             sparkwire_producer sparkwire_recorder sparkwire_viewers sparkwire_logging)
+             sparkwire_producer sparkwire_recorder sparkwire_websocket sparkwire_viewers sparkwire_logging)
 install_part(viewer development sparkwire_viewer sparkwire_sources sparkwire_view)
 install_part(c development sparkwire_c)
 install_part(sfml graphics sparkwire_sfml)

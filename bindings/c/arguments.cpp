@@ -266,7 +266,12 @@ ServerSettings settings_of(const sparkwire_server_settings* given) {
             .driven = settings.driven != 0,
             .seed = settings.seed,
             .state = if_given(settings.state),
-            .threads = unless_zero(settings.threads).value_or(1)};
+            .threads = unless_zero(settings.threads).value_or(1),
+            .websocket = {.listen = if_given(settings.websocket),
+                          .origins = list_of(settings.websocket_origins),
+                          .certificate = if_given(settings.websocket_certificate),
+                          .private_key = if_given(settings.websocket_private_key),
+                          .behind_proxy = settings.websocket_proxy != 0}};
 }
 
 ViewerSettings settings_of(const sparkwire_viewer_settings& settings) {

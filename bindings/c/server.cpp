@@ -243,7 +243,8 @@ sparkwire_result sparkwire_server_get_status(sparkwire_server server, sparkwire_
                      .load = stats.load,
                      .invitation = lent.invitation.c_str(),
                      .control = lent.control.c_str(),
-                     .metrics = lent.metrics.c_str()});
+                     .metrics = lent.metrics.c_str(),
+                     .websocket = lent.websocket.c_str()});
     });
 }
 

@@ -96,7 +96,7 @@ public:
     [[nodiscard]] Line admit(const std::string& viewer, const LineSettings& line = {},
                              const Grant& grant = {});
 
-    /// A token for the UDP port. The server must have a token key.
+    /// A token for the UDP and WebSocket ports. The server must have a token key.
     [[nodiscard]] std::string
     mint(const std::string& viewer, const Grant& grant = {},
          std::chrono::seconds lifetime = std::chrono::seconds(default_token_seconds)) const;

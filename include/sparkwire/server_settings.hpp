@@ -18,10 +18,11 @@ inline constexpr std::uint32_t longest_token_seconds = 366 * 86'400;
 
 inline constexpr std::string_view default_audience = "sparkwire";
 
-/// For the UDP port. With neither `token_key` nor `spectators`, viewers give their own names, and only
-/// loopback is served.
+/// For the UDP and WebSocket ports. With neither `token_key` nor `spectators`, viewers give their own names,
+/// and only loopback is served.
 struct AdmissionSettings {
-    /// PEM files. Without them a certificate is made at start, so the invitation changes with each run.
+    /// PEM files for the UDP port. Without them a certificate is made at start, so the invitation changes
+    /// with each run.
     std::optional<std::filesystem::path> certificate;
     std::optional<std::filesystem::path> private_key;
     /// The secret that tokens are signed with.
@@ -38,6 +39,20 @@ struct AdmissionSettings {
     std::uint32_t per_address = 64;
     /// HOST or HOST:PORT at which viewers reach the server, if that is not where it listens.
     std::optional<std::string> advertise;
+};
+
+/// The port for viewers in browsers. docs/operations/websocket.md explains it.
+struct WebSocketSettings {
+    /// HOST:PORT. Port 0 picks a free port. Beyond loopback it needs `certificate` or `behind_proxy`.
+    std::optional<std::string> listen;
+    /// The sites whose pages may connect besides loopback's, such as "https://example.com". "*" is every
+    /// site.
+    Names origins;
+    /// PEM files that browsers accept. With them the port speaks wss://.
+    std::optional<std::filesystem::path> certificate;
+    std::optional<std::filesystem::path> private_key;
+    /// Only a proxy can reach the port. The proxy has TLS, and names each client in X-Forwarded-For.
+    bool behind_proxy = false;
 };
 
 /// A server's place in a cluster. docs/operations/cluster.md explains it.
@@ -76,7 +91,7 @@ struct Presence {
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, and its order is for readers
 struct ServerSettings {
-    /// HOST:PORT for viewers. Port 0 picks a free port. Without one, they can come only by `Server::admit`.
+    /// HOST:PORT for viewers. Port 0 picks a free port. Without one, there is no UDP port.
     std::optional<std::string> listen;
     /// Who may view. Beyond loopback it must have a token key or let spectators in.
     AdmissionSettings admission;
@@ -136,6 +151,8 @@ struct ServerSettings {
     ArchiveReaders archives;
     /// How many threads serve the viewers, counting the one that runs ticks. One is enough for thousands.
     std::size_t threads = 1;
+    /// A second port for viewers, which browsers can reach. `admission` applies there too.
+    WebSocketSettings websocket;
 };
 
 } // namespace sparkwire

@@ -17,6 +17,7 @@ struct ServerAddresses {
     std::string control;     ///< tcp://HOST:PORT
     std::optional<std::filesystem::path> control_secret_file; ///< if the server made the secret
     std::string metrics;                                      ///< http://HOST:PORT
+    std::string websocket; ///< ws://HOST:PORT or wss://HOST:PORT, where it listens
 };
 
 struct CommandCounters {
@@ -55,6 +56,17 @@ struct PortCounters {
     std::size_t sessions = 0;
 };
 
+/// Of the viewers' WebSocket port, where each message is a datagram.
+struct WebSocketCounters {
+    std::uint64_t datagrams_received = 0;
+    std::uint64_t datagrams_sent = 0;
+    std::uint64_t dropped = 0;    ///< datagrams that a slow reader's queue had no room for
+    std::uint64_t handshakes = 0; ///< completed
+    std::uint64_t put_off = 0;    ///< connections that a limit had no room for
+    std::uint64_t faults = 0;     ///< connections ended for a bad request, origin or frame, or for a stall
+    std::size_t sessions = 0;
+};
+
 struct ServerStats {
     Tick tick = 0;             ///< the next
     bool on_the_clock = false; ///< ticks are due at the tick rate
@@ -75,6 +87,7 @@ struct ServerStats {
     std::optional<std::string> recording_trouble; ///< why `recording_failed` is true
     std::uint64_t unrecorded_ticks = 0;           ///< that are lost from the log
     std::size_t state_bytes = 0;                  ///< of the timeline's state, as its limit counts them
+    WebSocketCounters websocket;
 };
 
 struct Traffic {

@@ -121,7 +121,7 @@ typedef struct sparkwire_caps {
 /// docs/reference/sparkwire-server.md describes the fields, as the options of sparkwire-server.
 typedef struct sparkwire_server_settings {
     size_t size;
-    const char* listen; ///< HOST:PORT; without it, viewers come only by lines and `sparkwire_viewer_join`
+    const char* listen;      ///< HOST:PORT; without it, there is no UDP port
     sparkwire_names effects; ///< files and folders, besides the built-in effects
     const char* script;
     const char* replay;
@@ -135,7 +135,7 @@ typedef struct sparkwire_server_settings {
     const char* control;
     const char* control_secret;
     const char* metrics;
-    // For the port of `listen`.
+    // For the ports of `listen` and `websocket`.
     const char* token_key; ///< the secret itself
     const char* audience;
     const char* certificate; ///< a PEM file, as is `private_key`
@@ -145,8 +145,13 @@ typedef struct sparkwire_server_settings {
     uint32_t per_address; ///< 0 is 64
     double spectator_delay;
     sparkwire_names spectator_worlds;
-    const char* state; ///< the folder for kicks; without it, "state" beside `private_key`
-    size_t threads;    ///< that serve the viewers; 0 is 1
+    const char* state;     ///< the folder for kicks; without it, "state" beside `private_key`
+    size_t threads;        ///< that serve the viewers; 0 is 1
+    const char* websocket; ///< HOST:PORT, for viewers in browsers
+    sparkwire_names websocket_origins;
+    const char* websocket_certificate;
+    const char* websocket_private_key;
+    int64_t websocket_proxy;
 } sparkwire_server_settings;
 
 /// `settings` or NULL.
@@ -357,6 +362,7 @@ typedef struct sparkwire_server_status {
     const char* invitation; ///< the address to hand to viewers
     const char* control;
     const char* metrics;
+    const char* websocket;
 } sparkwire_server_status;
 
 /// It waits for the answer.

@@ -5,6 +5,7 @@
 #include "server/logging/logging.hpp"
 #include "server/service/monitor/port.hpp"
 #include "server/viewers/viewer_port.hpp"
+#include "server/websocket/websocket_port.hpp"
 #include "shared/platform/signals.hpp"
 
 #include <asio/signal_set.hpp>
@@ -20,7 +21,7 @@ constexpr std::chrono::seconds longest_catch_up{2};
 
 } // namespace
 
-/// All but the metrics runs on the one thread that calls `run`.
+/// All but the metrics and the ports' own threads runs on the one thread that calls `run`.
 class ServerLoop::Running {
 public:
     explicit Running(const ServerSettings& settings)
@@ -31,8 +32,12 @@ public:
             port.emplace(io_, Address::parse(*settings.listen, udp_scheme), settings.admission,
                          service.distributor());
         }
+        if (settings.websocket.listen) {
+            websocket.emplace(io_, settings.websocket, service.distributor());
+        }
         service.count_more = [this](ServerStats& stats) {
             stats.port = port ? port->counters() : PortCounters();
+            stats.websocket = websocket ? websocket->counters() : WebSocketCounters();
             stats.commands.overloaded += inbox_.refused();
         };
         service.on_tick = [this] { inbox_.note_tick(); };
@@ -75,6 +80,9 @@ public:
         run_callbacks();
         if (control) {
             control->close();
+        }
+        if (websocket) {
+            websocket->close();
         }
         if (failure) {
             std::rethrow_exception(failure);
@@ -185,6 +193,7 @@ public:
         std::make_shared<Registry>([this] { asio::post(io_, [this] { commands_.wake(); }); });
     Service service;
     std::optional<ViewerPort> port;
+    std::optional<WebSocketPort> websocket;
     std::optional<ControlPort> control;
     Monitor monitor{service.period()};
     std::optional<MonitorPort> metrics;
@@ -204,6 +213,7 @@ ServerLoop::ServerLoop(const ServerSettings& settings)
         addresses_.control_secret_file = running_->control->secret_file();
     }
     addresses_.metrics = running_->metrics ? running_->metrics->url() : "";
+    addresses_.websocket = running_->websocket ? running_->websocket->url() : "";
     serving_ = std::async(std::launch::async, &Running::run, running_.get());
 }
 

@@ -2,6 +2,7 @@
 #include "server/app/options.hpp"
 #include "shared/cli/command_line.hpp"
 #include "shared/platform/signals.hpp"
+#include "shared/platform/this_process.hpp"
 #include "sparkwire/server.hpp"
 
 #include <CLI/Config.hpp>
@@ -12,10 +13,17 @@ namespace {
 
 /// In one write, so that whoever has read the first line can read the rest.
 void print_addresses(const ServerAddresses& addresses, const AdmissionSettings& admission) {
-    std::string lines = addresses.viewers.empty() ? "ready\n" : "listening on " + addresses.viewers + "\n";
+    const bool has_viewers = !addresses.viewers.empty() || !addresses.websocket.empty();
+    std::string lines = has_viewers ? "" : "ready\n";
+    if (!addresses.viewers.empty()) {
+        lines += "listening on " + addresses.viewers + "\n";
+    }
     if (!addresses.viewers.empty() &&
         (!addresses.is_loopback || admission.token_key || admission.certificate || admission.advertise)) {
         lines += "viewers join at " + addresses.invitation + "\n";
+    }
+    if (!addresses.websocket.empty()) {
+        lines += "listening on " + addresses.websocket + "\n";
     }
     if (!addresses.control.empty()) {
         lines += "control on " + addresses.control + "\n";
@@ -36,6 +44,9 @@ int serve(const ServeOptions& options) {
     ignore_file_size_signal();
     start_logging(options.logging);
     const ServerSettings settings = options.with_secrets();
+    if (settings.websocket.listen) {
+        raise_descriptor_limit(); // each of those viewers has a socket
+    }
     Server server(settings);
     print_addresses(server.addresses(), settings.admission);
     server.wait();
@@ -47,7 +58,7 @@ int serve(const ServeOptions& options) {
 
 int main(int argc, char** argv) try {
     using namespace sparkwire;
-    CLI::App app("Serves seeded particle events to viewers over UDP.", "sparkwire-server");
+    CLI::App app("Serves seeded particle events to viewers over UDP and WebSockets.", "sparkwire-server");
     app.require_subcommand(0, 1);
 
     std::string folder = "keys";
@@ -63,6 +74,7 @@ int main(int argc, char** argv) try {
     // Last, since commands inherit the footer that they are added under.
     app.footer(R"(Examples:
   sparkwire-server --script demo
+  sparkwire-server --script demo --websocket 127.0.0.1:7780
   sparkwire-server --effects my-effects --watch --control 127.0.0.1:7778 --record match.swlog
   sparkwire-server --replay match.swlog --speed 0.5
   sparkwire-server keygen keys

@@ -3,6 +3,7 @@
 #include "server/app/config_option.hpp"
 #include "server/control/secret_file.hpp"
 #include "server/service/monitor/monitor.hpp"
+#include "server/websocket/origins.hpp"
 #include "shared/cli/command_line.hpp"
 #include "shared/cli/secret_option.hpp"
 #include "shared/simulation/text/limits.hpp"
@@ -127,6 +128,29 @@ void add_admission_options(CLI::App& app, ServeOptions& options) {
                             "How many threads serve the viewers (1)");
 }
 
+void add_websocket_options(CLI::App& app, WebSocketSettings& settings) {
+    CLI::Option* port = add_address(app, "--websocket", "ws://", settings.listen,
+                                    "Where viewers in browsers connect; port 0 is any free one");
+    app.add_option_function<Names>(
+           "--websocket-origin",
+           [&settings](const Names& origins) {
+               std::ranges::transform(origins, std::back_inserter(settings.origins), canonical_origin);
+           },
+           "A site whose pages may connect, or * for all; repeatable (only localhost and loopback)")
+        ->type_name("ORIGIN")
+        ->allow_extra_args(false)
+        ->needs(port);
+    CLI::Option* certificate =
+        add_text(app, "--websocket-certificate", "FILE", settings.certificate,
+                 "A certificate that browsers accept, with its chain, in PEM; gives wss://");
+    CLI::Option* key =
+        add_text(app, "--websocket-private-key", "FILE", settings.private_key, "Its key, in PEM");
+    certificate->needs(port)->needs(key->needs(certificate));
+    app.add_flag("--websocket-proxy", settings.behind_proxy,
+                 "Only a proxy that has TLS can reach the port; believe its X-Forwarded-For")
+        ->needs(port);
+}
+
 void add_control_options(CLI::App& app, ServeOptions& options) {
     ServerSettings& settings = options.settings;
     CLI::Option* control = add_address(app, "--control", tcp_scheme, settings.control,
@@ -190,6 +214,8 @@ void add_serve_options(CLI::App& app, ServeOptions& options) {
     app.option_defaults()->group("Viewers");
     add_admission_options(app, options);
     add_terms(app, options.settings.terms, "Caps for every viewer");
+    app.option_defaults()->group("Browsers");
+    add_websocket_options(app, options.settings.websocket);
     app.option_defaults()->group("The game");
     add_control_options(app, options);
     app.option_defaults()->group("A cluster");

@@ -12,7 +12,7 @@ namespace {
 /// A server that has viewers must serve the present instead.
 bool goes_on_in_its_log(const ServerSettings& settings) {
     return settings.cluster && settings.cluster->role == ClusterSettings::Role::edge && settings.record &&
-           !settings.listen && !settings.overwrite;
+           !settings.listen && !settings.websocket.listen && !settings.overwrite;
 }
 
 Recording recording_for(const ServerSettings& settings, const Opening& opening,

@@ -22,12 +22,15 @@ std::vector<Statistic> statistics_of(const ServerStats& stats) {
         return Statistic{name, help, true, static_cast<double>(value)};
     };
     const DistributorCounters& viewers = stats.distributor;
+    const PortCounters& udp = stats.port;
+    const WebSocketCounters& web = stats.websocket;
     return {
         gauge("tick", stats.tick, "The next tick"),
         gauge("emitters", stats.emitters, "Emitters that are running or may have particles"),
         gauge("scheduled", stats.scheduled, "Commands that wait for later ticks"),
         gauge("connected", stats.connected, "Viewers that have joined"),
-        gauge("sessions", stats.port.sessions, "Open DTLS sessions"),
+        gauge("sessions", udp.sessions + web.sessions, "Open DTLS sessions and WebSockets"),
+        gauge("websockets", web.sessions, "Open WebSockets"),
         gauge("load", stats.load, "The share of their time that recent ticks took"),
         gauge("least_priority", stats.least_priority, "Effects of a lower priority are being refused"),
         gauge("recording_failed", stats.recording_failed,
@@ -49,13 +52,16 @@ std::vector<Statistic> statistics_of(const ServerStats& stats) {
         counter("joins", viewers.joins, "Viewers that have joined, in all"),
         counter("refusals", viewers.refusals, "Viewers refused"),
         counter("gaps", viewers.gaps, "Viewers that fell too far behind, or went silent"),
-        counter("handshakes", stats.port.handshakes, "DTLS handshakes completed"),
-        counter("handshakes_put_off", stats.port.put_off,
-                "Datagrams of handshakes that a limit had no room for"),
-        counter("datagrams_received", stats.port.datagrams_received, "Datagrams received"),
-        counter("datagrams_sent", stats.port.datagrams_sent, "Datagrams sent in open sessions"),
-        counter("bad_datagrams", stats.port.bad_datagrams + viewers.bad_datagrams, "Datagrams ignored"),
-        counter("sent_bytes", viewers.bytes_sent, "UDP payload sent to viewers"),
+        counter("handshakes", udp.handshakes + web.handshakes, "DTLS and WebSocket handshakes completed"),
+        counter("handshakes_put_off", udp.put_off + web.put_off,
+                "Datagrams of handshakes, and WebSocket connections, that a limit had no room for"),
+        counter("datagrams_received", udp.datagrams_received + web.datagrams_received, "Datagrams received"),
+        counter("datagrams_sent", udp.datagrams_sent + web.datagrams_sent, "Datagrams sent in open sessions"),
+        counter("bad_datagrams", udp.bad_datagrams + viewers.bad_datagrams, "Datagrams ignored"),
+        counter("sent_bytes", viewers.bytes_sent, "Bytes sent to viewers, counted as UDP payload"),
+        counter("websocket_faults", web.faults,
+                "WebSocket connections ended for a bad request, origin or frame, or for a stall"),
+        counter("websocket_dropped", web.dropped, "Datagrams that a slow WebSocket's queue had no room for"),
     };
 }
 

@@ -41,9 +41,12 @@ bool follows_on(ConnectionId later, ConnectionId earlier) {
 
 void say_bye(ConnectionId connection, Bye bye, const Peer& to, int copies) {
     bye.reason.resize(std::min(bye.reason.size(), to.datagram_bytes - bye_overhead));
-    const Bytes datagram = encode(Datagram{connection, std::move(bye)});
+    const Bytes datagram = encode(Datagram{connection, bye});
     for (int copy = 0; copy < copies; ++copy) {
         to.send(datagram);
+    }
+    if (bye.welcome == Welcome::never && to.close) {
+        to.close(bye.reason);
     }
 }
 
@@ -244,9 +247,13 @@ void Distributor::receive(ByteSpan datagram, const std::shared_ptr<Peer>& from, 
         std::as_const(decoded.message));
 }
 
+const ViewerSession* Distributor::session_of(const Peer& peer) const {
+    const ViewerSession* session = peer.connection ? sessions_.find(*peer.connection) : nullptr;
+    return session != nullptr && &session->peer() == &peer ? session : nullptr;
+}
+
 void Distributor::hang_up(const Peer& peer, const std::string& reason) {
-    if (const ViewerSession* session = peer.connection ? sessions_.find(*peer.connection) : nullptr;
-        session != nullptr && &session->peer() == &peer) {
+    if (const ViewerSession* session = session_of(peer)) {
         disconnect(*session, {reason}, false);
     }
 }

@@ -64,6 +64,9 @@ public:
     /// Takes anything that a peer has sealed.
     void receive(ByteSpan datagram, const std::shared_ptr<Peer>& from, Instant now);
 
+    /// Whether a viewer is being served through this peer.
+    [[nodiscard]] bool serves(const Peer& peer) const { return session_of(peer) != nullptr; }
+
     /// Lets go of a peer's viewer, which can no longer be reached.
     void hang_up(const Peer& peer, const std::string& reason);
 
@@ -93,6 +96,8 @@ private:
         Instant due = Instant::max();
     };
 
+    /// Null if there is none.
+    [[nodiscard]] const ViewerSession* session_of(const Peer& peer) const;
     void record(const Frame& frame);
     /// Writes the frame that each viewer lacks and, if it `sends`, sends what is due.
     void run_round(bool sends, Instant now);

@@ -6,9 +6,6 @@
 namespace sparkwire {
 namespace {
 
-/// A network's allowance comes back so slowly that it takes dozens of them to use up everyone's.
-constexpr double refill_seconds = 8;
-
 /// OpenSSL keeps what comes early, with a buffer of 17 KB for each encrypted record. An honest caller sends
 /// one, and 200 bytes, a few times over.
 constexpr std::size_t most_encrypted_records = 8;
@@ -16,8 +13,8 @@ constexpr std::size_t most_encrypted_records = 8;
 } // namespace
 
 DtlsAcceptor::DtlsAcceptor(const Certificate& certificate, std::uint32_t per_network)
-    : listener_(certificate), per_network_(per_network),
-      everyone_(limits::handshakes_per_second, limits::handshakes_per_second / 4.0) {}
+    : listener_(certificate), everyone_(limits::handshakes_per_second, limits::handshakes_per_second / 4.0),
+      networks_(per_network) {}
 
 bool DtlsAcceptor::receive(ByteSpan datagram, const PendingPeer& from, Instant now) {
     const DtlsKind kind = dtls_kind(datagram);
@@ -50,17 +47,11 @@ bool DtlsAcceptor::receive(ByteSpan datagram, const PendingPeer& from, Instant n
 }
 
 bool DtlsAcceptor::has_room(const std::string& network, Instant now) {
-    Bucket* own =
-        network.empty()
-            ? nullptr
-            : &networks_.try_emplace(network, per_network_ / refill_seconds, per_network_).first->second;
-    if (own != nullptr && !own->take(now)) {
+    if (!networks_.take(network, now)) {
         return false;
     }
     if (!everyone_.take(now)) {
-        if (own != nullptr) {
-            own->give();
-        }
+        networks_.give_back(network);
         return false;
     }
     if (handshakes_.size() == limits::open_handshakes) {
@@ -100,7 +91,7 @@ void DtlsAcceptor::poll(Instant now) {
     for (auto& [address, handshake] : handshakes_) {
         handshake.session.shake(handshake.pending_peer.wire);
     }
-    std::erase_if(networks_, [&](const auto& network) { return network.second.is_full(now); });
+    networks_.poll(now);
 }
 
 } // namespace sparkwire

@@ -4,6 +4,7 @@
 // for it. So only real addresses count against the limits.
 #pragma once
 
+#include "server/viewers/handshake_allowance.hpp"
 #include "shared/platform/dtls/dtls.hpp"
 #include "shared/protocol/wire/bucket.hpp"
 
@@ -45,9 +46,8 @@ private:
     void advance(Handshakes::iterator handshake, ByteSpan datagram);
 
     DtlsListener listener_;
-    std::uint32_t per_network_;
     Bucket everyone_;
-    std::map<std::string, Bucket> networks_;
+    HandshakeAllowance networks_;
     Handshakes handshakes_; ///< by address
 };
 

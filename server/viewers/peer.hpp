@@ -17,6 +17,8 @@ struct Peer {
     std::size_t datagram_bytes = limits::datagram_bytes;
     /// What it has whatever it says, if the game has authenticated it.
     std::optional<Rights> rights;
+    /// Ends its session, if that is of a kind that can say why. It is called after a `Bye` that is for good.
+    std::function<void(const std::string& reason)> close;
 
     // The rest is the distributor's.
     std::optional<ConnectionId> connection; ///< the latest that it has named; it can have only one

@@ -29,23 +29,8 @@ constexpr std::size_t longest_handshake_queue = 4096;
 constexpr std::chrono::milliseconds handshake_poll_interval{50};
 constexpr std::chrono::seconds sweep_interval{1};
 
-/// A socket that takes both kinds of address shows an IPv4 one inside an IPv6 one.
-asio::ip::address unmapped(const asio::ip::address& address) {
-    return address.is_v6() && address.to_v6().is_v4_mapped()
-               ? asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6())
-               : address;
-}
-
 Address address_of(const udp::endpoint& endpoint) {
     return {unmapped(endpoint.address()).to_string(), endpoint.port()};
-}
-
-/// One subscriber has a whole /64 of IPv6. Loopback is exempt, since a relay there speaks for many.
-std::string network_of(const udp::endpoint& endpoint) {
-    const asio::ip::address address = unmapped(endpoint.address());
-    return address.is_loopback() ? ""
-           : address.is_v4()     ? address.to_string()
-                                 : to_hex(ByteSpan(address.to_v6().to_bytes()).first(8));
 }
 
 /// Room for a tick's acknowledgements from every viewer.
@@ -54,9 +39,8 @@ constexpr int datagram_socket_bytes = 4 << 20;
 DatagramSocket open_viewer_socket(asio::io_context& io, const Address& address,
                                   const AdmissionSettings& admission) try {
     const udp::endpoint local(listening_address(io, address, udp_scheme), address.port);
-    if (!local.address().is_loopback() && !admission.token_key && !admission.spectators) {
-        throw Error("cannot listen on " + address.url(udp_scheme) +
-                    ": beyond loopback it needs --token-key, or --public to let anybody watch");
+    if (!local.address().is_loopback()) {
+        require_admission(admission, address.url(udp_scheme));
     }
     DatagramSocket opened(io, local);
     // What the system grants serves too, as the socket is read in the middle of a tick.
@@ -188,9 +172,9 @@ private:
                 asio::post(io_,
                            [this, from, open = std::move(dtls)]() mutable { adopt(from, std::move(open)); });
             };
-            const PendingPeer pending_peer{address_of(from.remote).url(udp_scheme), network_of(from.remote),
-                                           [this, from](ByteSpan answer) { socket_.send(answer, from); },
-                                           let_in};
+            const PendingPeer pending_peer{
+                address_of(from.remote).url(udp_scheme), network_of(from.remote.address()),
+                [this, from](ByteSpan answer) { socket_.send(answer, from); }, let_in};
             put_off_ += acceptor_.receive(bytes, pending_peer, Clock::now()) ? 0 : 1;
             --queued;
         });
@@ -201,7 +185,7 @@ private:
         ++counters_.handshakes;
         const auto session = std::make_shared<Session>();
         session->name = address_of(from.remote).url(udp_scheme);
-        session->network = network_of(from.remote);
+        session->network = network_of(from.remote.address());
         session->dtls = std::move(dtls);
         session->route = from;
         session->wire = [this, &own = *session](ByteSpan datagram) { socket_.send(datagram, own.route); };

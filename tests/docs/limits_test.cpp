@@ -233,6 +233,18 @@ std::vector<ExpectedLimit> expected_limits() {
          limits::spectator_jump_byte_rate},
         {"`--public-delay`", limits::public_delay_seconds},
         {"kicked viewers that the server remembers", limits::kicks},
+        // WebSockets
+        {"connections to the WebSocket port", limits::websocket_connections},
+        {"connections that are still in their TLS or HTTP handshake", limits::open_handshakes},
+        {"a connection's TLS and HTTP handshakes together", longest_wait.count()},
+        {"the HTTP request", limits::websocket_request_bytes},
+        {"how long a WebSocket may have no viewer", longest_wait.count(), limits::open_handshakes},
+        {"a message", limits::datagram_bytes},
+        {"what a client sends besides its replies", limits::websocket_intake_burst,
+         limits::websocket_intake_rate, limits::websocket_frame_cost},
+        {"messages queued for a slow reader", limits::websocket_backlog_bytes},
+        {"how long a write may wait for the client to read", longest_wait.count()},
+        {"how long a client may take to answer a close frame", limits::websocket_close_seconds},
         // Control port
         {"a line, including a whole batch", limits::control_line_bytes},
         {"authenticated connections", limits::control_connections},

@@ -14,7 +14,7 @@ endfunction()
 
 # Each of these has a main function, includes itself, has Xlib's macros, or has a library within it.
 foreach(alone client/app/bench/bare_loop client/view/draw/shaping client/editor/window/display
-              shared/effects/meshes/gltf shared/effects/meshes/obj
+              server/websocket/beast/listener shared/effects/meshes/gltf shared/effects/meshes/obj
               shared/simulation/engine/kernels tests/benchmarks/emit tests/benchmarks/peers/effect
               tests/benchmarks/peers/osg_particle tests/host/host tests/host/minimal tests/client/sfml/picture)
     cmake_path(GET alone FILENAME name)

@@ -211,6 +211,16 @@ inline constexpr double spectator_jump_byte_rate = 500e3;
 inline constexpr std::uint32_t public_delay_seconds = 600;
 inline constexpr std::size_t kicks = 100'000;
 
+// WebSockets
+inline constexpr std::size_t websocket_connections = 20'000;
+inline constexpr std::size_t websocket_request_bytes = 16'384; ///< which may hold a site's cookies
+inline constexpr std::size_t websocket_backlog_bytes = 262'144;
+/// Bytes that a client may send besides its replies, and what each frame and each read counts beyond its own.
+inline constexpr double websocket_intake_burst = 262'144;
+inline constexpr double websocket_intake_rate = 65'536;
+inline constexpr std::size_t websocket_frame_cost = 128;
+inline constexpr std::uint32_t websocket_close_seconds = 1;
+
 // Operation
 inline constexpr std::size_t control_connections = 256;
 inline constexpr std::size_t unauthenticated_connections = 256;

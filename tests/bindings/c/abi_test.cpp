@@ -37,30 +37,33 @@ TEST_CASE("The C structs keep their layout", "[capi]"){
                                                      &s.particles, &s.per_emitter, &s.byte_rate, &s.colliding,
                                                      &s.attractor_pairs, &s.policy, &s.off, &s.film,
                                                      &s.layers)
-        CHECK_LAYOUT(
-            sparkwire_server_settings,
-            "8 16 24 32 40 48 56 64 68 72 76 80 88 96 104 112 120 128 136 144 148 152 160 168 176 / 184",
-            &s.listen, &s.effects, &s.script, &s.replay, &s.record, &s.caps, &s.seed, &s.tick_rate, &s.driven,
-            &s.overwrite, &s.watch, &s.control, &s.control_secret, &s.metrics, &s.token_key, &s.audience,
-            &s.certificate, &s.private_key, &s.advertise, &s.spectators, &s.per_address, &s.spectator_delay,
-            &s.spectator_worlds, &s.state,
-            &s.threads) CHECK_LAYOUT(sparkwire_anchor_settings, "8 32 40 / 48", &s.at, &s.world, &s.entity)
+        CHECK_LAYOUT(sparkwire_server_settings,
+                     "8 16 24 32 40 48 56 64 68 72 76 80 88 96 104 112 120 128 136 144 148 152 160 168 176 "
+                     "184 192 200 208 216 / 224",
+                     &s.listen, &s.effects, &s.script, &s.replay, &s.record, &s.caps, &s.seed, &s.tick_rate,
+                     &s.driven, &s.overwrite, &s.watch, &s.control, &s.control_secret, &s.metrics,
+                     &s.token_key, &s.audience, &s.certificate, &s.private_key, &s.advertise, &s.spectators,
+                     &s.per_address, &s.spectator_delay, &s.spectator_worlds, &s.state, &s.threads,
+                     &s.websocket, &s.websocket_origins, &s.websocket_certificate, &s.websocket_private_key,
+                     &s.websocket_proxy) CHECK_LAYOUT(sparkwire_anchor_settings, "8 32 40 / 48", &s.at,
+                                                      &s.world, &s.entity)
             CHECK_LAYOUT(sparkwire_attractor_settings, "8 32 40 44 48 52 56 64 72 / 80", &s.at, &s.anchor,
                          &s.radius, &s.strength, &s.max_acceleration, &s.channels, &s.falloff, &s.world,
                          &s.to) CHECK_LAYOUT(sparkwire_grant, "8 16 24 / 32", &s.worlds, &s.groups, &s.caps)
-                CHECK_LAYOUT(sparkwire_notice, "8 12 16 24 32 / 40", &s.kind, &s.spectator, &s.viewer,
-                             &s.address,
-                             &s.reason) CHECK_LAYOUT(sparkwire_server_status, "8 12 16 24 32 40 48 / 56",
-                                                     &s.tick, &s.viewers, &s.emitters, &s.load, &s.invitation,
-                                                     &s.control, &s.metrics)
-                    CHECK_LAYOUT(sparkwire_viewer_settings, "8 16 24 32 56 64 72 80 88 96 104 / 112",
-                                 &s.name, &s.token, &s.authorities, &s.at, &s.world, &s.caps, &s.effects,
-                                 &s.textures, &s.record, &s.shapes, &s.rewind_seconds)
-                        CHECK_LAYOUT(sparkwire_sound, "8 16 40 48 56 64 72 80 92 / 96", &s.name, &s.at, &s.id,
-                                     &s.emitter, &s.tick, &s.effect, &s.surface, &s.normal, &s.speed)
-                            CHECK_LAYOUT(sparkwire_viewer_status, "8 16 20 24 28 32 36 40 44 / 48", &s.tick,
-                                         &s.tick_rate, &s.particles, &s.connected, &s.ended, &s.complete,
-                                         &s.waiting_emitters, &s.rewound, &s.earliest_tick)
+                CHECK_LAYOUT(sparkwire_notice, "8 12 16 24 32 / 40", &s.kind, &s.spectator,
+                             &s.viewer, &s.address, &s.reason)
+                    CHECK_LAYOUT(sparkwire_server_status, "8 12 16 24 32 40 48 56 / 64", &s.tick, &s.viewers,
+                                 &s.emitters, &s.load, &s.invitation, &s.control, &s.metrics, &s.websocket)
+                        CHECK_LAYOUT(sparkwire_viewer_settings, "8 16 24 32 56 64 72 80 88 96 104 / 112",
+                                     &s.name, &s.token, &s.authorities, &s.at, &s.world, &s.caps, &s.effects,
+                                     &s.textures, &s.record, &s.shapes, &s.rewind_seconds)
+                            CHECK_LAYOUT(sparkwire_sound, "8 16 40 48 56 64 72 80 92 / 96", &s.name, &s.at,
+                                         &s.id, &s.emitter, &s.tick, &s.effect, &s.surface, &s.normal,
+                                         &s.speed) CHECK_LAYOUT(sparkwire_viewer_status,
+                                                                "8 16 20 24 28 32 36 40 44 / 48", &s.tick,
+                                                                &s.tick_rate, &s.particles, &s.connected,
+                                                                &s.ended, &s.complete, &s.waiting_emitters,
+                                                                &s.rewound, &s.earliest_tick)
                                 CHECK_LAYOUT(sparkwire_view, "8 32 44 56 68 72 76 80 84 88 92 / 96", &s.eye,
                                              &s.right, &s.up, &s.back, &s.aspect, &s.field_of_view,
                                              &s.nearest, &s.farthest, &s.height, &s.distance, &s.blocks)
