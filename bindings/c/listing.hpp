@@ -8,6 +8,9 @@
 
 namespace sparkwire::c {
 
+/// From a sum of the SPARKWIRE_DRAWS_ constants. Those of a later release mean nothing to this one.
+DrawFeatures features_of(std::uint32_t sum);
+
 /// One viewer's draw lists as C sees them. Sprites, lights and meshes are not copied.
 class DrawListing {
 public:
@@ -18,6 +21,7 @@ public:
     [[nodiscard]] const Material& with_texture(std::uint32_t number) const;
 
 private:
+    sparkwire_material listed(const Material& material);
     std::uint32_t texture_number(const Material& material);
 
     std::vector<sparkwire_material> materials_;

@@ -189,7 +189,8 @@ sparkwire_result sparkwire_viewer_draw_list(sparkwire_viewer viewer, const spark
         const Answer answer(list, "list");
         const sparkwire_view from = sized(required(view, "view"), "view");
         const DrawSettings settings{unless_zero(from.distance).value_or(DrawSettings().distance),
-                                    from.blocks != 0};
+                                    from.blocks != 0, features_of(from.features),
+                                    unless_zero(from.pixels).value_or(DrawSettings().pixels)};
         const std::shared_ptr<HeldViewer> held = held_viewer(viewer);
         answer.give(held->listing.of(
             held->viewer->draw_list(view_of(from), unless_zero(from.aspect).value_or(1), settings)));

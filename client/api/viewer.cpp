@@ -299,6 +299,11 @@ const DrawList& Viewer::draw_list(const View& view, float aspect, const DrawSett
     ListSettings listing = list_settings_for(playhead);
     listing.distance = settings.distance;
     listing.blocks = settings.blocks;
+    listing.features = settings.features.value_or(parts.features);
+    if (!(settings.pixels >= 1 && settings.pixels <= 1e6F)) {
+        throw Error("a picture's height must be from 1 to 1000000 pixels");
+    }
+    listing.pixels = settings.pixels;
 
     // What the player has just done comes before all else.
     DrawAdjuster::Orders orders{.room = playhead.caps().particles};

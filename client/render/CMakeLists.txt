@@ -1,4 +1,5 @@
 # Draws a draw list with OpenGL.
 pkg_check_modules(sparkwire_epoxy REQUIRED IMPORTED_TARGET epoxy)
-sparkwire_library(render AS opengl USES viewer LINKS PkgConfig::sparkwire_epoxy)
+sparkwire_embed(shader_files ${CMAKE_CURRENT_SOURCE_DIR}/shaders *.glsl *.vert *.frag)
+sparkwire_library(render AS opengl USES viewer SOURCES shader_files.cpp LINKS PkgConfig::sparkwire_epoxy)
 target_link_libraries(sparkwire_render PUBLIC sparkwire_viewer)

@@ -27,6 +27,16 @@ const std::uint8_t* texel_at(const Image& image, std::size_t x, std::size_t y) {
                               std::min<std::size_t>(x, image.width - 1))];
 }
 
+/// Calls `visit` with a material for each of this one's textures.
+template <class Visit>
+void each_map(const Material& material, Visit visit) {
+    for (const TextureMap map : texture_maps) {
+        if (const Material only = material.only(map); only.texture) {
+            visit(only);
+        }
+    }
+}
+
 Image halved(const Image& image) {
     Image half{(image.width + 1) / 2, (image.height + 1) / 2};
     for (std::size_t y = 0; y < image.height; y += 2) {
@@ -54,7 +64,8 @@ void Atlas::bind(std::span<const Material> materials, const Assets& assets) {
     moved_ = 0;
     bool has_changed = admit({}, materials, assets);
     for (const Material& material : materials) {
-        has_changed = admit(material, materials, assets) || has_changed;
+        each_map(material,
+                 [&](const Material& map) { has_changed = admit(map, materials, assets) || has_changed; });
     }
     if (has_changed) {
         gl::set_filters(GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR);
@@ -63,9 +74,17 @@ void Atlas::bind(std::span<const Material> materials, const Assets& assets) {
 }
 
 Atlas::Region Atlas::region(const Material& material) const {
+    const std::optional<Region> found = find(material);
+    return found ? *found : find({}).value_or(Region());
+}
+
+std::optional<Atlas::Region> Atlas::find(const Material& material) const {
     const auto found = entries_.find(pack_.key_for(material));
-    const Entry& entry = found != entries_.end() ? found->second : entries_.at({});
-    return {entry.x, entry.y, entry.texels.width, entry.texels.height};
+    if (found == entries_.end()) {
+        return std::nullopt;
+    }
+    const Entry& entry = found->second;
+    return Region{entry.x, entry.y, entry.texels.width, entry.texels.height};
 }
 
 bool Atlas::admit(const Material& material, std::span<const Material> wanted, const Assets& assets) {
@@ -125,8 +144,9 @@ bool Atlas::place_all() {
 
 void Atlas::make_room(std::span<const Material> wanted) {
     std::set<Key> kept{Key()};
-    std::ranges::transform(wanted, std::inserter(kept, kept.end()),
-                           [this](const Material& material) { return pack_.key_for(material); });
+    for (const Material& material : wanted) {
+        each_map(material, [&](const Material& map) { kept.insert(pack_.key_for(map)); });
+    }
     if (side_ >= std::min(roomy_side, largest_side_) &&
         std::erase_if(entries_, [&](const auto& entry) { return !kept.contains(entry.first); }) != 0) {
         return;

@@ -30,6 +30,9 @@ public:
     /// because this one had moved the texels of eight whole atlases.
     [[nodiscard]] Region region(const Material& material) const;
 
+    /// The same, but nothing in place of white.
+    [[nodiscard]] std::optional<Region> find(const Material& material) const;
+
 private:
     using Key = TexturePack::Key;
     struct Entry {

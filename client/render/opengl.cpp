@@ -6,7 +6,9 @@
 namespace sparkwire {
 
 OpenGlRenderer::OpenGlRenderer(const Viewer& viewer)
-    : viewer_(viewer), renderer_(std::make_unique<Renderer>(viewer.parts_->textures)) {}
+    : viewer_(viewer), renderer_(std::make_unique<Renderer>(viewer.parts_->textures)) {
+    viewer.parts_->features = DrawFeatures::all();
+}
 
 OpenGlRenderer::~OpenGlRenderer() = default;
 

@@ -23,11 +23,14 @@ void Painter::clear() {
 }
 
 void Painter::draw(const Playhead& viewer, const View& view, const Viewport& viewport) {
-    list_.build(viewer.simulation(), view, viewport.aspect(), list_settings_for(viewer));
+    ListSettings settings = list_settings_for(viewer);
+    settings.pixels = static_cast<float>(viewport.height);
+    list_.build(viewer.simulation(), view, viewport.aspect(), settings);
     transparent_ ? clear_to(0) : backdrop_.draw(view, viewport);
     statistics_ = list_.statistics();
-    statistics_.draw_calls = renderer_.draw(list_, viewer.source().assets(),
-                                            {.viewport = viewport, .blocks_only_hide = transparent_});
+    statistics_.draw_calls =
+        renderer_.draw(list_, viewer.source().assets(),
+                       {.viewport = viewport, .blocks_only_hide = transparent_, .hdr = Hdr::bloom});
 }
 
 } // namespace sparkwire

@@ -3,6 +3,7 @@
 
 #include "client/render/backdrop.hpp"
 #include "client/render/renderer.hpp"
+#include "client/view/draw/list_maker.hpp"
 
 namespace sparkwire {
 

@@ -1,10 +1,6 @@
 #include "client/render/renderer.hpp"
 
-#include "client/render/gl_state.hpp"
-#include "client/render/sprite_shaders.hpp"
-
 #include <epoxy/gl.h>
-#include <fmt/core.h>
 
 #include <cmath>
 #include <utility>
@@ -18,6 +14,40 @@ float prominence(const Light& light) {
     return std::ranges::max(light.color) * light.radius / std::max(distance, light.radius);
 }
 
+/// It needs more than the plainest shaders.
+bool is_detailed(const Material& material) {
+    return material.has_details || material.attributes || material.ramp || material.normal_map ||
+           material.rim != Rim() || material.blend == Blend::distort;
+}
+
+bool reads_depth(const Material& material) {
+    return material.softness > 0 || material.is_decal() || material.blend == Blend::distort;
+}
+
+bool emits_light(const DrawList& list) {
+    for (std::size_t i = 0; i < list.details().size(); ++i) {
+        const Material& material = list.materials()[list.sprites()[i].material];
+        const SpriteDetail& detail = list.details()[i];
+        if (material.has_details &&
+            (detail.emissive > 0 || (detail.dissolve > 0 && material.edge.emissive > 0))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const Material& material_at(const DrawList& list, std::size_t place) {
+    return list.materials()[list.sprites()[list.order()[place]].material];
+}
+
+/// Blends that change what is behind them, and add nothing to it, leave its alpha alone.
+void set_blend(Blend blend) {
+    glBlendEquationSeparate(blend == Blend::subtract ? GL_FUNC_REVERSE_SUBTRACT : GL_FUNC_ADD, GL_FUNC_ADD);
+    const GLenum own = blend == Blend::multiply ? GL_DST_COLOR : GL_ONE;
+    blend_function(blend) == Blend::alpha ? glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA)
+                                          : glBlendFuncSeparate(own, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+}
+
 } // namespace
 
 std::size_t Renderer::draw(const DrawList& list, const Assets& assets, const RenderTarget& target) {
@@ -25,34 +55,34 @@ std::size_t Renderer::draw(const DrawList& list, const Assets& assets, const Ren
         return 0;
     }
     const gl::BorrowedState borrowed;
+    const unsigned framebuffer = target.framebuffer.value_or(borrowed.framebuffer());
     calls_ = 0;
-    in_use_.reset();
-    depth_corner_.reset();
+    is_detailed_ = std::ranges::any_of(list.materials(), is_detailed);
     glActiveTexture(GL_TEXTURE0 + gl::atlas_unit);
     atlas_.bind(list.materials(), assets);
-    buffers_.upload(list, atlas_);
+    glActiveTexture(GL_TEXTURE0 + gl::materials_unit);
+    material_table_.bind(list.materials(), atlas_);
+    buffers_.upload(list);
     choose_lights(list.lights());
+    uniforms_ = {list.view(), ShadowMap::viewport, borrowed.clip_space(), target.reversed_depth, lights_};
     glEnable(GL_BLEND);
     cast_shadows(list);
 
-    glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer.value_or(borrowed.framebuffer()));
-    glBlendEquation(GL_FUNC_ADD);
-    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    glEnable(GL_DEPTH_TEST);
-    glDepthFunc(GL_LEQUAL);
-    bool awaits_depth =
-        std::ranges::any_of(list.materials(), [](const Material& material) { return material.softness > 0; });
-    for (const Batch& batch : list.batches()) {
-        if (!writes_depth(batch.pass) && std::exchange(awaits_depth, false)) {
-            depth_corner_ = scene_depth_.bind(target.depth_texture, target.viewport);
-            in_use_.reset();
-        }
-        const bool is_blocks = batch.pass == DrawPass::blocks || batch.pass == DrawPass::translucent_blocks;
-        const bool is_seen = !is_blocks || !target.blocks_only_hide;
-        glColorMask(is_seen, is_seen, is_seen, is_seen);
-        glDepthMask(writes_depth(batch.pass));
-        draw_batch(batch, {.model = batch.model != nullptr, .solid = writes_depth(batch.pass)}, list.view(),
-                   target.viewport);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    uniforms_.viewport = target.viewport;
+    const Output color = target.hdr == Hdr::linear ? Output::linear : Output::srgb;
+    draw_passes(list, DrawPass::blocks, DrawPass::solid, color, target);
+    const bool blooms = target.hdr == Hdr::bloom && emits_light(list);
+    if (blooms || std::ranges::any_of(list.materials(), reads_depth)) {
+        uniforms_.depth_corner = scene_copy_.bind_depth(framebuffer, target.viewport, target.depth_texture);
+    }
+    draw_passes(list, DrawPass::translucent_blocks, DrawPass::additive, color, target);
+    if (blooms) {
+        add_bloom(list, framebuffer);
+    }
+    if (list.batches().back().pass == DrawPass::distortion) {
+        scene_copy_.bind_color(framebuffer, target.viewport, target.hdr == Hdr::linear);
+        draw_passes(list, DrawPass::distortion, DrawPass::distortion, Output::distorted, target);
     }
     return calls_;
 }
@@ -64,64 +94,102 @@ void Renderer::choose_lights(std::span<const Light> lights) {
 }
 
 void Renderer::cast_shadows(const DrawList& list) {
-    has_shadows_ = shadow_map_.aim(list);
-    if (!has_shadows_) {
+    if (!shadow_map_.aim(list)) {
         return;
     }
+    uniforms_.shadow_matrix = &shadow_map_.matrix();
+    in_use_.reset();
     shadow_map_.begin_casting();
     for (const Batch& batch : list.batches()) {
         const auto casts = [&](std::uint32_t index) {
             return list.materials()[list.sprites()[index].material].shadows;
         };
         if (std::ranges::any_of(list.order().subspan(batch.first, batch.count), casts)) {
-            draw_batch(batch, {.model = batch.model != nullptr, .casting = true}, list.view(),
-                       ShadowMap::viewport);
+            draw_batch(list, batch, Output::shadow);
         }
     }
     glActiveTexture(GL_TEXTURE0 + gl::shadow_unit);
     glBindTexture(GL_TEXTURE_2D, shadow_map_.texture());
 }
 
-void Renderer::draw_batch(const Batch& batch, const Variant& variant, const View& view,
-                          const Viewport& viewport) {
-    if (std::exchange(in_use_, variant) != variant) {
-        use(variant, view, viewport);
+void Renderer::draw_passes(const DrawList& list, DrawPass first, DrawPass last, Output output,
+                           const RenderTarget& target) {
+    in_use_.reset();
+    glDepthFunc(target.reversed_depth ? GL_GEQUAL : GL_LEQUAL);
+    for (const Batch& batch : list.batches()) {
+        if (batch.pass < first || batch.pass > last) {
+            continue;
+        }
+        set_blend(material_at(list, batch.first).blend);
+        if (target.blocks_only_hide &&
+            (batch.pass == DrawPass::blocks || batch.pass == DrawPass::translucent_blocks)) {
+            glBlendFunc(GL_ZERO, GL_ONE);
+        }
+        glDepthMask(writes_depth(batch.pass));
+        draw_batch(list, batch, output);
     }
-    buffers_.draw(batch);
-    ++calls_;
 }
 
-void Renderer::use(const Variant& variant, const View& view, const Viewport& viewport) {
-    if (!shaders_.contains(variant)) {
-        shaders_.try_emplace(
-            variant, sprite_vertex_source, sprite_fragment_source,
-            fmt::format(
-                "#define MODEL {:d}\n#define SOLID {:d}\n#define CASTING {:d}\n#define MOST_LIGHTS {}\n{}",
-                variant.model, variant.solid, variant.casting, limits::drawn_lights, sprite_prelude));
+void Renderer::add_bloom(const DrawList& list, unsigned framebuffer) {
+    const SpriteUniforms of_scene = uniforms_;
+    scene_copy_.bind_color(framebuffer, of_scene.viewport, false);
+    Bloom& bloom = bloom_ ? *bloom_ : bloom_.emplace();
+    uniforms_.viewport = bloom.begin(of_scene.viewport);
+    if (std::optional<std::array<int, 2>>& corner = uniforms_.depth_corner) {
+        corner = {(*corner)[0] - of_scene.viewport.x, (*corner)[1] - of_scene.viewport.y};
     }
-    const gl::Shader& shader = shaders_.at(variant);
-    shader.use(view, viewport);
-    glUniform1i(shader.uniform("atlas"), gl::atlas_unit);
-    glUniform1i(shader.uniform("materials"), gl::materials_unit);
-    glUniform1i(shader.uniform("scene_depth"), gl::depth_unit);
-    glUniform1i(shader.uniform("shadow_map"), gl::shadow_unit);
-
-    glUniform1i(shader.uniform("fades"), depth_corner_.has_value());
-    glUniform2iv(shader.uniform("depth_corner"), 1, depth_corner_.value_or(std::array{0, 0}).data());
-    glUniform1i(shader.uniform("has_shadows"), has_shadows_);
-    glUniformMatrix4fv(shader.uniform("shadow_matrix"), 1, GL_FALSE, shadow_map_.matrix().data());
-    glUniform4f(shader.uniform("sunlight"), sunlight[0], sunlight[1], sunlight[2], half_light);
-
-    std::array<std::array<float, 4>, limits::drawn_lights> balls{};
-    std::array<Float3, limits::drawn_lights> colors{};
-    for (std::size_t i = 0; i < lights_.size(); ++i) {
-        balls[i] = {lights_[i].position[0], lights_[i].position[1], lights_[i].position[2],
-                    lights_[i].radius};
-        colors[i] = lights_[i].color;
+    in_use_.reset();
+    // What is solid has hidden the rest by its depth, so it matters here only if it gives light.
+    for (const Batch& batch : list.batches()) {
+        const Material& material = material_at(list, batch.first);
+        if (batch.pass != DrawPass::blocks && batch.pass != DrawPass::distortion &&
+            material.blend != Blend::subtract &&
+            (batch.pass != DrawPass::solid || !batch.model || material.has_details)) {
+            set_blend(material.blend);
+            draw_batch(list, batch, Output::emitted);
+        }
     }
-    glUniform1i(shader.uniform("light_count"), static_cast<GLint>(lights_.size()));
-    glUniform4fv(shader.uniform("light_balls"), balls.size(), balls[0].data());
-    glUniform3fv(shader.uniform("light_colors"), colors.size(), colors[0].data());
+    glDisable(GL_DEPTH_TEST);
+    glDisable(GL_CULL_FACE);
+    calls_ += bloom.finish(framebuffer, of_scene.viewport);
+    uniforms_ = of_scene;
+}
+
+void Renderer::draw_batch(const DrawList& list, const Batch& batch, Output output) {
+    using Shape = SpriteVariant::Shape;
+    const Material& material = material_at(list, batch.first);
+    const bool is_box = material.is_decal() && uniforms_.depth_corner;
+    const bool solid = writes_depth(batch.pass);
+    const bool has_holes =
+        !batch.model || material.has_details || (material.texture && batch.pass == DrawPass::solid);
+    const SpriteVariant variant{.shape = batch.model ? Shape::model
+                                         : is_box    ? Shape::decal
+                                                     : Shape::quad,
+                                .output = output,
+                                .solid = solid && output != Output::shadow,
+                                .discards = output == Output::shadow || (solid && has_holes),
+                                .detailed = batch.model ? is_detailed(material) : is_detailed_};
+    if (std::exchange(in_use_, variant) != variant) {
+        programs_.use(variant, uniforms_);
+    }
+    const auto draw_without = [&](GLenum faces) {
+        faces == GL_NONE ? glDisable(GL_CULL_FACE) : glEnable(GL_CULL_FACE);
+        glCullFace(faces == GL_NONE ? GL_BACK : faces);
+        buffers_.draw(batch, material, is_box ? 36 : 4);
+        ++calls_;
+    };
+    // A box's far faces are drawn, wherever they are, since the eye may be inside it.
+    is_box ? glDisable(GL_DEPTH_TEST) : glEnable(GL_DEPTH_TEST);
+    if (!batch.model) {
+        draw_without(is_box ? GL_FRONT : GL_NONE);
+    } else if (!material.two_sided) {
+        draw_without(GL_BACK);
+    } else if (solid || (material.blend != Blend::alpha && material.blend != Blend::distort)) {
+        draw_without(GL_NONE);
+    } else { // its far side first
+        draw_without(GL_FRONT);
+        draw_without(GL_BACK);
+    }
 }
 
 } // namespace sparkwire

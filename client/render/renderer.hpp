@@ -1,9 +1,12 @@
 // Draws a draw list with OpenGL 3.3, as one instanced call for each batch.
 #pragma once
 
-#include "client/render/scene_depth.hpp"
+#include "client/render/bloom.hpp"
+#include "client/render/material_table.hpp"
+#include "client/render/scene_copy.hpp"
 #include "client/render/shadow_map.hpp"
 #include "client/render/sprite_buffers.hpp"
+#include "client/render/sprite_programs.hpp"
 #include "shared/simulation/text/limits.hpp"
 #include "sparkwire/opengl.hpp"
 
@@ -21,30 +24,29 @@ public:
     std::size_t draw(const DrawList& list, const Assets& assets, const RenderTarget& target);
 
 private:
-    /// As the shaders' macros.
-    struct Variant {
-        bool model = false;
-        bool solid = false;
-        bool casting = false;
-        auto operator<=>(const Variant&) const = default;
-    };
+    using Output = SpriteVariant::Output;
 
-    void cast_shadows(const DrawList& list);
     void choose_lights(std::span<const Light> lights);
-    void draw_batch(const Batch& batch, const Variant& variant, const View& view, const Viewport& viewport);
-    void use(const Variant& variant, const View& view, const Viewport& viewport);
+    void cast_shadows(const DrawList& list);
+    /// Draws the batches of these passes into what is bound.
+    void draw_passes(const DrawList& list, DrawPass first, DrawPass last, Output output,
+                     const RenderTarget& target);
+    void add_bloom(const DrawList& list, unsigned framebuffer);
+    void draw_batch(const DrawList& list, const Batch& batch, Output output);
 
     Atlas atlas_;
+    MaterialTable material_table_;
     SpriteBuffers buffers_;
+    SpritePrograms programs_;
     ShadowMap shadow_map_;
-    SceneDepth scene_depth_;
-    std::map<Variant, gl::Shader> shaders_; ///< each compiled when it is first needed
+    SceneCopy scene_copy_;
+    std::optional<Bloom> bloom_;
 
     // Of the frame being drawn.
-    std::optional<Variant> in_use_;
+    SpriteUniforms uniforms_;
+    std::optional<SpriteVariant> in_use_; ///< with those uniforms
     std::vector<Light> lights_;
-    bool has_shadows_ = false;
-    std::optional<std::array<int, 2>> depth_corner_;
+    bool is_detailed_ = false;
     std::size_t calls_ = 0;
 };
 

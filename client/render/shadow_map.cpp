@@ -8,6 +8,8 @@
 #include <glm/ext/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
+#include <algorithm>
+
 namespace sparkwire {
 namespace {
 
@@ -59,18 +61,7 @@ bool ShadowMap::aim(const DrawList& list) {
 
 void ShadowMap::begin_casting() {
     glActiveTexture(GL_TEXTURE0 + gl::shadow_unit);
-    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.name());
-    if (!has_storage_) {
-        has_storage_ = true;
-        glBindTexture(GL_TEXTURE_2D, texture_.name());
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA16F, viewport.width, viewport.height, 0, GL_RGBA, GL_FLOAT,
-                     nullptr);
-        gl::set_filters(GL_LINEAR, GL_LINEAR);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_BORDER);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_BORDER);
-        glTexParameterfv(GL_TEXTURE_2D, GL_TEXTURE_BORDER_COLOR, open_sky.data());
-        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture_.name(), 0);
-    }
+    canvas_.bind(viewport.width, viewport.height, GL_RGBA16F);
     glBindTexture(GL_TEXTURE_2D, 0);
     glClearBufferfv(GL_COLOR, 0, open_sky.data());
     glBlendEquationSeparate(GL_MIN, GL_FUNC_ADD);

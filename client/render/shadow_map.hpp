@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/render/gl.hpp"
-#include "client/view/draw/list_maker.hpp"
+#include "sparkwire/draw_list.hpp"
 
 namespace sparkwire {
 
@@ -20,13 +20,11 @@ public:
     /// From places measured from the eye to the map's clip space, column by column.
     [[nodiscard]] const std::array<float, 16>& matrix() const { return matrix_; }
 
-    [[nodiscard]] unsigned texture() const { return texture_.name(); }
+    [[nodiscard]] unsigned texture() const { return canvas_.texture(); }
 
 private:
     std::array<float, 16> matrix_{};
-    bool has_storage_ = false;
-    gl::Object texture_{gl::Kind::texture};
-    gl::Object framebuffer_{gl::Kind::framebuffer};
+    gl::Canvas canvas_;
 };
 
 } // namespace sparkwire

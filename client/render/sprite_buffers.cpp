@@ -1,6 +1,5 @@
 #include "client/render/sprite_buffers.hpp"
 
-#include "client/render/gl_state.hpp"
 #include "sparkwire/error.hpp"
 
 #include <epoxy/gl.h>
@@ -30,47 +29,49 @@ constexpr auto sprite_attributes =
 constexpr auto vertex_attributes = std::to_array<Attribute>(
     {{3, GL_FLOAT, offsetof(Vertex, position)}, {4, GL_UNSIGNED_BYTE, offsetof(Vertex, color)}});
 
-/// At the bound buffer's items from `first` on. OpenGL 3.3 cannot start a draw at a later instance, so the
-/// attributes move instead.
+constexpr std::array uv_attribute{Attribute{2, GL_FLOAT, 0}};
+constexpr std::array normal_attribute{Attribute{3, GL_FLOAT, 0}};
+constexpr auto detail_attributes =
+    std::to_array<Attribute>({{4, GL_FLOAT, offsetof(SpriteDetail, offset)},
+                              {4, GL_FLOAT, offsetof(SpriteDetail, next_cell)},
+                              {1, GL_FLOAT, offsetof(SpriteDetail, emissive)}});
+
+enum AttributeLocation : GLuint {
+    sprite_location = 0,
+    vertex_location = 9,
+    uv_location = 11,
+    normal_location,
+    detail_location,
+    location_count = 16
+};
+
+using MeshUv = std::array<float, 2>;
+
+/// At the bound buffer's items, from the byte `first` on. OpenGL 3.3 cannot start a draw at a later instance,
+/// so the attributes move instead.
 template <class Item>
 void point_at(std::span<const Attribute> attributes, GLuint location, std::size_t first) {
     for (const auto& [count, type, offset] : attributes) {
         const auto* start =
-            reinterpret_cast<const void*>(first * sizeof(Item) + offset); // NOLINT(performance-no-int-to-ptr)
+            reinterpret_cast<const void*>(first + offset); // NOLINT(performance-no-int-to-ptr)
         type == GL_UNSIGNED_INT
             ? glVertexAttribIPointer(location, count, type, sizeof(Item), start)
             : glVertexAttribPointer(location, count, type, type != GL_FLOAT, sizeof(Item), start);
-        glVertexAttribDivisor(location, std::is_same_v<Item, Sprite> ? 1 : 0);
+        glVertexAttribDivisor(location,
+                              std::is_same_v<Item, Sprite> || std::is_same_v<Item, SpriteDetail> ? 1 : 0);
         glEnableVertexAttribArray(location++);
     }
 }
 
-template <class Item>
-void fill(GLenum target, const gl::Object& buffer, std::span<const Item> items, GLenum usage) {
-    glBindBuffer(target, buffer.name());
-    glBufferData(target, static_cast<GLsizeiptr>(items.size_bytes()), items.data(), usage);
+const MeshAttributes& attributes_of(const Material& material) {
+    static const MeshAttributes none;
+    return material.attributes ? *material.attributes : none;
 }
 
 } // namespace
 
-void SpriteBuffers::upload(const DrawList& list, const Atlas& atlas) {
+void SpriteBuffers::upload(const DrawList& list) {
     std::erase_if(meshes_, [](const auto& mesh) { return mesh.first.use_count() == 1; });
-    records_.clear();
-    for (const Material& material : list.materials()) {
-        const auto real = [](auto number) { return static_cast<float>(number); };
-        const auto [x, y, width, height] = atlas.region(material);
-        records_.push_back({{real(x), real(y), real(width), real(height)},
-                            real(material.blend),
-                            real(material.smooth),
-                            real(material.shading == Shading::faces),
-                            real(material.shadows),
-                            material.softness});
-    }
-    fill<Record>(GL_TEXTURE_BUFFER, materials_, records_, GL_STREAM_DRAW);
-    glActiveTexture(GL_TEXTURE0 + gl::materials_unit);
-    glBindTexture(GL_TEXTURE_BUFFER, materials_as_texture_.name());
-    glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, materials_.name());
-    glBindVertexArray(vertices_.name());
     glBindBuffer(GL_ARRAY_BUFFER, sprites_.name());
     glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(list.sprites().size_bytes()), nullptr,
                  GL_STREAM_DRAW);
@@ -81,27 +82,67 @@ void SpriteBuffers::upload(const DrawList& list, const Atlas& atlas) {
     }
     list.copy_in_order({static_cast<Sprite*>(mapped), list.sprites().size()});
     glUnmapBuffer(GL_ARRAY_BUFFER);
+
+    const std::span<const SpriteDetail> details = list.details();
+    has_details_ = !details.empty();
+    if (has_details_) {
+        // Some to spare, since the count of a steady scene still wavers.
+        ordered_details_.resize(ordered_details_.size() < details.size() ? details.size() * 3 / 2
+                                                                         : ordered_details_.size());
+        std::ranges::transform(list.order(), ordered_details_.begin(),
+                               [&](std::uint32_t index) { return details[index]; });
+        glBindBuffer(GL_ARRAY_BUFFER, details_.name());
+        glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(details.size_bytes()), ordered_details_.data(),
+                     GL_STREAM_DRAW);
+    }
 }
 
-void SpriteBuffers::draw(const Batch& batch) {
-    constexpr GLuint first_vertex_location = sprite_attributes.size();
-    const auto count = static_cast<GLsizei>(batch.count);
+const gl::Object& SpriteBuffers::buffer_of(const Material& material) {
+    const auto [mesh, is_new] = meshes_.try_emplace(material.model, gl::Kind::buffer);
+    if (is_new) {
+        const std::array lists{std::as_bytes(std::span(*material.model)),
+                               std::as_bytes(std::span(attributes_of(material).uvs)),
+                               std::as_bytes(std::span(attributes_of(material).normals))};
+        glBindBuffer(GL_ARRAY_BUFFER, mesh->second.name());
+        glBufferData(GL_ARRAY_BUFFER,
+                     static_cast<GLsizeiptr>(lists[0].size() + lists[1].size() + lists[2].size()), nullptr,
+                     GL_STATIC_DRAW);
+        GLintptr first = 0;
+        for (const std::span<const std::byte> bytes : lists) {
+            glBufferSubData(GL_ARRAY_BUFFER, first, std::ssize(bytes), bytes.data());
+            first += std::ssize(bytes);
+        }
+    }
+    return mesh->second;
+}
+
+void SpriteBuffers::draw(const Batch& batch, const Material& material, int corners) {
+    glBindVertexArray(vertices_.name());
+    for (GLuint location = vertex_location; location < location_count; ++location) {
+        glDisableVertexAttribArray(location);
+    }
     glBindBuffer(GL_ARRAY_BUFFER, sprites_.name());
-    point_at<Sprite>(sprite_attributes, 0, batch.first);
-    if (!batch.model) {
-        glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, count);
+    point_at<Sprite>(sprite_attributes, sprite_location, batch.first * sizeof(Sprite));
+    if (has_details_) {
+        glBindBuffer(GL_ARRAY_BUFFER, details_.name());
+        point_at<SpriteDetail>(detail_attributes, detail_location, batch.first * sizeof(SpriteDetail));
+    }
+    const auto count = static_cast<GLsizei>(batch.count);
+    if (!material.model) {
+        glDrawArraysInstanced(corners == 4 ? GL_TRIANGLE_STRIP : GL_TRIANGLES, 0, corners, count);
         return;
     }
-    const auto [mesh, is_new] = meshes_.try_emplace(batch.model, gl::Kind::buffer);
-    is_new ? fill<Vertex>(GL_ARRAY_BUFFER, mesh->second, *batch.model, GL_STATIC_DRAW)
-           : glBindBuffer(GL_ARRAY_BUFFER, mesh->second.name());
-    point_at<Vertex>(vertex_attributes, first_vertex_location, 0);
-    glEnable(GL_CULL_FACE);
-    glDrawArraysInstanced(GL_TRIANGLES, 0, static_cast<GLsizei>(batch.model->size()), count);
-    glDisable(GL_CULL_FACE);
-    for (GLuint i = 0; i < vertex_attributes.size(); ++i) {
-        glDisableVertexAttribArray(first_vertex_location + i);
+    const auto& [uvs, normals] = attributes_of(material);
+    const std::size_t vertex_bytes = material.model->size() * sizeof(Vertex);
+    glBindBuffer(GL_ARRAY_BUFFER, buffer_of(material).name());
+    point_at<Vertex>(vertex_attributes, vertex_location, 0);
+    if (!uvs.empty()) {
+        point_at<MeshUv>(uv_attribute, uv_location, vertex_bytes);
     }
+    if (!normals.empty()) {
+        point_at<Float3>(normal_attribute, normal_location, vertex_bytes + uvs.size() * sizeof(MeshUv));
+    }
+    glDrawArraysInstanced(GL_TRIANGLES, 0, static_cast<GLsizei>(material.model->size()), count);
 }
 
 } // namespace sparkwire

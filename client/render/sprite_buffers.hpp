@@ -1,36 +1,31 @@
-// A draw list's sprites, materials and models, where the shaders can read them.
+// A draw list's sprites, details and models, where the shaders can read them.
 #pragma once
 
-#include "client/render/atlas.hpp"
-#include "client/view/draw/list_maker.hpp"
+#include "client/render/gl.hpp"
+#include "sparkwire/draw_list.hpp"
+
+#include <map>
 
 namespace sparkwire {
 
 class SpriteBuffers {
 public:
-    /// What the shaders know of a material: three texels of a buffer.
-    struct Record {
-        std::array<float, 4> region; ///< in the atlas: left, top, width and height in texels
-        float blend;
-        float smooth;
-        float shades_faces;
-        float shadows;
-        float softness;
-        std::array<float, 3> unused{};
-    };
+    /// Replaces what they held.
+    void upload(const DrawList& list);
 
-    /// Replaces what they held, and binds them. `atlas` must hold the list's textures.
-    void upload(const DrawList& list, const Atlas& atlas);
-
-    /// One instanced call, with the current program.
-    void draw(const Batch& batch);
+    /// One instanced call with the current program, for a batch of that list. `material` is one of the
+    /// batch's, and a sprite that is no model has `corners`: 4 for a quad, and 36 for a box.
+    void draw(const Batch& batch, const Material& material, int corners);
 
 private:
+    /// Its vertices, then any uvs, then any normals.
+    const gl::Object& buffer_of(const Material& material);
+
     gl::Object vertices_{gl::Kind::vertex_array};
     gl::Object sprites_{gl::Kind::buffer};
-    gl::Object materials_{gl::Kind::buffer};
-    gl::Object materials_as_texture_{gl::Kind::texture};
-    std::vector<Record> records_;
+    gl::Object details_{gl::Kind::buffer};
+    std::vector<SpriteDetail> ordered_details_;
+    bool has_details_ = false;
     std::map<std::shared_ptr<const Mesh>, gl::Object> meshes_;
 };
 

@@ -31,6 +31,11 @@ paint puff 64 '0.7 + 0.3 * u' 'min(1, max(0, 1 - rr * rr)^2 * max(0, 2.2 * u - 0
 # A shock wave: sharp outside, trailing off within.
 paint ring 128 1 'rr > 0.9 ? max(0, 1 - (rr - 0.9) / 0.08)^2 : (rr / 0.9)^9'
 
+# Clouds that repeat, with as many texels of each grey: the mask that particles dissolve by, unless they name another.
+convert -limit thread 1 -seed 5 -size 128x128 xc:gray +noise Random -channel R -separate +channel -virtual-pixel tile \
+    \( -clone 0 -blur 0x7 -auto-level \) \( -clone 0 -blur 0x2.5 -auto-level \) -delete 0 -fx '0.7 * u + 0.3 * v' \
+    -equalize -depth 8 -strip -define png:color-type=0 noise.png
+
 # draw NAME COLUMNS ROWS
 # Makes a sheet of so many cells from the sprites in NAME.txt.
 draw() {

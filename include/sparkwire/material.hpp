@@ -136,6 +136,7 @@ struct Material {
     /// Stands in for the ramp, and for a texture that needs `uvs`, where a host cannot draw those.
     Tint plain_tint{255, 255, 255, 255};
 
+    [[nodiscard]] bool has_uvs() const { return attributes && !attributes->uvs.empty(); }
     [[nodiscard]] bool is_decal() const { return decal_angle > 0; }
 
     /// A material whose `texture` is that map of this one's, for `Viewer::texture`.

@@ -9,8 +9,8 @@
 namespace sparkwire {
 
 /// The moment that a viewer has reached, seen along -z without perspective. The world's (x, y) is the layer's
-/// (x, -y), so up is still up, and a block is one unit until the layer is scaled. It draws no blocks, lights
-/// or shadows, and has no depth to fade against.
+/// (x, -y), so up is still up, and a block is one unit until the layer is scaled. It has no depth, lights or
+/// shaders; docs/guides/draw-particles.md lists what that leaves out.
 class ParticleLayer : public sf::Drawable, public sf::Transformable {
 public:
     /// `viewer` must outlive it.

@@ -510,6 +510,16 @@ sparkwire_result sparkwire_viewer_sight(sparkwire_viewer viewer, const double fr
 
 // A draw list is plain arrays. Its places are measured from the eye, along the world's axes.
 
+/// What a host can draw beyond plain quads and meshes. A list has nothing that needs any other.
+enum {
+    SPARKWIRE_DRAWS_BLENDS = 1, ///< multiply and subtract; without, those are left out
+    SPARKWIRE_DRAWS_MAPPING =
+        2, ///< `uvs`, `offset`, `tiling` and ramps; without, their average colour stands in
+    SPARKWIRE_DRAWS_SHADING = 4,    ///< dissolving and rims; without, the whole sprite fades
+    SPARKWIRE_DRAWS_DECALS = 8,     ///< boxes; without, a decal is a flat quad
+    SPARKWIRE_DRAWS_DISTORTION = 16 ///< without, it is left out
+};
+
 typedef struct sparkwire_view {
     size_t size;
     double eye[3];
@@ -518,13 +528,16 @@ typedef struct sparkwire_view {
     float field_of_view;            ///< degrees from bottom to top; 0 is 45
     float nearest;                  ///< blocks; 0 is 0.05
     float farthest;                 ///< blocks; 0 is no limit
-    float height;   ///< above 0, it is orthographic and shows this many blocks; `nearest` may be negative
-    float distance; ///< blocks from the eye beyond which only essential effects are drawn; 0 is no limit
-    int32_t blocks; ///< list the blocks and colliders too, for a host that does not draw its own
+    float height;      ///< above 0, it is orthographic and shows this many blocks; `nearest` may be negative
+    float distance;    ///< blocks from the eye beyond which only essential effects are drawn; 0 is no limit
+    int32_t blocks;    ///< list the blocks and colliders too, for a host that does not draw its own
+    uint32_t features; ///< the sum of the SPARKWIRE_DRAWS_ constants that hold for the host
+    float pixels;      ///< the picture's height, for effects that have `min_pixels`; 0 is 1080
 } sparkwire_view;
 
 /// A quad, whose point (x, y) is `position + x * axes[0] + y * axes[1] + x * y * axes[2]` for x and y from
-/// -0.5 to 0.5. Or its material's mesh, with each vertex's x, y and z along the three axes.
+/// -0.5 to 0.5. Or its material's mesh, with each vertex's x, y and z along the three axes. Or a decal's box,
+/// whose edges they are.
 typedef struct sparkwire_sprite {
     float position[3];
     float axes[3][3];
@@ -536,6 +549,19 @@ typedef struct sparkwire_sprite {
     uint16_t glow;  ///< how much of it point lights leave alone
 } sparkwire_sprite;
 
+/// More of a sprite, if its material `has_details`.
+typedef struct sparkwire_detail {
+    /// A point of a quad, from (0, 0) at its top left to (1, 1), or a mesh's uv, is multiplied by `tiling`,
+    /// and `offset` is added. The fractional part of that is a place in the sprite's `uv`, and in the mask.
+    float offset[2];
+    float tiling[2];
+    float next_cell[2]; ///< left and top of a flipbook's next frame
+    float next_share;   ///< how much of that is mixed in
+    float dissolve;     ///< from 0, whole, to 1, gone
+    float custom[4];    ///< for a host's own shader
+    float emissive;     ///< times its linear colour that it gives off as further light
+} sparkwire_detail;
+
 typedef struct sparkwire_vertex {
     float position[3];
     uint8_t color[4];
@@ -545,7 +571,10 @@ enum {
     SPARKWIRE_BLEND_ALPHA,
     SPARKWIRE_BLEND_ADDITIVE,
     SPARKWIRE_BLEND_CUTOUT, ///< opaque where the texture's alpha is at least a half, absent elsewhere
-    SPARKWIRE_BLEND_OPAQUE
+    SPARKWIRE_BLEND_OPAQUE,
+    SPARKWIRE_BLEND_MULTIPLY,
+    SPARKWIRE_BLEND_SUBTRACT,
+    SPARKWIRE_BLEND_DISTORT
 };
 
 /// A mesh's faces are shaded by the way that each turns, as if they all turned up, or not at all.
@@ -562,6 +591,18 @@ typedef struct sparkwire_material {
     const sparkwire_vertex* mesh; ///< triangles, anticlockwise from outside; NULL for a quad
     size_t vertex_count;
     const char* tag; ///< for a host's own shader
+    // docs/reference/materials.md says how the rest are drawn.
+    const float* uvs;     ///< two for each vertex of the mesh, or NULL
+    const float* normals; ///< three for each, or NULL
+    int32_t two_sided;    ///< the mesh's faces are seen from behind too
+    int32_t has_details;
+    uint32_t mask, ramp, normal_map; ///< textures; 0 is none
+    float distortion;
+    float decal_angle; ///< above 0, its sprites are decals' boxes
+    float edge_width, edge_emissive;
+    uint8_t edge_color[4], rim_color[4];
+    float rim_alpha[2]; ///< face-on and edge-on
+    float rim_power;
 } sparkwire_material;
 
 /// In the order in which they are drawn. The first two write depth.
@@ -570,10 +611,12 @@ enum {
     SPARKWIRE_PASS_SOLID,
     SPARKWIRE_PASS_TRANSLUCENT_BLOCKS,
     SPARKWIRE_PASS_ALPHA,
-    SPARKWIRE_PASS_ADDITIVE
+    SPARKWIRE_PASS_ADDITIVE,
+    SPARKWIRE_PASS_DISTORTION
 };
 
-/// A run of `order` that is all quads or all of one mesh. Its materials may differ.
+/// A run of `order` that is all quads, all decals or all of one mesh. Its materials may differ, but multiply,
+/// subtract and distort each have batches of their own.
 typedef struct sparkwire_batch {
     int32_t pass;
     uint32_t first;
@@ -598,6 +641,7 @@ typedef struct sparkwire_draw_list {
     uint32_t material_count;
     uint32_t batch_count;
     uint32_t light_count;
+    const sparkwire_detail* details; ///< one for each sprite, or NULL if no material has any
 } sparkwire_draw_list;
 
 /// What `view` takes in of this moment. The arrays last until this viewer's next list, or its release.

@@ -93,7 +93,7 @@ public:
     Text crowd(std::uint32_t tick_rate) {
         Members effect = motion_fields();
         effect.merge(look_fields());
-        for (const char* field : {"collision", "channels", "medium", "phases", "model", "ribbon"}) {
+        for (const char* field : {"collision", "channels", "medium", "phases", "model", "ribbon", "tail"}) {
             effect.erase(field);
         }
         // Either most die in the same tick, or some in each.
@@ -248,6 +248,7 @@ private:
                                   {"brightness", range(0, 2)},
                                   {"alpha", over_life()},
                                   {"glow", R"("v.particle_phase / 4")"},
+                                  {"emissive", range(0, 4)},
                                   {"frame", whole(8)}},
                                  0.25);
             phase.merge(some({{"until", pick({R"("v.particle_on_ground")", R"("v.particle_speed < 1")",
@@ -270,7 +271,7 @@ private:
                                           {"ease", native_easing()}})})},
                   {"texture", pick({R"("dot")", R"("ring")"})},
                   {"filter", R"("pixel")"},
-                  {"blend", pick({R"("additive")", R"("cutout")"})},
+                  {"blend", pick({R"("additive")", R"("cutout")", R"("multiply")", R"("subtract")"})},
                   {"facing", pick({R"("upright")", R"("flat")", R"("velocity")"})}});
         effect.merge(
             some({{"sheet", "[4, 2]"},
@@ -291,7 +292,40 @@ private:
         effect.merge(some({rng_.chance(0.5) ? Members::value_type("model", R"("cube")")
                                             : Members::value_type("ribbon", "true")},
                           0.2));
+        add_material(effect);
         return effect;
+    }
+
+    /// With nothing that cannot go with the looks that it has.
+    void add_material(Members& effect) {
+        effect.merge(some({{"emissive", over_life()},
+                           {"custom", pick({list(3), R"(["v.particle_age", [0, 1], 2, "v.size"])"})},
+                           {"uv_offset", list(2)},
+                           {"ramp", R"(["#00000000", "#ff4000", "#ffffff"])"},
+                           {"normal_map", R"("puff")"},
+                           {"rim", R"({"color": "#80c0ff", "center_alpha": 0.2})"},
+                           {"distortion", "0.2"},
+                           {"fade_near", "[0.5, 2]"},
+                           {"fade_far", "[20, 40]"},
+                           {"min_pixels", "2"},
+                           {"scroll", "[1, -0.5]"},
+                           {"tiling", "[2, 3]"}},
+                          0.1));
+        if (rng_.chance(0.15)) {
+            effect["dissolve"] = over_life();
+            effect.merge(some({{"mask", R"("ring")"}, {"edge", R"({"width": 0.2, "color": "#ff8000"})"}}));
+        }
+        if (!effect.contains("patch")) {
+            effect.merge(some({{"blend_frames", "true"}}, 0.2));
+        }
+        if (effect.contains("ribbon") || effect.contains("beam")) {
+            effect.merge(some({{"along", pick({R"("stretch")", R"("tile")"})}}));
+        } else if (rng_.chance(0.15)) {
+            effect["tail"] = object(
+                some({{"seconds", number(0.02, 1)}, {"segments", pick({"1", "3", "8"})}, {"head", flag()}}));
+        } else if (!effect.contains("model") && !effect.contains("distortion")) {
+            effect.merge(some({{"decal", pick({"true", R"({"angle": 40})"})}}, 0.1));
+        }
     }
 
     /// Returns the events: "e" for the emitter, and "p" for its particles.

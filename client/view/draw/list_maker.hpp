@@ -3,8 +3,8 @@
 
 #include "client/view/draw/block_meshes.hpp"
 #include "client/view/draw/collider_meshes.hpp"
+#include "client/view/draw/draw_order.hpp"
 #include "client/view/draw/figures.hpp"
-#include "client/view/draw/radix_sort.hpp"
 #include "client/view/draw/ribbons.hpp"
 #include "client/view/draw/shaping.hpp"
 #include "sparkwire/draw_list.hpp"
@@ -26,6 +26,9 @@ struct ListSettings {
     WarningHandler warn = ignore_warning;
     std::optional<std::size_t> pool;    ///< lists only this one of a simulation's, to measure it
     const Interest* interest = nullptr; ///< the viewer's; null lists the colliders of every audience
+    DrawFeatures features = DrawFeatures::all();
+    float pixels = 1080; ///< the picture's height
+    std::uint32_t tick_rate = default_tick_rate;
 };
 
 /// For the moment that `viewer` has reached, in the world that it is in.
@@ -50,41 +53,20 @@ public:
     void finish();
 
 private:
-    /// Sprites that wait for their place in the list. Quads and models wait apart wherever order is free, so
-    /// that they make few batches.
-    enum Queue : std::uint8_t {
-        blocks,
-        solid_models,
-        solid_quads,
-        translucent_blocks,
-        alpha,
-        additive_models,
-        additive_quads,
-        queue_count
-    };
+    /// Some particles of one material.
+    struct Source {
+        const Material& material; ///< as its effect has it, and not as it is listed
+        std::span<const std::uint32_t> ordinals;
+        const Pool* pool = nullptr;
+        std::size_t first = 0; ///< of the pool's
 
-    /// Neighbouring sprites of one material, which need no sorting.
-    struct Run {
-        std::uint32_t material = 0;
-        std::size_t first = 0;
-        std::size_t count = 0;
+        [[nodiscard]] std::uint32_t emitter_row(std::size_t row) const;
     };
-
-    /// What orders sprites of one depth. It is kept apart from them so that sorting stays in the cache.
-    struct Rank {
-        std::uint32_t material = 0;
-        std::uint32_t ordinal = 0;
-    };
-
-    static Queue queue_for(const Material& material);
 
     /// Returns its place among the materials.
-    std::uint32_t use(const Material& material);
+    std::uint32_t use(const Material& material, bool has_details = false);
     void make_room(std::size_t sprites);
-    /// Each takes the next sprites, which have been written, into the list.
-    void enqueue(Queue queue, std::uint32_t material, std::size_t count);
-    void enqueue_sorted(std::uint32_t depth_key, const Rank& rank);
-    void stage(Queue queue, const Sprite& sprite, std::uint32_t ordinal);
+    void stage(DrawOrder::Queue queue, const Sprite& sprite);
 
     [[nodiscard]] float light_at(const Float3& point);
     /// `light` is that of the air.
@@ -92,36 +74,35 @@ private:
     void add_colliders(const Simulation& simulation, std::uint16_t light);
     /// Stages a part of the world, unless the box of its model is out of view.
     void add_scenery(std::span<const Material> materials, Sprite sprite, const AlignedBox& box);
-    void add_pool(const Pool& pool, std::size_t number, const DrawAdjuster* adjuster);
     void add_figures(const Pool& pool, std::size_t number, const DrawAdjuster* adjuster);
-    /// Writes the sprites of the rows that can be seen after those in the list.
-    void shape_rows(const Material& material);
-    void stage_rows(const Material& material, std::span<const std::uint32_t> ordinals);
-    void add_joint(std::size_t row, RibbonJoint joint);
+
+    /// `material` is the part's, or its tail's.
+    void add_pool(const Pool& pool, std::size_t number, const DrawAdjuster* adjuster,
+                  const Material& material);
+    /// Writes the sprites of the rows that can be seen after those in the list, with any details.
+    void shape_rows(const Source& source);
+    /// Takes those into the list.
+    void stage_rows(const Source& source);
+    void stage_decal(const Source& source, std::size_t row, std::size_t sprite);
+    /// Counts rows that have just been read as candidates, and lists the lights that they give.
     void add_lights();
-    void add_ribbons(const Material& material);
-    void sort_alpha();
-    /// Returns the next `count` places of the order, for the caller to fill.
-    std::span<std::uint32_t> extend_batches(DrawPass pass, std::uint32_t material, std::size_t count);
+    RibbonJoint joint_of(const Source& source, std::size_t row, Id emitter);
+    void add_joints(const Source& source, std::size_t number, const DrawAdjuster* adjuster);
+    /// Links the joints, and ends the particles of a material.
+    void add_ribbons();
+    void stage_link(const RibbonLink& link, const Material& material);
 
     Frustum frustum_{{}, 1, 0};
-    float distance_ = 0;
-    bool is_essential_ = false; ///< the pool that is being listed
-    float fraction_ = 1;
+    ListSettings settings_; ///< but for its `world`, which may be gone
     NameKey world_ = 0;
-    const Interest* interest_ = nullptr;
-    bool lists_blocks_ = true;
-    std::optional<std::size_t> only_pool_;
-    WarningHandler warn_ = ignore_warning;
+    bool is_essential_ = false;        ///< the pool that is being listed
+    bool may_be_solid_ = false;        ///< its models, wherever their alpha is 1
+    Tick now_ = 0;                     ///< the last tick of its simulation
     std::uint32_t material_count_ = 0; ///< so that materials keep their memory until `finish`
-    std::vector<Rank> ranks_;          ///< by sprite, for those that are sorted
-
-    std::array<std::vector<Run>, queue_count> queues_; ///< but for `alpha`
-    std::vector<SortItem> sorted_;                     ///< the queue `alpha`
-    bool has_alpha_models_ = false;
-    std::vector<SortItem> spare_;
+    DrawOrder draw_order_;
     std::vector<RibbonJoint> joints_;
-    std::vector<std::pair<Sprite, std::uint32_t>> links_;
+    std::vector<SpriteDetail> joint_details_;
+    std::vector<RibbonLink> links_;
     std::unique_ptr<SpriteRows> rows_ = std::make_unique<SpriteRows>();
     BlockMeshes block_meshes_;
     ColliderMeshes collider_meshes_;

@@ -343,6 +343,14 @@ void SpriteRows::cull(const Material& look, const Frustum& frustum) {
     HWY_DYNAMIC_DISPATCH(cull_rows)(look, frustum, *this);
 }
 
+std::span<const std::uint32_t> SpriteRows::keys_of_seen() {
+    for (std::size_t row = 0, next = 0; seen_count != count && row < count; ++row) {
+        depth_key[next] = depth_key[row];
+        next += is_seen[row] & 1;
+    }
+    return std::span(depth_key).first(seen_count);
+}
+
 void SpriteRows::write(const Material& look, const Frustum& frustum, Sprite* out, bool streams) const {
     HWY_DYNAMIC_DISPATCH(write_rows)(look, frustum.view, *this, out, streams);
 }

@@ -7,24 +7,6 @@
 #include "sparkwire/amount.hpp"
 
 namespace sparkwire {
-namespace {
-
-std::array<std::uint8_t, 4> average_color(const Image& image) {
-    std::array<std::uint64_t, 3> sums{};
-    std::uint64_t weight = 0;
-    for (std::size_t at = 0; at < image.pixels.size(); at += 4) {
-        for (std::size_t i = 0; i < 3; ++i) {
-            sums[i] += std::uint64_t{image.pixels[at + i]} * image.pixels[at + 3];
-        }
-        weight += image.pixels[at + 3];
-    }
-    const auto mean = [&](std::size_t i) {
-        return static_cast<std::uint8_t>(sums[i] / std::max<std::uint64_t>(weight, 1));
-    };
-    return {mean(0), mean(1), mean(2), 255};
-}
-
-} // namespace
 
 void BlockTypeTable::define(const BlockCommand& command) {
     if (types_.size() >= limits::block_types) {
@@ -43,6 +25,7 @@ void BlockTypeTable::define(const BlockCommand& command) {
     if (command.type.name != "air" && !command.has_color) {
         type_info.command.type.color =
             type_info.texture ? average_color(decode_png(*type_info.texture->bytes)) : Vertex().color;
+        type_info.command.type.color[3] = 255;
     }
     types_.insert_or_assign(command.type.name, std::move(type_info));
 }

@@ -53,4 +53,20 @@ Bytes encode_png(const Image& image) {
     return png;
 }
 
+std::array<std::uint8_t, 4> average_color(const Image& image) {
+    std::array<std::uint64_t, 3> sums{};
+    std::uint64_t weight = 0;
+    for (std::size_t at = 0; at < image.pixels.size(); at += 4) {
+        for (std::size_t i = 0; i < 3; ++i) {
+            sums[i] += std::uint64_t{image.pixels[at + i]} * image.pixels[at + 3];
+        }
+        weight += image.pixels[at + 3];
+    }
+    const auto mean = [](std::uint64_t sum, std::uint64_t count) {
+        return static_cast<std::uint8_t>(sum / std::max<std::uint64_t>(count, 1));
+    };
+    return {mean(sums[0], weight), mean(sums[1], weight), mean(sums[2], weight),
+            mean(weight, image.pixels.size() / 4)};
+}
+
 } // namespace sparkwire

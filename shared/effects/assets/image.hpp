@@ -14,4 +14,7 @@ Image decode_png(ByteSpan png);
 
 Bytes encode_png(const Image& image);
 
+/// Each texel's red, green and blue count in proportion to its alpha.
+std::array<std::uint8_t, 4> average_color(const Image& image);
+
 } // namespace sparkwire

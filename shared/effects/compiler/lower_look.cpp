@@ -192,6 +192,18 @@ float lower_look(Lowering& lowering, const EmitterTransform& transform, const Bi
     set(channel::uv, look.sheet ? sheet_rectangle(*look.sheet, scope, {lowering.compilation, birth.key})
                                 : sprite_rectangle(look.sprite, time.age_after, birth.lifetime, scope));
     channels[channel::occlusion] = scope.evaluate(look.occlusion);
+    channels[channel::emissive] = scope.evaluate(look.emissive);
+    channels[channel::dissolve] = scope.evaluate(look.dissolve);
+    const auto set_each = [&](std::size_t which, std::span<const Expression> expressions) {
+        for (const Expression& expression : expressions) {
+            channels[which++] = scope.evaluate(expression);
+        }
+    };
+    set_each(channel::custom, look.custom);
+    set_each(channel::uv_offset, look.uv_offset);
+    if (look.sheet && look.sheet->blended) {
+        set_each(channel::flipbook, *look.sheet->blended);
+    }
     return most_size / 2;
 }
 

@@ -235,6 +235,10 @@ StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, const Bi
     std::ranges::copy(shown_position(birth, travel), values.channels.begin() + channel::position);
     values.most_distance = travel.most_distance + lower_look(lowering, emitter.transform, birth, travel, time,
                                                              scope, values.channels);
+    if (const std::optional<TailLook>& tail = lowering.effect.look.tail) {
+        values.tail = timed_tail(*tail, lowering.tick_rate);
+        values.tail_places = lower_tail(lowering, *tail, birth, travel);
+    }
 
     lowering.close_states(states, scope);
     lowering.found.by_step = scope.assigned();

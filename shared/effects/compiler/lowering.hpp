@@ -293,12 +293,20 @@ float lower_look(Lowering& lowering, const EmitterTransform& transform, const Bi
                  const Travel& travel, const StepTime& time, Scope& scope,
                  std::array<Value, channel::count>& channels);
 
+/// With all but its places.
+Tail timed_tail(const TailLook& look, float tick_rate);
+
+/// As `Tail::places`.
+std::vector<Value> lower_tail(const Lowering& lowering, const TailLook& look, const BirthValues& birth,
+                              const Travel& travel);
+
 struct StepValues {
     Value fate;
     float most_distance = 0; ///< blocks from the emitter to any part of a particle; infinite if unknown
     std::optional<float> leash;
     std::array<Value, channel::count> channels;
-    std::vector<Value> tail; ///< as `Tail::places`
+    std::optional<Tail> tail;
+    std::vector<Value> tail_places;
 };
 StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, const BirthValues& birth);
 

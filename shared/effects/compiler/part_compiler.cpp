@@ -107,6 +107,9 @@ PartCompiler::PartCompiler(const Effect& effect, std::uint32_t tick_rate, const 
             assembler_.want(Pass::step, lowered_.step.channels[c]);
         }
     }
+    for (const Value value : lowered_.step.tail_places) {
+        assembler_.want(Pass::step, value);
+    }
     assembler_.want_briefly(Pass::step, lowered_.step.fate);
     for (const FiringValues& firing : lowered_.firings) {
         assembler_.want(pass_of(firing), firing.flag, true);
@@ -225,6 +228,10 @@ Part PartCompiler::part(std::vector<std::string>& parameters) {
         if (has_channel(lowered_.step, c)) {
             part.channels[c] = assembler_.result(Pass::step, lowered_.step.channels[c]);
         }
+    }
+    part.tail = lowered_.step.tail;
+    for (const Value value : lowered_.step.tail_places) {
+        part.tail->places.push_back(assembler_.result(Pass::step, value));
     }
     part.span = static_cast<std::uint32_t>(lowered_.emitter.span);
     part.life = part.horizon = lowered_.birth.horizon;

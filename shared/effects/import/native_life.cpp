@@ -19,6 +19,8 @@ struct Changing {
     Expression glow;
     Expression frame;
     Expression occlusion;
+    Expression emissive;
+    Expression dissolve;
 
     void read(Fields& fields, const NativeValues& values) {
         values.read(fields, "acceleration", acceleration);
@@ -39,6 +41,8 @@ struct Changing {
         values.read_fraction(fields, "glow", glow);
         values.read_amount(fields, "frame", frame);
         values.read_fraction(fields, "occlusion", occlusion);
+        values.read_amount(fields, "emissive", emissive);
+        values.read_fraction(fields, "dissolve", dissolve);
     }
 
     std::vector<Expression*> all() {
@@ -60,7 +64,9 @@ struct Changing {
                 &brightness,
                 &glow,
                 &frame,
-                &occlusion};
+                &occlusion,
+                &emissive,
+                &dissolve};
     }
 
     [[nodiscard]] bool has_one_drag() const { return drag[1].is(drag[0]) && drag[2].is(drag[0]); }
@@ -168,27 +174,39 @@ void read_motion(Fields& fields, const NativeValues& values, Motion& motion) {
     }
 }
 
-/// The frame that a flipbook shows.
-Expression read_native_flipbook(const Json& json, const NativeValues& values, const Sheet& sheet) {
-    Fields fields(json, "a flipbook");
+struct NativeFlipbook {
+    NativeFlipbook(const Json& json, const NativeValues& values, const Sheet& sheet) {
+        Fields fields(json, "a flipbook");
+        values.read_amount(fields, "first", first);
+        count = operate("-", sheet.columns * sheet.rows, first);
+        values.read_amount(fields, "count", count);
+        const Json* rate = fields.find("fps");
+        progress = rate != nullptr
+                       ? operate("*", Expression::variable("variable.particle_age"), values.amount(*rate))
+                       : operate("*", fraction_of_life(), count);
+        fields.read("loop", loops, &Json::boolean);
+        fields.read("backwards", backwards, &Json::boolean);
+        fields.refuse_unknown();
+    }
+
+    /// From `first`, after so many steps. If it loops, that is before it wraps round.
+    [[nodiscard]] Expression played(const Expression& steps) const {
+        const Expression last = operate("-", count, 1.0F);
+        const Expression forwards = loops ? steps : operate("math.min", steps, last);
+        return backwards ? operate("-", last, forwards) : forwards;
+    }
+
+    [[nodiscard]] Expression frame() const {
+        const Expression steps = Expression::call("whole frame", {progress});
+        return operate("+", first, played(loops ? operate("math.mod", steps, count) : steps));
+    }
+
     Expression first;
-    values.read_amount(fields, "first", first);
-    Expression count = operate("-", sheet.columns * sheet.rows, first);
-    values.read_amount(fields, "count", count);
-    const Json* rate = fields.find("fps");
-    const Expression progress =
-        rate != nullptr ? operate("*", Expression::variable("variable.particle_age"), values.amount(*rate))
-                        : operate("*", fraction_of_life(), count);
-    Expression step = Expression::call("whole frame", {progress});
+    Expression count;
+    Expression progress; ///< in frames
     bool loops = false;
     bool backwards = false;
-    fields.read("loop", loops, &Json::boolean);
-    fields.read("backwards", backwards, &Json::boolean);
-    fields.refuse_unknown();
-    const Expression last = operate("-", count, 1.0F);
-    step = loops ? operate("math.mod", step, count) : operate("math.min", step, last);
-    return operate("+", first, backwards ? operate("-", last, step) : step);
-}
+};
 
 void read_sheet(Fields& fields, const NativeValues& values, Sheet& sheet, Expression& frame) {
     if (const Json* json = fields.find("sheet")) {
@@ -197,41 +215,55 @@ void read_sheet(Fields& fields, const NativeValues& values, Sheet& sheet, Expres
         sheet.rows = static_cast<float>(sides[1].whole(1, limits::sheet_side));
     }
     fields.read("flipbook", frame,
-                [&](const Json& json) { return read_native_flipbook(json, values, sheet); });
+                [&](const Json& json) { return NativeFlipbook(json, values, sheet).frame(); });
     fields.read("patch", sheet.patch, [&](const Json& json) { return values.within(json, 0, 1); });
+}
+
+void read_frame_blending(Fields& fields, const NativeValues& values, Sheet& sheet) {
+    const Json* blends = fields.find("blend_frames");
+    if (blends == nullptr || !blends->boolean()) {
+        return;
+    }
+    if (sheet.patch) {
+        blends->fail(R"(frames with a "patch" cannot be blended)");
+    }
+    if (const Json* json = fields.find("flipbook"); json != nullptr && fields.find("frame") == nullptr) {
+        const NativeFlipbook flipbook(*json, values, sheet);
+        sheet.blended = {flipbook.played(flipbook.progress), flipbook.first, flipbook.count};
+    } else {
+        const float cells = sheet.columns * sheet.rows;
+        sheet.blended = {Expression::call("math.clamp", {sheet.frame, 0.0F, cells - 1}), 0.0F, cells};
+    }
+}
+
+/// From a list, which may be absent, of at least `least` values.
+void read_values(const Json* list, std::size_t least, const NativeValues& values,
+                 std::span<Expression> target) {
+    if (list != nullptr) {
+        std::ranges::transform(list->items(least, target.size()), target.begin(),
+                               [&](const Json& item) { return values.value(item); });
+    }
+}
+
+/// The world's light would not suit these.
+bool lights_itself(Fields& fields) {
+    const Json* blend = fields.find("blend");
+    return fields.find("emissive") != nullptr ||
+           (blend != nullptr && blend->text() != "alpha" && blend->text() != "cutout");
 }
 
 void read_material(Fields& fields, Library& library, Look& look) {
     Material& material = look.material;
-    fields.read("texture", look.texture, [&](const Json& name) { return library.texture(name); });
-    material.smooth = true;
-    fields.read("filter", material.smooth, [](const Json& json) {
-        return choose<bool>(json, {{"smooth", true}, {"pixel", false}});
-    });
-    fields.read("blend", material.blend, [](const Json& json) {
-        return choose<Blend>(
-            json, {{"alpha", Blend::alpha}, {"additive", Blend::additive}, {"cutout", Blend::cutout}});
-    });
+    fields.read("decal", material.decal_angle, read_decal_angle);
+    material.facing = material.is_decal() ? Facing::plane_xz : material.facing;
     fields.read("facing", material.facing, [](const Json& json) {
         return choose<Facing>(json, {{"camera", Facing::screen},
                                      {"upright", Facing::upright_screen},
                                      {"flat", Facing::plane_xz},
                                      {"velocity", Facing::streak}});
     });
-    fields.read("softness", material.softness, [](const Json& json) {
-        if (json.real() < 0) {
-            json.expected("0 or more");
-        }
-        return json.real();
-    });
     fields.read("ribbon", material.ribbon, &Json::boolean);
     fields.read("model", material.model, [&](const Json& name) { return library.mesh(name); });
-    fields.read("lighting", material.shading, [](const Json& json) {
-        return choose<Shading>(json,
-                               {{"faces", Shading::faces}, {"up", Shading::up}, {"none", Shading::none}});
-    });
-    fields.read("shadows", material.shadows, &Json::boolean);
-    fields.read("material", material.tag, read_name);
     if (material.ribbon && material.model) {
         fields.need("ribbon").fail("a ribbon cannot be made of models");
     }
@@ -254,7 +286,7 @@ void read_native_life(const NativeReader& reader) {
     read_motion(fields, values, motion);
     read_material(fields, reader.library, look);
 
-    Changing changing{.glow = look.material.blend == Blend::additive ? 1.0F : 0.0F};
+    Changing changing{.glow = lights_itself(fields) ? 1.0F : 0.0F};
     changing.drag.fill(Expression());
     read_sheet(fields, values, look.sheet.emplace(), changing.frame);
     changing.read(fields, values);
@@ -274,7 +306,13 @@ void read_native_life(const NativeReader& reader) {
     look.brightness = changing.brightness;
     look.glow = changing.glow;
     look.occlusion = changing.occlusion;
+    look.emissive = changing.emissive;
+    look.dissolve = changing.dissolve;
     look.sheet->frame = changing.frame;
+    read_frame_blending(fields, values, *look.sheet);
+    read_values(fields.find("custom"), 1, values, look.custom);
+    read_values(fields.find("uv_offset"), 2, values, look.uv_offset);
+    read_native_material(reader);
 
     if (const Json* rotation = fields.find("rotation");
         rotation != nullptr && rotation->is(Json::Kind::object)) {

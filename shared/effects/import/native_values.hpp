@@ -95,4 +95,10 @@ std::string read_sound(const Json& json);
 void read_native_birth(const NativeReader& reader);
 void read_native_life(const NativeReader& reader);
 
+/// As `Material::decal_angle`.
+float read_decal_angle(const Json& json);
+
+/// Call once the emitter's shape and its values are known.
+void read_native_material(const NativeReader& reader);
+
 } // namespace sparkwire

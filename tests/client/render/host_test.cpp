@@ -113,7 +113,8 @@ TEST_CASE_METHOD(RenderFixture, "a game's depth hides sprites, and its depth tex
     CHECK_THAT(at(0, 0), close_to({target.depth_texture != 0 ? 64 : 128, 0, 0}));
 }
 
-TEST_CASE("1,000 emitters of four textures take a draw call for each kind of blending", "[render]") {
+TEST_CASE("1,000 emitters of four textures take one draw call if they are solid, and one if not",
+          "[render]") {
     std::map<std::string, std::string> effects;
     std::string script;
     const std::array textures{"puff", "dot", "star", "glow"};
@@ -133,7 +134,7 @@ TEST_CASE("1,000 emitters of four textures take a draw call for each kind of ble
     Painter painter;
     painter.draw(playing.viewer(), OrbitCamera{.distance = 50}.view(), offscreen.viewport());
     CHECK((painter.statistics().submitted == alive && alive >= 4000));
-    CHECK(painter.statistics().draw_calls == 3);
+    CHECK(painter.statistics().draw_calls == 2);
 }
 
 TEST_CASE("A steady frame allocates nothing in our code", "[render]") {

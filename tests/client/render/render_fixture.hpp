@@ -4,6 +4,7 @@
 #include "client/render/backdrop.hpp"
 #include "client/render/offscreen.hpp"
 #include "client/render/renderer.hpp"
+#include "client/view/draw/list_maker.hpp"
 #include "shared/platform/content.hpp"
 #include "tests/support/playing.hpp"
 
@@ -55,8 +56,10 @@ public:
 
     const Image& draw_list(const Assets& textures) {
         draw_calls = renderer->draw(list, textures, target);
-        return picture_ = offscreen.picture();
+        return take_picture();
     }
+
+    const Image& take_picture() { return picture_ = offscreen.picture(); }
 
     [[nodiscard]] Rgb at(double x, double y, double z = 0) const {
         const auto along = [&](const Float3& axis) {

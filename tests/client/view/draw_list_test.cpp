@@ -88,7 +88,7 @@ TEST_CASE("what lies wholly outside the view or too far away is culled", "[draw]
     CHECK(frustum.touches(frustum.from_eye(position), 0.7071F) == is_kept);
 }
 
-TEST_CASE("solid sprites come first, and additive ones last and unsorted", "[draw]") {
+TEST_CASE("solid sprites come first, and additive ones take their place among those that cover", "[draw]") {
     ListMaker list;
     list.begin({.field_of_view = 170}, 1);
     for (const double z : {-1, -9, -2}) {
@@ -97,8 +97,8 @@ TEST_CASE("solid sprites come first, and additive ones last and unsorted", "[dra
     list.add({.blend = Blend::alpha}, std::array{at({0, 0, -3})});
     list.add({.blend = Blend::cutout}, std::array{at({0, 0, -4})});
     list.finish();
-    CHECK(coordinates(list, 2) == std::vector<float>{-4, -3, -1, -9, -2});
-    CHECK(list.batches().size() == 3);
+    CHECK(coordinates(list, 2) == std::vector<float>{-4, -9, -3, -1, -2});
+    CHECK(list.batches().size() == 2);
 }
 
 TEST_CASE("sprites that cannot be seen are left out", "[draw]") {

@@ -99,6 +99,10 @@ std::vector<SchemaSample> schema_samples() {
         {"bouncing_collision", "/collision", R"({"type": "bounce"})"},
         {"bounds", "/bounds", R"({"min": [0, 0, 0], "max": [1, 1, 1]})"},
         {"phase", "/phases/0", "{}"},
+        {"edge", "/edge", "{}"},
+        {"rim", "/rim", "{}"},
+        {"decal", "/decal", "{}"},
+        {"tail", "/tail", "{}"},
         {"flipbook", "/flipbook", "{}"}};
     for (const std::string type : {"point", "sphere", "disc", "box"}) {
         samples.push_back({type + "_shape", "/shape", Document{{"type", type}}.dump()});
