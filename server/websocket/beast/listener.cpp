@@ -100,26 +100,29 @@ private:
     void await_connection() {
         is_accepting_ = true;
         acceptor_.async_accept(io_.get_executor(), remote_, [this](BoostError error, BoostSocket socket) {
-            is_accepting_ = false;
             if (!acceptor_.is_open()) {
                 return;
             }
             if (error) { // running out of descriptors would fail again at once, so the next poll goes on
+                is_accepting_ = false;
                 log_event(spdlog::level::warn, "accept_failed",
                           "cannot accept a connection on " + url + ": " + error.message());
-                return;
+            } else if (accept(std::move(socket)) && context_.tls) {
+                // The next waits its turn behind the handshakes' work, so that work cannot pile up.
+                net::post(context_.handshake_io, [this] { net::post(io_, [this] { await_connection(); }); });
+            } else {
+                await_connection();
             }
-            accept(std::move(socket));
-            await_connection();
         });
     }
 
-    void accept(BoostSocket socket) {
+    /// False if a limit has no room for it.
+    bool accept(BoostSocket socket) {
         std::optional<WebSocketClient> client = context_.policy.accept(
             {remote_.address().to_string(), remote_.port()}, std::chrono::steady_clock::now());
         if (!client || connections_.size() >= limits::websocket_connections) {
             context_.count(&WebSocketCounters::put_off);
-            return;
+            return false;
         }
         make_room_for_handshake();
         const auto connection =
@@ -127,6 +130,7 @@ private:
         connections_.push_back(connection);
         opening_.push_back(connection);
         connection->start();
+        return true;
     }
 
     void make_room_for_handshake() {

@@ -155,7 +155,7 @@ TEST_CASE("A bad frame closes its own WebSocket with the RFC's code, with or wit
         socket.upgrade().send(frames);
         CHECK_THAT(socket.await_close(), StartsWith(close));
     }
-    watched.await_stats([](const ServerStats& stats) { return stats.websocket.sessions == 1; });
+    watched.await_stats([&](const ServerStats& stats) { return stats.websocket.faults >= cases.size(); });
     CHECK(watched.server.stats().websocket.faults == cases.size());
     watched.check_nothing_lost();
 }
@@ -238,9 +238,10 @@ TEST_CASE("A flood of silent connections pushes out its own oldest, and a viewer
         flood.emplace_back(watched.url).send(upgrades ? upgrade_request() : "GET");
     }
     if (upgrades) {
-        CHECK_THAT(oldest.await_close(), StartsWith("1008 no viewer"));
+        CHECK_THAT(oldest.await_close(), Contains("newer connections need the room"));
     } else {
         await_end_of(oldest);
+        CHECK(watched.server.stats().websocket.put_off == 1);
     }
     CHECK(WebViewer(watched.url).await_answer().frames != 0);
     flood.clear();
@@ -300,7 +301,7 @@ TEST_CASE("Clients that stall at any point are let go, and a slow reader's queue
     secure.check_nothing_lost();
 }
 
-TEST_CASE("With TLS, plain and abandoned handshakes fail alone", "[websocket]") {
+TEST_CASE("With TLS, plain, abandoned and surplus handshakes fail alone", "[websocket]") {
     const Folder folder;
     const WebSocketSettings tls = tls_websocket(folder);
     WatchedServer watched({.websocket = tls}, {.certificate = folder.path("site.pem")});
@@ -312,7 +313,13 @@ TEST_CASE("With TLS, plain and abandoned handshakes fail alone", "[websocket]") 
     CHECK_THAT(RawWebSocket(watched.url, folder.path("site.pem"))
                    .ask(upgrade_request("Origin: https://example.com\r\n")),
                StartsWith("HTTP/1.1 403"));
-    const RawWebSocket still_in_handshake(watched.url);
+    raise_descriptor_limit();
+    std::deque<RawWebSocket> in_handshake; // which they still are when the server stops
+    while (in_handshake.size() <= limits::open_handshakes) {
+        in_handshake.emplace_back(watched.url);
+    }
+    await_end_of(in_handshake.front());
+    CHECK(WebViewer(watched.url, {.certificate = folder.path("site.pem")}).await_answer().frames != 0);
     watched.check_nothing_lost();
 }
 
