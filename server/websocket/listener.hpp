@@ -19,7 +19,7 @@ public:
     /// settings cannot be used.
     WebSocketListener(const Address& local, const WebSocketSettings& settings, std::uint32_t per_address,
                       OnOpen on_open);
-    ~WebSocketListener();
+    ~WebSocketListener(); // NOLINT(bugprone-exception-escape): only if memory runs out
 
     /// With the port that was picked, if it was 0.
     [[nodiscard]] std::string url() const;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view any_origin = "*";
 
-struct Origin {
+struct WebOrigin {
     std::string scheme;
     std::string host;                  ///< an IPv6 address is in brackets
     std::optional<std::uint16_t> port; ///< unless it is the scheme's default
@@ -42,13 +42,13 @@ bool is_origin_host(std::string_view host) {
 }
 
 /// SCHEME://HOST or SCHEME://HOST:PORT, and nothing else.
-std::optional<Origin> parse_origin(std::string_view given) {
+std::optional<WebOrigin> parse_origin(std::string_view given) {
     const std::string text = lower_case(given);
     const std::size_t scheme_end = text.find("://");
     if (scheme_end == std::string::npos) {
         return std::nullopt;
     }
-    Origin origin{text.substr(0, scheme_end), text.substr(scheme_end + 3)};
+    WebOrigin origin{text.substr(0, scheme_end), text.substr(scheme_end + 3)};
     if (const std::size_t colon = origin.host.rfind(':');
         colon != std::string::npos && !origin.host.ends_with(']')) {
         origin.port = parse_number<std::uint16_t>(origin.host.substr(colon + 1));
@@ -85,7 +85,7 @@ AllowedOrigins::AllowedOrigins(const Names& others) : others_(others.size()) {
 
 bool AllowedOrigins::contains(std::string_view header) const {
     const auto is_listed = [this](std::string_view text) { return std::ranges::count(others_, text) != 0; };
-    const std::optional<Origin> origin = parse_origin(header);
+    const std::optional<WebOrigin> origin = parse_origin(header);
     return is_listed(any_origin) || (origin && (origin->is_loopback() || is_listed(origin->text())));
 }
 

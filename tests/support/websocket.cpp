@@ -1,6 +1,7 @@
 #include "tests/support/websocket.hpp"
 
 #include "shared/platform/content.hpp"
+#include "shared/simulation/text/bytes.hpp"
 #include "sparkwire/error.hpp"
 #include "tests/support/process.hpp"
 

@@ -186,7 +186,7 @@ WebSocketListener::WebSocketListener(const Address& local, const WebSocketSettin
                                      std::uint32_t per_address, OnOpen on_open)
     : acceptor_(std::make_unique<Acceptor>(local, settings, per_address, std::move(on_open))) {}
 
-WebSocketListener::~WebSocketListener() {
+WebSocketListener::~WebSocketListener() { // NOLINT(bugprone-exception-escape)
     close();
 }
 

@@ -3,11 +3,13 @@
 #include "server/websocket/listener.hpp"
 #include "shared/platform/dtls/certificate.hpp"
 #include "shared/platform/this_process.hpp"
+#include "shared/simulation/text/bytes.hpp"
 #include "shared/simulation/text/wording.hpp"
 #include "sparkwire/server.hpp"
 #include "tests/support/playing.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/seeded_random.hpp"
+#include "tests/support/transfers.hpp"
 #include "tests/support/websocket.hpp"
 
 #include <catch2/catch.hpp>
@@ -181,6 +183,18 @@ TEST_CASE("A message may come in fragments among pings, and one that is no datag
     watched.check_nothing_lost();
 }
 
+TEST_CASE("A texture that is many times the queue's size arrives with no rejoin", "[websocket]") {
+    const std::unique_ptr<Scene> scene = textured_scene(1, 8 * limits::websocket_backlog_bytes, 0);
+    Server server({.effects = {scene->folder().path()},
+                   .script = scene->script(),
+                   .wait_for_viewers = 1,
+                   .websocket = plain_websocket});
+    const WebViewer viewer(server.addresses().websocket);
+    await([&] { return viewer.seen().frames > 1; }, [] { return "the texture never came"; });
+    CHECK(viewer.seen().rejoins == 0);
+    CHECK(server.viewers().at(0).traffic.asset_bytes > 7 * limits::websocket_backlog_bytes);
+}
+
 TEST_CASE("Requests and frames with random damage disturb no viewer", "[websocket]") {
     WatchedServer watched;
     SeededRandom rng(22);
@@ -214,7 +228,9 @@ TEST_CASE("A flood of frames is read only at the limit's pace", "[websocket]") {
         floods.emplace_back(watched.url).upgrade().send(bytes);
     }
     constexpr double burst = limits::websocket_intake_burst / limits::websocket_frame_cost;
-    watched.await_stats([](const ServerStats& stats) { return stats.websocket.datagrams_received > burst; });
+    watched.await_stats([](const ServerStats& stats) {
+        return static_cast<double>(stats.websocket.datagrams_received) > burst;
+    });
     const WebSocketCounters counters = watched.server.stats().websocket;
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - began;
     // The margin is for the last read's frames, and the good viewer's.
