@@ -49,6 +49,13 @@ std::map<Setting, std::uint32_t> terms_of(const sparkwire_caps* given) {
     return terms;
 }
 
+EventTarget target_of(const sparkwire_target* given) {
+    const sparkwire_target target = sized(given, "target");
+    return given != nullptr
+               ? EventTarget{.at = std::to_array(target.at), .entity = unless_zero(target.entity)}
+               : EventTarget();
+}
+
 Event event_of(const sparkwire_event& event) {
     constexpr std::uint64_t too_many = std::numeric_limits<std::uint32_t>::max(); // and so refused
     return {.at = std::to_array(event.at),
@@ -58,7 +65,8 @@ Event event_of(const sparkwire_event& event) {
             .velocity = direction_of(event.velocity),
             .count = unless_zero(static_cast<std::uint32_t>(std::min(event.count, too_many))),
             .key = unless_zero(event.key),
-            .json = text_of(event.json)};
+            .json = text_of(event.json),
+            .target = target_of(event.target)};
 }
 
 /// A caller's array of `count` items, each of `width` numbers. No shape has more items than a mesh has
@@ -302,6 +310,7 @@ Event server_event_of(const sparkwire_event* given) {
     const sparkwire_event event = sized(given, "event");
     Event ours = event_of(event);
     ours.anchor = anchor_of(event.anchor);
+    ours.target.anchor = anchor_of(sized(event.target, "target").anchor);
     ours.world = if_given(event.world);
     ours.to = audience_of(event.to);
     ours.predicted_by = text_of(event.predicted_by);

@@ -109,7 +109,8 @@ Viewer::Parts::Parts(const ViewerSettings& settings, const Connect& connect, con
 void Viewer::Parts::play(const std::string& effect, const Event& event, bool once) {
     EmitCommand command{effect};
     apply_event(event, once, command);
-    if (command.anchor || command.options->delay != 0) {
+    const std::optional<GivenTarget>& target = command.options->target;
+    if (command.anchor || (target && target->anchor) || command.options->delay != 0) {
         throw Error(R"(a viewer plays its own effects at once and on entities, with no "delay" or "anchor")");
     }
     Start start = stamp_start(command, local_effects.new_id(), 0, once);
@@ -271,6 +272,7 @@ void Viewer::preload(const std::string& effect) {
     Start unused;
     parts_->effects.set_tick_rate(tick_rate());
     parts_->effects.resolve({effect}, unused);
+    parts_->effects.resolve({.effect = effect, .options = EmitOptions{.target = GivenTarget()}}, unused);
 }
 
 void Viewer::emit(const std::string& effect, const Event& event) {
@@ -314,6 +316,11 @@ const DrawList& Viewer::draw_list(const View& view, float aspect, const DrawSett
         orders.drawn_pose_of = [&parts](Id root) {
             const TrackedEmitter* tracked = parts.playhead.history().find(root);
             return tracked != nullptr ? parts.entity_poses.drawn_pose_of(tracked->history.start)
+                                      : std::nullopt;
+        };
+        orders.drawn_target_of = [&parts](Id root) {
+            const TrackedEmitter* tracked = parts.playhead.history().find(root);
+            return tracked != nullptr ? parts.entity_poses.drawn_target_of(tracked->history.start)
                                       : std::nullopt;
         };
     }

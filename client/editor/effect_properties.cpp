@@ -226,7 +226,7 @@ std::vector<Offer> offers_for(const Json& json, Library& library) {
     bool emits = false;
     for (const Json* layer = &json; layer != nullptr;) {
         for (const Json& member : layer->members()) {
-            emits = emits || is_among({"burst", "rate", "trail"}, member.key());
+            emits = emits || is_among({"burst", "rate", "trail", "beam"}, member.key());
             offer({member.key(), text_of(member), true});
         }
         const Json* base = layer->find("extends");

@@ -66,6 +66,9 @@ std::shared_ptr<const Definition> OwnEffects::resolve(const EmitCommand& command
     start.effect = resolved_effect.version->define.number;
     start.arguments = std::move(resolved_effect.arguments);
     start.extent = resolved_effect.extent;
+    if (!resolved_effect.version->effect->has_target()) {
+        start.target = {};
+    }
     return compiled_->definitions.at(start.effect);
 }
 

@@ -47,6 +47,11 @@ void PendingEmitters::pass(Frame& frame, const std::function<bool(const Define&)
             history.path.push_back(
                 {frame.tick, move->second.place, move->second.jumps, move->second.attitude});
         }
+        if (const auto move = moves.find(history.start.target->anchor);
+            move != moves.end() && history.start.target && !history.stop) {
+            keep(sizeof(Sample));
+            history.target_path.push_back({frame.tick, move->second.place, move->second.jumps});
+        }
         if (defines_.contains(history.start.effect)) {
             ++waiting;
         } else {

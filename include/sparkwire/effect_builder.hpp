@@ -40,6 +40,8 @@ public:
     EffectBuilder& lifetime(const Amount& least, const Amount& most) { return lifetime({least, most}); }
     EffectBuilder& shape(const std::string& type, const Members& more = {});
     EffectBuilder& pattern(const std::string& type, const Amount& count, const Members& more = {});
+    EffectBuilder& beam(const Members& fields = {}) { return set("beam", Amount::object(fields)); }
+    EffectBuilder& toward_target(const Amount& value) { return set("toward_target", value); }
 
     EffectBuilder& velocity(const Amount& base) { return set_in("velocity", "base", base); }
     EffectBuilder& spread(const Amount& speed) { return set_in("velocity", "spread", speed); }

@@ -29,6 +29,13 @@ struct Pose {
     std::optional<bool> sneaking; ///< on a server only
 };
 
+/// What an effect aims at, such as the far end of a beam. With no field given, there is no target.
+struct EventTarget {
+    std::optional<Position> at; ///< from the anchor or the entity, if there is one
+    AnchorRef anchor;
+    std::optional<std::uint64_t> entity; ///< on a server, by that entity's anchor
+};
+
 /// docs/reference/commands.md describes each field under its name. A viewer has no use for `anchor`, `world`,
 /// `to` and `predicted_by`, so one event can serve a prediction and the server's answer to it.
 struct Event {
@@ -46,6 +53,7 @@ struct Event {
     std::optional<std::uint64_t> key; ///< of a prediction
     std::string predicted_by;         ///< the viewer that has played it under `key`
     std::string json;                 ///< any other fields, as an object: `R"({"yaw": 90, "delay": 0.5})"`
+    EventTarget target;
 };
 
 /// Each makes `count` copies of every birth. `more` are the other fields in docs/reference/spawning.md.

@@ -67,6 +67,14 @@ typedef struct sparkwire_audience {
     sparkwire_names except;
 } sparkwire_audience;
 
+/// What an effect aims at, such as the far end of a beam.
+typedef struct sparkwire_target {
+    size_t size;
+    double at[3];            ///< from the `anchor` or the `entity`, if there is one
+    sparkwire_anchor anchor; ///< on a server only
+    uint64_t entity;         ///< from 1; on a server, by that entity's anchor
+} sparkwire_target;
+
 /// One playing of an effect. docs/reference/commands.md describes the fields. A viewer has no use for
 /// `anchor`, `world`, `to` and `predicted_by`, so one event can serve a prediction and the server's answer to
 /// it.
@@ -83,7 +91,8 @@ typedef struct sparkwire_event {
     const char* world;
     const char* predicted_by; ///< the viewer that has played it under `key`
     const sparkwire_audience* to;
-    const char* json; ///< any other fields, such as "params" and "pattern", as an object
+    const char* json;               ///< any other fields, such as "params" and "pattern", as an object
+    const sparkwire_target* target; ///< NULL for none
 } sparkwire_event;
 
 /// Where something is, and how it stands. It replaces the whole of the pose before.

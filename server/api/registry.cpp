@@ -122,18 +122,25 @@ bool Registry::has(std::uint64_t number) const {
     return handles_.contains(number) && !inbox.ended();
 }
 
-AnchorRef Registry::anchor_of(const Event& event) const {
-    if (event.anchor.number || !event.entity) {
-        return event.anchor;
+AnchorRef Registry::anchor_of(const AnchorRef& given, const std::optional<std::uint64_t>& entity) const {
+    if (given.number || !entity) {
+        return given;
     }
     const Inbox::Lock lock = inbox.lock();
-    const auto after = entities_.upper_bound({*event.entity, UINT64_MAX});
-    if (after == entities_.begin() || std::prev(after)->first != *event.entity) {
-        throw Error(fmt::format("no anchor stands for entity {}", *event.entity));
+    const auto after = entities_.upper_bound({*entity, UINT64_MAX});
+    if (after == entities_.begin() || std::prev(after)->first != *entity) {
+        throw Error(fmt::format("no anchor stands for entity {}", *entity));
     }
     AnchorRef newest;
     newest.number = std::prev(after)->second;
     return newest;
+}
+
+std::optional<std::string> Registry::id_of_target(const EventTarget& target) {
+    const AnchorRef anchor = anchor_of(target.anchor, target.entity);
+    const Inbox::Lock lock = inbox.lock();
+    require(anchor);
+    return id_of_anchor(anchor);
 }
 
 bool Registry::emit(EmitCommand&& command, const AnchorRef& anchor, unsigned priority) {

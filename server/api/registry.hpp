@@ -36,8 +36,12 @@ public:
 
     [[nodiscard]] const KnownEffect& effect(const EffectHandle& handle) const;
 
-    /// The event's own, or else the one that stands for its entity.
-    [[nodiscard]] AnchorRef anchor_of(const Event& event) const;
+    /// The one that is given, or else the one that stands for the entity.
+    [[nodiscard]] AnchorRef anchor_of(const AnchorRef& given,
+                                      const std::optional<std::uint64_t>& entity) const;
+
+    /// The id of the target's anchor, if it has one.
+    [[nodiscard]] std::optional<std::string> id_of_target(const EventTarget& target);
 
     /// Does the slow part of a command on this thread. It waits for the server.
     void prepare(const Command& command);

@@ -9,13 +9,16 @@ namespace sparkwire {
 namespace {
 
 /// Completes a command from an event, and returns the anchor that it follows.
-AnchorRef complete(EmitCommand& command, const Event& event, bool once, const Registry& registry) {
+AnchorRef complete(EmitCommand& command, const Event& event, bool once, Registry& registry) {
     if (event.key.has_value() == event.predicted_by.empty()) {
         throw Error(R"(a "key" and "predicted_by", the name of the viewer that has played it, go together)");
     }
-    const AnchorRef anchor = registry.anchor_of(event);
+    const AnchorRef anchor = registry.anchor_of(event.anchor, event.entity);
     command.anchor = id_of_anchor(anchor);
     apply_event(event, once, command);
+    if (event.target.anchor.number || event.target.entity) {
+        command.options.edit().target.value().anchor = registry.id_of_target(event.target);
+    }
     return anchor;
 }
 

@@ -19,6 +19,7 @@ std::uint32_t fold_seed(std::uint64_t number) {
 }
 
 Start stamp_start(const EmitCommand& command, Id id, std::uint32_t base_seed, bool once) {
+    const std::optional<GivenTarget>& target = command.options->target;
     return {.id = id,
             .seed = command.seed         ? fold_seed(*command.seed)
                     : command.prediction ? scramble(fold_seed(command.prediction->key))
@@ -28,7 +29,9 @@ Start stamp_start(const EmitCommand& command, Id id, std::uint32_t base_seed, bo
             .world = command.world.value_or(""),
             .attitude = command.options->attitude.applied_to({}),
             .entity = command.entity,
-            .prediction = command.prediction};
+            .prediction = command.prediction,
+            .target = target ? EmitterTarget{.place = place_of(target->at), .entity = target->entity}
+                             : Boxed<EmitterTarget>()};
 }
 
 const EmitCommand* emitter_in(const Command& command) {

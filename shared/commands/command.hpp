@@ -2,12 +2,12 @@
 // gives it to an authority.
 #pragma once
 
-#include "shared/commands/boxed.hpp"
 #include "shared/commands/collider_command.hpp"
 #include "shared/effects/compiler/effect_overrides.hpp"
 #include "shared/effects/import/animation_choice.hpp"
 #include "shared/effects/import/imported.hpp"
 #include "shared/simulation/timeline/attitude_change.hpp"
+#include "shared/simulation/timeline/boxed.hpp"
 
 #include <map>
 #include <optional>
@@ -20,8 +20,16 @@ namespace sparkwire {
 /// a text is a colour or a block. Of two for one variable, the last counts.
 using Parameters = std::vector<std::pair<std::string, Json>>;
 
+/// Each field is as the emitter's own in `EmitCommand`.
+struct GivenTarget {
+    Position at{};
+    std::optional<std::string> anchor;
+    std::optional<std::uint64_t> entity;
+};
+
 /// What most events leave out.
 struct EmitOptions {
+    std::optional<GivenTarget> target;
     Audience audience;
     AttitudeChange attitude; ///< if it has no anchor
     EffectOverrides overrides;
@@ -89,23 +97,23 @@ struct MoveCommand {
     std::optional<std::uint64_t> entity; ///< for emitters that begin on it from now on
 };
 
-/// Forgets an anchor, and stops the emitters that were started on it.
+/// Forgets an anchor, and stops the emitters that were started on it or with it as their target.
 struct ReleaseCommand {
     std::string id;
 };
 
 /// The emitters that were started with an id or on an anchor of that name, for as long as they have
 /// particles; or one by its number.
-using Target = std::variant<std::string, Id>;
+using EmitterSelector = std::variant<std::string, Id>;
 
 /// Takes emitters away at once, with their particles.
 struct RemoveCommand {
-    Target target;
+    EmitterSelector emitters;
 };
 
 /// Changes whom emitters are addressed to, with an anchor's attractors and its events that are delayed.
 struct AudienceCommand {
-    Target target;
+    EmitterSelector emitters;
     Audience audience;
 
     // What a dumped log adds.
@@ -225,7 +233,7 @@ Place place_of(const Position& position);
 /// A seed of 32 bits. Numbers that fit in those stay as they are.
 std::uint32_t fold_seed(std::uint64_t number);
 
-/// The entry that begins an emitter, without its effect, anchor or audience. A command with no seed gets one
+/// The entry that begins an emitter, without its effect, anchors or audience. A command with no seed gets one
 /// from its prediction's key, so that viewer and server agree, or else from `base_seed` and `id`.
 Start stamp_start(const EmitCommand& command, Id id, std::uint32_t base_seed, bool once);
 

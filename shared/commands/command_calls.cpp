@@ -23,6 +23,7 @@ void apply_json(const Event& event, bool once, EmitCommand& command) {
         {"pattern", event.pattern.has_value()},
         {"to", event.to != Audience()},
         {"key", event.key.has_value()},
+        {"target", command.options->target.has_value()},
         {"trail", overrides.trail.has_value()},
         {"animation", command.options->animation_choice.has_value()}};
     for (const Json& member : json.members()) {
@@ -90,6 +91,9 @@ void apply_event(const Event& event, bool once, EmitCommand& command) {
         command.prediction.emplace(Prediction{*event.key, event.predicted_by});
     }
     command.params = parameters_from(event.params);
+    if (const EventTarget& target = event.target; target.at || target.anchor.number || target.entity) {
+        command.options.edit().target = {.at = target.at.value_or(Position()), .entity = target.entity};
+    }
     if (!event.to.is_everyone() || !event.to.viewers.empty() || !event.to.groups.empty() || event.velocity ||
         event.count || event.pattern || !event.json.empty()) {
         apply_options(event, once, command);

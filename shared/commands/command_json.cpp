@@ -48,6 +48,25 @@ AttitudeChange read_attitude(Fields& fields) {
     return change;
 }
 
+GivenTarget read_target(const Json& json) {
+    if (json.is(Json::Kind::list)) {
+        return {read_position(json)};
+    }
+    if (!json.is(Json::Kind::object)) {
+        return {.anchor = read_name(json)};
+    }
+    Fields fields(json, "a target");
+    GivenTarget target;
+    fields.read("at", target.at, read_position);
+    fields.read("anchor", target.anchor, read_name);
+    fields.read("entity", target.entity, &Json::bits);
+    fields.refuse_unknown();
+    if (fields.find("at") == nullptr && !target.anchor && !target.entity) {
+        json.fail(R"(a target needs "anchor" or "at")");
+    }
+    return target;
+}
+
 void read_model_fields(Fields& fields, AnimationChoice& animation_choice) {
     fields.read("animation", animation_choice.animation, read_name);
     fields.read("loop", animation_choice.loops, &Json::boolean);
@@ -58,6 +77,7 @@ void read_model_fields(Fields& fields, AnimationChoice& animation_choice) {
 }
 
 void read_effect_fields(Fields& fields, EmitOptions& options) {
+    fields.read("target", options.target, read_target);
     fields.read("number", options.number, read_number);
     fields.read("past", options.past, read_past);
     fields.read("scope", options.scope, read_number);
@@ -95,9 +115,10 @@ EmitCommand read_emitter(Fields& fields, EmitCommand emitter, bool once) {
     return emitter;
 }
 
-Target read_target(Fields& fields) {
+EmitterSelector read_selector(Fields& fields) {
     const Json* number = fields.find("number");
-    return number != nullptr ? Target(read_number(*number)) : Target(read_name(fields.need("id")));
+    return number != nullptr ? EmitterSelector(read_number(*number))
+                             : EmitterSelector(read_name(fields.need("id")));
 }
 
 Command read_burst(Fields& fields) {
@@ -154,7 +175,7 @@ Command read_release(Fields& fields) {
 }
 
 Command read_remove(Fields& fields) {
-    return RemoveCommand{read_target(fields)};
+    return RemoveCommand{read_selector(fields)};
 }
 
 Command read_clear(Fields& fields) {
@@ -169,7 +190,7 @@ Command read_clear(Fields& fields) {
 }
 
 Command read_audience_change(Fields& fields) {
-    AudienceCommand change{read_target(fields), read_audience(fields.need("to"))};
+    AudienceCommand change{read_selector(fields), read_audience(fields.need("to"))};
     fields.read("scope", change.scope, read_number);
     fields.read("breaks_trail", change.breaks_trail, &Json::boolean);
     return change;

@@ -87,10 +87,17 @@ void check_options(const EmitCommand& command) {
         throw FieldError("anchor",
                          R"(it stands as its anchor does, so give angles, "scale" and "sneaking" to "move")");
     }
+    if (options->target && !Place::can_be_at(options->target->at)) {
+        throw FieldError("target", fmt::format(R"("target" must be within {:.0f} blocks of the origin)",
+                                               limits::coordinate));
+    }
     if (options->animation_choice) {
         check_name("animation", options->animation_choice->animation);
         if (overrides.count || overrides.pattern) {
             throw FieldError("model", R"(a model takes no "count" or "pattern")");
+        }
+        if (options->target) {
+            throw FieldError("model", R"(a model takes no "target")");
         }
     }
 }

@@ -28,6 +28,9 @@ std::string random_effect(SeededRandom& rng);
 /// It is essential, and has few enough particles whatever a command does to it. Most of them occlude.
 std::string random_essential_effect(SeededRandom& rng);
 
+/// A beam, with particles that are born on the way to its target or chase that.
+std::string random_beam(SeededRandom& rng);
+
 /// One burst that is large enough for threads to share, and lasts a few ticks.
 std::string random_crowd(SeededRandom& rng, std::uint32_t tick_rate);
 

@@ -1,6 +1,21 @@
 #include "tests/laws/oracle.hpp"
 
+#include <cmath>
+
 namespace sparkwire::test {
+namespace {
+
+/// The nearest point of a line is one of its ends, unless both of the angles there are acute.
+bool passes_near(const Place& from, const Place& to, const Place& place, double blocks) {
+    const double length = from.squared_distance(to);
+    const double first = from.squared_distance(place);
+    const double second = to.squared_distance(place);
+    const bool is_beside = first < length + second && second < length + first;
+    return (is_beside ? first - std::pow(length + first - second, 2) / (4 * length)
+                      : std::min(first, second)) <= blocks * blocks;
+}
+
+} // namespace
 
 Oracle::Oracle(const Timeline& timeline) {
     for (const Frame& frame : timeline.frames) {
@@ -15,7 +30,10 @@ Oracle::Oracle(const Timeline& timeline) {
         everything_.run_tick();
         for (const Id id : everything_.finished()) {
             if (lives_.contains(id)) {
-                lives_.at(id).spent = true;
+                Life& life = lives_.at(id);
+                life.spent = true;
+                life.aims_before =
+                    std::min(life.aims_before, frame.tick + definitions_.at(life.start.effect)->target_ticks);
             }
         }
         std::vector<Sound>& sounds = sounds_.emplace_back();
@@ -38,6 +56,8 @@ Oracle::Oracle(const Timeline& timeline) {
                 }
                 coverage["essential"] += pool->culling().essential ? 1 : 0;
                 coverage["occluding"] += born.back().particle.occlusion != 0 ? 1 : 0;
+                coverage["in beams"] += pool->part().is_beam() ? 1 : 0;
+                coverage["following a target"] += pool->part().follows_target ? 1 : 0;
                 coverage["bound"] += pool->part().is_bound ? 1 : 0;
                 const auto life = lives_.find(emitter.root);
                 coverage["after a set"] += life != lives_.end() && life->second.is_set ? 1 : 0;
@@ -75,7 +95,8 @@ void Oracle::apply(const Frame& frame, const Assets& assets) {
         everything_.start(start);
         lives_[start.id] = {start,
                             frame.tick,
-                            {{start.place, start.audience, definitions_.at(start.effect)->extent_of(start)}}};
+                            {{start.place, start.audience, definitions_.at(start.effect)->extent_of(start),
+                              start.target ? start.target->place : start.place}}};
     };
     const auto on_set = [this](const SetParameters& change) {
         for (const Argument& argument : change.arguments) {
@@ -86,9 +107,11 @@ void Oracle::apply(const Frame& frame, const Assets& assets) {
         life.is_set = true;
         life.is_widened = life.is_widened || change.extent;
     };
-    const auto on_stop = [this](const Stop& stop) {
+    const auto on_stop = [&](const Stop& stop) {
         everything_.stop(stop.id);
-        lives_.at(stop.id).spent = true;
+        Life& life = lives_.at(stop.id);
+        life.spent = true;
+        life.aims_before = std::min(life.aims_before, frame.tick);
     };
     const Cases cases{on_start,
                       on_stop,
@@ -139,6 +162,13 @@ void Oracle::apply(const Frame& frame, const Assets& assets) {
             life.moments.back().place = moves[life.start.anchor].place + life.start.offset;
             everything_.move(id, life.moments.back().place, moves[life.start.anchor].attitude,
                              moves[life.start.anchor].jumps || broken_trails.contains(id));
+        }
+        Moment& now = life.moments.back();
+        if (const Boxed<EmitterTarget>& target = life.start.target; !target) {
+            now.target = now.place;
+        } else if (moves.contains(target->anchor) && frame.tick < life.aims_before) {
+            now.target = moves[target->anchor].place + target->offset;
+            everything_.move_target(id, now.target, moves[target->anchor].jumps);
         }
     }
 }
@@ -201,7 +231,10 @@ std::optional<Tick> Oracle::addressed_since(Id id, Tick tick, const Viewpoint& v
 
 bool Oracle::shows_anchor(Id anchor, Tick tick, const Viewpoint& viewpoint) const {
     return std::ranges::any_of(lives_, [&](const auto& life) {
-        return life.second.start.anchor == anchor && addressed_since(life.first, tick, viewpoint);
+        const Start& start = life.second.start;
+        return (start.anchor == anchor ||
+                (start.target->anchor == anchor && tick < life.second.aims_before)) &&
+               addressed_since(life.first, tick, viewpoint);
     });
 }
 
@@ -229,7 +262,8 @@ std::optional<Tick> Oracle::seen_since(Id id, Tick tick, const Viewpoint& viewpo
     }
     const double range = definition.range(life.moments[tick - life.first].extent.reach);
     for (Tick then = earliest; then <= tick; ++then) {
-        near = near || life.moments[then - life.first].place.is_within(range, location.place);
+        const Moment& moment = life.moments[then - life.first];
+        near = near || passes_near(moment.place, moment.target, location.place, range);
     }
     const bool is_off =
         definition.define.culling.essential ? Caps().within(terms(tick, viewpoint.viewer)).off : allowed.off;

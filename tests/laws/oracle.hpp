@@ -35,7 +35,7 @@ public:
     /// Its audience changes at some time.
     [[nodiscard]] bool is_readdressed(Id id) const { return readdressed_.contains(id); }
 
-    /// Whether the anchor has an emitter that is addressed to the viewer.
+    /// Whether the anchor has an emitter that is addressed to the viewer, or is the target of a running one.
     [[nodiscard]] bool shows_anchor(Id anchor, Tick tick, const Viewpoint& viewpoint) const;
 
     /// Over all ticks, the particles of each kind that a test might otherwise never meet.
@@ -46,6 +46,7 @@ private:
         Place place;
         StampedAudience audience;
         EmitterExtent extent;
+        Place target; ///< its own place, if it has none
     };
     struct Life {
         Start start;
@@ -54,6 +55,7 @@ private:
         bool spent = false;          ///< it will make no more particles
         bool is_set = false;
         bool is_widened = false;
+        Tick aims_before = ~Tick{0}; ///< from then on, its target's moves do not count
     };
     struct Born {
         Particle particle;

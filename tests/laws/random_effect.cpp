@@ -89,6 +89,48 @@ public:
         return object(effect);
     }
 
+    Text beam() {
+        const Text params =
+            R"({"size": {"default": 1, "min": 0, "max": 3}, "dye": "#80ff40", "target": [3, 1, 0]})";
+        Members chaser = some({{"toward_target", range(0, 1)},
+                               {"attached", "true"},
+                               {"velocity", R"("v.target")"},
+                               {"acceleration", R"(["v.target.x - v.particle_position.x", 0, "v.target.z"])"},
+                               {"duration", range(0.1, 2)}});
+        chaser.merge(some({{"collision", R"("bounce")"}}, 0.2));
+        chaser.insert(
+            {{rng_.chance(0.5) ? "burst" : "rate", pick({"6", R"j("math.clamp(v.target.x + 9, 1, 20)")j"})},
+             {"lifetime", range(0.1, 1.2)},
+             {"size", R"("v.size + v.target.y * 0.01")"},
+             {"params", params}});
+        if (rng_.chance(0.25)) {
+            return object(chaser);
+        }
+        Members effect = look_fields(
+            {{"beam", object(some({{"segments", std::to_string(1 + rng_.below(12))},
+                                   {"sag", range(-1, 2)},
+                                   {"noise", pick({range(0, 1), R"({"over_life": [0, "v.size"]})"})},
+                                   {"wavelength", range(0, 4)},
+                                   {"speed", number(0, 30)},
+                                   {"branches", whole(3)},
+                                   {"branch_length", range(0, 3)},
+                                   {"branch_angle", range(0, 180)}}))},
+             {"params", params}});
+        effect.merge(some({{"lifetime", pick({range(0, 1.5), R"("0.4 * v.size")"})},
+                           {"brightness", R"("v.particle_along + v.particle_branch")"},
+                           {"emitters", "[" + object(chaser) + "]"}}));
+        effect.merge(some(
+            {{"duration", range(0.05, 3)},
+             {"delay", range(0, 0.5)},
+             {"sub_emitters", R"([{"on": "tick", "chance": 0.02, "params": {"target": [0, 1, "v.target.x"]},
+                               "effect": {"beam": {"segments": 2}, "lifetime": 0.15}}])"}},
+            0.2));
+        if (effect.contains("duration")) {
+            effect["loop"] = flag();
+        }
+        return object(effect);
+    }
+
     /// It senses nothing and fires nothing, since threads leave such pools alone.
     Text crowd(std::uint32_t tick_rate) {
         Members effect = motion_fields();
@@ -261,8 +303,9 @@ private:
         return fmt::format("[{}]", fmt::join(list_of_phases, ", "));
     }
 
-    Members look_fields() {
-        Members effect =
+    /// Added to the fields that an effect has.
+    Members look_fields(Members effect = {}) {
+        effect.merge(
             some({{"size", over_life()},
                   {"aspect", range(0, 2)},
                   {"alpha", over_life()},
@@ -272,7 +315,7 @@ private:
                   {"texture", pick({R"("dot")", R"("ring")"})},
                   {"filter", R"("pixel")"},
                   {"blend", pick({R"("additive")", R"("cutout")", R"("multiply")", R"("subtract")"})},
-                  {"facing", pick({R"("upright")", R"("flat")", R"("velocity")"})}});
+                  {"facing", pick({R"("upright")", R"("flat")", R"("velocity")"})}}));
         effect.merge(
             some({{"sheet", "[4, 2]"},
                   {"flipbook", object(some({{"backwards", "true"}, {"fps", "9"}, {"loop", "true"}}))},
@@ -506,6 +549,10 @@ std::string random_effect(SeededRandom& rng) {
 
 std::string random_essential_effect(SeededRandom& rng) {
     return EffectWriter(rng).essential();
+}
+
+std::string random_beam(SeededRandom& rng) {
+    return EffectWriter(rng).beam();
 }
 
 std::string random_crowd(SeededRandom& rng, std::uint32_t tick_rate) {

@@ -39,6 +39,7 @@ public:
             R"(,"effect":"jet","view_distance":5,"as":{"params":{"size":0.2,"wind":[0,0,0]},"rate":12,"lifetime":"0.4 * v.size","velocity":"v.wind","gravity":9,"collision":"bounce",
             "sub_emitters":[{"on":"death","params":{"wind":"v.wind"},"effect":{"params":{"wind":[0,0,0]},"burst":1,"lifetime":0.3,"velocity":"v.wind","collision":"stop"}}]})");
         say("define", R"(,"effect":"fog","view_distance":40,"as":)" + random_essential_effect(rng_));
+        say("define", R"(,"effect":"ray","view_distance":15,"as":)" + random_beam(rng_));
         if (rng_.chance(0.85)) {
             say("define",
                 R"(,"effect":"steam","as":{"burst":1,"lifetime":[0.2,1],"gravity":9,"collision":"bounce","channels":1,"sub_emitters":[{"on":"contact","sound":"drip","effect":{"burst":1,"lifetime":0.3}}]})");
@@ -98,8 +99,7 @@ private:
                 say("start", id(name) + emitter(running_[name]));
             }
         } else if (kind < 63) {
-            anchors_.insert(anchor);
-            say("move", id(anchor) + at() + R"(,"entity":)" + anchor.back(), maybe(0.2, world()));
+            place_anchor(anchor);
         } else if (kind < 65 && anchors_.erase(anchor) != 0) {
             std::erase_if(running_, [&](const auto& emitter) { return emitter.second == anchor; });
             std::erase_if(attractors_, [&](const auto& attractor) { return attractor.second == anchor; });
@@ -123,6 +123,25 @@ private:
         } else if (running_.contains(name)) {
             change(name, kind);
         }
+    }
+
+    /// One that a `clear` has left may be in any world, so a new one is given its own.
+    void place_anchor(const Text& anchor) {
+        const bool is_new = anchors_.insert(anchor).second;
+        const Text new_world = rng_.chance(0.2) ? world() : is_new ? R"(,"world":"")" : "";
+        worlds_[anchor] = new_world.empty() ? worlds_[anchor] : new_world;
+        say("move", id(anchor) + at() + R"(,"entity":)" + anchor.back(), new_world);
+    }
+
+    /// A target, if it has one, and a world that suits that.
+    Text aim(bool has_target) {
+        const Text anchor = "player" + std::to_string(rng_.below(3));
+        if (has_target && anchors_.contains(anchor) && rng_.chance(0.8)) {
+            return worlds_[anchor] + R"(,"target":)" +
+                   rng_.one_of<Text>({'"' + anchor + '"', R"({"at":[0,1,0],"anchor":")" + anchor + "\"}"});
+        }
+        const Text target = has_target ? place("target", random_position(rng_)) : "";
+        return target + maybe(0.15, world());
     }
 
     void lay_floor() {
@@ -266,15 +285,17 @@ private:
     }
 
     Text emitter(const Text& anchor) {
+        const bool is_ray = rng_.chance(0.15);
         const std::array parts{
-            rng_.chance(0.3) ? rng_.one_of<Text>({R"(,"effect":"jet")", R"(,"effect":"fog")"})
-                             : fmt::format(R"(,"effect":"e{}")", rng_.below(4)),
+            is_ray             ? R"(,"effect":"ray")"
+            : rng_.chance(0.3) ? rng_.one_of<Text>({R"(,"effect":"jet")", R"(,"effect":"fog")"})
+                               : fmt::format(R"(,"effect":"e{}")", rng_.below(4)),
             anchor.empty() ? at() : R"(,"at":[0,1.5,0],"anchor":")" + anchor + '"',
             maybe(0.3, fmt::format(R"(,"seed":{})", rng_.below(3))),
             maybe(0.3,
                   fmt::format(R"(,"params":{{"size":{},"q.speed":-0.0,"dye":"#ff0000","wind":[0,0,2]{}}})",
                               rng_.between(0, 3), has_world_ ? R"(,"block":"gem")" : "")),
-            maybe(0.15, world()),
+            aim(rng_.chance(is_ray ? 0.85 : 0.02)),
             maybe(0.1, R"(,"pattern":)" + random_pattern(rng_)),
             maybe(0.1, R"(,"velocity":[2,-9,0],"rotation":30)"),
             maybe(0.1, R"(,"normal":[1,0,1])"),
@@ -362,7 +383,8 @@ private:
     Position latest_{}; ///< from the origin
     Position latest_vent_{};
     std::set<Text> anchors_;
-    std::set<Text> models_; ///< among those that are running
+    std::map<Text, Text> worlds_; ///< of those, as a field
+    std::set<Text> models_;       ///< among those that are running
     /// Those that may run a replaced effect. A cluster's successor would widen them further than needed.
     std::set<Text> outdated_;
     std::map<Text, Text> attractors_; ///< with their anchors

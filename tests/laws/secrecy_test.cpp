@@ -101,6 +101,52 @@ TEST_CASE("Changing only what is hidden from a viewer changes nothing that it is
            frames_sent(scenes[1], {.viewer = "zed"}, joins, last)));
 }
 
+TEST_CASE("A viewer learns where a target is only while it sees the emitter run, and never how that stands",
+          "[laws][privacy][beam]") {
+    const std::uint64_t seed = GENERATE(range(0U, 12U));
+    CAPTURE(seed);
+    constexpr Tick last = 70;
+    SeededRandom rng(seed);
+    // Its rate does not depend on its target, since an emitter remembers what it has earned.
+    const std::string effect =
+        R"({"beam": {"noise": 0.3, "sag": 1, "branches": 1}, "size": "v.target.y", "emitters": [
+        {"rate": 9, "lifetime": 0.6, "toward_target": [0, 1], "acceleration": "v.target"}]})";
+    const Tick begins = rng.below(20);
+    const Tick is_shown = begins + (seed % 3 == 0 ? 0 : rng.below(25));
+    const Tick stops = is_shown + 1 + rng.below(20);
+    const auto scene_with = [&](SeededRandom secret) {
+        SeededRandom open(seed);
+        std::string script;
+        for (Tick tick = 0; tick <= last; ++tick) {
+            const auto say = [&](const std::string& fields) {
+                script += fmt::format("{{\"tick\":{},{}}}\n", tick, fields);
+            };
+            SeededRandom& values = tick >= is_shown && tick < stops ? open : secret;
+            const std::array pose{values.between(-30, 30), values.between(-3, 3), secret.between(0, 360)};
+            say(fmt::format(R"("op":"move","id":"prey","at":[{},{},0],"yaw":{})", pose[0], pose[1], pose[2]));
+            if (tick == begins) {
+                say(R"("op":"start","id":"ray","effect":"e","target":"prey","to":{"viewers":["zed"]})");
+            }
+            if (tick == is_shown) {
+                say(R"("op":"audience","id":"ray","to":"everyone")");
+            }
+            if (tick == stops) {
+                say(R"("op":"stop","id":"ray")");
+            }
+        }
+        return std::make_unique<Scene>(std::map<std::string, std::string>{{"e", effect}}, script);
+    };
+    const std::array scenes{scene_with(SeededRandom(seed + 100)), scene_with(SeededRandom(seed + 200))};
+    for (const Tick joins : {Tick{0}, is_shown, stops - 1, stops + 3}) {
+        CAPTURE(begins, is_shown, stops, joins);
+        const std::vector<Frame> one = frames_sent(*scenes[0], {.viewer = "ana"}, joins, last);
+        CHECK(std::ranges::any_of(one, [](const Frame& frame) { return !frame.entries.empty(); }));
+        CHECK((one == frames_sent(*scenes[1], {.viewer = "ana"}, joins, last)));
+    }
+    CHECK((frames_sent(*scenes[0], {.viewer = "zed"}, 0, last) ==
+           frames_sent(*scenes[1], {.viewer = "zed"}, 0, last)) == (begins == is_shown));
+}
+
 TEST_CASE("Packing events once for all viewers changes no byte that one is sent", "[laws][privacy]") {
     constexpr Tick last = 60;
     std::size_t shared = 0;

@@ -189,6 +189,8 @@ private:
         const std::string subject = fields.text(op == "play" ? "model" : "effect").value();
         const std::optional<std::string> animation = fields.text("animation");
         const std::optional<std::string> anchor_name = fields.text("anchor");
+        const std::optional<EventTarget> target =
+            fields.take("target", [this](const Json& json) { return target_from(json); });
         const Event event{.at = fields.take("at", triple_from<Position>).value_or(Position()),
                           .anchor = anchor_named(anchor_name),
                           .world = fields.text("world"),
@@ -201,7 +203,8 @@ private:
                           .to = fields.take("to", audience_from).value_or(Audience()),
                           .key = fields.take("key", &Json::bits),
                           .predicted_by = fields.text("predicted_by").value_or(""),
-                          .json = fields.rest()};
+                          .json = fields.rest(),
+                          .target = target.value_or(EventTarget())};
         if (op == "emit") {
             require_room(server_.emit(subject, event));
             return event.params.empty() ? "emit" : "emit with parameters";
@@ -273,6 +276,18 @@ private:
         return name ? AnchorRef(std::get<AnchorHandle>(handles_.at(*name))) : AnchorRef();
     }
 
+    EventTarget target_from(const Json& json) {
+        if (json.is(Json::Kind::list)) {
+            return {.at = triple_from<Position>(json)};
+        }
+        if (json.is(Json::Kind::text)) {
+            return {.anchor = anchor_named(json.text())};
+        }
+        PendingFields fields(json);
+        return {.at = fields.take("at", triple_from<Position>),
+                .anchor = anchor_named(fields.text("anchor"))};
+    }
+
     /// Whatever had the name before is ended by its handle's destructor.
     template <class Kind>
     void keep(const std::string& name, Kind handle) {
@@ -303,8 +318,14 @@ private:
     [[nodiscard]] std::string with_handle_ids(const Json& line) const {
         std::vector<std::string> members;
         for (const Json& field : line.members()) {
-            const bool is_handle =
-                (field.key() == "id" || field.key() == "anchor") && ids_.contains(field.text());
+            const bool is_target = field.key() == "target";
+            if (is_target && field.is(Json::Kind::object)) {
+                members.push_back(R"("target":)" + with_handle_ids(field));
+                continue;
+            }
+            const bool is_name =
+                field.key() == "id" || field.key() == "anchor" || (is_target && field.is(Json::Kind::text));
+            const bool is_handle = is_name && ids_.contains(field.text());
             members.push_back(json_string(field.key()) + ":" +
                               (is_handle ? json_string(ids_.at(field.text())) : json_text(field)));
         }

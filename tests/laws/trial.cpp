@@ -240,6 +240,9 @@ void Trial::check_independence() {
                    std::holds_alternative<StartCommand>(command)) {
             EmitCommand emitter = *emitter_in(command);
             emitter.anchor.reset();
+            if (std::optional<GivenTarget>& target = emitter.options.edit().target) {
+                target->anchor.reset();
+            }
             const auto among_others = shared.stamp(emitter);
             if (rng_.chance(0.1)) {
                 Stamper fresh(source());

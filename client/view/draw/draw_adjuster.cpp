@@ -3,6 +3,7 @@
 #include "client/view/draw/figures.hpp"
 #include "client/view/draw/vectors.hpp"
 
+#include <glm/gtc/quaternion.hpp>
 #include <glm/matrix.hpp>
 
 #include <numeric>
@@ -33,11 +34,31 @@ bool uses_angles(const Part& part) {
            std::ranges::any_of(part.step.code, gathers);
 }
 
+glm::vec3 in_blocks(const Place& way) {
+    return way_between({}, way.position());
+}
+
+/// Turns a row's `channel::orientation`, where all 0 stands for no turn.
+void turn_orientation(const glm::mat3& turn, SpriteRows& rows, std::size_t row) {
+    const auto part = [&](std::size_t i) -> float& { return rows.edit(channel::orientation + i)[row]; };
+    const glm::quat own(part(3), part(0), part(1), part(2));
+    const glm::quat turned = glm::quat_cast(turn) * (glm::dot(own, own) != 0 ? own : glm::quat(1, 0, 0, 0));
+    part(0) = turned.x;
+    part(1) = turned.y;
+    part(2) = turned.z;
+    part(3) = turned.w;
+}
+
 } // namespace
 
-Float3 DrawAdjuster::Track::at(Tick birth) const {
+Float3 DrawAdjuster::EndShifts::at(float toward_target) const {
+    return of_target ? as_floats(glm::mix(as_vector(of_emitter), as_vector(*of_target), toward_target))
+                     : of_emitter;
+}
+
+DrawAdjuster::EndShifts DrawAdjuster::Track::at(Tick birth) const {
     const auto found = std::ranges::lower_bound(shifts, birth, {}, &Shift::last);
-    return found != shifts.end() && found->first <= birth ? found->by : Float3{};
+    return found != shifts.end() && found->first <= birth ? found->by : EndShifts();
 }
 
 std::size_t DrawAdjuster::plan(const Simulation& simulation, float fraction, const Orders& orders) {
@@ -94,17 +115,15 @@ void DrawAdjuster::choose_adjustments(const Pool& pool, const Orders& orders,
         if (adjustment.hidden) {
             pool_adjustment.shown -= emitter.live;
         } else if (!is_anchored) {
-            adjustment.shift = inherited_shift(pool, row);
+            adjustment.shift.of_emitter = inherited_shift(pool, row);
         } else {
-            const bool needs_pose = part.follows_emitter || part.figure || has_newborns(emitter);
-            if (const std::optional<DrawnPose> drawn_pose =
-                    needs_pose && orders.drawn_pose_of ? orders.drawn_pose_of(emitter.root) : std::nullopt) {
-                apply_drawn_pose(pool, row, *drawn_pose, adjustment);
+            if (orders.drawn_pose_of && (part.follows_emitter || part.figure || has_newborns(emitter))) {
+                follow_drawn_ends(pool, row, orders, adjustment);
             }
             adjustment.track = part.follows_emitter ? nullptr : track_of(pool, emitter.id);
         }
-        if (adjustment.hidden || adjustment.turn || adjustment.shift != Float3{} ||
-            adjustment.track != nullptr) {
+        if (adjustment.hidden || adjustment.turn || adjustment.shift.of_emitter != Float3{} ||
+            adjustment.shift.of_target || adjustment.track != nullptr) {
             pool_adjustment.adjustments.push_back(adjustment);
             pool_adjustment.numbers.resize(emitters.rows());
             pool_adjustment.numbers[row] = static_cast<std::uint32_t>(pool_adjustment.adjustments.size());
@@ -116,8 +135,36 @@ bool DrawAdjuster::has_newborns(const Emitter& emitter) const {
     return !emitter.finished || *emitter.finished >= newest_;
 }
 
-void DrawAdjuster::apply_drawn_pose(const Pool& pool, std::uint32_t row, const DrawnPose& drawn_pose,
-                                    EmitterAdjustment& adjustment) {
+void DrawAdjuster::follow_drawn_ends(const Pool& pool, std::uint32_t row, const Orders& orders,
+                                     EmitterAdjustment& adjustment) {
+    const Emitter& emitter = pool.emitters()[row];
+    const bool aims = pool.part().has_target() && pool.part().channels[channel::toward_target];
+    const std::optional<DrawnPose> drawn_pose = orders.drawn_pose_of(emitter.root);
+    const std::optional<Position> drawn_target = aims ? orders.drawn_target_of(emitter.root) : std::nullopt;
+    if (!drawn_pose && !drawn_target) {
+        return;
+    }
+    EndShifts of_newborns{drawn_pose ? apply_drawn_pose(pool, row, *drawn_pose, adjustment) : Float3{}};
+    if (aims) {
+        const Aim& aim = pool.emitters().aim(row);
+        const glm::vec3 way = glm::mix(in_blocks(aim.previous_way), in_blocks(aim.way), fraction_);
+        const Position from = place_between_ticks(pool.emitters(), row, fraction_);
+        adjustment.way = as_floats(way);
+        of_newborns.of_target = drawn_target ? as_floats(way_between(from, *drawn_target) - way) : Float3{};
+        adjustment.shift.of_target = pool.part().follows_emitter ? of_newborns.of_target : std::nullopt;
+    }
+    if (has_newborns(emitter)) {
+        Track& track = tracks_[pool.number()][emitter.id];
+        track.horizon = pool.emitters().horizon();
+        if (track.shifts.empty() || track.shifts.back().last != *now_) {
+            track.shifts.push_back({newest_, *now_});
+        }
+        track.shifts.back().by = of_newborns;
+    }
+}
+
+Float3 DrawAdjuster::apply_drawn_pose(const Pool& pool, std::uint32_t row, const DrawnPose& drawn_pose,
+                                      EmitterAdjustment& adjustment) {
     const Part& part = pool.part();
     const Emitter& emitter = pool.emitters()[row];
     const Anchoring& anchoring = pool.emitters().anchoring(row);
@@ -127,7 +174,7 @@ void DrawAdjuster::apply_drawn_pose(const Pool& pool, std::uint32_t row, const D
     const bool turns = *turns_ && (drawn_pose.pose.yaw || drawn_pose.pose.pitch || drawn_pose.pose.roll);
 
     if (part.follows_emitter || part.figure) {
-        adjustment.shift =
+        adjustment.shift.of_emitter =
             as_floats(way_between(place_between_ticks(pool.emitters(), row, fraction_), drawn));
         if (turns) {
             adjustment.turn = std::bit_cast<Axes>(turn_to(
@@ -135,7 +182,7 @@ void DrawAdjuster::apply_drawn_pose(const Pool& pool, std::uint32_t row, const D
         }
     }
     if (!has_newborns(emitter)) {
-        return;
+        return {};
     }
     glm::vec3 by = way_between(pool.carries_newborns() ? place_between_ticks(pool.emitters(), row, fraction_)
                                                        : emitter.place.position(),
@@ -148,12 +195,7 @@ void DrawAdjuster::apply_drawn_pose(const Pool& pool, std::uint32_t row, const D
             turn_to(drawn_pose.pose, angles_between(anchoring.attitude, anchoring.attitude, 1)) * birthplace -
             birthplace;
     }
-    Track& track = tracks_[pool.number()][emitter.id];
-    track.horizon = pool.emitters().horizon();
-    if (track.shifts.empty() || track.shifts.back().last != *now_) {
-        track.shifts.push_back({newest_, *now_});
-    }
-    track.shifts.back().by = as_floats(by);
+    return as_floats(by);
 }
 
 void DrawAdjuster::find_birthplaces(const Pool& pool) {
@@ -187,7 +229,7 @@ Float3 DrawAdjuster::inherited_shift(const Pool& pool, std::uint32_t row) const 
     for (std::size_t generation = ancestors.size(); generation-- != 0;) {
         const Ancestor& ancestor = ancestors[generation];
         if (const Track* track = track_of(pool, ancestor.emitter)) {
-            return track->at(ancestor.born);
+            return track->at(ancestor.born).of_emitter;
         }
     }
     return {};
@@ -204,6 +246,9 @@ std::size_t DrawAdjuster::fit(Pools pools, std::size_t room) {
             continue;
         }
         PoolAdjustment& pool_adjustment = pool_adjustments_[number];
+        if (pools[number]->part().is_beam() && pool_adjustment.shown > room - shown) {
+            pool_adjustment.shown = pool_adjustment.end = 0; // a part of one would be a wrong shape
+        }
         // The newest are at the end, and will be seen once there is room.
         while (pool_adjustment.shown > room - shown) {
             pool_adjustment.shown -=
@@ -236,19 +281,31 @@ void DrawAdjuster::apply(std::size_t number, const Pool& pool, std::size_t first
             rows.edit(channel::size)[row] = rows.edit(channel::light)[row] = 0;
             continue;
         }
-        glm::vec3 position = triple(channel::position, row);
-        if (adjustment.track != nullptr) {
-            position += as_vector(adjustment.track->at(pool.birth_ticks()[first + row]));
-        } else if (adjustment.turn) {
-            const glm::vec3 pivot = as_vector(frustum.from_eye(
-                place_between_ticks(pool.emitters(), pool.emitter_rows()[first + row], fraction_)));
-            position = pivot + as_matrix(*adjustment.turn) * (position - pivot) + as_vector(adjustment.shift);
+        set(channel::position, row,
+            as_vector(drawn_place(adjustment, pool, first + row, frustum, rows.position(row))));
+        if (adjustment.track == nullptr && adjustment.turn) {
             set(channel::direction, row, as_matrix(*adjustment.turn) * triple(channel::direction, row));
-        } else {
-            position += as_vector(adjustment.shift);
+            if (rows.is_oriented && pool.part().material.facing == Facing::plane_xy) {
+                turn_orientation(as_matrix(*adjustment.turn), rows, row);
+            }
         }
-        set(channel::position, row, position);
     }
+}
+
+Float3 DrawAdjuster::drawn_place(const EmitterAdjustment& adjustment, const Pool& pool, std::size_t index,
+                                 const Frustum& frustum, const Float3& place) const {
+    const float share = pool.toward_target(index);
+    glm::vec3 drawn = as_vector(place);
+    if (adjustment.track != nullptr) {
+        return as_floats(drawn + as_vector(adjustment.track->at(pool.birth_ticks()[index]).at(share)));
+    }
+    if (adjustment.turn) {
+        const glm::vec3 pivot = as_vector(frustum.from_eye(place_between_ticks(
+                                    pool.emitters(), pool.emitter_rows()[index], fraction_))) +
+                                as_vector(adjustment.way) * share;
+        drawn = pivot + as_matrix(*adjustment.turn) * (drawn - pivot);
+    }
+    return as_floats(drawn + as_vector(adjustment.shift.at(share)));
 }
 
 void DrawAdjuster::apply(std::size_t number, std::uint32_t emitter_row, Sprite& face) const {
@@ -257,7 +314,7 @@ void DrawAdjuster::apply(std::size_t number, std::uint32_t emitter_row, Sprite& 
         return;
     }
     const glm::mat3 turn = adjustment->turn ? as_matrix(*adjustment->turn) : glm::mat3(1);
-    face.position = as_floats(turn * as_vector(face.position) + as_vector(adjustment->shift));
+    face.position = as_floats(turn * as_vector(face.position) + as_vector(adjustment->shift.of_emitter));
     face.axes = std::bit_cast<Axes>(turn * as_matrix(face.axes));
 }
 

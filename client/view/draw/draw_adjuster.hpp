@@ -3,7 +3,8 @@
 //
 // What is attached moves and turns with the drawn place. A free particle is shifted by as much as its
 // birthplace was while it was newborn, and keeps that shift for life. So smoke leaves the torch that the
-// player sees, and then stays where it is in the air, and still rises.
+// player sees, and then stays where it is in the air, and still rises. A particle on the way to a target
+// takes its share of the target's shift, in place of that much of the emitter's.
 #pragma once
 
 #include "client/view/draw/shaping.hpp"
@@ -27,6 +28,8 @@ public:
         /// Comes with `hides`, which is not asked about the emitters of other effects.
         std::function<bool(EffectNumber)> hides_some;
         std::function<std::optional<DrawnPose>(Id)> drawn_pose_of;
+        /// Comes with `drawn_pose_of`.
+        std::function<std::optional<Position>(Id)> drawn_target_of;
         /// The most particles to show. Those of the lowest priorities go without.
         std::size_t room = no_cap;
     };
@@ -57,24 +60,32 @@ public:
 private:
     using Axes = std::array<Float3, 3>;
 
+    /// From where an emitter and its target are to where they are drawn.
+    struct EndShifts {
+        Float3 of_emitter{};
+        std::optional<Float3> of_target; ///< none is the emitter's
+
+        [[nodiscard]] Float3 at(float toward_target) const;
+    };
     /// For the particles born from one tick to another.
     struct Shift {
         Tick first = 0;
         Tick last = 0;
-        Float3 by{};
+        EndShifts by;
     };
     struct Track {
         std::vector<Shift> shifts; ///< in order
         Tick horizon = 0;
 
-        [[nodiscard]] Float3 at(Tick birth) const;
+        [[nodiscard]] EndShifts at(Tick birth) const;
     };
     using Tracks = std::unordered_map<Id, Track, IdHash>; ///< by emitter
     /// What is done to one emitter's particles.
     struct EmitterAdjustment {
         bool hidden = false;
         std::optional<Axes> turn; ///< about the emitter
-        Float3 shift{};
+        EndShifts shift;
+        Float3 way{}; ///< to its target
         const Track* track = nullptr;
     };
     struct PoolAdjustment {
@@ -93,11 +104,17 @@ private:
     void choose_adjustments(const Pool& pool, const Orders& orders, PoolAdjustment& pool_adjustment);
     /// It may have had births that no earlier frame has shown.
     [[nodiscard]] bool has_newborns(const Emitter& emitter) const;
-    void apply_drawn_pose(const Pool& pool, std::uint32_t row, const DrawnPose& drawn_pose,
-                          EmitterAdjustment& adjustment);
+    void follow_drawn_ends(const Pool& pool, std::uint32_t row, const Orders& orders,
+                           EmitterAdjustment& adjustment);
+    /// Returns the shift of its newborns.
+    Float3 apply_drawn_pose(const Pool& pool, std::uint32_t row, const DrawnPose& drawn_pose,
+                            EmitterAdjustment& adjustment);
     void find_birthplaces(const Pool& pool);
     [[nodiscard]] const Track* track_of(const Pool& pool, Id emitter) const;
     [[nodiscard]] Float3 inherited_shift(const Pool& pool, std::uint32_t row) const;
+    /// Where the pool's particle `index` is drawn. That and `place` are measured from the eye.
+    [[nodiscard]] Float3 drawn_place(const EmitterAdjustment& adjustment, const Pool& pool, std::size_t index,
+                                     const Frustum& frustum, const Float3& place) const;
     std::size_t fit(Pools pools, std::size_t room);
 
     float fraction_ = 1;

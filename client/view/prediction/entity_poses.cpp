@@ -20,6 +20,16 @@ std::optional<DrawAdjuster::DrawnPose> EntityPoses::drawn_pose_of(const Start& s
                                  : std::nullopt;
 }
 
+std::optional<Position> EntityPoses::drawn_target_of(const Start& start) const {
+    const auto found = start.target->entity ? poses_.find(*start.target->entity) : poses_.end();
+    if (found == poses_.end()) {
+        return std::nullopt;
+    }
+    Position drawn = start.target->offset.position();
+    std::ranges::transform(drawn, found->second.pose.at, drawn.begin(), std::plus());
+    return drawn;
+}
+
 void EntityPoses::note_time() {
     if (std::exchange(has_drawn_, false)) {
         std::erase_if(poses_, [](const auto& entry) { return entry.second.is_old; });

@@ -15,6 +15,9 @@ public:
     /// Nothing unless the emitter follows an entity that has been placed.
     [[nodiscard]] std::optional<DrawAdjuster::DrawnPose> drawn_pose_of(const Start& start) const;
 
+    /// The same for its target.
+    [[nodiscard]] std::optional<Position> drawn_target_of(const Start& start) const;
+
     [[nodiscard]] bool empty() const { return poses_.empty(); }
 
     void note_drawing() { has_drawn_ = true; }

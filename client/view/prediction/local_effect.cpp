@@ -29,6 +29,7 @@ void LocalEffect::advance(double seconds, const EntityPoses& entity_poses, const
     is_final_ = is_final_ || age_ > limits::prediction_seconds;
     while (simulation_->next_tick() <= tick() && !has_finished()) {
         follow(entity_poses, confirmed);
+        follow_target(entity_poses, confirmed);
         simulation_->run_tick();
         listener_.listen(*simulation_);
     }
@@ -53,6 +54,19 @@ void LocalEffect::follow(const EntityPoses& entity_poses, const TrackedEmitter* 
     simulation_->move(history_.start.id, sample.place, sample.attitude, false);
 }
 
+void LocalEffect::follow_target(const EntityPoses& entity_poses, const TrackedEmitter* confirmed) {
+    const std::optional<Position> drawn = entity_poses.drawn_target_of(history_.start);
+    if (!history_.start.target || (!drawn && (confirmed == nullptr || !confirmed->history.start.target))) {
+        return;
+    }
+    const Place target = drawn ? Place::nearest(*drawn) : confirmed->history.target();
+    if (is_final_) {
+        history_.target_path = {};
+    }
+    history_.target_path.push_back({simulation_->next_tick(), target - history_.start.target->offset});
+    simulation_->move_target(history_.start.id, target, false);
+}
+
 void LocalEffect::take_over(const TrackedEmitter& confirmed, std::uint32_t tick_rate) {
     // A checkpoint holds no parameters to begin again with.
     if (std::exchange(is_final_, true) || confirmed.history.checkpoint) {
@@ -70,13 +84,18 @@ void LocalEffect::take_over(const TrackedEmitter& confirmed, std::uint32_t tick_
             theirs.attitude = own.attitude;
             history.path = history_.path;
         }
+        if (own.target->entity && own.target->entity == theirs.target->entity) {
+            theirs.target.edit().place = own.target->place - own.target->offset + theirs.target->offset;
+            history.target_path = history_.target_path;
+        }
     } else if (history_.stop) {
         history.stop = history.since + (*history_.stop - history.since) * tick_rate / tick_rate_;
     }
     const auto particles_of = [](const Start& s) {
-        return std::tie(s.seed, s.place, s.once, s.arguments, s.attitude);
+        return std::tie(s.seed, s.place, s.once, s.arguments, s.attitude, s.target->place);
     };
     if (particles_of(own) == particles_of(theirs) && history.path == history_.path &&
+        history.target_path == history_.target_path &&
         definitions_.at(own.effect)->define.effect == confirmed.definition->define.effect) {
         theirs.effect = own.effect;
         history_ = std::move(history);
@@ -116,6 +135,7 @@ std::size_t LocalEffect::plan(const EntityPoses& entity_poses, std::size_t room)
     return adjuster_.plan(
         *simulation_, static_cast<float>(ticks - std::floor(ticks)),
         {.drawn_pose_of = [&](Id /*root*/) { return entity_poses.drawn_pose_of(history_.start); },
+         .drawn_target_of = [&](Id /*root*/) { return entity_poses.drawn_target_of(history_.start); },
          .room = room});
 }
 

@@ -16,7 +16,8 @@ public:
     LocalEffect(const Start& start, const std::shared_ptr<const Definition>& definition, Tick first,
                 std::uint32_t tick_rate, const SimulationSettings& settings, Listener::Callback on_sound);
 
-    /// Moves its clock on. It follows its entity if that is placed, or else `confirmed`, which may be null.
+    /// Moves its clock on. It and its target each follow their entity if that is placed, or else `confirmed`,
+    /// which may be null.
     void advance(double seconds, const EntityPoses& entity_poses, const TrackedEmitter* confirmed);
 
     /// Becomes the server's emitter, as old as it is itself. If they agree, nothing changes.
@@ -38,10 +39,11 @@ public:
 private:
     void use(const std::shared_ptr<const Definition>& definition);
     void follow(const EntityPoses& entity_poses, const TrackedEmitter* confirmed);
+    void follow_target(const EntityPoses& entity_poses, const TrackedEmitter* confirmed);
     /// The tick that its age falls in.
     [[nodiscard]] Tick tick() const { return history_.since + static_cast<Tick>(age_ * tick_rate_); }
 
-    EmitterHistory history_; ///< with its path for as long as it can be taken over
+    EmitterHistory history_; ///< with its paths for as long as it can be taken over
     std::uint32_t tick_rate_;
     SimulationSettings settings_;
     Listener listener_;

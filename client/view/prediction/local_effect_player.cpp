@@ -20,6 +20,10 @@ const TrackedEmitter* find_predicted(const History& history, Id id, std::uint64_
                : nullptr;
 }
 
+[[noreturn]] void refuse_unplaced(std::uint64_t entity) {
+    throw Error(fmt::format("entity {} has not been placed in this frame or the last", entity));
+}
+
 } // namespace
 
 bool LocalEffectPlayer::is_playing(const std::string& name, const Start& start) const {
@@ -34,11 +38,18 @@ void LocalEffectPlayer::play(const std::string& name, const std::shared_ptr<cons
         start.offset = start.place;
         const std::optional<DrawAdjuster::DrawnPose> drawn_pose = entity_poses.drawn_pose_of(start);
         if (!drawn_pose) {
-            throw Error(
-                fmt::format("entity {} has not been placed in this frame or the last", *start.entity));
+            refuse_unplaced(*start.entity);
         }
         start.place = Place::nearest(drawn_pose->pose.at) + start.offset;
         start.attitude = AttitudeChange::of(drawn_pose->pose).applied_to(start.attitude);
+    }
+    if (const std::optional<std::uint64_t> entity = start.target->entity) {
+        start.target.edit().offset = start.target->place;
+        const std::optional<Position> drawn = entity_poses.drawn_target_of(start);
+        if (!drawn) {
+            refuse_unplaced(*entity);
+        }
+        start.target.edit().place = Place::nearest(*drawn);
     }
     // A game that rolls back may start again what it has stopped, and the server will answer only once.
     plays_.remove_if([&](const Play& play) { return play.is(name, start) && !play.confirmed; });

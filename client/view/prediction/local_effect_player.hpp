@@ -26,7 +26,7 @@ public:
     /// An effect of that name has been played with the key that `start` has, so it must not be again.
     [[nodiscard]] bool is_playing(const std::string& name, const Start& start) const;
 
-    /// Throws an Error if it follows an entity that has not been placed.
+    /// Throws an Error if it follows or aims at an entity that has not been placed.
     void play(const std::string& name, const std::shared_ptr<const Definition>& definition, Start start,
               const Playhead& playhead, const EntityPoses& entity_poses);
 

@@ -113,6 +113,11 @@ private:
         Sample before{limits::last_tick}; ///< where it was in the tick before its last sample
         std::size_t sample_bytes = 0;     ///< reserved for that sample
         RecentBytes samples;
+
+        std::set<std::string> aimers;    ///< ids of the running emitters whose target it is
+        std::optional<Tick> aimed_until; ///< the last tick in which an event may have it as its target
+
+        [[nodiscard]] bool is_target(Tick tick) const { return !aimers.empty() || aimed_until >= tick; }
     };
     struct Running {
         Start start; ///< with its latest arguments and extent
@@ -123,7 +128,10 @@ private:
         std::string text;
         std::optional<VersionKey> unplayed; ///< as in its `ResolvedEffect`
         std::unique_ptr<EmitterParameters> parameters;
-        bool is_left_behind = false; ///< it stopped when its anchor changed world
+        /// It stopped when its anchor changed world, or its target was lost.
+        bool is_left_behind = false;
+        /// The id of the anchor that is its target. Once that is released, `start.target` has no anchor.
+        std::optional<std::string> target;
     };
 
     /// An emitter of the open tick that may be the first of its version that everyone in its world sees.
@@ -203,6 +211,18 @@ private:
     /// The running emitters that `name` stands for. Throws an Error if it stands for nothing at all.
     [[nodiscard]] std::set<std::string> running_under(const std::string& name) const;
     void change_world(Anchor& anchor, const std::string& world, const Place& place);
+    /// Stops a running emitter, and begins it afresh from its anchors if it can go on.
+    void restart(const std::string& id);
+
+    /// Puts the start's target on the anchor that the command names, if it names one.
+    void aim(const EmitCommand& command, Start& start, Warnings& warnings);
+    /// Null unless the emitter's target is an anchor, and that has not been released.
+    Anchor* target_of(const Running& emitter);
+    /// Its target is an anchor that has been released, or is in another world.
+    [[nodiscard]] bool has_lost_target(const Running& emitter) const;
+    [[nodiscard]] bool has_lost_target(const EmitCommand& event) const;
+    void release_aimers(const std::string& anchor);
+
     /// What moving an anchor there would add.
     [[nodiscard]] Load load_of_move(const std::string& name, const Anchor& anchor,
                                     const Sample& sample) const;
@@ -270,8 +290,9 @@ private:
     std::map<Tick, std::vector<std::shared_ptr<const void>>> in_use_;  ///< by the last tick in which each is
     std::map<Tick, std::vector<std::shared_ptr<LiveEmitter>>> ending_; ///< the same, for emitters
     std::vector<FirstPlay> first_plays_;
-    std::set<Id> replaced_;                      ///< in the open tick
-    std::map<Id, std::size_t> replaced_samples_; ///< the same, by anchor
+    std::set<Id> replaced_; ///< in the open tick
+    /// The same, by anchor: of emitters' paths, and of targets'.
+    std::map<Id, std::pair<std::size_t, std::size_t>> replaced_samples_;
 
     std::uint64_t last_scheduled_ = 0;
     Schedule scheduled_;

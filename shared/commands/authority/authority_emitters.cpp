@@ -78,10 +78,17 @@ Authority::Running Authority::describe(const EmitCommand& command, const Audienc
     if (options->past) {
         start.world = options->past->start.world;
     }
+    if (start.target) {
+        aim(command, start, warnings);
+    }
     ResolvedEffect resolved_effect =
         effect_table_.resolve(command, frame_, warnings, !once, options->past ? nullptr : &start.world);
     const EffectVersion& version = *resolved_effect.version;
     start.effect = version.define.number;
+    if (start.target && !version.effect->has_target()) {
+        start.target = {};
+    }
+    std::optional<std::string> target = start.target ? options->target->anchor : std::nullopt;
     start.arguments = std::move(resolved_effect.arguments);
     start.extent = options->past                               ? options->past->start.extent
                    : resolved_effect.extent && options->extent ? options->extent
@@ -107,7 +114,9 @@ Authority::Running Authority::describe(const EmitCommand& command, const Audienc
             origin_.owner,
             {},
             std::move(resolved_effect.unplayed),
-            std::move(resolved_effect.parameters)};
+            std::move(resolved_effect.parameters),
+            false,
+            std::move(target)};
 }
 
 void Authority::begin(const Running& emitter, const EmitCommand& command) {
@@ -121,6 +130,13 @@ void Authority::begin(const Running& emitter, const EmitCommand& command) {
         Tick& path_ticks = anchors_.at(emitter.anchor).path_ticks;
         path_ticks = std::max(path_ticks, load.path_ticks);
     }
+    if (Anchor* target = target_of(emitter)) {
+        target->path_ticks = std::max(target->path_ticks, load.path_ticks);
+        if (start.once) {
+            target->aimed_until =
+                std::max(target->aimed_until.value_or(0), frame_.tick + load.span + load.horizon);
+        }
+    }
     if (emitter.unplayed && !emitter.live->audience) {
         first_plays_.push_back({*emitter.unplayed, start.world, emitter.live});
     }
@@ -132,18 +148,24 @@ void Authority::begin(const Running& emitter, const EmitCommand& command) {
     history.start.id = start.id;
     history.start.effect = start.effect;
     history.start.anchor = start.anchor;
+    if (history.start.target) {
+        history.start.target.edit().anchor = start.target->anchor;
+    }
     replaced_.insert(start.id);
     reserve_past(history, load);
 }
 
 // Histories on one anchor share their samples, so only what one has beyond the longest so far is new.
 void Authority::reserve_past(const EmitterHistory& history, const EffectLoad& load) {
-    std::size_t& reserved = replaced_samples_[history.start.anchor];
-    for (const Path& path = history.path; reserved < path.size(); ++reserved) {
-        const std::size_t i = path.size() - 1 - reserved;
-        budget_.reserve_until(path[i].tick + load.path_ticks,
-                              {stored_size(i != 0 ? path[i - 1] : path[i], path[i])});
-    }
+    const auto reserve = [&](const Path& path, std::size_t& reserved) {
+        for (; reserved < path.size(); ++reserved) {
+            const std::size_t i = path.size() - 1 - reserved;
+            budget_.reserve_until(path[i].tick + load.path_ticks,
+                                  {stored_size(i != 0 ? path[i - 1] : path[i], path[i])});
+        }
+    };
+    reserve(history.path, replaced_samples_[history.start.anchor].first);
+    reserve(history.target_path, replaced_samples_[history.start.target->anchor].second);
     keep_until(frame_.tick + load.history_ticks, audiences_.adopt(history.start.audience));
     for (const AudienceChange& change : history.audience_changes) {
         keep_until(change.tick + load.history_ticks, audiences_.adopt(change.audience));
@@ -201,6 +223,10 @@ void Authority::run(const BurstCommand& command, Warnings& warnings) {
     if (running.command.options->animation_choice) {
         throw Error(quote(command.id) + R"( is a model; "play" it again instead)");
     }
+    if (has_lost_target(running)) {
+        warnings.push_back(quote(command.id) + " has lost its target, so it plays no burst");
+        return;
+    }
     const Start& own = running.start;
     EmitCommand burst = running.command;
     burst.anchor.reset();
@@ -208,6 +234,9 @@ void Authority::run(const BurstCommand& command, Warnings& warnings) {
     burst.entity = own.entity;
     burst.seed = command.seed;
     burst.prediction.reset();
+    if (!own.target) {
+        burst.options.edit().target.reset();
+    }
     EffectOverrides& overrides = burst.options.edit().overrides;
     overrides.trail.reset();
     overrides.count = command.count ? command.count : overrides.count;
@@ -265,6 +294,9 @@ void Authority::run(const StartCommand& command, Warnings& warnings) {
     }
 
     anchors_.at(running.anchor).followers.insert(command.id);
+    if (Anchor* target = target_of(running)) {
+        target->aimers.insert(command.id);
+    }
     begin(running, command.emitter);
     note_anchor(running.anchor);
     running_.emplace(command.id, std::move(running));
@@ -292,10 +324,13 @@ void Authority::run(const SetCommand& command, Warnings& warnings) {
     }
 
     // What its history has already stays there for longer once its horizon is wider.
-    Anchor& anchor = anchors_.at(running.anchor);
+    const std::array anchors{&anchors_.at(running.anchor), target_of(running)};
     const EffectLoad load = entry.extent ? EffectLoad(live.effect->define, effect, entry.extent) : live.load;
-    const Load longer{(load.history_ticks > live.load.history_ticks ? live.changes.total() : 0) +
-                      (load.path_ticks > anchor.path_ticks ? anchor.samples.total() : 0)};
+    Load longer{load.history_ticks > live.load.history_ticks ? live.changes.total() : 0};
+    for (const Anchor* anchor : anchors) {
+        longer.bytes +=
+            anchor != nullptr && load.path_ticks > anchor->path_ticks ? anchor->samples.total() : 0;
+    }
     const bool grows = entry.extent || start.arguments.size() != running.start.arguments.size();
     Load wanted = load.of_parameter_changes(entry.arguments.size());
     wanted += longer;
@@ -303,15 +338,21 @@ void Authority::run(const SetCommand& command, Warnings& warnings) {
     wanted.essential_particles = 0; // their bound holds for any values
     budget_.require(wanted, 1);
 
-    if (!running.is_left_behind && (!entry.arguments.empty() || entry.extent)) {
-        frame_.entries.emplace_back(entry);
+    if (!entry.arguments.empty() || entry.extent) {
+        if (!running.is_left_behind) {
+            frame_.entries.emplace_back(entry);
+        }
         live.load = load;
         if (grows) {
             live.room = {budget_, load.of(start)};
         }
         budget_.reserve_until(frame_.tick + load.history_ticks, longer);
         reserve_change(live, frame_.tick, load.of_parameter_changes(entry.arguments.size()));
-        anchor.path_ticks = std::max(anchor.path_ticks, load.path_ticks);
+        for (Anchor* anchor : anchors) {
+            if (anchor != nullptr) {
+                anchor->path_ticks = std::max(anchor->path_ticks, load.path_ticks);
+            }
+        }
         if (entry.extent) {
             effect_table_.keep_past(effect, load.horizon, frame_);
         }
@@ -365,10 +406,10 @@ std::set<std::string> Authority::running_under(const std::string& name) const {
 }
 
 void Authority::run(const RemoveCommand& command, Warnings& /*warnings*/) {
-    const auto* name = std::get_if<std::string>(&command.target);
+    const auto* name = std::get_if<std::string>(&command.emitters);
     if (name == nullptr) {
         budget_.require();
-        frame_.entries.emplace_back(Drop{std::get<Id>(command.target)});
+        frame_.entries.emplace_back(Drop{std::get<Id>(command.emitters)});
         return;
     }
     for (const std::string& id : running_under(*name)) {
@@ -386,10 +427,10 @@ void Authority::run(const RemoveCommand& command, Warnings& /*warnings*/) {
 
 void Authority::run(const AudienceCommand& command, Warnings& /*warnings*/) {
     const AudienceRef audience = audiences_.stamp(command.audience, command.scope);
-    const auto* name = std::get_if<std::string>(&command.target);
+    const auto* name = std::get_if<std::string>(&command.emitters);
     if (name == nullptr) {
         frame_.entries.emplace_back(
-            Readdress{std::get<Id>(command.target), stamped(audience), command.breaks_trail});
+            Readdress{std::get<Id>(command.emitters), stamped(audience), command.breaks_trail});
         keep_until(frame_.tick + limits::horizon_seconds * catalogue_.tick_rate(), audience);
         return;
     }
@@ -428,15 +469,17 @@ void Authority::run(const AudienceCommand& command, Warnings& /*warnings*/) {
 
 Load Authority::load_of_move(const std::string& name, const Anchor& anchor, const Sample& sample) const {
     const std::size_t followers = anchor.followers.size() + lingering_->count(name);
-    if (followers == 0 || (sample.place == anchor.place && sample.attitude == anchor.attitude)) {
+    const bool is_target = anchor.is_target(sample.tick);
+    if ((followers == 0 && !is_target) ||
+        (sample.place == anchor.place && sample.attitude == anchor.attitude)) {
         return {};
     }
-    if (anchor.before.tick + 1 != sample.tick) {
-        return load_of_sample({sample.tick - 1, anchor.place, false, anchor.attitude}, sample, followers);
-    }
-    const std::size_t bytes =
-        load_of_sample(anchor.before, sample, followers).bytes; // it replaces this tick's
-    return {bytes - std::min(bytes, anchor.sample_bytes)};
+    const bool replaces = anchor.before.tick + 1 == sample.tick; // this tick's sample
+    const Sample before =
+        replaces ? anchor.before : Sample{sample.tick - 1, anchor.place, false, anchor.attitude};
+    Load load = followers != 0 ? load_of_sample(before, sample, followers) : Load();
+    load += is_target ? load_of_sample(before, sample, 0) : Load(); // a target's path is another
+    return replaces ? Load{load.bytes - std::min(load.bytes, anchor.sample_bytes)} : load;
 }
 
 void Authority::run(const MoveCommand& command, Warnings& warnings) {
@@ -466,19 +509,23 @@ void Authority::run(const MoveCommand& command, Warnings& warnings) {
     const Sample sample{frame_.tick, place, command.jumps, command.attitude.applied_to(anchor.attitude)};
     const Load sampled = load_of_move(command.id, anchor, sample);
     const Names pinned = pins_->left_behind(command.id, location);
-    const std::size_t restarted = location.world != anchor.world ? anchor.followers.size() : 0;
+    std::set<std::string> restarted;
+    if (location.world != anchor.world) {
+        restarted = anchor.followers;
+        restarted.insert(anchor.aimers.begin(), anchor.aimers.end());
+    }
     Load load = sampled;
     load += location.world != anchor.world ? objects_->load_of_restating(command.id) : Load();
     for (const std::string& viewer : pinned) {
         load.bytes += stored_size(Pin{viewer, location});
     }
-    for (auto id = anchor.followers.begin(); restarted != 0 && id != anchor.followers.end(); ++id) {
-        const Running& running = running_.at(*id);
+    for (const std::string& id : restarted) {
+        const Running& running = running_.at(id);
         load += running.live->load.of(running.start);
         load.bytes += (failover_state_.is_open() ? 4 * (limits::name_bytes + least_stored_size) : 0) +
                       3 * location.world.size();
     }
-    budget_.require(load, pinned.size() + 2 * restarted);
+    budget_.require(load, pinned.size() + 2 * restarted.size());
 
     if (sampled.bytes != 0) {
         budget_.reserve_until(frame_.tick + anchor.path_ticks, sampled);
@@ -488,7 +535,7 @@ void Authority::run(const MoveCommand& command, Warnings& warnings) {
         }
         anchor.sample_bytes += sampled.bytes;
         anchor.samples.add(sampled.bytes, frame_.tick, anchor.path_ticks);
-    } else if (anchor.followers.empty() && !lingering_->knows(command.id)) {
+    } else if (anchor.followers.empty() && !anchor.is_target(frame_.tick) && !lingering_->knows(command.id)) {
         anchor.path_ticks = 0;
     }
     anchor.attitude = sample.attitude;
@@ -512,33 +559,45 @@ void Authority::change_world(Anchor& anchor, const std::string& world, const Pla
     anchor.place = place;
     anchor.world = world;
     for (const std::string& id : anchor.followers) {
-        Running& running = running_.at(id);
-        Start& start = running.start;
-        frame_.entries.emplace_back(Stop{start.id});
-        const std::shared_ptr<const EffectVersion> version = running.live->effect;
-        if (version->effect->endless) {
-            let_linger({id, running.anchor}, running.live, 0);
-            start.id = ++last_emitter_;
-            start.world = world;
-            running.live = make_live(start, version, running.live->audience);
-        }
-        running.is_left_behind = !version->effect->endless;
-        start.anchor = anchor.id;
-        start.place = place + start.offset;
-        start.world = world;
-        start.prediction.reset();
-        start.attitude = anchor.attitude;
-        note_emitter(id);
-        if (version->effect->endless) {
-            frame_.entries.emplace_back(start);
+        running_.at(id).start.world = world;
+        restart(id);
+    }
+    for (const std::string& id : anchor.aimers) {
+        if (!anchor.followers.contains(id)) {
+            restart(id);
         }
     }
+}
+
+void Authority::restart(const std::string& id) {
+    Running& running = running_.at(id);
+    Start& start = running.start;
+    frame_.entries.emplace_back(Stop{start.id});
+    const Anchor& anchor = anchors_.at(running.anchor);
+    start.anchor = anchor.id;
+    start.place = anchor.place + start.offset;
+    start.attitude = anchor.attitude;
+    start.prediction.reset();
+    if (const Anchor* target = target_of(running)) {
+        start.target.edit().anchor = target->id;
+        start.target.edit().place = target->place + start.target->offset;
+    }
+    const std::shared_ptr<const EffectVersion> version = running.live->effect;
+    running.is_left_behind = !version->effect->endless || has_lost_target(running);
+    if (!running.is_left_behind) {
+        let_linger({id, running.anchor}, running.live, 0);
+        start.id = ++last_emitter_;
+        running.live = make_live(start, version, running.live->audience);
+        frame_.entries.emplace_back(start);
+    }
+    note_emitter(id);
 }
 
 void Authority::run(const ReleaseCommand& command, Warnings& /*warnings*/) {
     for (const std::string& follower : std::set(anchor_named(command.id).followers)) {
         stop(follower);
     }
+    release_aimers(command.id);
     std::ranges::for_each(delayed_on(command.id), [this](Schedule::iterator event) { unlist(event); });
     objects_->follow(command.id, std::nullopt);
     pins_->release(command.id);
@@ -558,6 +617,9 @@ Authority::Running Authority::take_running(const std::string& id) {
     note_emitter(id);
     Anchor& anchor = anchors_.at(running.anchor);
     anchor.followers.erase(id);
+    if (Anchor* target = target_of(running)) {
+        target->aimers.erase(id);
+    }
     if (anchor.implied) {
         anchors_.erase(running.anchor);
         note_anchor(running.anchor);

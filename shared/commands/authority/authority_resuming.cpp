@@ -94,9 +94,10 @@ void Authority::note_emitter(const std::string& id) {
     failover_state_.write("emitter", id, [&] {
         Start start = running.start;
         start.audience = audiences_.note(running.live->audience);
-        return fmt::format(R"({},"anchor":{},"owner":{},"text":{},"left_behind":{:d})", entry_member(start),
+        return fmt::format(R"({},"anchor":{},"owner":{},"text":{},"left_behind":{:d}{})", entry_member(start),
                            json_string(running.anchor), running.owner, json_string(running.text),
-                           running.is_left_behind);
+                           running.is_left_behind,
+                           running.target ? R"(,"target":)" + json_string(*running.target) : "");
     });
 }
 
@@ -199,6 +200,7 @@ void Authority::resume_emitters(const Frame& snapshot, const FailoverRecords& fa
     std::map<Id, std::shared_ptr<LiveEmitter>> live;
     std::map<Id, Tick> path_ticks; // by anchor
     std::map<Id, std::size_t> path_bytes;
+    std::map<Id, std::optional<Tick>> aimed_until;
     for (const Entry& entry : snapshot.entries) {
         const auto* history = std::get_if<EmitterHistory>(&entry);
         if (history == nullptr) {
@@ -209,8 +211,8 @@ void Authority::resume_emitters(const Frame& snapshot, const FailoverRecords& fa
         LiveEmitter& emitter =
             *(live[start.id] = make_live(latest_start(*history), effects.at(start.effect), audience));
         const EffectLoad& load = emitter.load;
-        ending_[(start.once ? history->since + load.span : snapshot.tick) + load.horizon].push_back(
-            live[start.id]);
+        const Tick last = (start.once ? history->since + load.span : snapshot.tick) + load.horizon;
+        ending_[last].push_back(live[start.id]);
         reserve_past(*history, load);
         for (const AudienceChange& change : history->audience_changes) {
             reserve_change(emitter, change.tick, load.of_audience_change(change.checkpoint.has_value()));
@@ -220,6 +222,11 @@ void Authority::resume_emitters(const Frame& snapshot, const FailoverRecords& fa
         }
         path_ticks[start.anchor] = std::max(path_ticks[start.anchor], load.path_ticks);
         path_bytes[start.anchor] = std::max(path_bytes[start.anchor], stored_size(history->path));
+        if (const Id target = start.target->anchor; target != 0) {
+            path_ticks[target] = std::max(path_ticks[target], load.path_ticks);
+            path_bytes[target] = std::max(path_bytes[target], stored_size(history->target_path));
+            aimed_until[target] = std::max(aimed_until[target].value_or(0), last);
+        }
         if (stamped(audience).scope() != history->audience().scope()) {
             frame_.entries.emplace_back(Readdress{start.id, stamped(audience)});
         }
@@ -234,7 +241,8 @@ void Authority::resume_emitters(const Frame& snapshot, const FailoverRecords& fa
                         .attitude = stored.attitude,
                         .entity = stored.entity,
                         .owner = member_of(record, "owner").bits(),
-                        .path_ticks = path_ticks[stored.id]};
+                        .path_ticks = path_ticks[stored.id],
+                        .aimed_until = aimed_until[stored.id]};
         anchors_[id].samples.add(path_bytes[stored.id], frame_.tick, path_ticks[stored.id]);
     });
     FailoverState::read(failover_records, "emitter", [&](const std::string& id, const Json& record) {
@@ -254,6 +262,12 @@ void Authority::resume_emitters(const Frame& snapshot, const FailoverRecords& fa
         }
         running.parameters = effect_table_.recover_parameters(running.command, *version);
         anchors_.at(running.anchor).followers.insert(id);
+        if (const Json* target = record.find("target")) {
+            running.target = target->text();
+        }
+        if (Anchor* target = target_of(running)) {
+            target->aimers.insert(id);
+        }
         running_.emplace(id, std::move(running));
     });
 }

@@ -156,7 +156,9 @@ void Authority::follow_due(const Scheduled& scheduled) {
     budget_.purpose = StateBudget::Purpose::upkeep;
     if (scheduled.audience) {
         Warnings said_already;
-        emit(std::get<EmitCommand>(scheduled.command), *scheduled.audience, said_already);
+        if (const auto& event = std::get<EmitCommand>(scheduled.command); !has_lost_target(event)) {
+            emit(event, *scheduled.audience, said_already);
+        }
         ++commands_;
     } else {
         follow(scheduled.command, {scheduled.owner, scheduled.text});

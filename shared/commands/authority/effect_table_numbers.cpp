@@ -117,9 +117,12 @@ void EffectTable::preload_if_marked(const std::string& name, Frame& frame) {
     if (is_marked(name)) {
         Warnings none;
         std::vector<Numbered*> marked;
-        for (const bool is_started : {false, true}) {
-            const Define define = resolve({name}, frame, none, is_started).version->define;
-            marked.push_back(&current_.at({name, define.effect, define.culling}));
+        const EmitCommand aimed{.effect = name, .options = EmitOptions{.target = GivenTarget()}};
+        for (const EmitCommand& command : {EmitCommand{name}, aimed}) {
+            for (const bool is_started : {false, true}) {
+                const Define define = resolve(command, frame, none, is_started).version->define;
+                marked.push_back(&current_.at({name, define.effect, define.culling}));
+            }
         }
         // A predecessor may have marked what an older file compiled to.
         for (auto next = current_.lower_bound({name, {}, {0, 0, 0}});

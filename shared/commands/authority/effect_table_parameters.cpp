@@ -57,6 +57,12 @@ std::optional<std::pair<std::string, std::string>> block_of(const Effect* model)
     return block;
 }
 
+bool reads_target(const CompiledEffect& effect) {
+    return std::ranges::any_of(vector_variable(target_variable), [&](const Expression& part) {
+        return std::ranges::count(effect.parameters, part->name) != 0;
+    });
+}
+
 std::optional<ContentHash> texture_in(const EffectOverrides& overrides) {
     return overrides.texture ? std::optional(overrides.texture->hash) : std::nullopt;
 }
@@ -215,6 +221,13 @@ std::shared_ptr<const LoadedEffect> EffectTable::choose_version(const EmitComman
         overrides.normal = constant_expression(*command.normal);
     }
     overrides.turns = overrides.turns && base.model; // a compiled one turns, or does not, as it is
+    if (command.options->target) {
+        overrides.has_target = base.model && reads_target(*base.effect);
+        if (!overrides.has_target && !base.effect->has_target()) {
+            warnings.push_back(quote(command.effect) +
+                               R"( has no "beam" and reads no target, so "target" does nothing)");
+        }
+    }
     overrides.bounds_counts = (overrides.count || overrides.pattern) && culling(command).essential;
     GivenValues given = read_values(command.params, command.effect, base.model.get(), *base.effect, warnings);
     if (const auto block = given.block ? given.block : block_of(base.model.get())) {

@@ -117,7 +117,7 @@ EffectLoad::EffectLoad(const Define& define, const CompiledEffect& effect,
             continue;
         }
         checkpoint_bytes += least_stored_size + part.tick.columns * sizeof(Lane);
-        tick_steps += 6 * cost::visit + part.tick.code.size();
+        tick_steps += 6 * cost::visit + part.tick.code.size() + (part.has_target() ? 4 * cost::lookup : 0);
         if (part.cap) { // its coming deaths, most of them in two bytes
             const std::size_t counted = part.most_counted != 0 ? part.most_counted : frozen::births_per_tick;
             const Tick life = std::min(part.life, horizon);

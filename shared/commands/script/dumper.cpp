@@ -197,6 +197,7 @@ void Dumper::begin(const Start& start, const EmitterHistory* history, const Defi
         }
         fields += R"(,"anchor":)" + anchor_name(start.anchor);
     }
+    fields += start.target ? aim(start, history) : "";
     if (history != nullptr) {
         fields += past(Frame{tick_, {*history}});
     } else {
@@ -213,15 +214,30 @@ void Dumper::begin(const Start& start, const EmitterHistory* history, const Defi
         fields += start.arguments.empty() ? "" : params_json(start.arguments, definition.effect);
         fields += extent_field(start.extent);
     }
-    if (history != nullptr || start.id != last_number_ + 1) {
+    if (history != nullptr || start.target || start.id != last_number_ + 1) {
         fields += number(start.id);
     }
     say(is_named ? "start" : "emit", fields);
     last_number_ = std::max(last_number_, start.id);
-    emitters_[start.id] = start.anchor;
+    emitters_[start.id] = {start.anchor, start.target->anchor};
     if (is_named) {
         running_[start.id] = {start.effect, key_of(start.world)};
     }
+}
+
+std::string Dumper::aim(const Start& start, const EmitterHistory* history) {
+    const Boxed<EmitterTarget>& target = start.target;
+    std::string fields = at(target->anchor != 0 ? target->offset : target->place);
+    if (target->anchor != 0) {
+        const Place place = (history != nullptr ? history->target() : target->place) - target->offset;
+        if (!anchors_.contains(target->anchor) ||
+            (history == nullptr && anchors_[target->anchor].place != place)) {
+            place_anchor({target->anchor, place, false, anchors_[target->anchor].attitude});
+        }
+        fields += R"(,"anchor":)" + anchor_name(target->anchor);
+        fields += target->entity ? fmt::format(R"(,"entity":{})", *target->entity) : "";
+    }
+    return R"(,"target":{)" + fields.substr(1) + "}";
 }
 
 std::string Dumper::define(const Define& define, const Assets& assets) {
@@ -292,8 +308,8 @@ void Dumper::forget_ended(const History& history) {
         return ended;
     });
     std::set<Id> followed;
-    for (const auto& [id, anchor] : emitters_) {
-        followed.insert(anchor);
+    for (const auto& [id, anchors] : emitters_) {
+        followed.insert(anchors.begin(), anchors.end());
     }
     std::erase_if(anchors_, [&](const auto& anchor) {
         const bool idle = !followed.contains(anchor.first);

@@ -30,6 +30,8 @@ private:
     void restore(const Entry& entry, const History& history, const Assets& assets);
     void begin(const Start& start, const EmitterHistory* history, const Definition& definition,
                const Assets& assets);
+    /// Returns the field, once the script has the target's anchor.
+    std::string aim(const Start& start, const EmitterHistory* history);
     /// Returns the script's name for it, in quotes.
     std::string define(const Define& define, const Assets& assets);
     void forget_effect(EffectNumber number);
@@ -45,7 +47,8 @@ private:
     std::map<EffectNumber, std::string> defined_; ///< with the script's names for them
     std::deque<std::string> free_names_;
     std::map<Id, Move> anchors_;
-    std::map<Id, Id> emitters_; ///< that may still have particles, with their anchors
+    /// Those that may still have particles, with their anchors and their targets' anchors.
+    std::map<Id, std::array<Id, 2>> emitters_;
     std::map<Id, Named> running_;
 };
 

@@ -24,12 +24,13 @@ bool family_senses(const Effect& emitter) {
            });
 }
 
-/// Its emitter's state, or its births, depend on where its anchor has been, and how that stood.
+/// Its emitter's state, or its births, depend on where its anchor or its target has been, or on its attitude.
 bool minds_path(const Effect& emitter) {
     const bool leaves_stream = !emitter.emission.rate.is_zero() && !emitter.motion.follows_emitter;
     return leaves_stream || emitter.emission.trail || emitter.birth.inherits || emitter.mount ||
-           std::ranges::any_of(emitter.reactions,
-                               [](const Reaction& r) { return r.moment >= Reaction::Moment::distance; });
+           emitter.has_target || std::ranges::any_of(emitter.reactions, [](const Reaction& r) {
+               return r.moment >= Reaction::Moment::distance;
+           });
 }
 
 /// What all of an effect's emitters allow.

@@ -87,6 +87,23 @@ struct Pattern {
     VectorExpression fastest;
 };
 
+/// Points from the emitter to its target, which are born anew in each tick. They take the place of the
+/// emission's births, and `Birth::lifetime` is the whole beam's.
+struct Beam {
+    static constexpr std::uint32_t branch_segments = 4;
+
+    std::uint32_t segments = 16;
+    Expression sag;               ///< of its middle
+    Expression noise;             ///< the most that a point strays sideways
+    Expression wavelength = 1.0F; ///< from one bend of that to the next
+    Expression speed = 4.0F;      ///< times a second that the noise and the branches change
+    std::uint32_t branches = 0;
+    Expression branch_length = 1.5F;
+    Expression branch_angle = 45.0F;
+
+    [[nodiscard]] std::uint32_t points() const { return segments + 1 + branches * (branch_segments + 1); }
+};
+
 struct Birth {
     Expression lifetime = 1.0F;
     std::optional<float> longest_life; ///< in place of the limit, to leave time for its descendants
@@ -101,6 +118,7 @@ struct Birth {
     VectorExpression push; ///< added to the velocity after that
     bool inherits = false; ///< and so is the emitter's own velocity
     std::optional<Pattern> pattern;
+    Expression toward_target; ///< the share of the way to the target that is added to its place
 };
 
 struct Collision {
@@ -275,6 +293,9 @@ struct Reaction {
 /// held within. It keeps them to their emitter's reach, which is less than the effect's.
 inline const std::string leash_parameter = "variable.event.leash";
 
+/// A vector from the emitter. It is a parameter like any other, unless the emitter `has_target`.
+inline const std::string target_variable = "variable.target";
+
 /// Variables go by their full names.
 struct Effect {
     std::string name;                      ///< if it is a part of another
@@ -287,6 +308,8 @@ struct Effect {
     std::optional<std::pair<std::string, std::string>> block;
     std::map<std::string, Expression> curves; ///< read as variables
     Emission emission;
+    std::optional<Beam> beam;
+    bool has_target = false; ///< the simulation says where that is
     Birth birth;
     Motion motion;
     Look look;

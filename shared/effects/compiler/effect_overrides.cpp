@@ -30,6 +30,23 @@ Expression sum(const Expression& a, const Expression& b) {
     return Expression::call("+", {a, b});
 }
 
+void override_births(const EffectOverrides& overrides, Effect& emitter) {
+    Birth& birth = emitter.birth;
+    for (std::size_t axis = 0; overrides.velocity && axis < 3; ++axis) {
+        birth.push[axis] = sum(birth.push[axis], (*overrides.velocity)[axis]);
+    }
+    birth.rotation = overrides.rotation ? sum(birth.rotation, *overrides.rotation) : birth.rotation;
+    birth.normal = overrides.normal ? overrides.normal : birth.normal;
+    birth.pattern = overrides.pattern ? overrides.pattern : birth.pattern;
+    if (overrides.trail) {
+        emitter.emission.burst = emitter.emission.rate = 0.0F;
+        emitter.emission.duration.reset();
+        emitter.emission.loops = false;
+        emitter.emission.cap.reset();
+        emitter.emission.trail = overrides.trail;
+    }
+}
+
 } // namespace
 
 Variation::Variation(EffectOverrides overrides) : overrides_(std::move(overrides)) {
@@ -53,6 +70,9 @@ Variation::Variation(EffectOverrides overrides) : overrides_(std::move(overrides
     }
     if (overrides_.turns) {
         key_ += " turns";
+    }
+    if (overrides_.has_target) {
+        key_ += " target";
     }
     if (overrides_.pattern) {
         lift(*overrides_.pattern);
@@ -130,7 +150,7 @@ void Variation::narrow(const std::string& name, std::optional<Bounds> values) {
 
 Effect Variation::applied_to(Effect effect) const {
     const EffectOverrides& t = overrides_;
-    if (t.count) {
+    if (t.count && !effect.beam) {
         effect.emission.burst = *t.count;
         effect.emission.rate = 0.0F;
         effect.emission.trail.reset();
@@ -147,20 +167,10 @@ Effect Variation::applied_to(Effect effect) const {
             Bounds& range = emitter.ranges[name];
             range = {std::max(range.low, size.low), std::min(range.high, size.high)};
         }
-        Birth& birth = emitter.birth;
-        for (std::size_t axis = 0; t.velocity && axis < 3; ++axis) {
-            birth.push[axis] = sum(birth.push[axis], (*t.velocity)[axis]);
+        if (!emitter.beam) {
+            override_births(t, emitter);
         }
-        birth.rotation = t.rotation ? sum(birth.rotation, *t.rotation) : birth.rotation;
-        birth.normal = t.normal ? t.normal : birth.normal;
-        birth.pattern = t.pattern ? t.pattern : birth.pattern;
-        if (t.trail) {
-            emitter.emission.burst = emitter.emission.rate = 0.0F;
-            emitter.emission.duration.reset();
-            emitter.emission.loops = false;
-            emitter.emission.cap.reset();
-            emitter.emission.trail = t.trail;
-        }
+        emitter.has_target = t.has_target;
         if (t.turns && !emitter.mount) {
             emitter.mount.emplace();
         }

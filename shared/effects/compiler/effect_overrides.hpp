@@ -22,7 +22,8 @@ struct EffectOverrides {
     std::optional<Asset> texture;
     std::optional<Pattern> pattern;
     std::optional<Trail> trail;
-    bool turns = false;         ///< with its emitter's attitude
+    bool turns = false; ///< with its emitter's attitude
+    bool has_target = false;
     bool bounds_counts = false; ///< the version serves only counts of about these sizes, and so has a bound
 };
 

@@ -191,11 +191,14 @@ BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
     Graph& graph = lowering.graph();
     BirthValues values;
     const Value ordinal = graph.input(Stage::birth, particle_column::ordinal);
-    values.key = apply(Op::mix, emitter.particle_key, ordinal);
+    values.key = values.own_key = apply(Op::mix, emitter.particle_key, ordinal);
+    if (lowering.effect.beam) {
+        values.key = apply(Op::mix, emitter.particle_key, emitter.pattern_key);
+    }
     Sampler sampler(lowering.compilation, values.key);
 
     Scope scope(lowering.compilation, emitter.variables);
-    scope.use_keys(values.key, values.key);
+    scope.use_keys(values.own_key, values.key);
     if (emitter.transform.cued) {
         keep_variables_of_cue(emitter, scope);
     }
@@ -216,7 +219,8 @@ BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
     scope.provide("variable.particle_age", graph.constant(0));
     scope.provide("variable.particle_lifetime", graph.constant(0));
 
-    values.lifetime = graph.frozen_at_birth(scope.evaluate(birth.lifetime));
+    values.lifetime = lowering.effect.beam ? graph.constant(lowering.step_seconds())
+                                           : graph.frozen_at_birth(scope.evaluate(birth.lifetime));
     scope.provide("variable.particle_lifetime", values.lifetime);
     set_life(lowering, time, values);
     values.rotation = graph.frozen_at_birth(scope.evaluate(birth.rotation));
@@ -249,11 +253,15 @@ BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
     values.most_speed += most(push) + placement.most_speed;
     values.absent = placement.absent;
     values.tint = placement.tint;
-    follow_path(lowering, emitter, time.ticks_ago, values);
+    lower_way(lowering, emitter, index.index, scope, values);
+    follow_path(lowering, emitter, time.ticks_ago * (1 - values.toward_target), values);
     inherit_velocity(lowering, emitter, time.ticks_ago, scope, values);
     values.velocity = frozen_at_birth(values.velocity);
     values.position = values.position + values.origin;
     values.shown = values.space.placed(values.position);
+    if (lowering.effect.motion.follows_emitter) {
+        values.shown = values.way * values.toward_target + values.shown;
+    }
 
     for (const std::string& name : lowering.expected.by_birth) {
         const Binding& state = emitter.states.at(name);

@@ -67,6 +67,7 @@ public:
         for (const std::string& name : changing) {
             scope.bind(name, lowering_.unless_set(name, scope.binding(name)));
         }
+        provide_target(lowering_, transform_, false, scope);
         time_cycle(scope);
         EmitterValues values = emit(scope);
         lowering_.close_states(states, scope);
@@ -174,10 +175,29 @@ private:
             duration_ = max(duration, 0) * tick_rate_;
             own_ticks_ = whole_ticks(duration);
         }
+        if (effect_.beam) {
+            time_beam(first, scope);
+        }
         const Value pause = max(latch(first, scope.evaluate_if(first, emission_.pause)), 0);
         idle_ = (pause + max(delay, 0)) * tick_rate_;
         tick_key_ = apply(Op::mix, key_for(seed_, for_ticks), ticks_);
         scope.use_keys(tick_key_, cycle_key_);
+    }
+
+    /// A beam that outlasts its lifetime begins that again.
+    void time_beam(Value first, Scope& scope) {
+        const Value lifetime = latch(first, scope.evaluate_if(first, effect_.birth.lifetime));
+        beam_ticks_ = max(whole_ticks(lifetime), 1);
+        scope.provide(beam_lifetime_variable, lifetime);
+        scope.provide(beam_age_variable, mod(max(elapsed_, 0), beam_ticks_) / tick_rate_);
+    }
+
+    /// The ticks for which it runs as an event.
+    [[nodiscard]] Value ticks_of_event(Value ends) const {
+        const float longest = emission_.duration || effect_.beam ? limits::horizon_seconds
+                              : ends.is(0)                       ? endless_event_seconds
+                                                                 : limits::default_horizon_seconds;
+        return min(effect_.beam && !emission_.duration ? beam_ticks_ : own_ticks_, longest * tick_rate_);
     }
 
     /// `is_due` gives 1 in the ticks of a reaction to `moment`.
@@ -278,10 +298,7 @@ private:
         const Value burst = max(floor(scope.evaluate_if(bursting, emission_.burst) + tick_tolerance), 0);
         const Value rate = scope.evaluate(emission_.rate);
 
-        const float longest_event = emission_.duration ? limits::horizon_seconds
-                                    : ends.is(0)       ? endless_event_seconds
-                                                       : limits::default_horizon_seconds;
-        const Value event_ticks = min(own_ticks_, longest_event * tick_rate_);
+        const Value event_ticks = ticks_of_event(ends);
         const Value active_ticks = select(once_, event_ticks, own_ticks_);
         const Value over = at_least(elapsed_, active_ticks);
         const Value begun = delay_.is(0) ? graph_.constant(1) : at_least(elapsed_, 0);
@@ -292,7 +309,8 @@ private:
 
         const bool waits = std::ranges::any_of(effect_.reactions,
                                                [](const Reaction& r) { return r.moment > Moment::start; });
-        const bool only_bursts = rate.is(0) && active.constant() && !emission_.trail && !waits;
+        const bool only_bursts =
+            rate.is(0) && active.constant() && !emission_.trail && !effect_.beam && !waits;
         const bool is_steady =
             rate.is_steady() && active.is(1) && ends.is(0) && delay_.is(0) && !transform_.cued;
         const bool is_endless = emission_.loops || (!emission_.duration && !only_bursts);
@@ -300,8 +318,10 @@ private:
         const float span = delay_.bounds().high + (only_bursts ? 0 : event_ticks.bounds().high) + 1;
         react_while_running(scope, active_ticks, wraps, span);
         const Value last_cycle = emission_.loops ? once_ : graph_.constant(1);
-        const Value finished =
-            finish(either(ends, both(last_cycle, only_bursts ? begun : over)), is_endless, scope);
+        const Value is_spent = only_bursts    ? begun
+                               : effect_.beam ? at_least(elapsed_ + 1, active_ticks)
+                                              : over;
+        const Value finished = finish(either(ends, both(last_cycle, is_spent)), is_endless, scope);
 
         scope.use_keys(cycle_key_, cycle_key_);
         const Value burst_now = select(bursting, burst, 0);
@@ -310,6 +330,7 @@ private:
             .age = ticks_,
             .births_each = burst_now + steady.births,
             .copies = graph_.constant(1),
+            .shared_key = key_for(shared_seed_, for_pattern),
             .pattern_key = apply(Op::mix, key_for(shared_seed_, for_pattern), cycle_),
             .streams = rate.is(0) ? std::vector<BirthStream>() : std::vector{steady},
             .span = span,
@@ -330,8 +351,14 @@ private:
         return values;
     }
 
-    /// Adds the trail, the pattern and the cap.
+    /// Adds the beam, the trail, the pattern and the cap.
     void multiply(EmitterValues& values, Value running, Scope& scope) const {
+        if (effect_.beam) {
+            const auto points = static_cast<float>(effect_.beam->points());
+            values.births_each = select(running, points, 0);
+            values.most_rate += points;
+            values.bound.rate += points;
+        }
         if (emission_.trail) {
             const BirthStream trail =
                 trail_stream(*emission_.trail, transform_.shift, running, scope, values.longest_trail);
@@ -381,6 +408,7 @@ private:
     Value delay_;
     Value elapsed_; ///< of this cycle, since its delay
     Value own_ticks_;
+    Value beam_ticks_;
     // The same, but not rounded.
     Value duration_;
     Value idle_; ///< the delay and the pause

@@ -192,19 +192,26 @@ Vector shown_position(const BirthValues& birth, const Travel& travel) {
 
 } // namespace
 
-StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, const BirthValues& birth) {
+StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, BirthValues birth) {
     const Motion& motion = lowering.effect.motion;
     Graph& graph = lowering.graph();
     graph.begin_step();
+    const bool stays_on_way = motion.follows_emitter && !birth.toward_target.is(0);
+    if (stays_on_way) {
+        birth.space.origin = birth.way * birth.toward_target + birth.space.origin;
+    }
 
     const Value steps = count_steps(birth);
     const Value too_old = greater(steps + 1, birth.last_ticks);
     const StepTime time = time_step(lowering, birth, steps, too_old);
 
     Scope scope(lowering.compilation, birth.variables);
+    if (!motion.follows_emitter) {
+        provide_target(lowering, emitter.transform, true, scope);
+    }
     const Bindings states = lowering.make_states(Stage::step, lowering.expected.by_step, scope);
     take_set_values(lowering, emitter, steps, scope);
-    const Value key = apply(Op::mix, birth.key, steps);
+    const Value key = apply(Op::mix, birth.own_key, steps);
     scope.use_keys(key, birth.key);
     scope.provide("variable.particle_age", time.age);
     Mover mover(lowering, birth, time, scope);
@@ -239,6 +246,15 @@ StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, const Bi
         values.tail = timed_tail(*tail, lowering.tick_rate);
         values.tail_places = lower_tail(lowering, *tail, birth, travel);
     }
+
+    for (const std::size_t side : {channel::size, channel::size + 1}) {
+        values.channels[side] = values.channels[side] * birth.width;
+    }
+    values.channels[channel::toward_target] = birth.toward_target;
+    values.channels[channel::branch] = birth.branch;
+    const auto is_of_target = [](const std::string& name) { return name.starts_with(target_variable + "."); };
+    values.follows_target =
+        lowering.effect.has_target && (stays_on_way || std::ranges::any_of(scope.read_first(), is_of_target));
 
     lowering.close_states(states, scope);
     lowering.found.by_step = scope.assigned();

@@ -31,6 +31,10 @@ inline std::array<std::string, 2> inherited_names(const std::string& name) {
     return {"parent.value." + name, "parent.given." + name};
 }
 
+/// What a beam's expressions read as their particle's age and lifetime.
+inline const std::string beam_age_variable = "beam.age";
+inline const std::string beam_lifetime_variable = "beam.lifetime";
+
 using ContactValues = std::array<Value, contact_value::count>;
 
 struct FiringValues {
@@ -157,7 +161,8 @@ struct EmitterValues {
     Value births;
     Value births_each; ///< for each copy in a pattern
     Value copies;
-    Value pattern_key;
+    Value shared_key;                 ///< the same for every emitter of the effect
+    Value pattern_key;                ///< that, for this cycle
     std::vector<BirthStream> streams; ///< a copy's births are those of each in turn, and then the burst
     float longest_trail = 0;          ///< blocks in a tick
     float span = 1;                   ///< as `Part::span`
@@ -186,7 +191,8 @@ BirthTime birth_time(const EmitterValues& emitter, Value index);
 std::array<Vector, 3> axes_at_birth(const EmitterValues& emitter, Value ticks_ago);
 
 struct BirthValues {
-    Value key;
+    Value key;         ///< for what it draws once; the points of a beam share theirs
+    Value own_key;     ///< for what it draws in each step
     Value lifetime;    ///< seconds
     Value life;        ///< ticks, within the horizon
     Value least_life;  ///< whenever in a tick it is born
@@ -208,6 +214,10 @@ struct BirthValues {
     Vector velocity;
     Value rotation;
     Value spin;
+    Value toward_target;
+    Vector way; ///< to the target, along the world's axes; 0 unless it goes some of that way
+    Value branch;
+    Value width; ///< multiplies its size
     Bindings variables;
     std::vector<std::pair<Value, Value>> carries; ///< a state of the emitter, and its value after a birth
 };
@@ -233,6 +243,16 @@ Placement lower_pattern(Lowering& lowering, const EmitterValues& emitter, Value 
 
 /// How many copies a pattern makes, given its count.
 Value copies_in(const Pattern& pattern, Value count);
+
+/// Sets `target_variable`, if the emitter has a target. It is measured from where the emitter is or, with
+/// `since_birth`, from where that was at a particle's birth.
+void provide_target(const Lowering& lowering, const EmitterTransform& transform, bool since_birth,
+                    Scope& scope);
+
+/// Takes a particle along its share of the way to the target, or makes it the point of a beam with this
+/// index.
+void lower_way(Lowering& lowering, const EmitterValues& emitter, Value index, Scope& scope,
+               BirthValues& values);
 
 /// One step of motion.
 struct Travel {
@@ -305,9 +325,10 @@ struct StepValues {
     float most_distance = 0; ///< blocks from the emitter to any part of a particle; infinite if unknown
     std::optional<float> leash;
     std::array<Value, channel::count> channels;
+    bool follows_target = false; ///< as in `Part`
     std::optional<Tail> tail;
     std::vector<Value> tail_places;
 };
-StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, const BirthValues& birth);
+StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, BirthValues birth);
 
 } // namespace sparkwire

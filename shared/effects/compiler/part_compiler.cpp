@@ -7,6 +7,10 @@
 namespace sparkwire {
 namespace {
 
+Register emitter_builtins_of(const Effect& effect) {
+    return effect.has_target ? emitter_column::count_with_target : emitter_column::count;
+}
+
 Pass pass_of(const FiringValues& firing) {
     return firing.by_emitter ? Pass::tick : Pass::step;
 }
@@ -51,6 +55,10 @@ ModelValues receive(ModelValues model, Compilation& compilation,
 
 Lowered::Lowered(const Effect& effect, std::uint32_t tick_rate, const Role& role, const Mutations& expected) {
     compilation.definitions = effect.curves;
+    if (effect.beam) {
+        compilation.definitions["variable.particle_age"] = Expression::variable(beam_age_variable);
+        compilation.definitions["variable.particle_lifetime"] = Expression::variable(beam_lifetime_variable);
+    }
     compilation.ranges = effect.ranges;
     compilation.delta_time = 1 / static_cast<float>(tick_rate);
     compilation.struct_members = expected.struct_members;
@@ -101,7 +109,7 @@ bool Lowered::cap_can_bind() const {
 PartCompiler::PartCompiler(const Effect& effect, std::uint32_t tick_rate, const Role& role)
     : effect_(effect), is_root_(!role.passed), is_bound_(role.is_bound),
       lowered_(effect, tick_rate, role, find_mutations(effect, tick_rate, role)),
-      assembler_(lowered_.compilation.graph, emitter_column::count, particle_column::count) {
+      assembler_(lowered_.compilation.graph, emitter_builtins_of(effect), particle_column::count) {
     for (std::size_t c = 0; c < channel::count; ++c) {
         if (has_channel(lowered_.step, c)) {
             assembler_.want(Pass::step, lowered_.step.channels[c]);
@@ -236,6 +244,12 @@ Part PartCompiler::part(std::vector<std::string>& parameters) {
     part.span = static_cast<std::uint32_t>(lowered_.emitter.span);
     part.life = part.horizon = lowered_.birth.horizon;
     part.follows_emitter = effect_.motion.follows_emitter;
+    part.follows_target = lowered_.step.follows_target;
+    part.emitter_builtins = emitter_builtins_of(effect_);
+    if (effect_.beam) {
+        part.trunk_points = effect_.beam->segments + 1;
+        ++part.horizon; // so that a rebuild has the points of the tick before, to draw from
+    }
     part.material = effect_.look.material;
     if (effect_.look.texture) {
         part.material.texture = effect_.look.texture->hash;

@@ -142,7 +142,7 @@ private:
         }
         const auto emits = [&](const Json* layer) {
             return layer->find("burst") != nullptr || layer->find("rate") != nullptr ||
-                   layer->find("trail") != nullptr;
+                   layer->find("trail") != nullptr || layer->find("beam") != nullptr;
         };
         const bool is_group =
             std::ranges::none_of(layers, emits) && Fields(layers, "an effect").find("emitters") != nullptr;
@@ -184,7 +184,7 @@ private:
         }
         fields.refuse_unknown();
         if (!is_group && std::ranges::none_of(layers, emits)) {
-            json.fail(R"(an effect needs "burst", "rate", "trail" or "emitters")");
+            json.fail(R"(an effect needs "burst", "rate", "trail", "beam" or "emitters")");
         }
         open_.resize(open_before);
         Effect effect = std::move(emitters.front());
@@ -203,6 +203,7 @@ private:
     void read_emitter(Fields& fields, Effect& effect) {
         const NativeReader reader{fields, library_, result_.warnings, uses_, effect};
         read_native_birth(reader);
+        read_native_beam(reader);
         read_native_life(reader);
         if (const Json* list = fields.find("sub_emitters")) {
             for (const Json& item : list->items(0, limits::parts)) {
@@ -266,7 +267,7 @@ bool is_native_effect(const Json& json) {
 
 bool are_native_keys(const std::function<bool(std::string_view key)>& has) {
     constexpr std::array foreign_keys{"namespace", "compilerOptions"}; // of a pack's UI, and of its scripts
-    constexpr std::array native_only_keys{"burst", "rate", "trail", "emitters", "extends"};
+    constexpr std::array native_only_keys{"burst", "rate", "trail", "beam", "emitters", "extends"};
     constexpr std::array typical_keys{"lifetime", "velocity", "gravity", "drag", "blend", "shape", "spin"};
     return std::ranges::none_of(foreign_keys, has) &&
            (std::ranges::any_of(native_only_keys, has) || std::ranges::count_if(typical_keys, has) >= 2);

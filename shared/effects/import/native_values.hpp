@@ -93,6 +93,8 @@ Reaction read_trigger(Fields& fields, const NativeReader& reader);
 std::string read_sound(const Json& json);
 
 void read_native_birth(const NativeReader& reader);
+/// It sets defaults for the next.
+void read_native_beam(const NativeReader& reader);
 void read_native_life(const NativeReader& reader);
 
 /// As `Material::decal_angle`.

@@ -15,7 +15,8 @@ constexpr std::array provided{
     "particle_random_1",   "particle_random_2",   "particle_random_3",   "particle_random_4",
     "particle_position.x", "particle_position.y", "particle_position.z", "particle_velocity.x",
     "particle_velocity.y", "particle_velocity.z", "particle_speed",      "particle_on_ground",
-    "particle_contacts",   "particle_phase",      "particle_phase_age",  "particle_last_surface"};
+    "particle_contacts",   "particle_phase",      "particle_phase_age",  "particle_last_surface",
+    "particle_along",      "particle_branch"};
 
 /// Those that have a default, or that a parent passes.
 void list_parameters(const Effect& effect, std::set<std::string>& names) {

@@ -22,6 +22,7 @@ inline constexpr float carve_radius = 32;
 inline constexpr std::int32_t ambient_range = 32;
 inline constexpr float furthest_question = 2048; ///< from a particle's cell
 inline constexpr double furthest_firing = 2e9;   ///< from the origin
+inline constexpr double furthest_target = 4096;  ///< from its emitter
 
 } // namespace frozen
 

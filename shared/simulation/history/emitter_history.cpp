@@ -4,8 +4,38 @@
 #include "shared/simulation/text/limits.hpp"
 
 #include <bit>
+#include <cmath>
 
 namespace sparkwire {
+namespace {
+
+/// Whether `test` holds for the places of the emitter and its target at any tick from `tick` on.
+template <class Test>
+bool any_ends_since(const EmitterHistory& history, Tick tick, Test test) {
+    const std::array paths{&history.path, &history.target_path};
+    std::array counts{paths[0]->size(), paths[1]->size()};
+    const auto last_tick = [&](std::size_t end) {
+        return counts[end] != 0 ? std::int64_t{(*paths[end])[counts[end] - 1].tick} : -1;
+    };
+    for (;;) {
+        spend(cost::visit);
+        if (test(counts[0] != 0 ? history.place_at(history.path[counts[0] - 1]) : history.start.place,
+                 history.target_after(counts[1]))) {
+            return true;
+        }
+        const std::int64_t latest = std::max(last_tick(0), last_tick(1));
+        if (latest <= tick) {
+            return false;
+        }
+        for (std::size_t end = 0; end < 2; ++end) {
+            while (last_tick(end) == latest) {
+                --counts[end];
+            }
+        }
+    }
+}
+
+} // namespace
 
 std::optional<const AudienceChange*> entrance(const EmitterHistory& history,
                                               const std::function<bool(const Audience&)>& includes_viewer) {
@@ -29,15 +59,21 @@ std::optional<const AudienceChange*> entrance(const EmitterHistory& history,
 }
 
 bool has_been_near(const EmitterHistory& history, Tick tick, const Place& place, double blocks) {
-    for (std::size_t i = history.path.size(); i-- != 0;) {
-        spend(cost::visit);
-        const Sample& sample = history.path[i];
-        if (const bool near = history.place_at(sample).is_within(blocks, place);
-            near || sample.tick <= tick) {
-            return near;
-        }
+    return any_ends_since(history, tick, [&](const Place& emitter, const Place& target) {
+        return history.start.target ? is_near_way(emitter, target, place, blocks)
+                                    : emitter.is_within(blocks, place);
+    });
+}
+
+double longest_way(const EmitterHistory& history) {
+    double squared = 0;
+    if (history.start.target) {
+        any_ends_since(history, 0, [&](const Place& emitter, const Place& target) {
+            squared = std::max(squared, emitter.squared_distance(target));
+            return false;
+        });
     }
-    return history.start.place.is_within(blocks, place);
+    return std::min(std::sqrt(squared), frozen::furthest_target);
 }
 
 void trim_path(EmitterHistory& history, Tick tick, bool trails) {
@@ -48,6 +84,13 @@ void trim_path(EmitterHistory& history, Tick tick, bool trails) {
         history.start.place = history.place_at(*std::prev(later));
         history.start.attitude = std::prev(later)->attitude;
         history.path = history.path.last(static_cast<std::size_t>(history.path.end() - later));
+    }
+    Path& target_path = history.target_path;
+    if (const auto forgotten = static_cast<std::size_t>(
+            std::ranges::upper_bound(target_path, tick, {}, &Sample::tick) - target_path.begin());
+        forgotten != 0) {
+        history.start.target.edit().place = history.target_after(forgotten);
+        target_path = target_path.last(target_path.size() - forgotten);
     }
 }
 
@@ -81,9 +124,11 @@ void add_changes_of(EmitterHistory& copy, const EmitterHistory& latest, Tick tic
     spend(cost::lookup);
     copy.stop = latest.stop;
     copy.start.extent = latest.start.extent;
-    if (ends_at_tick(latest.path) && !ends_at_tick(copy.path)) {
-        keep(2 * sizeof(Sample));
-        copy.path.push_back(latest.path.back());
+    for (Path EmitterHistory::*path : {&EmitterHistory::path, &EmitterHistory::target_path}) {
+        if (ends_at_tick(latest.*path) && !ends_at_tick(copy.*path)) {
+            keep(2 * sizeof(Sample));
+            (copy.*path).push_back((latest.*path).back());
+        }
     }
     if (ends_at_tick(latest.audience_changes) && !ends_at_tick(copy.audience_changes)) {
         const AudienceChange& change = latest.audience_changes.back();

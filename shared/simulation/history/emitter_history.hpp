@@ -13,11 +13,20 @@ namespace sparkwire {
 std::optional<const AudienceChange*> entrance(const EmitterHistory& history,
                                               const std::function<bool(const Audience&)>& includes_viewer);
 
-/// Whether the emitter has been within `blocks` of `place` at any tick from `tick` on.
+/// Whether the emitter, or any point on the way to its target, is within `blocks` of `place`.
+inline bool is_near(const EmitterHistory& history, const Place& place, double blocks) {
+    return history.start.target ? is_near_way(history.place(), history.target(), place, blocks)
+                                : history.place().is_within(blocks, place);
+}
+
+/// The same at any tick from `tick` on.
 bool has_been_near(const EmitterHistory& history, Tick tick, const Place& place, double blocks);
 
-/// Forgets where the emitter was before `tick`, except that one that `trails` keeps where it travelled from
-/// in that tick.
+/// The most blocks that there have been on the way to its target, or 0 if it has none.
+double longest_way(const EmitterHistory& history);
+
+/// Forgets where the emitter and its target were before `tick`, except that an emitter that `trails` keeps
+/// where it travelled from in that tick.
 void trim_path(EmitterHistory& history, Tick tick, bool trails);
 
 /// Adds what an entry of `tick`, which is the history's latest, says.

@@ -6,6 +6,37 @@
 #include <utility>
 
 namespace sparkwire {
+namespace {
+
+/// By anchor. One that the viewer knows only as a target moves upright.
+std::map<Id, Move> moves_in(const Update& update, Tick tick) {
+    std::map<Id, Move> moves;
+    for (const TrackedEmitter* tracked : update.moved) {
+        if (const Id anchor = tracked->history.start.target->anchor; tracked->changes.target_moved) {
+            const Sample& sample = tracked->history.target_path.back();
+            moves.emplace(anchor, Move{anchor, sample.place, sample.jumps});
+        }
+    }
+    // These are sent where they are now, and a target's move must not turn them.
+    for (const auto* list : {&update.begun, &update.entered}) {
+        for (std::size_t i = 0; !moves.empty() && i < list->size(); ++i) {
+            const TrackedEmitter& tracked = *(*list)[i];
+            if (const auto move = moves.find(tracked.history.start.anchor);
+                move != moves.end() && tracked.follows_anchor(tick)) {
+                move->second.attitude = tracked.history.attitude();
+            }
+        }
+    }
+    for (const TrackedEmitter* tracked : update.moved) {
+        if (const Id anchor = tracked->history.start.anchor; tracked->changes.moved) {
+            const Sample& sample = tracked->history.path.back();
+            moves[anchor] = {anchor, sample.place, sample.jumps, sample.attitude};
+        }
+    }
+    return moves;
+}
+
+} // namespace
 
 Frame Feed::next(const History& history, ByteBudget* byte_budget) {
     SplicedFrame spliced;
@@ -83,13 +114,7 @@ void Feed::next(const History& history, ByteBudget* byte_budget, const PackedEve
         frame.entries.emplace_back(
             Readdress{tracked->history.start.id, redacted(change.audience, *tracked), change.breaks_trail});
     }
-    std::map<Id, Move> moves;
-    for (const TrackedEmitter* tracked : update.moved) {
-        const Id anchor = tracked->history.start.anchor;
-        const Sample& sample = tracked->history.path.back();
-        moves.emplace(anchor, Move{anchor, sample.place, sample.jumps, sample.attitude});
-    }
-    for (const auto& [anchor, move] : moves) {
+    for (const auto& [anchor, move] : moves_in(update, frame.tick)) {
         frame.entries.emplace_back(move);
     }
     for (const TrackedEmitter* tracked : update.entered) {

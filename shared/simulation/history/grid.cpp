@@ -24,7 +24,7 @@ Grid::Entry Grid::insert(const Cell& cell, const EmitterHistory& emitter, double
     entry.members_ = &members;
     entry.index_ = members.vacant.back();
     members.vacant.pop_back();
-    const bool is_fixed = emitter.start.anchor == 0 && emitter.path.empty();
+    const bool is_fixed = emitter.start.anchor == 0 && emitter.path.empty() && !emitter.start.target;
     members.all[entry.index_] = {emitter.start.id, emitter.start.place, range,
                                  is_fixed ? Listing::Kind::fixed : Listing::Kind::moving};
     return entry;

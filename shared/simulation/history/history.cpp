@@ -5,6 +5,7 @@
 #include "shared/simulation/particles/replay.hpp"
 #include "sparkwire/error.hpp"
 
+#include <cmath>
 #include <utility>
 
 namespace sparkwire {
@@ -18,14 +19,14 @@ Tick interval(const TrackedEmitter& tracked) {
 }
 
 Grid::Cell grid_cell(const TrackedEmitter& tracked, const Place& place) {
-    return Grid::cell_of(tracked.history.start.world, place, tracked.range());
+    return Grid::cell_of(tracked.history.start.world, place, tracked.outer_range());
 }
 
-/// Once an emitter has made its last particle, where its anchor goes is nobody's business, unless the
-/// particles go with it.
-bool follows_moves(const TrackedEmitter& tracked, Tick tick) {
-    return tracked.definition->follows_emitter ||
-           (tick < tracked.history.stop.value_or(tick + 1) && tick <= tracked.finished.value_or(tick));
+/// Leaves out the samples from the first that the emitter did not follow.
+void cut_path(Path& path, const TrackedEmitter& tracked, bool (TrackedEmitter::*follows)(Tick) const) {
+    const Sample* end =
+        std::ranges::partition_point(path, [&](const Sample& s) { return (tracked.*follows)(s.tick); });
+    path = path.slice(0, static_cast<std::size_t>(end - path.begin()));
 }
 
 } // namespace
@@ -63,6 +64,7 @@ void History::forget_everything(Tick tick) {
     tracked_ = {};
     longest_horizon_ = 0;
     followers_.clear();
+    aimers_.clear();
     all_ = {};
     viewers_.clear();
     preloads_.clear();
@@ -114,7 +116,8 @@ void History::apply(const Frame& frame) {
                    entry);
     }
     for (const auto& [anchor, moved] : moves) {
-        move(moved);
+        move_followers(moved);
+        move_targets(moved);
     }
     if (!dropped_.empty()) {
         emitters_.drop(std::vector(dropped_.begin(), dropped_.end()));
@@ -154,7 +157,8 @@ void History::start(const Start& start) {
 
 void History::stop(Id id) {
     if (TrackedEmitter* tracked = tracked_.find(id);
-        tracked != nullptr && tracked->finished.value_or(*tick_) == *tick_ && !tracked->history.stop) {
+        tracked != nullptr && !tracked->history.stop &&
+        (tracked->finished.value_or(*tick_) == *tick_ || tracked->follows_target(*tick_))) {
         emitters_.stop(id);
         tracked->history.stop = tick_;
         tracked->changes.stopped = true;
@@ -233,37 +237,82 @@ void History::readdress(const Readdress& change) {
 
 // An anchor's followers have taken the same samples, so each one's path is the end of the longest, and they
 // can all go on sharing its memory.
-void History::move(const Move& move) {
-    moving_.clear();
-    Path longest;
-    for (auto follower = followers_.lower_bound({move.anchor, 0});
-         follower != followers_.end() && follower->first == move.anchor; ++follower) {
-        TrackedEmitter& tracked = *tracked_.find(follower->second);
-        const EmitterHistory& history = tracked.history;
-        if (follows_moves(tracked, *tick_) &&
-            (move.place + history.start.offset != history.place() || move.attitude != history.attitude())) {
-            moving_.push_back(&tracked);
-            longest = history.path.size() > longest.size() ? history.path : longest;
-        }
-    }
+template <class Take>
+void History::extend_paths(Path EmitterHistory::*which, const Sample& sample, Take take) {
     if (moving_.empty()) {
         return;
     }
-    const Sample sample{*tick_, move.place, move.jumps, move.attitude};
+    const auto length = [=](const TrackedEmitter* tracked) { return (tracked->history.*which).size(); };
+    const Path longest = std::ranges::max(moving_, {}, length)->history.*which;
     Path extended = longest;
     extended.push_back(sample);
     keep(2 * sizeof(Sample));
     for (TrackedEmitter* tracked : moving_) {
-        const Path& own = tracked->history.path;
+        const Path& own = tracked->history.*which;
         if (own == longest.last(own.size())) {
-            this->move(*tracked, sample, extended.last(own.size() + 1));
+            take(*tracked, extended.last(own.size() + 1));
         } else {
             spend(own.size() * cost::visit);
             keep(2 * sizeof(Sample));
             Path apart = own;
             apart.push_back(sample);
-            this->move(*tracked, sample, apart);
+            take(*tracked, apart);
         }
+    }
+}
+
+void History::move_followers(const Move& move) {
+    moving_.clear();
+    for (auto follower = followers_.lower_bound({move.anchor, 0});
+         follower != followers_.end() && follower->first == move.anchor; ++follower) {
+        TrackedEmitter& tracked = *tracked_.find(follower->second);
+        const EmitterHistory& history = tracked.history;
+        if (tracked.follows_anchor(*tick_) &&
+            (move.place + history.start.offset != history.place() || move.attitude != history.attitude())) {
+            moving_.push_back(&tracked);
+        }
+    }
+    const Sample sample{*tick_, move.place, move.jumps, move.attitude};
+    extend_paths(&EmitterHistory::path, sample,
+                 [&](TrackedEmitter& tracked, const Path& path) { this->move(tracked, sample, path); });
+}
+
+// How a target stands is nobody's business.
+void History::move_targets(const Move& move) {
+    moving_.clear();
+    for (auto aimer = aimers_.lower_bound({move.anchor, 0});
+         aimer != aimers_.end() && aimer->first == move.anchor; ++aimer) {
+        TrackedEmitter& tracked = *tracked_.find(aimer->second);
+        const EmitterHistory& history = tracked.history;
+        if (tracked.follows_target(*tick_) && move.place + history.start.target->offset != history.target()) {
+            moving_.push_back(&tracked);
+        }
+    }
+    const auto take = [&](TrackedEmitter& tracked, const Path& path) {
+        spend(4 * cost::lookup);
+        note(tracked); // for those who see the way that it leaves
+        EmitterHistory& history = tracked.history;
+        if (tracked.changes.begun) {
+            history.start.target.edit().place = move.place + history.start.target->offset;
+        } else {
+            history.target_path = path;
+            tracked.changes.target_moved = true;
+        }
+        fit_way(tracked);
+        emitters_.move_target(history.start.id, history.target(), move.jumps);
+    };
+    extend_paths(&EmitterHistory::target_path, {*tick_, move.place, move.jumps}, take);
+}
+
+// It leaves room to grow, since each change lists the emitter's whole path again.
+void History::fit_way(TrackedEmitter& tracked) {
+    const EmitterHistory& history = tracked.history;
+    if (history.start.target && tracked.longest_way < frozen::furthest_target &&
+        !history.place().is_within(tracked.longest_way, history.target())) {
+        tracked.longest_way = static_cast<float>(std::min(2 * longest_way(history), frozen::furthest_target));
+        leave_grid(tracked);
+        enter_grid(tracked);
+        note(tracked);
     }
 }
 
@@ -283,6 +332,7 @@ void History::move(TrackedEmitter& tracked, const Sample& sample, const Path& pa
     }
     enter_cell(tracked, place, sample.tick);
     note(tracked);
+    fit_way(tracked);
     emitters_.move(history.start.id, place, sample.attitude, tracked.changes.jumped);
 }
 
@@ -327,10 +377,9 @@ void History::replace_histories(std::span<const EmitterHistory* const> histories
     step_to_present(stepped);
 
     for (TrackedEmitter* tracked : replaced) {
-        if (Path& path = tracked->history.path; tracked->finished) {
-            const Sample* end = std::ranges::partition_point(
-                path, [&](const Sample& s) { return follows_moves(*tracked, s.tick); });
-            path = path.slice(0, static_cast<std::size_t>(end - path.begin()));
+        if (tracked->finished) {
+            cut_path(tracked->history.path, *tracked, &TrackedEmitter::follows_anchor);
+            cut_path(tracked->history.target_path, *tracked, &TrackedEmitter::follows_target);
         }
         if (!tracked->finished || tracked->next_review <= now) {
             review(*tracked);
@@ -373,6 +422,12 @@ void History::enlist(TrackedEmitter& tracked) {
     if (tracked.history.start.anchor != 0) {
         followers_.emplace(tracked.history.start.anchor, tracked.history.start.id);
     }
+    if (const Boxed<EmitterTarget>& target = tracked.history.start.target) {
+        tracked.longest_way = static_cast<float>(std::ceil(longest_way(tracked.history)));
+        if (target->anchor != 0) {
+            aimers_.emplace(target->anchor, tracked.history.start.id);
+        }
+    }
     enter_grid(tracked);
     note(tracked);
 }
@@ -382,6 +437,9 @@ void History::forget(TrackedEmitter& tracked) {
     leave_grid(tracked);
     if (tracked.history.start.anchor != 0) {
         followers_.erase({tracked.history.start.anchor, tracked.history.start.id});
+    }
+    if (const Boxed<EmitterTarget>& target = tracked.history.start.target) {
+        aimers_.erase({target->anchor, tracked.history.start.id});
     }
     tracked_.remove(tracked);
 }
@@ -402,14 +460,15 @@ void History::share(StampedAudience& audience) {
 }
 
 void History::note(TrackedEmitter& tracked) {
-    changed_.add(tracked.cell.cell(), tracked.history.place(), tracked.range(), tracked.history.start.id);
+    changed_.add(tracked.cell.cell(), tracked.history.place(), tracked.outer_range(),
+                 tracked.history.start.id);
     noted_.push_back(&tracked);
 }
 
 void History::enter_grid(TrackedEmitter& tracked) {
     longest_horizon_ = std::max(longest_horizon_, tracked.extent().horizon);
     tracked.cell =
-        all_.insert(grid_cell(tracked, tracked.history.start.place), tracked.history, tracked.range());
+        all_.insert(grid_cell(tracked, tracked.history.start.place), tracked.history, tracked.outer_range());
     spend(tracked.history.path.size() * 2 * cost::visit);
     for (const Sample& sample : tracked.history.path) {
         enter_cell(tracked, tracked.history.place_at(sample), sample.tick);
@@ -444,7 +503,7 @@ void History::enter_cell(TrackedEmitter& tracked, const Place& place, Tick tick)
         tracked.cell = before->entry;
         past.erase(before);
     } else {
-        tracked.cell = all_.insert(cell, tracked.history, tracked.range());
+        tracked.cell = all_.insert(cell, tracked.history, tracked.outer_range());
     }
 }
 

@@ -82,8 +82,13 @@ private:
     void drop(Id id);
     void clear(const Clear& entry);
     void readdress(const Readdress& change);
-    void move(const Move& move);
+    void move_followers(const Move& move);
+    void move_targets(const Move& move);
+    /// Calls `take` with each of `moving_`, and that path of its history with `sample` added.
+    template <class Take>
+    void extend_paths(Path EmitterHistory::*which, const Sample& sample, Take take);
     void move(TrackedEmitter& tracked, const Sample& sample, const Path& path);
+    void fit_way(TrackedEmitter& tracked);
     void preload(const Preload& preload);
     void replace_histories(std::span<const EmitterHistory* const> histories);
     void step_to_present(std::span<const EmitterHistory> histories);
@@ -108,6 +113,7 @@ private:
     Tick longest_horizon_ = 0;
     TrackedEmitters tracked_;
     std::set<std::pair<Id, Id>> followers_; ///< anchor, emitter
+    std::set<std::pair<Id, Id>> aimers_;    ///< anchor, emitter that has it as its target
     Grid all_;
     ChangeIndex changed_;
     std::vector<TrackedEmitter*> noted_; ///< whose `changes` may be set; some may be free

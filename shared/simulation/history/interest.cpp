@@ -10,12 +10,14 @@ namespace {
 /// About how many bytes it takes to send an emitter. What is really sent is charged afterwards.
 std::size_t cost_of(const TrackedEmitter& tracked, bool as_history) {
     const EmitterHistory& history = tracked.history;
+    const std::size_t target_bytes = history.start.target ? 40 + 6 * history.target_path.size() : 0;
     if (!as_history) {
-        const bool is_packed = history.start.once && history.start.anchor == 0 && !history.start.entity;
-        return (is_packed ? 16 : 100) +
+        const bool is_packed =
+            history.start.once && history.start.anchor == 0 && !history.start.entity && !history.start.target;
+        return (is_packed ? 16 : 100) + target_bytes +
                5 * (history.start.arguments.size() + history.parameter_changes.size());
     }
-    std::size_t bytes = 150 + 6 * (history.path.size() + history.parameter_changes.size()) +
+    std::size_t bytes = 150 + target_bytes + 6 * (history.path.size() + history.parameter_changes.size()) +
                         (history.start.extent ? sizeof(Argument) * history.start.arguments.size() : 0);
     for (const Part& part : tracked.definition->effect.parts) {
         bytes += part.is_root ? 30 + sizeof(Lane) * part.tick.columns : 0;
@@ -206,7 +208,7 @@ void Interest::examine(const History& history, const Candidate& candidate, bool 
     }
     const State state = members_[id];
     const double range = tracked->range() + (state != State::absent ? 2 : 1) * margin_;
-    if (!location || caps_.film || emitter_history.place().is_within(range, location->place)) {
+    if (!location || caps_.film || is_near(emitter_history, location->place, range)) {
         watched_.erase(id);
     } else if (has_been_near(
                    emitter_history,
@@ -232,7 +234,7 @@ void Interest::examine(const History& history, const Candidate& candidate, bool 
         update_.entered.push_back(tracked);
         return;
     } else {
-        if (changes.moved) {
+        if (changes.has_move()) {
             update_.moved.push_back(tracked);
         }
         if (changes.readdressed && shows(*tracked, emitter_history.audience_changes.back())) {
@@ -273,7 +275,8 @@ void Interest::spend_byte_budget(ByteBudget& byte_budget, Tick now) {
     };
     std::vector<BudgetRequest> requests;
     for (const TrackedEmitter* tracked : update_.moved) {
-        requests.push_back({tracked, move_cost, true});
+        const bool has_both = tracked->changes.moved && tracked->changes.target_moved;
+        requests.push_back({tracked, (has_both ? 2 : 1) * move_cost, true});
     }
     for (const TrackedEmitter* tracked : update_.adjusted) {
         if (!tracked->changes.begun) {

@@ -26,8 +26,13 @@ void run_update(Simulation& simulation, const Update& update, Tick tick) {
         simulation.set_scope(tracked->history.start.id, tracked->history.audience().scope());
     }
     for (const TrackedEmitter* tracked : update.moved) {
-        simulation.move(tracked->history.start.id, tracked->history.place(), tracked->history.attitude(),
-                        tracked->changes.jumped);
+        const EmitterHistory& history = tracked->history;
+        if (tracked->changes.moved) {
+            simulation.move(history.start.id, history.place(), history.attitude(), tracked->changes.jumped);
+        }
+        if (tracked->changes.target_moved) {
+            simulation.move_target(history.start.id, history.target(), history.target_path.back().jumps);
+        }
     }
     simulation.run_tick();
 }

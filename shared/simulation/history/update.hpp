@@ -16,7 +16,7 @@ struct Update {
     std::vector<const TrackedEmitter*> begun;   ///< in this very tick
     std::vector<const TrackedEmitter*> entered; ///< earlier, so each needs its history
     std::vector<const TrackedEmitter*> stopped;
-    std::vector<const TrackedEmitter*> moved;
+    std::vector<const TrackedEmitter*> moved;       ///< or their targets have
     std::vector<const TrackedEmitter*> readdressed; ///< in a way that changes their particles
     std::vector<const TrackedEmitter*> adjusted;    ///< their parameters were set
     std::uint32_t withheld = 0;

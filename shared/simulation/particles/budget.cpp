@@ -88,6 +88,9 @@ void Budget::plan(Pools pools, const Place& eye, std::size_t attractors, Tick no
     for (const Quota& quota : quotas_) {
         fit(quota, pools, now);
     }
+    for (const Claim& claim : claims_) {
+        claim.emitter->admitted = claim.pool->usable_births(*claim.emitter);
+    }
     for (const Quota& quota : quotas_) {
         std::uint64_t coming = 0;
         for (const Claim& claim : claims_) {
@@ -284,7 +287,6 @@ void Budget::evict(const Quota& quota, Pools pools, std::uint64_t coming, Counte
         coming += quota.covers(*pool) ? pool->size() : 0;
     }
     std::uint64_t over = excess(coming, quota.cap);
-    counters.evicted += over;
     for (std::uint8_t priority = 0; over != 0 && priority < priority_count; ++priority) {
         const auto is_candidate = [&](const Pool& pool) {
             return quota.covers(pool) && pool.culling().priority == priority;
@@ -306,7 +308,7 @@ void Budget::evict(const Quota& quota, Pools pools, std::uint64_t coming, Counte
                                        births_, [last](Tick born) { return born < last; }));
         for (const auto& pool : pools) {
             if (is_candidate(*pool)) {
-                pool->evict(last, ties);
+                counters.evicted += pool->evict(last, ties);
             }
         }
         over -= count;

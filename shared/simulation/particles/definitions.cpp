@@ -54,6 +54,28 @@ std::size_t bytes_in(const Routines& routines) {
     return bytes;
 }
 
+/// Those that the simulation sets in each tick. With a target, also those that `tick` works out afresh: they
+/// would show a viewer that joins the audience where the target was before that.
+ColumnSet unsaved_columns(const Part& part) {
+    ColumnSet unsaved;
+    for (Register column = emitter_column::origin; column < part.emitter_builtins; ++column) {
+        unsaved.set(column);
+    }
+    ColumnSet is_read;
+    for (std::size_t i = 0; part.has_target() && i < part.tick.code.size(); ++i) {
+        const Instruction& line = part.tick.code[i];
+        for (const Register operand : {line.a, line.b, line.c}) {
+            if (operand < part.tick.columns) {
+                is_read.set(operand);
+            }
+        }
+        if (line.result < part.tick.columns && !is_read[line.result]) {
+            unsaved.set(line.result);
+        }
+    }
+    return unsaved;
+}
+
 void require_parameter(const Argument& argument, const CompiledEffect& effect) {
     if (argument.parameter >= effect.parameters.size()) {
         throw Error("an event sets a parameter that its effect does not have");
@@ -82,7 +104,7 @@ void require_fit(const Given& entry, const CompiledEffect& effect) {
 
 Routines::Routines(const CompiledEffect& effect, const Part& part)
     : start(part.start), tick(part.tick), birth(part.birth), step_programs(effect, part), step(step_programs),
-      tally(part.tally ? Routine(part.tally->program) : Routine()) {
+      tally(part.tally ? Routine(part.tally->program) : Routine()), unsaved(unsaved_columns(part)) {
     for (std::size_t bone = 0; part.figure && bone < part.figure->bones.size(); ++bone) {
         bones.emplace_back(part.figure->bones[bone].program);
     }
@@ -185,10 +207,12 @@ void validate(const EmitterHistory& history, const CompiledEffect& effect, Tick 
         throw Error("a checkpoint does not fit its effect");
     }
     const auto in_history = [&](Tick tick) { return tick >= history.since && tick <= now; };
+    const auto is_within_history = [&](const Path& path) {
+        return path.empty() || (in_history(path[0].tick) && in_history(path.back().tick));
+    };
     if (history.since > now || now - history.since > limits::history_ticks ||
-        !in_history(history.stop.value_or(now)) ||
-        (!history.path.empty() &&
-         (!in_history(history.path[0].tick) || !in_history(history.path.back().tick))) ||
+        !in_history(history.stop.value_or(now)) || !is_within_history(history.path) ||
+        !is_within_history(history.target_path) || (!history.start.target && !history.target_path.empty()) ||
         !std::ranges::all_of(history.audience_changes, in_history, &AudienceChange::tick) ||
         !std::ranges::is_sorted(history.audience_changes, {}, &AudienceChange::tick) ||
         !std::ranges::all_of(history.parameter_changes, in_history, &ParameterChange::tick) ||

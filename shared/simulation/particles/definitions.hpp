@@ -19,6 +19,7 @@ struct Routines {
     Routine tally;
     std::vector<Routine> bones;
     std::size_t generation = 0; ///< the most ancestors that one of its emitters has
+    ColumnSet unsaved;          ///< the emitter columns that a checkpoint has as 0
 };
 
 struct Definition {
@@ -29,6 +30,7 @@ struct Definition {
     std::vector<Routines> routines; ///< by part
     Tick horizon = effect.horizon();
     bool follows_emitter = effect.follows_emitter();
+    Tick target_ticks = effect.target_ticks();
     Senses senses = effect.senses();
     bool is_burst = effect.is_burst();
     bool occludes = effect.occludes();

@@ -24,8 +24,9 @@ void Emitters::count_memory() {
     constexpr std::size_t listed = 160;
     const std::size_t inputs = part_.figure ? part_.figure->inputs.size() * sizeof(Lane) : 0;
     held_.set(emitters_.capacity() * (sizeof(Emitter) + sizeof(cells_[0]) + listed + inputs) +
-              anchorings_.capacity() * sizeof(Anchoring) + ancestors_.capacity() * sizeof(Ancestor) +
-              counted_.capacity() * sizeof(Counted) + deaths_ * sizeof(Deaths) +
+              anchorings_.capacity() * sizeof(Anchoring) + aims_.capacity() * sizeof(Aim) +
+              ancestors_.capacity() * sizeof(Ancestor) + counted_.capacity() * sizeof(Counted) +
+              deaths_ * sizeof(Deaths) +
               (table_.columns() + tallies_.columns() + part_.step.columns) * sizeof(LaneGroup));
 }
 
@@ -36,6 +37,7 @@ void Emitters::add_rows() {
     cells_.resize(room);
     records_.grow_to(room);
     anchorings_.resize(is_anchored() ? room : 0);
+    aims_.resize(part_.has_target() ? room : 0);
     ancestors_.resize(room * routines_.generation);
     counted_.resize(part_.cap ? room : 0);
     count_memory();
@@ -136,6 +138,9 @@ std::uint32_t Emitters::adopt(const Emitters& other, std::uint32_t other_row) {
         anchorings_[row] = other.anchorings_[other_row];
         last_move_ = std::max(last_move_, anchorings_[row].moved);
     }
+    if (part_.has_target()) {
+        aims_[row] = other.aims_[other_row];
+    }
     if (part_.cap) {
         for (const Deaths& deaths : other.counted_[other_row].deaths) {
             expect_deaths(counted_[row], deaths);
@@ -202,6 +207,15 @@ void Emitters::set_place(std::uint32_t row) {
     }
     set(emitter_column::attitude + 3, anchoring.attitude.scale());
     set(emitter_column::attitude + 4, anchoring.attitude.sneaking ? 1 : 0);
+    if (part_.has_target()) {
+        const Place target = emitter.place + way_to_target(emitter.place, aims_[row].target);
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            table_.column(emitter_column::own_steps + axis)[emitter.table_row] =
+                static_cast<Lane>(emitter.place.steps[axis]);
+            table_.column(emitter_column::target_steps + axis)[emitter.table_row] =
+                static_cast<Lane>(target.steps[axis]);
+        }
+    }
 }
 
 /// It has not moved in this tick, so far.
@@ -228,6 +242,20 @@ void Emitters::move(std::uint32_t row, const Sample& sample) {
     }
     cells_[row] = cell_and_seed(emitter.place, seed(row));
     last_move_ = std::max(last_move_, sample.tick);
+}
+
+void Emitters::move_target(std::uint32_t row, const Place& target, bool jumps) {
+    if (!part_.has_target()) {
+        return;
+    }
+    spend(cost::lookup);
+    aims_[row].target = target;
+    if (jumps || !emitters_[row].has_ticked) {
+        aims_[row].previous_target = target;
+    }
+    if (emitters_[row].table_row < started_) {
+        set_place(row);
+    }
 }
 
 void Emitters::set(std::uint32_t row, const Argument& argument) {
@@ -345,8 +373,7 @@ PartState Emitters::state(std::uint32_t row) const {
         state.deaths = counted_[row].deaths;
     }
     for (Register column = 0; column < part_.tick.columns; ++column) {
-        const bool is_set_each_tick = column >= emitter_column::origin && column < part_.emitter_builtins;
-        state.row.push_back(is_set_each_tick ? 0 : result(column, row));
+        state.row.push_back(routines_.unsaved[column] ? 0 : result(column, row));
     }
     keep(sizeof(PartState) + state.row.size() * sizeof(Lane) + state.deaths.size() * sizeof(Deaths));
     return state;

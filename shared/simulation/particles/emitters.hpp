@@ -56,6 +56,9 @@ public:
     /// `sample.tick` is the next to run.
     void move(std::uint32_t row, const Sample& sample);
 
+    /// Does nothing unless the part has a target. An emitter that has just begun must jump to its first.
+    void move_target(std::uint32_t row, const Place& target, bool jumps);
+
     /// Gives an emitter a new value, wherever its part takes that parameter.
     void set(std::uint32_t row, const Argument& argument);
     void widen(std::uint32_t row, Tick horizon);
@@ -124,6 +127,8 @@ public:
     /// Its emitters have an `Anchoring`.
     [[nodiscard]] bool is_anchored() const { return part_.is_root || part_.is_bound || part_.figure; }
     [[nodiscard]] const Anchoring& anchoring(std::uint32_t row) const { return anchorings_[row]; }
+    /// Only if the part has a target.
+    [[nodiscard]] const Aim& aim(std::uint32_t row) const { return aims_[row]; }
     [[nodiscard]] AnchoredPart& next_part(std::uint32_t row) { return anchorings_[row].next_part; }
     [[nodiscard]] const Place& previous_place(std::uint32_t row) const {
         return is_anchored() ? anchorings_[row].previous_place : emitters_[row].place;
@@ -176,6 +181,7 @@ private:
     enum class Gathered : std::uint8_t { fixed, changing };
     void copy_to_records(Gathered kind, std::size_t first = 0);
     void prepare(Tick now);
+    void update_aims();
     [[nodiscard]] std::uint32_t room_under_cap(std::uint32_t row, Register cap, Tick now);
     void queue_tallies(Machine& machine, Emitter& emitter, std::uint32_t count, Tick now);
     void run_tallies(Machine& machine, Tick now);
@@ -185,11 +191,12 @@ private:
     const Routines& routines_;
     Machine& machine_;
 
-    // By row. The last three are empty for a part that has no use for them.
+    // By row. The last four are empty for a part that has no use for them.
     std::vector<Emitter> emitters_;
     std::vector<std::array<Lane, Records::least_fields>> cells_;
     Records records_;
     std::vector<Anchoring> anchorings_;
+    std::vector<Aim> aims_;
     std::vector<Ancestor> ancestors_;
     std::vector<Counted> counted_;
     FreeRows free_rows_;

@@ -73,13 +73,19 @@ void Pool::remove_where(Predicate is_gone) {
     table_.remove(holes_);
 }
 
-void Pool::evict(Tick tick, std::size_t& ties) {
+std::size_t Pool::evict(Tick tick, std::size_t& ties) {
+    const std::size_t before = size();
     remove_where([&](Emitter& /*emitter*/, std::size_t index) {
         const Tick born = birth_ticks()[index];
         const bool takes_tie = born == tick && ties != 0;
         ties -= takes_tie ? 1 : 0;
         return born < tick || takes_tie;
     });
+    if (part_.is_beam() && size() != before) {
+        remove_where(
+            [](const Emitter& emitter, std::size_t /*index*/) { return emitter.live != emitter.admitted; });
+    }
+    return before - size();
 }
 
 std::size_t Pool::keep_within(std::uint32_t most) {
@@ -155,6 +161,7 @@ void Pool::list_ordinals(const std::set<Id>& roots, ParticleSubsets& subsets) co
 bool Pool::trim() {
     const std::optional<std::size_t> peak = std::exchange(peak_, std::nullopt);
     table_.trim(std::max(peak.value_or(0), size()));
+    earlier_points_.trim(std::max(peak.value_or(0), earlier_points_.rows()));
     return peak || emitters_.rows() != 0;
 }
 

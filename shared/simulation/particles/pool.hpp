@@ -86,6 +86,12 @@ public:
         return to_finite(read(part_.step, source, table_, index));
     }
 
+    /// As `Particle::toward_target`.
+    [[nodiscard]] float toward_target(std::size_t index) const {
+        const std::optional<Register>& source = part_.channels[channel::toward_target];
+        return source ? result(*source, index) : 0;
+    }
+
     /// The cells that up to a block of particles' positions are from. They may be put in `room`.
     [[nodiscard]] Origins cells(std::size_t first, std::size_t count, CellRoom& room) const;
 
@@ -143,8 +149,13 @@ public:
     /// Makes the particles that are due and admitted, and takes their first step.
     void give_birth(TickContext& context);
 
+    /// How many of the births that a budget has admitted are worth making. A beam that cannot be whole has
+    /// only a coarser trunk, with both of its ends.
+    [[nodiscard]] std::uint32_t usable_births(const Emitter& emitter) const;
+
     /// Removes the particles born before `tick`, and up to `ties` of those born in it, which it counts down.
-    void evict(Tick tick, std::size_t& ties);
+    /// A beam goes whole. Returns how many it has removed.
+    std::size_t evict(Tick tick, std::size_t& ties);
 
     /// Removes particles until no emitter has more than `most`, and returns how many.
     std::size_t keep_within(std::uint32_t most);
@@ -205,6 +216,12 @@ private:
     void prepare_births(std::size_t first);
     void run_births(std::size_t first, std::size_t end, WorkerState& worker);
     void show_newborns(std::size_t first, Tick now);
+
+    template <class Visit>
+    void each_copy(Visit visit) const;
+    void note_predecessors();
+    bool take_over_predecessor(std::size_t index);
+    void show_way_to_target(std::size_t first_newborn);
 
     [[nodiscard]] const StepRoutines& step_routines() const;
     void specialise(std::size_t rows);
@@ -270,6 +287,15 @@ private:
     // Kept between ticks only for their memory.
     std::vector<std::uint32_t> holes_;
     std::vector<Gap> gaps_; ///< by slice
+
+    /// The points of beams in the tick before, for drawing.
+    struct Predecessor {
+        std::pair<std::uint32_t, std::uint32_t> key; ///< its emitter's row, and its ordinal
+        float toward_target = 0;
+        std::uint32_t index = 0; ///< in `earlier_points_`
+    };
+    std::vector<Predecessor> predecessors_; ///< in order of key
+    Table earlier_points_{0};               ///< with a column for each copy that `previous` reads
 };
 
 } // namespace sparkwire

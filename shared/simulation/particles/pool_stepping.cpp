@@ -44,6 +44,9 @@ std::size_t Pool::divisible_rows() const {
 }
 
 void Pool::step(TickContext& context) {
+    if (part_.is_beam() && context.is_drawn) {
+        note_predecessors();
+    }
     for (const Carry& swap : look_swaps_) {
         table_.swap_columns(swap.from, swap.to);
     }

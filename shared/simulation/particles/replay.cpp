@@ -50,7 +50,7 @@ void Replay::reread() {
     for (std::size_t i = 0; i < begun_; ++i) {
         const EmitterHistory& history = *histories_[i];
         cursors_.push_back({&history, count_played(history.path), count_played(history.audience_changes),
-                            count_played(history.parameter_changes)});
+                            count_played(history.parameter_changes), count_played(history.target_path)});
     }
 }
 
@@ -76,8 +76,14 @@ bool Replay::apply(Cursor& cursor, Tick now) {
         const Sample& sample = history.path[cursor.sample];
         simulation_.move(id, history.place_at(sample), sample.attitude, sample.jumps || breaks_trail);
     }
-    return history.stop > now || cursor.audience_change < history.audience_changes.size() ||
-           cursor.sample < history.path.size() || cursor.parameter_change < changes.size();
+    const Path& target_path = history.target_path;
+    while (cursor.target_sample < target_path.size() && target_path[cursor.target_sample].tick <= now) {
+        const bool jumps = target_path[cursor.target_sample++].jumps;
+        simulation_.move_target(id, history.target_after(cursor.target_sample), jumps);
+    }
+    return history.stop > now || cursor.target_sample < target_path.size() ||
+           cursor.audience_change < history.audience_changes.size() || cursor.sample < history.path.size() ||
+           cursor.parameter_change < changes.size();
 }
 
 } // namespace sparkwire

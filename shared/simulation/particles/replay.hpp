@@ -32,6 +32,7 @@ private:
         std::size_t sample = 0;
         std::size_t audience_change = 0;
         std::size_t parameter_change = 0;
+        std::size_t target_sample = 0;
     };
 
     /// False if the history has nothing for later ticks.

@@ -115,6 +115,9 @@ void Simulation::start(const Start& start, const std::optional<Checkpoint>& chec
     };
     const auto enlist = [&](Pool& pool, std::uint32_t row) {
         pool.emitters()[row].enlist(subsets_);
+        if (pool.part().has_target()) {
+            pool.emitters().move_target(row, start.target ? start.target->place : start.place, true);
+        }
         index({start.id, &pool, row});
     };
     if (checkpoint) {
@@ -151,6 +154,12 @@ void Simulation::move(Id id, const Place& place, const Attitude& attitude, bool 
     const FloatMode mode;
     const Sample sample{next_tick_, place, jumps, attitude};
     each_anchored_part(id, [&](Pool& pool, std::uint32_t row) { pool.move(row, sample); });
+}
+
+void Simulation::move_target(Id id, const Place& target, bool jumps) {
+    const FloatMode mode;
+    each_root_part(id,
+                   [&](Pool& pool, std::uint32_t row) { pool.emitters().move_target(row, target, jumps); });
 }
 
 void Simulation::set(Id id, const Argument& argument) {

@@ -47,6 +47,7 @@ public:
     [[gnu::always_inline]] void expect(Id id) const { root_parts_.prefetch(id); }
     void stop(Id id);
     void move(Id id, const Place& place, const Attitude& attitude, bool jumps);
+    void move_target(Id id, const Place& target, bool jumps);
     /// For the emitter and the sub-emitters that are bound to it.
     void set(Id id, const Argument& argument);
     /// The emitter has a longer horizon than its start gave it. That is a hint, and changes no particle.

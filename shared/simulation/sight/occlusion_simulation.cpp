@@ -41,7 +41,7 @@ void OcclusionSimulation::find_changes() {
             const TrackedEmitter::FrameChanges& changes = tracked->changes;
             for (const auto& [has_happened, list] : {std::pair(changes.begun, &update_.begun),
                                                      {changes.stopped, &update_.stopped},
-                                                     {changes.moved, &update_.moved},
+                                                     {changes.has_move(), &update_.moved},
                                                      {changes.readdressed, &update_.readdressed},
                                                      {changes.adjusted, &update_.adjusted}}) {
                 if (has_happened) {

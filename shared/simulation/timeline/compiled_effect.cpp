@@ -60,6 +60,18 @@ bool CompiledEffect::occludes() const {
         parts, [](const Part& part) { return part.channels[channel::occlusion].has_value(); });
 }
 
+bool CompiledEffect::has_target() const {
+    return std::ranges::any_of(parts, &Part::has_target);
+}
+
+Tick CompiledEffect::target_ticks() const {
+    Tick ticks = 1;
+    for (const Part& part : parts) {
+        ticks = part.follows_target ? std::max(ticks, part.life) : ticks;
+    }
+    return ticks;
+}
+
 bool CompiledEffect::is_burst() const {
     return std::ranges::all_of(parts, [](const Part& part) {
         return !part.is_root || part.finished == emitter_column::once ||

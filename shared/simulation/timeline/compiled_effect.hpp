@@ -28,7 +28,11 @@ inline constexpr Register origin = 2;        ///< three columns: its place withi
 inline constexpr Register shift = 5;         ///< three columns: how far it has travelled in this tick
 inline constexpr Register first_ordinal = 8; ///< of this tick's births
 inline constexpr Register attitude = 9;      ///< five columns: yaw, pitch, roll, scale, and 1 if sneaking
-inline constexpr Register count = 14;
+inline constexpr Register count = 14;        ///< of a part that has no target
+// Three columns each, for places in the world: the low 32 bits of their `Place::steps`.
+inline constexpr Register own_steps = 14;
+inline constexpr Register target_steps = 17;
+inline constexpr Register count_with_target = 20;
 inline constexpr Register least = 9; ///< that a part may have
 } // namespace emitter_column
 
@@ -196,6 +200,10 @@ struct Part {
     std::uint32_t horizon = 1;    ///< nor does one, or what its emitter fires, with all that descend from it
     bool follows_emitter = false; ///< positions are from the emitter's place now, not the cell of birth
     bool is_bound = false;        ///< it is fired, and then moves and turns with its root
+    bool follows_target = false;  ///< its live particles read where its target is
+    /// Not 0 for a beam, whose particles are born in each tick and last for that tick. So many of a tick's
+    /// births, the last ones, are its trunk. The others are its branches.
+    std::uint32_t trunk_points = 0;
     Material material;
     std::optional<Figure> figure;
     std::optional<Tail> tail;
@@ -210,6 +218,9 @@ struct Part {
     Register particle_builtins = particle_column::count;
 
     [[nodiscard]] Senses senses() const;
+
+    [[nodiscard]] bool has_target() const { return emitter_builtins == emitter_column::count_with_target; }
+    [[nodiscard]] bool is_beam() const { return trunk_points != 0; }
 
     /// What a channel holds, if that is the same for every particle.
     [[nodiscard]] std::optional<float> constant_channel(std::size_t which) const;
@@ -248,6 +259,12 @@ struct CompiledEffect {
 
     /// Its anchor's moves matter even after its last birth.
     [[nodiscard]] bool follows_emitter() const;
+
+    /// It reads its emitter's target.
+    [[nodiscard]] bool has_target() const;
+
+    /// Its target's moves matter in so many ticks, counting from that of its last births.
+    [[nodiscard]] Tick target_ticks() const;
 
     /// As an event, it is sure to finish in its first tick.
     [[nodiscard]] bool is_burst() const;

@@ -4,9 +4,11 @@
 #include "shared/simulation/engine/version.hpp"
 #include "shared/simulation/timeline/assets.hpp"
 #include "shared/simulation/timeline/attitude.hpp"
+#include "shared/simulation/timeline/boxed.hpp"
 #include "shared/simulation/timeline/collider.hpp"
 #include "shared/simulation/timeline/path.hpp"
 #include "shared/simulation/timeline/stamped_audience.hpp"
+#include "shared/simulation/timeline/target.hpp"
 #include "shared/simulation/timeline/world.hpp"
 #include "sparkwire/terms.hpp"
 
@@ -97,6 +99,7 @@ struct Start {
     std::optional<std::uint64_t> entity;
     std::optional<Prediction> prediction;
     std::optional<EmitterExtent> extent; ///< only if its parameters can be set; none is its effect's
+    Boxed<EmitterTarget> target;
     bool operator==(const Start&) const = default;
 };
 
@@ -223,9 +226,15 @@ struct EmitterHistory {
     /// Its horizon has widened, and does not reach back beyond this tick, since all older particles were
     /// gone.
     Tick earliest = 0;
+    Path target_path; ///< of its target's anchor, always upright
 
     [[nodiscard]] Place place_at(const Sample& sample) const { return sample.place + start.offset; }
     [[nodiscard]] Place place() const { return path.empty() ? start.place : place_at(path.back()); }
+    /// After so many samples of `target_path`. Without a target, it is the origin.
+    [[nodiscard]] Place target_after(std::size_t samples) const {
+        return samples == 0 ? start.target->place : target_path[samples - 1].place + start.target->offset;
+    }
+    [[nodiscard]] Place target() const { return target_after(target_path.size()); }
     [[nodiscard]] const Attitude& attitude() const {
         return path.empty() ? start.attitude : path.back().attitude;
     }

@@ -94,7 +94,8 @@ Offset<proto::Part> pack_part(Builder& builder, const Part& part) {
         tally, unless_empty(intakes), unless_empty(firings[0]), part.births, part.finished, part.cap,
         part.crowd, part.fate, &channels, part.span, part.life, part.horizon, part.follows_emitter, material,
         unless_empty(firings[1]), part.age, part.is_bound, figure, part.emitter_builtins,
-        part.particle_builtins, part.most_tallied, part.most_counted, unless_empty(shared), tail);
+        part.particle_builtins, part.most_tallied, part.most_counted, unless_empty(shared), tail,
+        part.follows_target, part.trunk_points);
 }
 
 Program unpack_program(const proto::Program* program) {
@@ -199,6 +200,8 @@ Part unpack_part(const proto::Part* packed) {
         .horizon = packed->horizon(),
         .follows_emitter = packed->follows_emitter(),
         .is_bound = packed->is_bound(),
+        .follows_target = packed->follows_target(),
+        .trunk_points = packed->trunk_points(),
         .material = unpack_material(*packed->material()),
         .figure =
             packed->figure() != nullptr ? std::optional(unpack_figure(*packed->figure())) : std::nullopt,

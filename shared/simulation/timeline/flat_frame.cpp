@@ -30,6 +30,12 @@ Offset<proto::Define> pack(Builder& builder, const Define& define) {
                                      define.culling.essential);
 }
 
+Offset<proto::Target> pack(Builder& builder, const Boxed<EmitterTarget>& target) {
+    return target ? proto::CreateTarget(builder, PlaceField(target->place).get(), target->anchor,
+                                        PlaceField(target->offset).get(), target->entity)
+                  : 0;
+}
+
 Offset<proto::Start> pack(Builder& builder, ListWriter& lists, const Start& start) {
     const std::uint32_t audience = lists.index_of(start.audience);
     const auto arguments = pack_arguments(start.arguments);
@@ -41,7 +47,7 @@ Offset<proto::Start> pack(Builder& builder, ListWriter& lists, const Start& star
         AttitudeField(start.attitude).get(), start.entity,
         start.prediction ? std::optional(start.prediction->key) : std::nullopt,
         start.prediction ? unless_empty(start.prediction->viewer) : nullptr, audience,
-        start.extent ? &extent : nullptr);
+        start.extent ? &extent : nullptr, pack(builder, start.target));
 }
 
 Offset<proto::Story> pack(Builder& builder, ListWriter& lists, const EmitterHistory& history) {
@@ -58,7 +64,8 @@ Offset<proto::Story> pack(Builder& builder, ListWriter& lists, const EmitterHist
             : builder.CreateVector(pack_parameter_changes(history.parameter_changes));
     return proto::CreateStory(builder, start, history.since, checkpoint, history.stop, 0,
                               audience_changes.empty() ? 0 : builder.CreateVector(audience_changes), 0,
-                              lists.path_of(history), parameter_changes, history.earliest);
+                              lists.slice_of(history.path), parameter_changes, history.earliest,
+                              lists.slice_of(history.target_path));
 }
 
 Offset<proto::Readdress> pack(Builder& builder, ListWriter& lists, const Readdress& change) {
@@ -152,6 +159,14 @@ Define unpack(const proto::Define& define) {
             define.preload()};
 }
 
+Boxed<EmitterTarget> unpack(const proto::Target* target) {
+    if (target == nullptr) {
+        return {};
+    }
+    return EmitterTarget{unpack_place(target->place()), target->anchor(), unpack_place(target->offset()),
+                         target->entity()};
+}
+
 Start unpack(const proto::Start& start, const ListReader& lists) {
     return {start.id(),
             start.effect(),
@@ -168,7 +183,8 @@ Start unpack(const proto::Start& start, const ListReader& lists) {
             start.key() ? std::optional(Prediction{*start.key(), name(start.predicted_by())}) : std::nullopt,
             start.extent() != nullptr
                 ? std::optional(EmitterExtent{start.extent()->horizon(), start.extent()->reach()})
-                : std::nullopt};
+                : std::nullopt,
+            unpack(start.target())};
 }
 
 EmitterHistory unpack(const proto::Story& history, const ListReader& lists) {
@@ -185,7 +201,8 @@ EmitterHistory unpack(const proto::Story& history, const ListReader& lists) {
                 }),
             unpack_parameter_changes(changes != nullptr ? ByteSpan(changes->data(), changes->size())
                                                         : ByteSpan()),
-            history.earliest()};
+            history.earliest(),
+            lists.path(history.target_path())};
 }
 
 std::map<Setting, std::uint32_t> unpack(const flatbuffers::Vector<const proto::Setting*>* packed) {

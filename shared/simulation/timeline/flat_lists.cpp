@@ -53,39 +53,42 @@ Names unpack_names(const Strings* packed) {
 }
 
 ListWriter::ListWriter(Builder& builder, const Frame& frame) : builder_(builder) {
-    std::vector<const EmitterHistory*> histories;
+    std::vector<AnchorPath> of_emitters;
+    std::vector<AnchorPath> of_targets;
     for (const Entry& entry : frame.entries) {
-        if (const auto* history = std::get_if<EmitterHistory>(&entry);
-            history != nullptr && !history->path.empty()) {
-            histories.push_back(history);
+        const auto* history = std::get_if<EmitterHistory>(&entry);
+        if (history != nullptr && !history->path.empty()) {
+            of_emitters.push_back({history->start.anchor, &history->path});
+        }
+        if (history != nullptr && !history->target_path.empty()) {
+            of_targets.push_back({history->start.target->anchor, &history->target_path});
         }
     }
-    add_paths(std::move(histories));
+    add_paths(std::move(of_emitters));
+    add_paths(std::move(of_targets));
 }
 
 // Paths are joined only where they overlap, so no sample is stored that the frame's own histories lack.
-void ListWriter::add_paths(std::vector<const EmitterHistory*> histories) {
+void ListWriter::add_paths(std::vector<AnchorPath> listed) {
     std::ranges::stable_sort(
-        histories, {}, [](const EmitterHistory* s) { return std::pair(s->start.anchor, s->path[0].tick); });
-    for (auto history = histories.begin(); history != histories.end();) {
+        listed, {}, [](const AnchorPath& one) { return std::pair(one.anchor, (*one.path)[0].tick); });
+    for (auto next = listed.begin(); next != listed.end();) {
         Bytes bytes;
         Sample before;
         std::size_t count = 0;
-        for (const EmitterHistory* furthest = nullptr; history != histories.end(); ++history) {
-            const Path& path = (*history)->path;
+        for (const AnchorPath* furthest = nullptr; next != listed.end(); ++next) {
+            const Path& path = *next->path;
             const std::size_t shared =
-                furthest != nullptr && furthest->start.anchor == (*history)->start.anchor
-                    ? overlap(furthest->path, path)
-                    : 0;
+                furthest != nullptr && furthest->anchor == next->anchor ? overlap(*furthest->path, path) : 0;
             if (furthest != nullptr && shared == 0) {
                 break;
             }
-            slices_[*history] = {static_cast<std::uint32_t>(paths.size()),
-                                 static_cast<std::uint32_t>(count - shared),
-                                 static_cast<std::uint32_t>(path.size())};
+            slices_[&path] = {static_cast<std::uint32_t>(paths.size()),
+                              static_cast<std::uint32_t>(count - shared),
+                              static_cast<std::uint32_t>(path.size())};
             for (std::size_t i = shared; i < path.size(); ++i, ++count) {
                 put_sample(bytes, std::exchange(before, path[i]), path[i]);
-                furthest = *history;
+                furthest = &*next;
             }
         }
         paths.push_back(proto::CreatePathDirect(builder_, static_cast<std::uint32_t>(count), &bytes));
@@ -109,8 +112,8 @@ std::uint32_t ListWriter::index_of(const StampedAudience& audience) {
     return listed->second;
 }
 
-const proto::PathSlice* ListWriter::path_of(const EmitterHistory& history) const {
-    return history.path.empty() ? nullptr : &slices_.at(&history);
+const proto::PathSlice* ListWriter::slice_of(const Path& path) const {
+    return path.empty() ? nullptr : &slices_.at(&path);
 }
 
 ListReader::ListReader(const proto::Frame& frame)
@@ -125,9 +128,13 @@ StampedAudience ListReader::audience(std::uint32_t index, const proto::Audience*
 }
 
 Path ListReader::path(const proto::Story& history) const {
-    const proto::PathSlice* slice = history.path();
+    return history.path() == nullptr && history.path_v1() != nullptr ? unpack_path_v1(history)
+                                                                     : path(history.path());
+}
+
+Path ListReader::path(const proto::PathSlice* slice) const {
     if (slice == nullptr) {
-        return history.path_v1() != nullptr ? unpack_path_v1(history) : Path();
+        return {};
     }
     require(slice->path() < paths_.size() &&
                 std::uint64_t{slice->first()} + slice->count() <= paths_[slice->path()].size(),

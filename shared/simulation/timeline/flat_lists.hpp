@@ -20,18 +20,23 @@ public:
     ListWriter(Builder& builder, const Frame& frame);
 
     std::uint32_t index_of(const StampedAudience& audience);
-    /// The history must be one of the frame's entries. Null if it has no path.
-    [[nodiscard]] const proto::PathSlice* path_of(const EmitterHistory& history) const;
+    /// The path must be in one of the frame's entries. Null if it is empty.
+    [[nodiscard]] const proto::PathSlice* slice_of(const Path& path) const;
 
     std::vector<Offset<proto::Audience>> audiences;
     std::vector<Offset<proto::Path>> paths;
 
 private:
-    void add_paths(std::vector<const EmitterHistory*> histories);
+    struct AnchorPath {
+        Id anchor = 0;
+        const Path* path = nullptr;
+    };
+
+    void add_paths(std::vector<AnchorPath> listed);
 
     Builder& builder_;
     std::map<StampedAudience, std::uint32_t> indices_;
-    std::map<const EmitterHistory*, proto::PathSlice> slices_;
+    std::map<const Path*, proto::PathSlice> slices_;
 };
 
 /// Every function throws an Error if what it reads is out of range.
@@ -41,6 +46,8 @@ public:
 
     [[nodiscard]] StampedAudience audience(std::uint32_t index, const proto::Audience* v1 = nullptr) const;
     [[nodiscard]] Path path(const proto::Story& history) const;
+    /// Null is empty.
+    [[nodiscard]] Path path(const proto::PathSlice* slice) const;
 
 private:
     std::vector<StampedAudience> audiences_;

@@ -25,6 +25,7 @@ std::size_t items_in(const StampedAudience& audience) {
 
 std::size_t items_in(const Start& start) {
     return start.world.size() + items_in(start.arguments) + items_in(start.audience) +
+           (start.target ? sizeof(EmitterTarget) : 0) +
            (start.prediction ? start.prediction->viewer.size() : 0);
 }
 
@@ -53,7 +54,8 @@ std::size_t footprint(const Define& define) {
 
 std::size_t footprint(const EmitterHistory& history) {
     std::size_t bytes = sizeof(EmitterHistory) + items_in(history.start) + history.path.bytes() +
-                        items_in(history.audience_changes) + items_in(history.parameter_changes) +
+                        history.target_path.bytes() + items_in(history.audience_changes) +
+                        items_in(history.parameter_changes) +
                         (history.checkpoint ? footprint(*history.checkpoint) : 0);
     for (const AudienceChange& change : history.audience_changes) {
         bytes += items_in(change.audience) + (change.checkpoint ? footprint(*change.checkpoint) : 0);

@@ -86,7 +86,7 @@ private:
 
 std::optional<PackedEvent> pack_event(const Start& start) {
     if (!start.once || start.anchor != 0 || start.audience != StampedAudience() ||
-        start.attitude != Attitude() || start.entity || start.prediction || start.extent) {
+        start.attitude != Attitude() || start.entity || start.prediction || start.extent || start.target) {
         return std::nullopt;
     }
     const Kind kind = start.arguments.empty() ? plain_event : event_with_arguments;

@@ -74,11 +74,11 @@ std::size_t stored_size(const Checkpoint& checkpoint) {
     return bytes;
 }
 
-// A start reserves room for its `EmitterHistory` and, if it is anchored, the beginning of its path.
+// A start reserves room for its `EmitterHistory` and, for each anchor that it has, the beginning of a path.
 std::size_t stored_size(const Start& start) {
     return (start.anchor != 0 ? 224 : 112) + (start.attitude != Attitude() ? 12 : 0) +
-           (start.entity ? 12 : 0) + (start.extent ? 40 : 0) + stored_size(start.world) +
-           start.arguments.size() * sizeof(Argument) +
+           (start.entity ? 12 : 0) + (start.extent ? 40 : 0) + (start.target ? 176 : 0) +
+           stored_size(start.world) + start.arguments.size() * sizeof(Argument) +
            (start.prediction ? 12 + stored_size(start.prediction->viewer) : 0);
 }
 

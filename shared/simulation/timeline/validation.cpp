@@ -40,7 +40,7 @@ void check_tail(const Tail& tail, const Program& step) {
 
 void check_part(const Part& part, std::size_t parameters) {
     require(part.emitter_builtins >= emitter_column::least &&
-                part.emitter_builtins <= emitter_column::count &&
+                (part.emitter_builtins <= emitter_column::count || (part.has_target() && part.is_root)) &&
                 part.particle_builtins == particle_column::count,
             "it has built-in columns that this version does not know");
     validate(part.start, part.emitter_builtins, 0);

@@ -29,9 +29,10 @@ std::string layout(const void* whole, std::size_t size, std::initializer_list<co
 // which a newer field would go unnoticed.
 TEST_CASE("The C structs keep their layout", "[capi]") {
     CHECK_LAYOUT(sparkwire_audience, "8 16 24 / 32", &s.viewers, &s.groups, &s.except);
-    CHECK_LAYOUT(sparkwire_event, "8 32 40 48 56 64 72 84 96 104 112 120 / 128", &s.at, &s.anchor, &s.entity,
-                 &s.seed, &s.key, &s.count, &s.normal, &s.velocity, &s.world, &s.predicted_by, &s.to,
-                 &s.json);
+    CHECK_LAYOUT(sparkwire_event, "8 32 40 48 56 64 72 84 96 104 112 120 128 / 136", &s.at, &s.anchor,
+                 &s.entity, &s.seed, &s.key, &s.count, &s.normal, &s.velocity, &s.world, &s.predicted_by,
+                 &s.to, &s.json, &s.target);
+    CHECK_LAYOUT(sparkwire_target, "8 32 40 / 48", &s.at, &s.anchor, &s.entity);
     CHECK_LAYOUT(sparkwire_pose, "8 32 36 40 44 48 52 56 / 64", &s.at, &s.yaw, &s.pitch, &s.roll, &s.scale,
                  &s.sneaking, &s.teleport, &s.world);
     CHECK_LAYOUT(sparkwire_caps, "8 12 16 20 24 28 32 36 40 / 104", &s.particles, &s.per_emitter,

@@ -7,6 +7,8 @@
 
 #include <atomic>
 #include <cmath>
+#include <set>
+#include <span>
 #include <thread>
 
 namespace sparkwire::test::capi {
@@ -505,6 +507,30 @@ TEST_CASE("A C viewer needs no token for a server with no key", "[capi]") {
     Owned remote;
     ok(sparkwire_viewer_open(server.invitation, Seat({.name = "bo"}), &remote.handle));
     fails(sparkwire_viewer_set_token(remote, "a.b.c"), SPARKWIRE_REFUSED, "no token");
+}
+
+TEST_CASE("A C server and a C viewer aim at places, anchors and entities", "[capi][beam]") {
+    using Mark = Sized<sparkwire_target>;
+    const Match match;
+    const char* const impact = R"({"burst": 1, "lifetime": 50, "attached": true, "toward_target": 1})";
+    ok(sparkwire_server_define(match.server, "impact", impact));
+    ok(sparkwire_viewer_define(match.viewer, "impact", impact));
+    Owned enemy;
+    ok(sparkwire_server_anchor(match.server, Sized<sparkwire_anchor_settings>({.at = {1, 0, 0}, .entity = 7}),
+                               &enemy.handle));
+    for (Mark mark : {Mark(), Mark({.anchor = enemy}), Mark({.at = {1, 0, 0}, .entity = 7})}) {
+        ok(sparkwire_server_emit(match.server, "impact", Shot({.at = {-2, 0, 0}, .target = mark})));
+    }
+    ok(sparkwire_viewer_emit(match.viewer, "impact", Shot({.target = Mark({.at = {3, 0, 0}})})));
+    match.await_particles(3);
+    const sparkwire_draw_list list = list_of(match.viewer);
+    std::multiset<float> places;
+    for (const sparkwire_sprite& sprite : std::span(list.sprites, list.sprite_count)) {
+        places.insert(sprite.position[0]);
+    }
+    CHECK(places == std::multiset<float>{0, 1, 2, 3});
+    fails(sparkwire_server_emit(match.server, "impact", Shot({.target = Mark({.anchor = match.server})})),
+          SPARKWIRE_REFUSED, "not an anchor");
 }
 
 TEST_CASE("A C viewer predicts, cancels, places, caps and changes world", "[capi]") {

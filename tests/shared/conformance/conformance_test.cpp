@@ -57,6 +57,8 @@ struct Coverage {
               {"firings by particles", !part.firings.empty()},
               {"firings by emitters", !part.emitter_firings.empty()},
               {"occlusion", part.channels[channel::occlusion].has_value()},
+              {"beams", part.is_beam()},
+              {"targets", part.has_target()},
               {"parameters", !part.intakes.empty()},
               {"an effect's own cap", part.cap.has_value()},
               {"births in order", part.tally && !part.tally->carries.empty()}}) {

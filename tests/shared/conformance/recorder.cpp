@@ -253,6 +253,25 @@ Scene rounds_scene() {
 )"};
 }
 
+/// Beams to an anchor that moves, teleports and is released, with particles that chase it.
+Scene beams_scene() {
+    return {{{"arc", R"({"beam": {"segments": 6, "sag": 0.5, "noise": 0.4, "branches": 2}, "lifetime": 0.3,
+                 "alpha": {"over_life": [1, 0]}, "size": "0.2 + v.particle_along",
+                 "emitters": [{"rate": 10, "lifetime": 0.5, "toward_target": [0, 1], "acceleration": "v.target"},
+                              {"burst": 1, "lifetime": 1.5, "toward_target": 1, "attached": true}]})"}},
+            R"({"tick":0,"op":"move","id":"a","at":[0,1,0]}
+{"tick":0,"op":"move","id":"b","at":[6,0,2]}
+{"tick":0,"op":"start","id":"zap","effect":"arc","anchor":"a","target":{"anchor":"b","at":[0,1,0]}}
+{"tick":3,"op":"emit","effect":"arc","target":[-9000,5,0]}
+{"tick":6,"op":"move","id":"b","at":[7,0,3]}
+{"tick":9,"op":"move","id":"a","at":[1,1,0]}
+{"tick":12,"op":"emit","effect":"arc","yaw":90}
+{"tick":14,"op":"move","id":"b","at":[-20,4,0],"teleport":true}
+{"tick":22,"op":"move","id":"b","at":[-19,4,0]}
+{"tick":28,"op":"release","id":"b"}
+)"};
+}
+
 /// Its states move a locator, and start an effect whose bound children stay on that.
 Scene entity_scene() {
     const std::string burst = R"({"num_particles": 2})";
@@ -301,6 +320,8 @@ std::map<std::string, std::function<Bytes()>> conformance_recipes() {
         {"set", [] { return record_scene(parameters_scene(), 64); }},
         {"set-late-join", [] { return record_scene(parameters_scene(), 64, 50); }},
         {"entity", [] { return record_scene(entity_scene(), 44, 12); }},
+        {"beams", [] { return record_scene(beams_scene(), 34); }},
+        {"beams-late-join", [] { return record_scene(beams_scene(), 34, 18); }},
         {"rounds", [] { return record_scene(rounds_scene(), 40); }},
         {"crowd", [] { return record_scene(crowd_scene(), 15); }},
         {"private", [] { return record_scene(private_scene(), 70); }},

@@ -89,6 +89,7 @@ std::vector<SchemaSample> schema_samples() {
         {"sub_emitter", "/sub_emitters/0", R"({"on": "contact", "sound": "ping"})"},
         {"other_surfaces", "/sub_emitters/0/surface", R"({"except": "metal"})"},
         {"trail", "/trail", R"({"spacing": 1})"},
+        {"beam", "/beam", "{}"},
         {"velocity", "/velocity", "{}"},
         {"cone", "/velocity/cone", "{}"},
         {"planar", "/velocity/planar", "{}"},
@@ -121,7 +122,7 @@ std::vector<SchemaSample> schema_samples() {
 }
 
 std::string effect_around(const SchemaSample& sample, const Document& object) {
-    Document effect{{"burst", 1}};
+    Document effect{{sample.pointer == "/beam" ? "lifetime" : "burst", 1}};
     if (sample.pointer.starts_with("/sub_emitters")) {
         effect.update({{"collision", "stop"},
                        {"sub_emitters", Document::parse(R"([{"on": "death", "sound": "pop"}])")}});
@@ -230,6 +231,8 @@ TEST_CASE("The schema and the importer both refuse a bad effect", "[schema]") {
         R"({"burst": 1, "velocity": [0, 1]})",
         R"({"burst": 1, "shape": {"type": "box", "radius": 1}})",
         R"({"trail": {"spacing": 0}})",
+        R"({"beam": {"segments": 0}})",
+        R"({"burst": 1, "toward_target": 2})",
         R"({"burst": 1, "collision": {"type": "stop", "restitution": 1}})",
         R"({"emitters": ["smoke"], "size": 1})",
         R"({"burst": 1, "sound": ""})",

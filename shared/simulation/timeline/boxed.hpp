@@ -26,6 +26,10 @@ public:
         return value_ ? value_.get() : unedited;
     }
 
+    bool operator==(const Boxed& other) const {
+        return value_ && other.value_ ? *value_ == *other.value_ : value_ == other.value_;
+    }
+
     T& edit() { return *(value_ ? value_ : value_ = std::make_unique<T>()); }
 
 private:
