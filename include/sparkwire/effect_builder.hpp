@@ -58,6 +58,8 @@ public:
     EffectBuilder& medium(const Amount& value) { return set("medium", value); }
     EffectBuilder& until(const Amount& value) { return set("until", value); }
     EffectBuilder& attached() { return set("attached", Amount::flag(true)); }
+    EffectBuilder& attached(const Amount& value) { return set("attached", value); }
+    EffectBuilder& settle() { return set("settle", Amount::flag(true)); }
     EffectBuilder& turbulence(const Members& fields) { return set("turbulence", Amount::object(fields)); }
     EffectBuilder& collision(const std::string& type, const Members& more = {});
     EffectBuilder& bounce(const Amount& restitution) {
@@ -87,6 +89,9 @@ public:
     EffectBuilder& blend(const Amount& value) { return set("blend", value); }
     EffectBuilder& facing(const Amount& value) { return set("facing", value); }
     EffectBuilder& model(const Amount& value) { return set("model", value); }
+    EffectBuilder& model(const std::string& type, const Members& more) {
+        return model(Amount::typed(type, more));
+    }
     EffectBuilder& lighting(const Amount& value) { return set("lighting", value); }
     EffectBuilder& material(const Amount& value) { return set("material", value); }
     EffectBuilder& emissive(const Amount& value) { return set("emissive", value); }

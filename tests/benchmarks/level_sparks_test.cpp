@@ -3,6 +3,7 @@
 #include "client/app/bench/scripted_scene.hpp"
 #include "client/app/bench/scripts.hpp"
 #include "shared/effects/catalogue/catalogue.hpp"
+#include "shared/effects/meshes/mesh_builder.hpp"
 #include "shared/effects/meshes/mesh_files.hpp"
 #include "shared/simulation/world/transform.hpp"
 #include "tests/corpus/corpus.hpp"
@@ -22,7 +23,9 @@ constexpr Tick spark_events_per_tick = 60;
 /// Bursts of sparks up to 3 blocks above a level's ground, of which every part is as likely as any other.
 std::string sparks_in_level(const std::filesystem::path& file) {
     const auto read = file.extension() == ".obj" ? read_obj_triangles : read_gltf_triangles;
-    const TriangleMesh mesh = read(read_file(file, SIZE_MAX / 2), Location::of_file(file.string()), {});
+    MeshBuilder builder;
+    read(read_file(file, SIZE_MAX / 2), Location::of_file(file.string()), {}, builder);
+    const TriangleMesh mesh = builder.take();
     const auto corner = [&](std::size_t triangle, std::size_t which) {
         return in_blocks(mesh.vertices[mesh.triangles[triangle].corners[which]]);
     };

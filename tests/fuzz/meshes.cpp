@@ -5,7 +5,10 @@
 
 #include "shared/commands/command_json.hpp"
 #include "shared/effects/meshes/arrays.hpp"
+#include "shared/effects/meshes/mesh_builder.hpp"
 #include "shared/effects/meshes/mesh_files.hpp"
+#include "shared/effects/meshes/mesh_sampling.hpp"
+#include "shared/effects/meshes/particle_mesh.hpp"
 #include "shared/simulation/text/bytes.hpp"
 #include "shared/simulation/world/mesh_tree.hpp"
 #include "tests/fuzz/target.hpp"
@@ -34,10 +37,16 @@ void run_meshes(std::string_view input) {
         const Bytes content(piece.bytes.begin(), piece.bytes.end()); // of its exact size, for the sanitiser
         if (piece.kind == 'b') {
             buffer = piece.bytes;
-        } else if (piece.kind == 'o') {
-            check_cutting(read_obj_triangles(content, {}, read_beside));
-        } else if (piece.kind == 'G' || piece.kind == 'g') {
-            check_cutting(read_gltf_triangles(content, {}, read_beside));
+        } else if (piece.kind == 'o' || piece.kind == 'G' || piece.kind == 'g') {
+            const auto read = piece.kind == 'o' ? read_obj_triangles : read_gltf_triangles;
+            attempt([&] {
+                ParticleMeshBuilder of_particle;
+                read(content, {}, read_beside, of_particle);
+                surface_table(of_particle.take().corners);
+            });
+            MeshBuilder of_collider;
+            read(content, {}, read_beside, of_collider);
+            check_cutting(of_collider.take());
         } else if (piece.kind == 'c') {
             read_command(Json::parse(piece.bytes, {}));
         } else {

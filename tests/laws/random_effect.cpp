@@ -29,6 +29,7 @@ public:
         Members effect = birth_fields(depth);
         effect.merge(motion_fields());
         effect.merge(look_fields());
+        add_orientation(effect);
         effect["params"] = object({{"size", pick({"2", R"({"default": 1, "min": 0, "max": 3})"})},
                                    {"dye", R"("#80ff40")"},
                                    {"wind", "[1, 0, 0]"},
@@ -217,7 +218,7 @@ private:
         }
         const Text cone = object(some({{"axis", list(3)}, {"angle", range(0, 90)}, {"speed", value()}}));
         Members effect =
-            some({{"shape", object(shape)},
+            some({{"shape", rng_.chance(0.3) ? rarer_shape() : object(shape)},
                   {"velocity", object(some({{"base", pick({list(3), R"("v.wind")", "[0, -30, 0]"})},
                                             {"spread", range(0, 4)},
                                             {"outward", value()},
@@ -243,6 +244,49 @@ private:
             effect["loop"] = flag();
         }
         return effect;
+    }
+
+    Text mesh() {
+        return pick({R"("cube")", R"({"type": "ring", "inner": 0.6, "arc": 160, "segments": 4})",
+                     R"({"type": "cone", "segments": 3, "offset": [0, 0.5, 0]})",
+                     R"({"type": "cylinder", "segments": 5, "caps": true})",
+                     R"({"type": "sphere", "segments": 4})"});
+    }
+
+    /// The inside of a mesh is rarest, since it takes longest to compile and to send.
+    Text rarer_shape() {
+        if (rng_.chance(0.05)) {
+            return object({{"type", R"("mesh")"}, {"mesh", R"("cube")"}, {"scale", range(0, 3)}});
+        }
+        return pick(
+            {object({{"type", R"("ring")"},
+                     {"inner", range(0, 1)},
+                     {"arc", range(0, 360)},
+                     {"normal", list(3)}}),
+             object({{"type", R"("cone")"}, {"height", range(0, 3)}, {"axis", list(3)}, {"surface", flag()}}),
+             object({{"type", R"("mesh")"}, {"mesh", mesh()}, {"surface", "true"}})});
+    }
+
+    void add_orientation(Members& effect) {
+        const auto three = [](const std::array<Text, 3>& parts) {
+            return fmt::format("[{}]", fmt::join(parts, ", "));
+        };
+        Members turns = some({{"rotation", three({value(), range(0, 360), over_life()})},
+                              {"spin", three({range(-900, 900), "0", over_life()})},
+                              {"size", three({range(0, 1), over_life(), range(0, 1)})},
+                              {"facing", pick({R"("emitter")", R"("surface")"})},
+                              {"attached", R"("turning")"},
+                              {"model", mesh()}},
+                             rng_.chance(0.4) ? 0.4 : 0);
+        if (effect.contains("ribbon") || effect.contains("beam") || effect.contains("decal")) {
+            turns.erase("model");
+        }
+        if (effect.contains("collision") && effect["collision"] != R"("remove")" && rng_.chance(0.3)) {
+            effect.erase("facing");
+            turns["settle"] = "true";
+        }
+        turns.merge(effect);
+        effect = std::move(turns);
     }
 
     Text surfaces() {
@@ -283,7 +327,7 @@ private:
             Members phase = some({{"gravity", number(-5, 30)},
                                   {"acceleration", list(3)},
                                   {"drag", range(0, 50)},
-                                  {"spin", range(-90, 90)},
+                                  {"spin", pick({range(-90, 90), list(3)})},
                                   {"size", R"({"curve": {"0": 0, "0.4": 1}, "of": "v.particle_phase_age"})"},
                                   {"aspect", range(0, 3)},
                                   {"color", pick({R"("@water")", R"("v.dye")"})},

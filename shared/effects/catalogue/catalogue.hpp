@@ -100,7 +100,7 @@ public:
     const Json& effect(const Json& name) override;
     const Json& color(const Json& name) override;
     Asset texture(const Json& name) override;
-    std::shared_ptr<const Mesh> mesh(const Json& name) override;
+    ParticleMesh mesh(const Json& name) override;
     Asset pack_texture(const Json& name, const Location& model) override;
     const Json& pack_effect(const Json& identifier) override;
     Voxels voxels(const Json& name);

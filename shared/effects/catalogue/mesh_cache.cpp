@@ -1,5 +1,6 @@
 #include "shared/effects/catalogue/mesh_cache.hpp"
 
+#include "shared/effects/meshes/mesh_builder.hpp"
 #include "shared/simulation/engine/float_mode.hpp"
 #include "shared/simulation/text/wording.hpp"
 
@@ -13,9 +14,8 @@ bool is_collider_file(const fs::path& path) {
     return format_by_name(path).read_triangles != nullptr;
 }
 
-EncodedMesh read_collider_file(Files& files, const Origin& origin, std::vector<fs::path>* buffers) {
-    const FloatMode mode;
-    const auto read_beside = [&](const std::string& path) {
+ReadBeside buffers_beside(Files& files, const Origin& origin, std::vector<fs::path>* buffers) {
+    return [&files, origin, buffers](const std::string& path) {
         const std::optional<fs::path> file =
             path.find('\0') == std::string::npos
                 ? files.find(origin.file.parent_path() / portable_path(path), origin.root)
@@ -29,14 +29,20 @@ EncodedMesh read_collider_file(Files& files, const Origin& origin, std::vector<f
         }
         return files.read(*file, limits::mesh_file_bytes);
     };
+}
+
+EncodedMesh read_collider_file(Files& files, const Origin& origin, std::vector<fs::path>* buffers) {
+    const FloatMode mode;
     const Location where = Location::of_file(origin.file.string());
     const auto read = format_by_name(origin.file).read_triangles;
     if (read == nullptr) { // a name that differs only in case can be a link to anything
         throw Error(where, "this is not an .obj, .gltf or .glb file");
     }
-    const TriangleMesh mesh = read(files.read(origin.file, limits::mesh_file_bytes), where, read_beside);
+    MeshBuilder mesh;
+    read(files.read(origin.file, limits::mesh_file_bytes), where, buffers_beside(files, origin, buffers),
+         mesh);
     try {
-        return encode_in_pieces(mesh);
+        return encode_in_pieces(mesh.take());
     } catch (const Error& error) {
         throw Error(where, error.what());
     }

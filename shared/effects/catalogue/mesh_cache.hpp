@@ -4,6 +4,7 @@
 #include "shared/effects/assets/stamps.hpp"
 #include "shared/effects/catalogue/files.hpp"
 #include "shared/effects/meshes/encoded_mesh.hpp"
+#include "shared/effects/meshes/mesh_files.hpp"
 
 #include <list>
 #include <mutex>
@@ -13,7 +14,12 @@ namespace sparkwire {
 /// Whether its name is that of an OBJ, glTF or GLB file.
 bool is_collider_file(const std::filesystem::path& path);
 
-/// Reads such a file, and adds the paths of its buffers to `buffers`. They must be within `origin.root`.
+/// Reads the buffers of the mesh at `origin`, and adds their paths to `buffers`. They must be within
+/// `origin.root`.
+ReadBeside buffers_beside(Files& files, const Origin& origin,
+                          std::vector<std::filesystem::path>* buffers = nullptr);
+
+/// Reads a collider's file, and its `buffers_beside`.
 /// Throws an Error that names the file, the place and the cause.
 EncodedMesh read_collider_file(Files& files, const Origin& origin,
                                std::vector<std::filesystem::path>* buffers = nullptr);

@@ -1,7 +1,7 @@
 // What a name inside an effect or a command refers to.
 #include "shared/effects/catalogue/builtin.hpp"
 #include "shared/effects/catalogue/catalogue.hpp"
-#include "shared/effects/import/mesh.hpp"
+#include "shared/effects/import/voxels.hpp"
 #include "shared/platform/file.hpp"
 #include "shared/simulation/engine/float_mode.hpp"
 #include "shared/simulation/text/limits.hpp"
@@ -129,19 +129,27 @@ Voxels Catalogue::voxels(const Json& name) {
     }
 }
 
-std::shared_ptr<const Mesh> Catalogue::mesh(const Json& name) {
+ParticleMesh Catalogue::mesh(const Json& name) {
     const FloatMode mode;
-    if (name.text() == "cube") {
-        return std::make_shared<const Mesh>(mesh_of({{{Cell{}, 0}}, {Vertex().color}}));
+    const FileFormat& format = format_by_name(name.text());
+    if (format.kind != FileKind::mesh) {
+        name.expected(
+            R"("cube", "ring", "cylinder", "cone", "sphere", or the path of an .obj, .gltf, .glb or .vox file)");
     }
-    const FileFormat format = format_by_name(name.text());
-    if (format.read_mesh == nullptr) {
-        name.expected(R"("cube", or the path of a .vox or .obj file)");
-    }
-    const fs::path file = mesh_file(name).file;
+    const Origin origin = mesh_file(name);
     try {
-        return std::make_shared<const Mesh>(format.read_mesh(as_text(files().read(file, format.most_bytes)),
-                                                             Location::of_file(file.string())));
+        const Bytes content = files().read(origin.file, format.most_bytes);
+        ParticleMeshBuilder builder;
+        if (format.read_triangles != nullptr) {
+            format.read_triangles(content, Location::of_file(origin.file.string()),
+                                  buffers_beside(files(), origin), builder);
+        }
+        ParticleMesh mesh =
+            format.read_mesh != nullptr ? ParticleMesh{format.read_mesh(content)} : builder.take();
+        if (mesh.corners.empty()) {
+            throw Error("it has no faces");
+        }
+        return mesh;
     } catch (const Error& error) {
         name.fail("the model " + quote(name.text()) + " cannot be used: " + error.what());
     }

@@ -45,13 +45,19 @@ struct Emission {
 
 /// Where particles are born, uniformly.
 struct Shape {
-    enum class Kind : std::uint8_t { point, sphere, disc, box };
+    enum class Kind : std::uint8_t { point, sphere, disc, box, ring, cone, mesh };
     Kind kind = Kind::point;
     VectorExpression offset;
     Expression radius = 1.0F;
-    VectorExpression normal{0.0F, 1.0F, 0.0F};
+    VectorExpression normal{0.0F, 1.0F, 0.0F}; ///< or a cone's axis, from its tip
     VectorExpression half_size{0.5F, 0.5F, 0.5F};
     bool surface = false;
+    Expression inner = 1.0F;                             ///< of a ring, as a fraction of its radius
+    Expression arc = 360.0F;                             ///< of a ring, about -z
+    Expression height = 1.0F;                            ///< of a cone
+    Expression scale = 1.0F;                             ///< of a mesh
+    std::shared_ptr<const std::vector<LookupRow>> table; ///< a mesh's `surface_table` or `volume_table`
+    float extent = 0;                                    ///< from a mesh's origin to its furthest corner
 };
 
 /// A part of the velocity at birth.
@@ -167,6 +173,17 @@ struct Motion {
     bool turns_with_emitter = false; ///< as well; the emitter needs a mount
 };
 
+/// How a particle turns on three axes, within its facing. Its single rotation and spin come after these.
+struct Orientation {
+    VectorExpression rotation;    ///< about x, y and z, as an anchor's pitch, yaw and roll; fixed at birth
+    VectorExpression angles;      ///< added to those, and worked out in each tick
+    VectorExpression spin;        ///< about its own axes
+    bool has_axes = false;        ///< one of those three is given
+    bool tumbles = false;         ///< its single rotation is about an axis that it picks at random
+    bool follows_surface = false; ///< it lies on the surface that it was born on, or has last touched
+    bool settles = false;         ///< while it rests on a surface it stops spinning, and lies down
+};
+
 struct Gradient {
     struct Stop {
         float at = 0;
@@ -213,6 +230,7 @@ struct Look {
     std::optional<Expression> width; ///< none is the height times `aspect`
     Expression height = 0.2F;
     Expression aspect = 1.0F;
+    std::optional<Expression> depth; ///< of a mesh or a decal; none is its width
     Gradient color;
     Expression alpha = 1.0F;                 ///< multiplies the colour's
     VectorExpression tint{1.0F, 1.0F, 1.0F}; ///< multiplies the colour too
@@ -230,7 +248,9 @@ struct Look {
     std::optional<VectorExpression> direction; ///< for facings that use one; none follows the motion
     float least_speed = 0.01F;                 ///< below which the last direction of motion is kept
     std::optional<Asset> texture;
-    Material material; ///< but for its texture
+    Material material;           ///< but for its texture
+    float model_scale = 1;       ///< by which its model has been shrunk to fit a cube of side 1
+    Float3 model_sides{1, 1, 1}; ///< of the box round its model
     std::optional<TailLook> tail;
     std::vector<Asset> maps; ///< the other textures that those two name
 };
@@ -312,6 +332,7 @@ struct Effect {
     bool has_target = false; ///< the simulation says where that is
     Birth birth;
     Motion motion;
+    Orientation orientation;
     Look look;
     std::optional<std::uint32_t> reach; ///< in place of the one that the compiler works out
     bool essential = false;             ///< and so is any effect that it is a part of

@@ -1,6 +1,5 @@
 // A particle's lifetime, birthplace and first velocity.
 #include "shared/effects/compiler/lowering.hpp"
-#include "shared/effects/compiler/sampler.hpp"
 #include "shared/simulation/text/limits.hpp"
 
 #include <algorithm>
@@ -10,57 +9,7 @@
 namespace sparkwire {
 namespace {
 
-struct Spot {
-    Vector position; ///< from the shape's centre
-    Vector outwards;
-    float most_distance = 0;
-};
-
-Spot in_box(const Vector& half, bool surface, Sampler& sampler) {
-    Vector unit{sampler.signed_unit(), sampler.signed_unit(), sampler.signed_unit()};
-    if (surface) {
-        // Choose a pair of faces in proportion to its area, and push the point out to the nearer one.
-        const Vector area{abs(half[1] * half[2]), abs(half[0] * half[2]), abs(half[0] * half[1])};
-        const Value first_two = area[0] + area[1];
-        const Value total = first_two + area[2];
-        const Value choice = sampler.unit() * total;
-        const Value on_x = less(choice, area[0]);
-        const Value on_z = both(at_least(choice, first_two), greater(total, 0));
-        const Vector chosen{on_x, both(less(choice, first_two), negation(on_x)), on_z};
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            unit[axis] = select(chosen[axis], select(less(unit[axis], 0), -1, 1), unit[axis]);
-        }
-    }
-    const Vector position{unit[0] * half[0], unit[1] * half[1], unit[2] * half[2]};
-    return {position, normalised(position), most(half)};
-}
-
-Spot in_shape(const Shape& shape, Scope& scope, Sampler& sampler) {
-    if (shape.kind == Shape::Kind::box) {
-        return in_box(evaluate(scope, shape.half_size), shape.surface, sampler);
-    }
-    if (shape.kind == Shape::Kind::point) {
-        const Vector outwards = sampler.direction();
-        return {outwards * 0, outwards};
-    }
-    Value radius = scope.evaluate(shape.radius);
-    const bool flat = shape.kind == Shape::Kind::disc;
-    Vector outwards = flat ? sampler.at_height(sampler.constant(0)) : sampler.direction();
-    if (flat) {
-        outwards = turned(outwards, axis_of(evaluate(scope, shape.normal)));
-    }
-    if (!shape.surface) {
-        // The largest of n uniform numbers is spread as the radius of a point in an n-dimensional ball is.
-        Value fraction = sampler.unit();
-        for (int dimension = flat ? 2 : 3; dimension > 1; --dimension) {
-            fraction = max(fraction, sampler.unit());
-        }
-        radius = radius * fraction;
-    }
-    return {outwards * radius, outwards, most(radius)};
-}
-
-Vector aim(const Thrust& thrust, const Spot& spot, Scope& scope, Sampler& sampler) {
+Vector aim(const Thrust& thrust, const ShapeSpot& spot, Scope& scope, Sampler& sampler) {
     if (thrust.aim == Thrust::Aim::planar) {
         const Value angle = scope.evaluate(thrust.angle.value());
         return {cos(angle), sin(angle), sampler.constant(0)};
@@ -225,9 +174,10 @@ BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
     set_life(lowering, time, values);
     values.rotation = graph.frozen_at_birth(scope.evaluate(birth.rotation));
     values.spin = graph.frozen_at_birth(scope.evaluate(birth.spin));
+    values.angles = frozen_at_birth(evaluate(scope, lowering.effect.orientation.rotation));
 
     const Vector offset = evaluate(scope, birth.shape.offset);
-    const Spot spot = in_shape(birth.shape, scope, sampler);
+    const ShapeSpot spot = lower_shape(birth.shape, scope, sampler);
     values.velocity = evaluate(scope, birth.velocity);
     values.most_offset = most(offset) + spot.most_distance;
     values.most_speed = most(values.velocity);
@@ -242,6 +192,9 @@ BirthValues lower_birth(Lowering& lowering, const EmitterValues& emitter) {
         values.normal = frozen_at_birth(axis_of(evaluate(scope, *birth.normal)));
         values.position = turned(values.position, *values.normal);
         values.velocity = turned(values.velocity, *values.normal);
+    }
+    if (spot.normal && lowering.effect.orientation.follows_surface) {
+        values.normal = values.normal ? turned(*spot.normal, *values.normal) : *spot.normal;
     }
     enter_space(lowering, emitter, time.ticks_ago, values);
     const Vector push = values.space.inward(evaluate(scope, birth.push));

@@ -1,89 +1,34 @@
 // What can be seen of a particle.
-#include "shared/effects/compiler/lowering.hpp"
-#include "shared/effects/compiler/sampler.hpp"
+#include "shared/effects/compiler/turner.hpp"
 #include "shared/effects/expression/curves.hpp"
 
 namespace sparkwire {
 namespace {
 
-Value rotation(const Lowering& lowering, const BirthValues& birth, const StepTime& time, Scope& scope) {
-    const Motion& motion = lowering.effect.motion;
-    Graph& graph = lowering.graph();
-    const auto [acceleration, drag, added_spin] = at_age(scope, time.force_age, [&] {
-        return evaluate(scope, {motion.spin_acceleration, motion.spin_drag, motion.added_spin});
-    });
-    const Stepping step = stepping(motion, drag, time);
-    Value spin = birth.spin;
-    if (!drag.is(0) || !acceleration.is(0)) {
-        spin = graph.state(Stage::step, spin);
-        graph.set_next(spin, step.speed_after(spin, acceleration));
+/// Returns the most that the sides can add up to.
+float lower_size(const Look& look, Value scale, const Travel& travel, Scope& scope,
+                 std::array<Value, channel::count>& channels) {
+    const std::optional<Value> given_width =
+        look.width ? std::optional(scope.evaluate(*look.width)) : std::nullopt;
+    const Value height = scope.evaluate(look.height);
+    const Value width = given_width ? *given_width : height * scope.evaluate(look.aspect);
+    const Value stretch = scope.evaluate(look.stretch);
+    const Material& material = look.material;
+    const bool has_depth = look.depth && (material.model || material.is_decal());
+    Vector sides{width, height, has_depth ? scope.evaluate(*look.depth) : scale * 0};
+    const float most_size =
+        most(width) + most(height) + most(sides[2]) + (stretch.is(0) ? 0 : most(stretch) * travel.most_speed);
+    Value& stretched = sides[material.model && material.facing == Facing::streak ? 1 : 0];
+    stretched = sqrt(dot(travel.velocity, travel.velocity)) * stretch + stretched;
+    // A depth of 0 would mean the width, and a width or a height of 0 would hide a flat mesh.
+    constexpr float thinnest = 1e-4F;
+    for (std::size_t axis = material.model ? 0 : 2; has_depth && axis < 3; ++axis) {
+        sides[axis] = max(sides[axis], thinnest);
     }
-    spin = spin + added_spin;
-    Value angle = birth.rotation;
-    if (!spin.is(0)) {
-        const Value before = graph.state(Stage::step, angle);
-        angle = step.place_after(before, spin, acceleration);
-        graph.set_next(before, angle);
-    }
-    if (!motion.angle) {
-        return angle;
-    }
-    return motion.exact ? scope.evaluate(*motion.angle) + angle : scope.evaluate(*motion.angle);
-}
-
-Vector direction(const Lowering& lowering, const BirthValues& birth, const Vector& velocity, Scope& scope) {
-    const Look& look = lowering.effect.look;
-    const Vector custom = look.direction ? evaluate(scope, *look.direction) : velocity;
-    if (look.material.model) { // the axis that it tumbles about
-        return look.direction ? custom : Sampler(lowering.compilation, birth.key).direction();
-    }
-    if (birth.normal && look.material.facing == Facing::plane_xz) {
-        return *birth.normal;
-    }
-    if (look.material.facing < Facing::streak || look.material.facing > Facing::direction_z) {
-        return custom * 0;
-    }
-    if (look.direction) {
-        return custom;
-    }
-    // A slow particle keeps its last direction, which needs no column on an axis where nothing changes.
-    const Value fast = greater(dot(velocity, velocity), look.least_speed * look.least_speed);
-    Vector result = velocity;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (velocity[axis] != birth.velocity[axis]) {
-            const Value last = lowering.graph().state(Stage::step, birth.velocity[axis]);
-            result[axis] = select(fast, velocity[axis], last);
-            lowering.graph().set_next(last, result[axis]);
-        }
-    }
-    return result;
-}
-
-bool lies_in_turned_plane(const Effect& effect) {
-    const Facing facing = effect.look.material.facing;
-    return effect.mount && facing >= Facing::plane_xy && !(effect.birth.normal && facing == Facing::plane_xz);
-}
-
-/// The direction and the rotation at which `Facing::direction_z` lies as `facing` does in a space.
-std::pair<Vector, Value> as_direction(Facing facing, const Space& space) {
-    Graph& graph = space.origin[0].graph();
-    const Vector across = facing == Facing::plane_yz ? space.axes[2] * -1 : space.axes[0];
-    const Vector normal = space.axes[facing == Facing::plane_xy ? 2 : facing == Facing::plane_xz ? 1 : 0];
-    const Vector level = cross(constant_vector(graph, 0, 1, 0), normal);
-    const Value is_tilted = greater(dot(level, level), 1e-12F);
-    const Vector unit = normalised(level);
-    const Vector x = select(is_tilted, unit, constant_vector(graph, 1, 0, 0));
-    const Value rise = dot(across, cross(normal, x));
-    return {normal, apply(Op::atan2, rise, dot(across, x))};
-}
-
-/// `angle` without its jumps of a whole turn, which would show between ticks.
-Value unwrapped(Value angle) {
-    Graph& graph = angle.graph();
-    const Value before = graph.state(Stage::step, graph.frozen_at_birth(angle));
-    const Value nearest = floor((before - angle) / 360 + 0.5F) * 360 + angle;
-    graph.set_next(before, nearest);
-    return nearest;
+    channels[channel::size] = sides[0] * scale;
+    channels[channel::size + 1] = sides[1] * scale;
+    channels[channel::depth] = sides[2] * scale;
+    return most_size * look.model_scale;
 }
 
 std::array<Value, 4> color(const Look& look, const Vector& birth_tint, Scope& scope) {
@@ -152,13 +97,6 @@ std::array<Value, 4> sheet_rectangle(const Sheet& sheet, Scope& scope, Sampler s
 
 } // namespace
 
-Facing drawn_facing(const Effect& effect) {
-    const Facing facing = effect.look.material.facing;
-    return lies_in_turned_plane(effect) || (effect.birth.normal && facing == Facing::plane_xz)
-               ? Facing::direction_z
-               : facing;
-}
-
 float lower_look(Lowering& lowering, const EmitterTransform& transform, const BirthValues& birth,
                  const Travel& travel, const StepTime& time, Scope& scope,
                  std::array<Value, channel::count>& channels) {
@@ -166,26 +104,11 @@ float lower_look(Lowering& lowering, const EmitterTransform& transform, const Bi
     const auto set = [&](std::size_t first, const auto& parts) {
         std::ranges::copy(parts, channels.begin() + first);
     };
-    channels[channel::rotation] = rotation(lowering, birth, time, scope);
-    const std::optional<Value> given_width =
-        look.width ? std::optional(scope.evaluate(*look.width)) : std::nullopt;
-    const Value height = scope.evaluate(look.height);
-    const Value width = given_width ? *given_width : height * scope.evaluate(look.aspect);
-    const Value speed = sqrt(dot(travel.velocity, travel.velocity));
-    const Value stretch = scope.evaluate(look.stretch);
+    Turner turner(lowering, birth, travel, time, scope);
     const Value scale =
         lowering.effect.motion.turns_with_emitter ? transform.size : lowering.graph().constant(1);
-    set(channel::size, std::array{(speed * stretch + width) * scale, height * scale});
-    const float most_size =
-        most(width) + most(height) + (stretch.is(0) ? 0 : most(stretch) * travel.most_speed);
-    set(channel::direction, birth.space.outward(direction(lowering, birth, travel.velocity, scope)));
-    if (lies_in_turned_plane(lowering.effect)) {
-        const bool turns = lowering.effect.motion.turns_with_emitter;
-        const auto [normal, roll] =
-            as_direction(look.material.facing, turns ? transform.space : birth.bearing);
-        set(channel::direction, normal);
-        channels[channel::rotation] = channels[channel::rotation] + (turns ? unwrapped(roll) : roll);
-    }
+    const float most_size = lower_size(look, scale * look.model_scale, travel, scope, channels);
+    turner.turn(transform, channels);
     set(channel::color, color(look, birth.tint, scope));
     channels[channel::glow] = scope.evaluate(look.glow);
     channels[channel::light] = scope.evaluate(look.light);

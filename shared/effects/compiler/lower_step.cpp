@@ -247,7 +247,7 @@ StepValues lower_step(Lowering& lowering, const EmitterValues& emitter, BirthVal
         values.tail_places = lower_tail(lowering, *tail, birth, travel);
     }
 
-    for (const std::size_t side : {channel::size, channel::size + 1}) {
+    for (const std::size_t side : {channel::size, channel::size + 1, channel::depth}) {
         values.channels[side] = values.channels[side] * birth.width;
     }
     values.channels[channel::toward_target] = birth.toward_target;

@@ -7,6 +7,7 @@
 
 #include "shared/effects/compiler/model_values.hpp"
 #include "shared/effects/compiler/particle_bound.hpp"
+#include "shared/effects/compiler/sampler.hpp"
 #include "shared/effects/compiler/space.hpp"
 #include "shared/effects/compiler/stepping.hpp"
 #include "shared/simulation/timeline/compiled_effect.hpp"
@@ -190,6 +191,15 @@ BirthTime birth_time(const EmitterValues& emitter, Value index);
 /// The emitter's axes, part of the way back to those of the tick before.
 std::array<Vector, 3> axes_at_birth(const EmitterValues& emitter, Value ticks_ago);
 
+/// A place in a shape.
+struct ShapeSpot {
+    Vector position; ///< from the shape's centre
+    Vector outwards;
+    float most_distance = 0;
+    std::optional<Vector> normal; ///< if it is on the surface of a solid
+};
+ShapeSpot lower_shape(const Shape& shape, Scope& scope, Sampler& sampler);
+
 struct BirthValues {
     Value key;         ///< for what it draws once; the points of a beam share theirs
     Value own_key;     ///< for what it draws in each step
@@ -205,15 +215,16 @@ struct BirthValues {
     float most_sensed = 0; ///< blocks from the emitter
     Value absent;          ///< 1 if its pattern has no place for it
     Vector tint;
-    std::optional<Vector> normal;
-    Space space;   ///< that it moves in, as that stands in each tick
-    Space bearing; ///< of its emitter at its birth, within that space
-    Vector shown;  ///< `position`, outside that space
-    Vector origin; ///< the emitter's place, in the coordinates of `position`
+    std::optional<Vector> normal; ///< of the surface that it is born on, in its emitter's axes
+    Space space;                  ///< that it moves in, as that stands in each tick
+    Space bearing;                ///< of its emitter at its birth, within that space
+    Vector shown;                 ///< `position`, outside that space
+    Vector origin;                ///< the emitter's place, in the coordinates of `position`
     Vector position;
     Vector velocity;
     Value rotation;
     Value spin;
+    Vector angles; ///< `Orientation::rotation`
     Value toward_target;
     Vector way; ///< to the target, along the world's axes; 0 unless it goes some of that way
     Value branch;
@@ -305,7 +316,7 @@ private:
     Value last_surface_;
 };
 
-/// The way in which its quads are drawn, once a surface or a mount has turned them.
+/// The way in which its particles are drawn, once a surface or a mount has turned them.
 Facing drawn_facing(const Effect& effect);
 
 /// Sets every channel but the position, and returns how far a particle can extend from its middle.

@@ -214,6 +214,9 @@ Part PartCompiler::part(std::vector<std::string>& parameters) {
     part.start = assembler_.program(Pass::start);
     part.tick = assembler_.program(Pass::tick);
     part.birth = assembler_.program(Pass::birth);
+    if (const auto& table = effect_.birth.shape.table) {
+        part.birth.lookup_table = *table;
+    }
     part.step = assembler_.program(Pass::step);
     part.tally = tally();
     if (const EmitterValues& emitter = lowered_.emitter; part.tally) {

@@ -39,6 +39,10 @@ inline Vector constant_vector(Graph& graph, float x, float y, float z) {
     return {graph.constant(x), graph.constant(y), graph.constant(z)};
 }
 
+inline Vector unit_axis(Graph& graph, std::size_t axis) {
+    return constant_vector(graph, axis == 0 ? 1 : 0, axis == 1 ? 1 : 0, axis == 2 ? 1 : 0);
+}
+
 /// Three columns of an emitter that the simulation sets for each tick.
 inline Vector emitter_vector(Graph& graph, Register first) {
     return {graph.input(Stage::tick, first), graph.input(Stage::tick, first + 1),

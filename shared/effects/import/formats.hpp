@@ -29,9 +29,9 @@ struct FileFormat {
 
     std::size_t most_bytes = 0; ///< in the file of a model or a particle's mesh
     Model (*read_model)(std::string_view content, const Location&) = nullptr;
-    Mesh (*read_mesh)(std::string_view content, const Location&) = nullptr; ///< for a particle
-    TriangleMesh (*read_triangles)(ByteSpan, const Location&,
-                                   const ReadBeside&) = nullptr; ///< for a collider
+    Mesh (*read_mesh)(ByteSpan) = nullptr; ///< for a particle only
+    /// For a particle or a collider.
+    void (*read_triangles)(ByteSpan, const Location&, const ReadBeside&, MeshCollector&) = nullptr;
 };
 
 /// By the extension, in any case. The kind is `other` if no row has that extension.

@@ -3,6 +3,7 @@
 
 #include "shared/effects/compiler/effect.hpp"
 #include "shared/effects/json/fields.hpp"
+#include "shared/effects/meshes/particle_mesh.hpp"
 #include "shared/simulation/timeline/entry.hpp"
 
 namespace sparkwire {
@@ -16,7 +17,8 @@ public:
     virtual const Json& effect(const Json& name) = 0;
     virtual const Json& color(const Json& name) = 0;
     virtual Asset texture(const Json& name) = 0;
-    virtual std::shared_ptr<const Mesh> mesh(const Json& name) = 0;
+    /// As its file has it, with at least one face.
+    virtual ParticleMesh mesh(const Json& name) = 0;
 
     /// For a Bedrock effect, which the Blockbench model at `model` may be playing.
     virtual Asset pack_texture(const Json& name, const Location& model) = 0;

@@ -6,21 +6,37 @@
 namespace sparkwire {
 namespace {
 
-Shape read_native_shape(const Json& json, const NativeValues& values) {
+Shape read_native_shape(const Json& json, const NativeValues& values, Library& library) {
     using Kind = Shape::Kind;
     Fields fields(json, "this shape");
-    Shape shape{choose<Kind>(
-        fields.need("type"),
-        {{"point", Kind::point}, {"sphere", Kind::sphere}, {"disc", Kind::disc}, {"box", Kind::box}})};
+    Shape shape{choose<Kind>(fields.need("type"), {{"point", Kind::point},
+                                                   {"sphere", Kind::sphere},
+                                                   {"disc", Kind::disc},
+                                                   {"box", Kind::box},
+                                                   {"ring", Kind::ring},
+                                                   {"cone", Kind::cone},
+                                                   {"mesh", Kind::mesh}})};
     values.read(fields, "offset", shape.offset);
-    if (shape.kind != Kind::point) {
+    if (shape.kind != Kind::point && shape.kind != Kind::ring) {
         fields.read("surface", shape.surface, &Json::boolean);
     }
-    if (shape.kind == Kind::sphere || shape.kind == Kind::disc) {
+    if (shape.kind != Kind::point && shape.kind != Kind::box && shape.kind != Kind::mesh) {
         values.read_amount(fields, "radius", shape.radius);
     }
-    if (shape.kind == Kind::disc) {
+    if (shape.kind == Kind::disc || shape.kind == Kind::ring) {
         values.read(fields, "normal", shape.normal);
+    }
+    if (shape.kind == Kind::ring) {
+        values.read_fraction(fields, "inner", shape.inner);
+        fields.read("arc", shape.arc, [&](const Json& arc) { return values.within(arc, 0, 360); });
+    }
+    if (shape.kind == Kind::cone) {
+        values.read_amount(fields, "height", shape.height);
+        values.read(fields, "axis", shape.normal);
+    }
+    if (shape.kind == Kind::mesh) {
+        values.read_amount(fields, "scale", shape.scale);
+        read_birth_mesh(fields.need("mesh"), library, shape);
     }
     if (const Json* size = shape.kind == Kind::box ? fields.find("size") : nullptr) {
         std::ranges::transform(values.vector(*size), shape.half_size.begin(),
@@ -146,7 +162,8 @@ void read_native_birth(const NativeReader& reader) {
 
     Birth& birth = reader.effect.birth;
     values.read_amount(fields, "lifetime", birth.lifetime);
-    fields.read("shape", birth.shape, [&](const Json& json) { return read_native_shape(json, values); });
+    fields.read("shape", birth.shape,
+                [&](const Json& json) { return read_native_shape(json, values, reader.library); });
     if (const Json* velocity = fields.find("velocity")) {
         read_velocity(*velocity, values, birth);
     }

@@ -11,7 +11,8 @@ struct Changing {
     Expression gravity;
     VectorExpression drag;
     Expression spin;
-    Expression size = 0.2F;
+    VectorExpression axis_spin;
+    VectorExpression size;
     Expression aspect = 1.0F;
     ColorExpression color{1.0F, 1.0F, 1.0F, 1.0F};
     Expression alpha = 1.0F;
@@ -25,15 +26,11 @@ struct Changing {
     void read(Fields& fields, const NativeValues& values) {
         values.read(fields, "acceleration", acceleration);
         values.read(fields, "gravity", gravity);
-        if (const Json* json = fields.find("drag");
-            json != nullptr && json->is(Json::Kind::list) && json->items().size() == 3) {
-            std::ranges::transform(json->items(), drag.begin(),
-                                   [&](const Json& part) { return values.decay(part); });
-        } else if (json != nullptr) {
-            drag.fill(values.decay(*json));
+        values.read_axes(fields, "drag", drag, &NativeValues::decay);
+        if (const Json* json = fields.find("spin")) {
+            read_spin(*json, values);
         }
-        values.read(fields, "spin", spin);
-        values.read_amount(fields, "size", size);
+        values.read_axes(fields, "size", size, &NativeValues::amount);
         values.read_amount(fields, "aspect", aspect);
         values.read(fields, "color", color, &NativeValues::color);
         values.read_fraction(fields, "alpha", alpha);
@@ -46,30 +43,33 @@ struct Changing {
     }
 
     std::vector<Expression*> all() {
-        return {&acceleration[0],
-                &acceleration[1],
-                &acceleration[2],
-                &gravity,
-                &drag[0],
-                &drag[1],
-                &drag[2],
-                &spin,
-                &size,
-                &aspect,
-                &color[0],
-                &color[1],
-                &color[2],
-                &color[3],
-                &alpha,
-                &brightness,
-                &glow,
-                &frame,
-                &occlusion,
-                &emissive,
-                &dissolve};
+        return {&acceleration[0], &acceleration[1],
+                &acceleration[2], &gravity,
+                &drag[0],         &drag[1],
+                &drag[2],         &spin,
+                &axis_spin[0],    &axis_spin[1],
+                &axis_spin[2],    &size[0],
+                &size[1],         &size[2],
+                &aspect,          &color[0],
+                &color[1],        &color[2],
+                &color[3],        &alpha,
+                &brightness,      &glow,
+                &frame,           &occlusion,
+                &emissive,        &dissolve};
     }
 
-    [[nodiscard]] bool has_one_drag() const { return drag[1].is(drag[0]) && drag[2].is(drag[0]); }
+    /// Each form replaces the other. One that is 0 already is left, so that a phase does not seem to change
+    /// it.
+    void read_spin(const Json& json, const NativeValues& values) {
+        for (Expression* part : {&spin, &axis_spin[0], &axis_spin[1], &axis_spin[2]}) {
+            *part = part->is_zero() ? *part : Expression();
+        }
+        if (is_for_each_axis(json)) {
+            axis_spin = values.vector(json);
+        } else {
+            spin = values.value(json);
+        }
+    }
 };
 
 void read_phases(const Json& json, const NativeValues& values, Changing& changing, Motion& motion) {
@@ -93,7 +93,8 @@ void read_phases(const Json& json, const NativeValues& values, Changing& changin
         motion.phase_ends.push_back(operate(
             "math.max", is_time, operate("!=", until != nullptr ? values.value(*until) : 0.0F, 0.0F)));
 
-        const bool has_one_drag = changing.has_one_drag() && own.has_one_drag();
+        const bool has_one_drag = is_one_value(changing.drag) && is_one_value(own.drag);
+        const bool has_one_size = is_one_value(changing.size) && is_one_value(own.size);
         const Expression is_current =
             operate("==", Expression::variable("variable.particle_phase"), static_cast<float>(number));
         const std::array lists{base.all(), own.all(), changing.all()};
@@ -105,6 +106,9 @@ void read_phases(const Json& json, const NativeValues& values, Changing& changin
         }
         if (has_one_drag) {
             changing.drag.fill(Expression(changing.drag[0]));
+        }
+        if (has_one_size) {
+            changing.size.fill(Expression(changing.size[0]));
         }
     }
     // The end of the last phase is the end of the particle.
@@ -146,7 +150,10 @@ Turbulence read_turbulence(const Json& json, const NativeValues& values) {
 
 void read_motion(Fields& fields, const NativeValues& values, Motion& motion) {
     motion.exact = true;
-    fields.read("attached", motion.follows_emitter, &Json::boolean);
+    if (const Json* json = fields.find("attached")) {
+        motion.turns_with_emitter = json->is(Json::Kind::text) && choose<bool>(*json, {{"turning", true}});
+        motion.follows_emitter = motion.turns_with_emitter || json->boolean();
+    }
     values.read(fields, "path", motion.path, &NativeValues::vector);
     fields.read("turbulence", motion.turbulence,
                 [&](const Json& json) { return read_turbulence(json, values); });
@@ -252,18 +259,13 @@ bool lights_itself(Fields& fields) {
            (blend != nullptr && blend->text() != "alpha" && blend->text() != "cutout");
 }
 
-void read_material(Fields& fields, Library& library, Look& look) {
-    Material& material = look.material;
+/// What a particle is drawn as.
+void read_drawn_form(const NativeReader& reader) {
+    Fields& fields = reader.fields;
+    Material& material = reader.effect.look.material;
+    read_native_model(reader);
     fields.read("decal", material.decal_angle, read_decal_angle);
-    material.facing = material.is_decal() ? Facing::plane_xz : material.facing;
-    fields.read("facing", material.facing, [](const Json& json) {
-        return choose<Facing>(json, {{"camera", Facing::screen},
-                                     {"upright", Facing::upright_screen},
-                                     {"flat", Facing::plane_xz},
-                                     {"velocity", Facing::streak}});
-    });
     fields.read("ribbon", material.ribbon, &Json::boolean);
-    fields.read("model", material.model, [&](const Json& name) { return library.mesh(name); });
     if (material.ribbon && material.model) {
         fields.need("ribbon").fail("a ribbon cannot be made of models");
     }
@@ -284,10 +286,11 @@ void read_native_life(const NativeReader& reader) {
     Motion& motion = reader.effect.motion;
     Look& look = reader.effect.look;
     read_motion(fields, values, motion);
-    read_material(fields, reader.library, look);
+    read_drawn_form(reader);
 
     Changing changing{.glow = lights_itself(fields) ? 1.0F : 0.0F};
     changing.drag.fill(Expression());
+    changing.size.fill(0.2F);
     read_sheet(fields, values, look.sheet.emplace(), changing.frame);
     changing.read(fields, values);
     if (const Json* phases = fields.find("phases")) {
@@ -299,7 +302,13 @@ void read_native_life(const NativeReader& reader) {
     }
     motion.drag = changing.drag;
     motion.added_spin = changing.spin;
-    look.height = changing.size;
+    reader.effect.orientation.spin = changing.axis_spin;
+    read_native_orientation(reader);
+    look.height = changing.size[1];
+    if (!is_one_value(changing.size)) {
+        look.width = operate("*", changing.size[0], changing.aspect);
+        look.depth = changing.size[2];
+    }
     look.aspect = changing.aspect;
     look.color.stops = {{0, changing.color}};
     look.alpha = changing.alpha;
@@ -314,12 +323,6 @@ void read_native_life(const NativeReader& reader) {
     read_values(fields.find("uv_offset"), 2, values, look.uv_offset);
     read_native_material(reader);
 
-    if (const Json* rotation = fields.find("rotation");
-        rotation != nullptr && rotation->is(Json::Kind::object)) {
-        motion.angle = values.value(*rotation);
-    } else if (rotation != nullptr) {
-        reader.effect.birth.rotation = reader.once.value(*rotation);
-    }
     values.read_amount(fields, "stretch", look.stretch);
     values.read_amount(fields, "light", look.light);
     for (const auto& [key, distance] :

@@ -130,6 +130,17 @@ Expression NativeValues::decay(const Json& json) const {
     return operate("/", operate("-", 0.0F, Expression::call("math.ln", {kept})), seconds);
 }
 
+void NativeValues::read_axes(Fields& fields, std::string_view key, VectorExpression& target,
+                             Expression (NativeValues::*form)(const Json&) const) const {
+    const Json* json = fields.find(key);
+    if (json != nullptr && is_for_each_axis(*json)) {
+        std::ranges::transform(json->items(3, 3), target.begin(),
+                               [&](const Json& part) { return (this->*form)(part); });
+    } else if (json != nullptr) {
+        target.fill((this->*form)(*json));
+    }
+}
+
 VectorExpression NativeValues::vector(const Json& json) const {
     if (json.is(Json::Kind::text) && lower_case(json.text()).starts_with('v')) {
         VectorExpression parts = vector_variable(full_variable_name(json.text()));

@@ -45,6 +45,9 @@ public:
     void read_amount(Fields& fields, std::string_view key, Target& target) const {
         read(fields, key, target, &NativeValues::amount);
     }
+    /// One value for all three axes, or a list with one for each.
+    void read_axes(Fields& fields, std::string_view key, VectorExpression& target,
+                   Expression (NativeValues::*form)(const Json&) const) const;
     void read_fraction(Fields& fields, std::string_view key, Expression& target) const {
         fields.read(key, target, [this](const Json& json) { return within(json, 0, 1); });
     }
@@ -69,6 +72,16 @@ private:
     VariableUses* uses_;
 };
 
+/// A list of three. A list of two is a range.
+inline bool is_for_each_axis(const Json& json) {
+    return json.is(Json::Kind::list) && json.items().size() > 2;
+}
+
+/// All three are copies of one expression.
+inline bool is_one_value(const VectorExpression& vector) {
+    return vector[1].is(vector[0]) && vector[2].is(vector[0]);
+}
+
 inline Expression operate(std::string_view function, Expression a, Expression b) {
     return Expression::call(function, {std::move(a), std::move(b)});
 }
@@ -92,7 +105,13 @@ Trail read_trail(const Json& json, const NativeValues& values);
 Reaction read_trigger(Fields& fields, const NativeReader& reader);
 std::string read_sound(const Json& json);
 
+/// The mesh that particles are born on or in.
+void read_birth_mesh(const Json& json, Library& library, Shape& shape);
+
 void read_native_birth(const NativeReader& reader);
+void read_native_model(const NativeReader& reader);
+/// After the model, the decal and the motion.
+void read_native_orientation(const NativeReader& reader);
 /// It sets defaults for the next.
 void read_native_beam(const NativeReader& reader);
 void read_native_life(const NativeReader& reader);

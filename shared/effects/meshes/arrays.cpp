@@ -55,9 +55,9 @@ TriangleMesh triangles_of(const MeshShape& shape) {
     MeshBuilder builder;
     builder.require_room(count);
     add_each("vertex", shape.vertices.size(),
-             [&](std::uint32_t i) { builder.add_vertex(shape.vertices[i]); });
+             [&](std::uint32_t i) { builder.add_vertex(shape.vertices[i], {}); });
     add_faces(builder, shape, "triangle", count, [&](std::uint32_t i) {
-        builder.add_triangle(is_indexed ? shape.triangles[i] : std::array{3 * i, 3 * i + 1, 3 * i + 2});
+        builder.add_indices(is_indexed ? shape.triangles[i] : std::array{3 * i, 3 * i + 1, 3 * i + 2});
     });
     return builder.take();
 }
@@ -79,12 +79,12 @@ TriangleMesh triangles_of(const HeightfieldShape& shape) {
     const auto columns = static_cast<std::uint32_t>(shape.columns);
     add_each("height", shape.heights.size(), [&](std::uint32_t i) {
         const std::uint32_t row = i / columns;
-        builder.add_vertex({i % columns * shape.spacing[0], shape.heights[i], row * shape.spacing[1]});
+        builder.add_vertex({i % columns * shape.spacing[0], shape.heights[i], row * shape.spacing[1]}, {});
     });
     add_faces(builder, shape, "square", squares, [&](std::uint32_t square) {
         const std::uint32_t first = square + square / (columns - 1);
-        builder.add_triangle({first, first + columns, first + columns + 1});
-        builder.add_triangle({first, first + columns + 1, first + 1});
+        builder.add_indices({first, first + columns, first + columns + 1});
+        builder.add_indices({first, first + columns + 1, first + 1});
     });
     return builder.take();
 }

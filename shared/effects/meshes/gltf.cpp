@@ -1,7 +1,7 @@
 // Reads a glTF or GLB file with tinygltf, and collects the triangles of its scene.
 #include "shared/effects/meshes/gltf_checks.hpp"
-#include "shared/effects/meshes/mesh_builder.hpp"
 #include "shared/effects/meshes/mesh_files.hpp"
+#include "shared/simulation/engine/machine.hpp"
 #include "shared/simulation/text/bytes.hpp"
 #include "shared/simulation/text/limits.hpp"
 #include "shared/simulation/text/wording.hpp"
@@ -136,8 +136,11 @@ class GltfAccessor {
 public:
     GltfAccessor(const tinygltf::Model& model, int index, std::size_t numbers)
         : accessor_(gltf_item(model.accessors, index, "accessor")) {
-        if (accessor_.type != (numbers == 3 ? TINYGLTF_TYPE_VEC3 : TINYGLTF_TYPE_SCALAR)) {
-            throw Error(fmt::format("accessor {} must be a {}", index, numbers == 3 ? "VEC3" : "SCALAR"));
+        constexpr std::array types{TINYGLTF_TYPE_SCALAR, TINYGLTF_TYPE_VEC2, TINYGLTF_TYPE_VEC3,
+                                   TINYGLTF_TYPE_VEC4};
+        if (accessor_.type != types[numbers - 1]) {
+            throw Error(fmt::format("accessor {} must be a {}", index,
+                                    numbers == 1 ? "SCALAR" : fmt::format("VEC{}", numbers)));
         }
         if (accessor_.bufferView >= 0 && size() != 0) {
             dense_.emplace(model, accessor_.bufferView, accessor_.byteOffset, size(), accessor_.componentType,
@@ -168,6 +171,10 @@ public:
         return dense_ ? dense_->at(element, number, accessor_.normalized) : 0;
     }
 
+    [[nodiscard]] Double3 vector_at(std::size_t element) const {
+        return {at(element, 0), at(element, 1), at(element, 2)};
+    }
+
 private:
     struct Sparse {
         std::size_t count;
@@ -187,6 +194,14 @@ struct NodeMatrix {
 
     [[nodiscard]] Double3 turned(const Double3& own) const {
         return axes[0] * own.x + axes[1] * own.y + axes[2] * own.z;
+    }
+    [[nodiscard]] bool mirrors() const { return dot(cross(axes[0], axes[1]), axes[2]) < 0; }
+
+    /// It stays square to its surface under any scale.
+    [[nodiscard]] Double3 turned_normal(const Double3& own) const {
+        const NodeMatrix cofactors{
+            {cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])}};
+        return cofactors.turned(own) * (mirrors() ? -1 : 1);
     }
     NodeMatrix operator*(const NodeMatrix& child) const {
         return {{turned(child.axes[0]), turned(child.axes[1]), turned(child.axes[2])},
@@ -215,11 +230,69 @@ NodeMatrix matrix_of_node(const tinygltf::Node& node) {
     return matrix;
 }
 
+/// glTF's colours are linear. The engine's own power gives the same bits everywhere.
+double srgb_of_linear(double linear) {
+    const Lane base = to_lane(static_cast<float>(std::clamp(linear, 0.0, 1.0)));
+    return linear > 0.0031308 ? 1.055 * to_float(evaluate(Op::pow, base, to_lane(1 / 2.4F), 0)) - 0.055
+                              : 12.92 * linear;
+}
+
+/// The vertices of one primitive.
+class GltfVertices {
+public:
+    GltfVertices(const tinygltf::Model& model, const std::map<std::string, int>& attributes, bool has_looks)
+        : positions_(model, attributes.at("POSITION"), 3) {
+        for (const auto& [name, index] : attributes) {
+            const auto open = [&, &what = name, accessor = index](std::optional<GltfAccessor>& values,
+                                                                  std::size_t numbers) {
+                if (values.emplace(model, accessor, numbers).size() < size()) {
+                    throw Error(fmt::format("{} has fewer elements than POSITION", what));
+                }
+            };
+            if (has_looks && name == "TEXCOORD_0") {
+                open(uvs_, 2);
+            } else if (has_looks && name == "NORMAL") {
+                open(normals_, 3);
+            } else if (has_looks && name == "COLOR_0") {
+                has_alpha_ = gltf_item(model.accessors, index, "accessor").type == TINYGLTF_TYPE_VEC4;
+                open(colors_, has_alpha_ ? 4 : 3);
+            }
+        }
+    }
+
+    [[nodiscard]] std::size_t size() const { return positions_.size(); }
+
+    MeshCorner add(std::size_t index, const NodeMatrix& matrix, MeshCollector& mesh) const {
+        Tint color = Vertex().color;
+        for (std::size_t i = 0; colors_ && i < (has_alpha_ ? 4 : 3); ++i) {
+            const double share = colors_->at(index, i);
+            color[i] = color_byte(i == 3 ? share : srgb_of_linear(share));
+        }
+        MeshCorner corner{static_cast<std::uint32_t>(mesh.vertex_count())};
+        const Double3 point = matrix.turned(positions_.vector_at(index)) + matrix.origin;
+        mesh.add_vertex({point.x, point.y, point.z}, color);
+        if (uvs_) {
+            corner.uv = {static_cast<float>(uvs_->at(index, 0)), static_cast<float>(uvs_->at(index, 1))};
+        }
+        if (normals_) {
+            corner.normal = matrix.turned_normal(normals_->vector_at(index));
+        }
+        return corner;
+    }
+
+private:
+    GltfAccessor positions_;
+    std::optional<GltfAccessor> uvs_;
+    std::optional<GltfAccessor> normals_;
+    std::optional<GltfAccessor> colors_;
+    bool has_alpha_ = false;
+};
+
 class GltfScene {
 public:
-    explicit GltfScene(const tinygltf::Model& model) : model_(model) {}
+    GltfScene(const tinygltf::Model& model, MeshCollector& mesh) : model_(model), mesh_(mesh) {}
 
-    TriangleMesh collect() {
+    void collect() {
         for (int mesh = 0; model_.nodes.empty() && mesh < std::ssize(model_.meshes); ++mesh) {
             add_mesh(mesh, {});
         }
@@ -245,7 +318,6 @@ public:
                 waiting.emplace_back(child, matrix);
             }
         }
-        return builder_.take();
     }
 
 private:
@@ -280,58 +352,53 @@ private:
     }
 
     void add_primitive(const tinygltf::Primitive& primitive, const NodeMatrix& matrix) {
-        const auto attribute = primitive.attributes.find("POSITION");
         const int mode = primitive.mode;
-        if (attribute == primitive.attributes.end() || mode < TINYGLTF_MODE_TRIANGLES ||
+        if (!primitive.attributes.contains("POSITION") || mode < TINYGLTF_MODE_TRIANGLES ||
             mode > TINYGLTF_MODE_TRIANGLE_FAN) {
             return;
         }
-        const GltfAccessor positions(model_, attribute->second, 3);
+        const GltfVertices vertices(model_, primitive.attributes, mesh_.is_for_particles());
         const std::optional<GltfAccessor> indices =
             primitive.indices == -1 ? std::nullopt
                                     : std::optional(GltfAccessor(model_, primitive.indices, 1));
         const auto add_corner = [&](std::size_t corner) {
             const double index = indices ? indices->at(corner, 0) : static_cast<double>(corner);
-            if (!(index >= 0 && index < static_cast<double>(positions.size()))) {
-                throw Error(fmt::format("there is no vertex {} among the {}", index, positions.size()));
+            if (!(index >= 0 && index < static_cast<double>(vertices.size()))) {
+                throw Error(fmt::format("there is no vertex {} among the {}", index, vertices.size()));
             }
-            const auto at = [&](std::size_t axis) {
-                return positions.at(static_cast<std::size_t>(index), axis);
-            };
-            const Double3 point = matrix.turned({at(0), at(1), at(2)}) + matrix.origin;
-            builder_.add_vertex({point.x, point.y, point.z});
-            return static_cast<std::uint32_t>(builder_.vertex_count() - 1);
+            return vertices.add(static_cast<std::size_t>(index), matrix, mesh_);
         };
-        const std::size_t corners = indices ? indices->size() : positions.size();
+        const std::size_t corners = indices ? indices->size() : vertices.size();
         const std::size_t count =
             mode == TINYGLTF_MODE_TRIANGLES ? corners / 3 : std::max<std::size_t>(corners, 2) - 2;
-        builder_.require_room(count);
-        builder_.use_material(
+        mesh_.require_room(count);
+        mesh_.use_material(
             primitive.material == -1 ? "" : gltf_item(model_.materials, primitive.material, "material").name);
         // glTF reverses the winding under a matrix that mirrors.
-        const std::size_t second = dot(cross(matrix.axes[0], matrix.axes[1]), matrix.axes[2]) < 0 ? 2 : 1;
+        const std::size_t second = matrix.mirrors() ? 2 : 1;
         for (std::size_t i = 0; i < count; ++i) {
             const std::array<std::size_t, 3> three =
                 mode == TINYGLTF_MODE_TRIANGLES        ? std::array{3 * i, 3 * i + 1, 3 * i + 2}
                 : mode == TINYGLTF_MODE_TRIANGLE_STRIP ? std::array{i, i + 1 + i % 2, i + 2 - i % 2}
                                                        : std::array{std::size_t{0}, i + 1, i + 2};
-            builder_.add_triangle(
+            mesh_.add_triangle(
                 {add_corner(three[0]), add_corner(three[second]), add_corner(three[3 - second])});
         }
     }
 
     const tinygltf::Model& model_;
-    MeshBuilder builder_;
+    MeshCollector& mesh_;
     std::size_t primitives_ = 0;
 };
 
 } // namespace
 
-TriangleMesh read_gltf_triangles(ByteSpan content, const Location& file, const ReadBeside& read_beside) {
+void read_gltf_triangles(ByteSpan content, const Location& file, const ReadBeside& read_beside,
+                         MeshCollector& mesh) {
     check_gltf(content, file);
     try {
         const tinygltf::Model model = load_gltf(content, read_beside);
-        return GltfScene(model).collect();
+        GltfScene(model, mesh).collect();
     } catch (const std::exception& error) { // the library lets the standard ones through
         throw Error(file, error.what());
     }

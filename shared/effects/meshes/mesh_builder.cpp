@@ -15,7 +15,7 @@ std::int32_t shape_steps(double blocks) {
     return static_cast<std::int32_t>(std::lround(blocks * shape_steps_per_block));
 }
 
-void MeshBuilder::add_vertex(const Position& vertex) {
+void MeshBuilder::add_vertex(const Position& vertex, const Tint& /*color*/) {
     if (!std::ranges::all_of(vertex, [](double x) { return std::abs(x) <= limits::shape_coordinate; })) {
         throw Error(fmt::format("a vertex must be within {:.0f} blocks of the origin, not at [{}, {}, {}]",
                                 limits::shape_coordinate, vertex[0], vertex[1], vertex[2]));
@@ -38,7 +38,7 @@ void MeshBuilder::use_material(const std::string& name) {
     material_ = material_numbers_.at(name);
 }
 
-void MeshBuilder::add_triangle(const std::array<std::uint32_t, 3>& corners) {
+void MeshBuilder::add_indices(const std::array<std::uint32_t, 3>& corners) {
     if (const std::uint32_t highest = std::ranges::max(corners); highest >= vertex_count()) {
         throw Error(
             fmt::format("there is no vertex {} among the {}, which count from 0", highest, vertex_count()));

@@ -1,8 +1,8 @@
-// The triangles in a collider's file. Each reader throws an Error that names the file, the place and the
-// cause.
+// The triangles in the file of a collider's or a particle's mesh. Each reader throws an Error that names the
+// file, the place and the cause.
 #pragma once
 
-#include "shared/simulation/timeline/geometry.hpp"
+#include "shared/effects/meshes/mesh_collector.hpp"
 #include "sparkwire/error.hpp"
 
 #include <functional>
@@ -13,9 +13,11 @@ namespace sparkwire {
 using ReadBeside = std::function<Bytes(const std::string& path)>;
 
 /// Materials have the names that `usemtl` gives, so no other file is read.
-TriangleMesh read_obj_triangles(ByteSpan content, const Location& file, const ReadBeside& read_beside);
+void read_obj_triangles(ByteSpan content, const Location& file, const ReadBeside& read_beside,
+                        MeshCollector& mesh);
 
 /// The default scene of a .gltf or .glb file. Only its buffers are read beside it.
-TriangleMesh read_gltf_triangles(ByteSpan content, const Location& file, const ReadBeside& read_beside);
+void read_gltf_triangles(ByteSpan content, const Location& file, const ReadBeside& read_beside,
+                         MeshCollector& mesh);
 
 } // namespace sparkwire

@@ -3,9 +3,6 @@
 
 #include "shared/simulation/text/limits.hpp"
 #include "shared/simulation/world/double3.hpp"
-#include "sparkwire/error.hpp"
-
-#include <fmt/core.h>
 
 #include <optional>
 
@@ -35,19 +32,18 @@ std::optional<std::size_t> find_ear(const std::vector<Double3>& points, const Do
     return std::nullopt;
 }
 
-void clip_ears(std::vector<std::uint32_t>& corners, MeshBuilder& builder) {
+void clip_ears(std::vector<MeshCorner>& corners, MeshCollector& mesh) {
     std::vector<Double3> points;
     Double3 normal;
-    for (const std::uint32_t corner : corners) {
-        const Double3 point = Double3::of(builder.vertex(corner)) - Double3::of(builder.vertex(corners[0]));
+    for (const MeshCorner& corner : corners) {
+        const Double3 point = mesh.vertex(corner.vertex) - mesh.vertex(corners[0].vertex);
         normal = points.empty() ? normal : normal + cross(points.back(), point);
         points.push_back(point);
     }
     for (std::optional<std::size_t> ear = find_ear(points, normal, 1); ear && corners.size() > 3;
          ear = find_ear(points, normal, *ear)) {
         const std::size_t count = corners.size();
-        builder.add_triangle(
-            {corners[(*ear + count - 1) % count], corners[*ear], corners[(*ear + 1) % count]});
+        mesh.add_triangle({corners[(*ear + count - 1) % count], corners[*ear], corners[(*ear + 1) % count]});
         corners.erase(corners.begin() + static_cast<std::ptrdiff_t>(*ear));
         points.erase(points.begin() + static_cast<std::ptrdiff_t>(*ear));
     }
@@ -55,16 +51,12 @@ void clip_ears(std::vector<std::uint32_t>& corners, MeshBuilder& builder) {
 
 } // namespace
 
-void add_polygon(std::vector<std::uint32_t> corners, MeshBuilder& builder) {
-    if (corners.size() < 3 || corners.size() > limits::polygon_corners) {
-        throw Error(fmt::format("a face must have from 3 to {} corners, not {}", limits::polygon_corners,
-                                corners.size()));
-    }
-    if (corners.size() > 3) {
-        clip_ears(corners, builder);
+void add_polygon(std::vector<MeshCorner> corners, MeshCollector& mesh) {
+    if (corners.size() > 3 && corners.size() <= limits::polygon_corners) {
+        clip_ears(corners, mesh);
     }
     for (std::size_t i = 2; i < corners.size(); ++i) {
-        builder.add_triangle({corners[0], corners[i - 1], corners[i]});
+        mesh.add_triangle({corners[0], corners[i - 1], corners[i]});
     }
 }
 

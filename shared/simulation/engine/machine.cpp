@@ -7,6 +7,20 @@
 #include <cassert>
 
 namespace sparkwire {
+namespace {
+
+void look_up(const std::vector<LookupRow>& table, const Questions& questions) {
+    for (std::size_t i = 0; i < questions.count; ++i) {
+        const LookupRow& found =
+            *std::upper_bound(table.begin(), table.end() - 1, to_float(questions.given[0][0][i]),
+                              [](float key, const LookupRow& row) { return key < row[0]; });
+        for (std::size_t k = 1; k < found.size(); ++k) {
+            questions.answer[k - 1][i] = to_lane(found[k]);
+        }
+    }
+}
+
+} // namespace
 
 void Questions::skip(std::size_t rows) {
     first += rows;
@@ -109,6 +123,10 @@ void Machine::ask(const Routine::Question& question, std::size_t first, std::siz
     }
     for (std::size_t k = 0; k < bundle_size(question.op); ++k) {
         questions.answer[k] = slots_[question.answer[k]];
+    }
+    if (question.op == Op::look_up) {
+        look_up(loaded_->lookup_table(), questions);
+        return;
     }
     if (outside.world) {
         outside.world(questions);

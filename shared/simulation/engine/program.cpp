@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <string>
 
 namespace sparkwire {
@@ -25,6 +26,14 @@ bool takes(const Program& program, const Instruction& instruction, std::size_t k
                program.constants[instruction.b - program.columns] < bundle_size(maker);
     }
     return bundle_size(maker) == 0;
+}
+
+bool is_sound(const std::vector<LookupRow>& table) {
+    const auto is_finite = [](const LookupRow& row) {
+        return std::ranges::all_of(row, [](float number) { return std::isfinite(number); });
+    };
+    return std::ranges::all_of(table, is_finite) &&
+           std::ranges::is_sorted(table, {}, [](const LookupRow& row) { return row[0]; });
 }
 
 } // namespace
@@ -49,6 +58,9 @@ void validate(const Program& program, std::size_t first_writable, std::size_t em
                     std::to_string(limits::instructions) + " instructions and " +
                     std::to_string(limits::bundles) + " bundles at most");
     }
+    if (!is_sound(program.lookup_table)) {
+        throw Error("a program's table is out of order, or has a number that is not finite");
+    }
     std::vector<bool> is_set(program.columns + program.constants.size(), true);
     is_set.resize(program.registers(), false);
     std::vector<Op> makers(program.registers(), Op::copy);
@@ -60,6 +72,7 @@ void validate(const Program& program, std::size_t first_writable, std::size_t em
             }
         };
         require(static_cast<std::size_t>(instruction.op) < op_count, "is unknown to this version");
+        require(instruction.op != Op::look_up || !program.lookup_table.empty(), "has no table");
         const std::array operands{instruction.a, instruction.b, instruction.c};
         for (std::size_t k = 0; k < operands.size(); ++k) {
             if (k >= arity(instruction.op)) {

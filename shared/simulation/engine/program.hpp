@@ -10,6 +10,7 @@
 
 #include "shared/simulation/engine/version.hpp"
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -59,9 +60,12 @@ enum class Op : std::uint16_t {
                   ///< one, then also `medium_number` of the surface, and how far that moves in the tick.
     touched_block =
         35, ///< at a, with the normal b and c = (radius): `medium_number` of the block's name, or 0
+    /// With a = (key), the rest of the first row of the program's own table that begins with a number above
+    /// the key, or else of the last row.
+    look_up = 36,
 };
 /// One more than the highest number.
-inline constexpr std::size_t op_count = 36;
+inline constexpr std::size_t op_count = 37;
 
 /// How a particle has come to where its move starts.
 enum class FlightStart : std::uint8_t {
@@ -72,6 +76,9 @@ enum class FlightStart : std::uint8_t {
 
 /// The most values that an answer has.
 inline constexpr std::size_t largest_bundle = 10;
+
+/// A key, and the values that `Op::look_up` gives for it.
+using LookupRow = std::array<float, 10>;
 
 struct OpInfo {
     enum class Kind : std::uint8_t {
@@ -141,6 +148,8 @@ constexpr OpInfo info_of(Op op) {
         return {question, 3, largest_bundle};
     case Op::touched_block:
         return {question, 3, 1};
+    case Op::look_up:
+        return {question, 1, std::tuple_size_v<LookupRow> - 1};
     }
     return {};
 }
@@ -185,6 +194,7 @@ struct Program {
     std::vector<std::uint32_t> constants;
     std::uint16_t temporaries = 0;
     std::vector<Instruction> code;
+    std::vector<LookupRow> lookup_table; ///< finite, and in order of their keys
 
     [[nodiscard]] std::size_t registers() const { return columns + constants.size() + temporaries; }
     [[nodiscard]] bool is_constant(Register r) const {
@@ -198,7 +208,7 @@ bool ends_as_number(const Program& program, Register r);
 
 /// Throws an Error unless `program` stays within its registers, writes only temporaries and columns from
 /// `first_writable` on, sets each temporary before reading it, never takes a bundle for a number or a number
-/// for a bundle, and gathers from below `emitter_columns`.
+/// for a bundle, gathers from below `emitter_columns`, and has a sound table if it looks anything up.
 void validate(const Program& program, std::size_t first_writable, std::size_t emitter_columns);
 
 } // namespace sparkwire

@@ -68,7 +68,8 @@ Routine::Question question_at(Dataflow::Index index, const Dataflow::Node& node,
 
 } // namespace
 
-Routine::Routine(const Program& program, std::optional<Register> wanted) {
+Routine::Routine(const Program& program, std::optional<Register> wanted)
+    : lookup_table_(program.lookup_table) {
     const Dataflow flow = dataflow_of(program, wanted);
     assemble(flow, program.columns);
     if (flow.useful_bound) {
@@ -139,7 +140,7 @@ std::uint64_t Routine::cost(std::size_t rows) const {
 
 std::size_t Routine::bytes() const {
     return code_.capacity() * sizeof(MicroOp) + questions_.capacity() * sizeof(Question) +
-           gathers_.capacity() * sizeof(Gather) +
+           gathers_.capacity() * sizeof(Gather) + lookup_table_.capacity() * sizeof(LookupRow) +
            (shortcut_.routine ? sizeof(Routine) + shortcut_.routine->bytes() : 0);
 }
 

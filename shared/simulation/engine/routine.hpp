@@ -42,6 +42,7 @@ public:
     [[nodiscard]] const std::vector<Question>& questions() const { return questions_; }
     [[nodiscard]] const std::vector<Gather>& gathers() const { return gathers_; }
     [[nodiscard]] const Shortcut& shortcut() const { return shortcut_; }
+    [[nodiscard]] const std::vector<LookupRow>& lookup_table() const { return lookup_table_; }
 
     [[nodiscard]] std::size_t columns() const { return columns_; }
     [[nodiscard]] std::size_t temporaries() const { return temporaries_; }
@@ -61,6 +62,7 @@ private:
     std::vector<Question> questions_;
     std::vector<Gather> gathers_;
     Shortcut shortcut_;
+    std::vector<LookupRow> lookup_table_; ///< it serves the shortcut too
     SlotIndex columns_ = 0;
     SlotIndex temporaries_ = 0;
     SlotIndex wanted_ = 0;

@@ -10,7 +10,8 @@ namespace sparkwire {
 namespace {
 
 std::size_t bytes_in(const Program& program) {
-    return program.constants.size() * sizeof(std::uint32_t) + program.code.size() * sizeof(Instruction);
+    return program.constants.size() * sizeof(std::uint32_t) + program.code.size() * sizeof(Instruction) +
+           program.lookup_table.size() * sizeof(LookupRow);
 }
 
 std::size_t bytes_in(const Material& material) {

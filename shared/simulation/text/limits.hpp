@@ -60,6 +60,7 @@ inline constexpr std::uint32_t sheet_side = 4096; ///< columns or rows
 inline constexpr std::size_t bundles = 64;
 inline constexpr float descendants = 1'000'000;
 inline constexpr std::size_t model_triangles = 16'384;
+inline constexpr std::uint32_t mesh_segments = 128; ///< round a built-in mesh
 inline constexpr std::size_t tail_segments = 32;
 inline constexpr std::size_t voxels = 4'000'000;
 inline constexpr float bedrock_collision_radius = 0.5F;

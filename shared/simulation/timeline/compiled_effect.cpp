@@ -23,8 +23,8 @@ Senses Part::senses() const {
     for (const Program* program : {&birth, &step}) {
         for (const Instruction& instruction : program->code) {
             const Op op = instruction.op;
-            senses = senses | Senses{is_question(op) && op != Op::pull, op == Op::sweep || op == Op::collide,
-                                     op == Op::pull};
+            senses = senses | Senses{is_question(op) && op != Op::pull && op != Op::look_up,
+                                     op == Op::sweep || op == Op::collide, op == Op::pull};
         }
     }
     return senses;

@@ -14,15 +14,16 @@ namespace {
 
 static_assert(sizeof(proto::Instruction) == 10 && sizeof(proto::Carry) == 4 && sizeof(proto::Hash) == 32 &&
                   sizeof(proto::Intake) == 12 && sizeof(proto::Facet) == 56 &&
-                  sizeof(proto::ParameterRange) == 12,
+                  sizeof(proto::ParameterRange) == 12 && sizeof(proto::LookupRow) == 40,
               "stored structs can never change size");
 
 Offset<proto::Program> pack_program(Builder& builder, const Program& program) {
     const auto code = map(program.code, [](const Instruction& i) {
         return proto::Instruction(static_cast<std::uint16_t>(i.op), i.result, i.a, i.b, i.c);
     });
+    const auto table = map(program.lookup_table, [](const LookupRow& row) { return proto::LookupRow(row); });
     return proto::CreateProgramDirect(builder, program.columns, &program.constants, program.temporaries,
-                                      &code);
+                                      &code, unless_empty(table));
 }
 
 std::vector<proto::Carry> pack_carries(const std::vector<Carry>& carries) {
@@ -102,9 +103,12 @@ Program unpack_program(const proto::Program* program) {
     return {program->columns(),
             {program->constants()->begin(), program->constants()->end()},
             program->temporaries(),
-            map(*program->code(), [](const proto::Instruction* i) {
-                return Instruction{static_cast<Op>(i->op()), i->result(), i->a(), i->b(), i->c()};
-            })};
+            map(*program->code(),
+                [](const proto::Instruction* i) {
+                    return Instruction{static_cast<Op>(i->op()), i->result(), i->a(), i->b(), i->c()};
+                }),
+            map(program->lookup_table(), limits::model_triangles, "rows in a program's table",
+                [](const proto::LookupRow* row) { return unpack_numbers(row->values()); })};
 }
 
 std::vector<Carry> unpack_carries(const flatbuffers::Vector<const proto::Carry*>* packed) {

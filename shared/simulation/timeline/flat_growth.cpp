@@ -177,6 +177,7 @@ private:
     void program(std::uint64_t table) {
         list(table, proto::Program::VT_CONSTANTS, word);
         list(table, proto::Program::VT_CODE, sizeof(Instruction));
+        list(table, proto::Program::VT_LOOKUP_TABLE, sizeof(LookupRow));
     }
 
     void material(std::uint64_t table) {

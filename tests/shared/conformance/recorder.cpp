@@ -188,6 +188,29 @@ Scene sight_scene() {
 )"};
 }
 
+/// Meshes that turn on three axes and settle, and births from a ring, a cone and a mesh.
+Scene mesh_scene() {
+    return {
+        {{"planks",
+          R"({"burst": 6, "lifetime": 2, "shape": {"type": "cone", "surface": true}, "velocity": {"outward": 2}, "gravity": 20,
+                 "collision": {"type": "bounce", "radius": 0.05, "restitution": 0.2, "friction": 6}, "settle": true,
+                 "model": "cube", "size": [0.6, 0.1, 0.2], "spin": [[-400, 400], 90, [-400, 400]]})"},
+         {"slash",
+          R"({"rate": 10, "lifetime": 0.5, "shape": {"type": "ring", "inner": 0.5, "arc": 90}, "attached": "turning",
+                 "model": {"type": "ring", "arc": 160, "segments": 4}, "rotation": [0, {"over_life": [-60, 60]}, 30]})"},
+         {"flakes",
+          R"({"rate": 30, "lifetime": 1, "shape": {"type": "mesh", "mesh": {"type": "sphere", "segments": 4}, "surface": true},
+                 "velocity": {"outward": 1}, "gravity": 9, "collision": "stop", "facing": "surface"})"}},
+        R"({"tick":0,"op":"blocks","from":[-6,-1,-6],"to":[6,-1,6],"block":"stone"}
+{"tick":0,"op":"move","id":"hand","at":[0,1,0]}
+{"tick":0,"op":"emit","effect":"planks","at":[0,1,0],"normal":[1,2,0],"yaw":40}
+{"tick":0,"op":"start","id":"slash","effect":"slash","anchor":"hand"}
+{"tick":0,"op":"start","id":"flakes","effect":"flakes","at":[2,1,0]}
+{"tick":8,"op":"move","id":"hand","at":[1,1,0],"yaw":150,"pitch":20}
+{"tick":12,"op":"move","id":"hand","at":[1,1,1],"yaw":280,"roll":45}
+)"};
+}
+
 /// Attractors that are not for everyone, a token's groups, and an effect that is replaced and forgotten.
 Scene private_scene() {
     const std::string grant =
@@ -326,6 +349,7 @@ std::map<std::string, std::function<Bytes()>> conformance_recipes() {
         {"crowd", [] { return record_scene(crowd_scene(), 15); }},
         {"private", [] { return record_scene(private_scene(), 70); }},
         {"sight", [] { return record_scene(sight_scene(), 44); }},
+        {"meshes", [] { return record_scene(mesh_scene(), 36); }},
         {"budgets", [] { return record_scene(budget_scene(), 62); }}};
     // Between them, these have what the scenes above lack.
     for (const std::uint64_t seed : {1U, 19U, 37U}) {

@@ -40,3 +40,22 @@ TEST_CASE("A built effect plays as its file does", "[builder]") {
     CHECK(expected.size() > 24);
     CHECK((Playing(built.amount().json()).at(15) == expected));
 }
+
+TEST_CASE("A builder gives meshes, their shapes and their orientation", "[builder]") {
+    const EffectBuilder built = EffectBuilder()
+                                    .burst(3)
+                                    .shape("mesh", {{"mesh", "cone"}, {"surface", Amount::flag(true)}})
+                                    .model("ring", {{"inner", 0.6}, {"offset", {0, 1, 0}}})
+                                    .size({1, 2, 3})
+                                    .rotation({10, {0, 360}, 30})
+                                    .spin({0, 90, 0})
+                                    .attached("turning")
+                                    .bounce(0.5)
+                                    .settle();
+    const std::string written = R"({"burst": 3, "shape": {"type": "mesh", "mesh": "cone", "surface": true},
+        "model": {"type": "ring", "inner": 0.6, "offset": [0, 1, 0]}, "size": [1, 2, 3], "rotation": [10, [0, 360], 30],
+        "spin": [0, 90, 0], "attached": "turning", "collision": {"type": "bounce", "restitution": 0.5}, "settle": true})";
+    const std::vector<Particle> expected = Playing(written).at(5);
+    CHECK(expected.size() == 3);
+    CHECK((Playing(built.amount().json()).at(5) == expected));
+}

@@ -1,4 +1,4 @@
-#include "shared/effects/import/mesh.hpp"
+#include "shared/effects/import/voxels.hpp"
 #include "shared/platform/file.hpp"
 #include "shared/simulation/world/block_reader.hpp"
 #include "tests/support/playing.hpp"
@@ -89,15 +89,4 @@ TEST_CASE("A .vox file loads as blocks of a world, and as a particle's model", "
     CHECK((blocks.at(key_of(""), {16, 1, 0}).name == "#ee0000" &&
            blocks.at(key_of(""), {15, 1, 0}).name == "sand"));
     CHECK(viewer.simulation().pools()[0]->part().material.model->size() == (3 * 6 - 4) * 6);
-}
-
-TEST_CASE("A Wavefront file gives triangles within a unit cube", "[models]") {
-    const Mesh mesh = read_obj("# a square\r\nv 0 0 0 1 0 0\r\nv 4 0 0\r\nv 4 2 0\r\nv 0 2 0\r\nvn 0 0 "
-                               "1\r\nf 1//1 2//1 3//1 -1//1\r\n",
-                               {});
-    REQUIRE(mesh.size() == 6);
-    CHECK(mesh[0] == Vertex{{-0.5F, -0.25F, 0}, {255, 0, 0, 255}});
-    CHECK(mesh[5].position == std::array{-0.5F, 0.25F, 0.0F});
-    CHECK_THROWS_WITH(read_obj("v 0 0 0\nf 1 2 3", Location::of_file("a.obj")),
-                      "a.obj:2: there is no vertex \"2\"");
 }

@@ -55,7 +55,9 @@ Effects misfits(const Effects& effects) {
 }
 
 std::string import_fault(const std::string& effect) {
-    static Catalogue catalogue({}, default_tick_rate);
+    static const test::Folder folder;
+    static Catalogue catalogue({folder.write("triangle.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")},
+                               default_tick_rate);
     return test::error_of([&] { import_native(Json::parse(effect, {}), catalogue); });
 }
 
@@ -104,9 +106,14 @@ std::vector<SchemaSample> schema_samples() {
         {"rim", "/rim", "{}"},
         {"decal", "/decal", "{}"},
         {"tail", "/tail", "{}"},
+        {"mesh_shape", "/shape", R"({"type": "mesh", "mesh": "cube", "surface": true})"},
+        {"file_mesh", "/model", R"({"type": "file", "path": "triangle.obj"})"},
         {"flipbook", "/flipbook", "{}"}};
-    for (const std::string type : {"point", "sphere", "disc", "box"}) {
+    for (const std::string type : {"point", "sphere", "disc", "box", "ring", "cone"}) {
         samples.push_back({type + "_shape", "/shape", Document{{"type", type}}.dump()});
+    }
+    for (const std::string type : {"cube", "ring", "cylinder", "sphere"}) {
+        samples.push_back({type + "_mesh", "/model", Document{{"type", type}}.dump()});
     }
     for (const std::string type : {"burst", "circle", "sphere", "cone", "grid"}) {
         samples.push_back({type + "_pattern", "/pattern", Document{{"type", type}, {"count", 2}}.dump()});
@@ -204,6 +211,7 @@ TEST_CASE("The schema and the importer both take the rarer forms", "[schema]") {
         R"({"$schema": "effect.schema.json", "extends": "smoke", "texture": null, "rate": null, "burst": 3})",
         R"({"emitters": ["smoke", {"burst": 1}], "priority": 9, "sound": "boom", "params": {"n": 1}})",
         R"({"params": {"tint": "#ff0000", "wind": [1, 0, 0]}, "rate": 1, "color": "v.tint", "velocity": "v.wind"})",
+        R"({"burst": 1, "size": [1, [1, 2], {"pulse": 1}], "rotation": [0, [0, 360], {"pulse": 9}], "spin": [1, 2, 3]})",
         R"({"burst": 1, "drag": [1, {"keep": 0.9, "per": 0.05}, [1, 2]], "medium": ["air", "water"]})",
         R"({"burst": 1, "color": {"over_life": {"0": "@water", "0.5": [1, [0, 1], 0]}, "ease": ["quad_in"]}})",
         R"({"burst": 1, "pattern": {"type": "burst", "count": 2, "extent": {"min": [0, 0, 0], "max": [1, 1, 1]}}})"};
@@ -222,7 +230,13 @@ TEST_CASE("The schema and the importer both refuse a bad effect", "[schema]") {
         R"({"burst": 1, "alpha": 2})",
         R"({"burst": 1, "priority": 10})",
         R"({"burst": 1, "blend": "add"})",
-        R"({"burst": 1, "size": [1, 2, 3]})",
+        R"({"burst": 1, "size": [1, 2, 3, 4]})",
+        R"({"burst": 1, "size": [1, -2, 3]})",
+        R"({"burst": 1, "attached": "yes"})",
+        R"({"burst": 1, "model": {"type": "ring", "inner": 1}})",
+        R"({"burst": 1, "model": {"type": "sphere", "segments": 129}})",
+        R"({"burst": 1, "model": {"type": "torus"}})",
+        R"({"burst": 1, "shape": {"type": "mesh"}})",
         R"({"burst": 1, "size": {}})",
         R"({"burst": 1, "color": "red"})",
         R"({"burst": 1, "size": {"curve": [0, 1]}})",

@@ -31,6 +31,8 @@ public:
             program.constants.push_back(index); // to unbundle
         }
         std::ranges::transform(routine_numbers, std::back_inserter(program.constants), to_lane);
+        program.lookup_table = {
+            {-1, 1, 2, 3, 4, 5, 6, 7, 8, 9}, {0, 10, 20}, {0, 30}, {1, 0, 0, 40}, {2, 50}};
         first_temporary_ = static_cast<Register>(program.registers());
         program.temporaries = temporaries + 4;
         for (Register k = 0; k < temporaries; ++k) {
@@ -206,6 +208,15 @@ std::optional<std::vector<Lane>> line_by_line(const Program& program, const Tabl
             bundles[result] = {lanes[a], lanes[b], lanes[c]};
         } else if (op == Op::unbundle) {
             lanes[result] = bundles[a][lanes[b] % bundles[a].size()];
+        } else if (op == Op::look_up) {
+            std::size_t found = 0;
+            while (found + 1 < program.lookup_table.size() &&
+                   !(program.lookup_table[found][0] > to_float(bundles[a][0]))) {
+                ++found;
+            }
+            bundles[result].clear();
+            std::ranges::transform(std::span(program.lookup_table[found]).subspan(1),
+                                   std::back_inserter(bundles[result]), to_lane);
         } else if (is_question(op)) {
             const std::array given{a, b, c};
             bundles[result].clear();
