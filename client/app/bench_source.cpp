@@ -68,6 +68,7 @@ std::string traits_of(const Part& part) {
                                        {senses.attractors, "attractors"},
                                        {part.tally && !part.tally->carries.empty(), "births one by one"},
                                        {part.material.ribbon, "ribbon"},
+                                       {part.tail.has_value(), "tail"},
                                        {part.material.model != nullptr, "model"},
                                        {part.material.blend == Blend::alpha && !part.figure, "sorted"}}) {
         if (holds) {

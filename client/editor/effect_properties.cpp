@@ -16,14 +16,15 @@ namespace {
 
 constexpr std::size_t plot_points = 25;
 using Words = std::initializer_list<std::string_view>;
-const Words whole_fields{"burst",    "count", "first", "layer",        "max_particles",
-                         "priority", "reach", "sheet", "view_distance"};
-const Words fraction_fields{"alpha", "chance", "color",     "fade_in",    "fade_out",
-                            "glow",  "middle", "occlusion", "restitution"};
-const Words signed_fields{"acceleration", "axis",    "direction", "linear_acceleration",
-                          "path",         "base",    "gravity",   "normal",
-                          "offset",       "outward", "rotation",  "spin",
-                          "velocity",     "wind"};
+const Words whole_fields{"burst",    "count", "first", "layer",         "max_particles",
+                         "priority", "reach", "sheet", "view_distance", "segments"};
+const Words fraction_fields{"alpha",  "chance",    "color",       "fade_in",  "fade_out",     "glow",
+                            "middle", "occlusion", "restitution", "dissolve", "center_alpha", "edge_alpha"};
+const Words signed_fields{"acceleration", "axis",      "direction", "linear_acceleration",
+                          "path",         "base",      "gravity",   "normal",
+                          "offset",       "outward",   "rotation",  "spin",
+                          "velocity",     "wind",      "scroll",    "uv_offset",
+                          "custom",       "distortion"};
 const Words curve_fields{"over_life", "over_cycle", "curve", "three", "pulse"};
 
 constexpr std::array<std::pair<const char*, const char*>, 12> usual_fields{{{"lifetime", "1"},

@@ -64,6 +64,8 @@ Oracle::Oracle(const Timeline& timeline) {
                 coverage["after a widening"] += life != lives_.end() && life->second.is_widened ? 1 : 0;
                 coverage["ambient"] += ambient_events_.contains(emitter.root) ? 1 : 0;
             }
+            coverage["with tails"] += pool->part().tail ? pool->size() : 0;
+            coverage["dissolving"] += pool->part().channels[channel::dissolve] ? pool->size() : 0;
             coverage["fired"] += pool->part().is_root ? 0 : pool->size();
             coverage["colliding"] += pool->senses().collisions ? pool->size() : 0;
             coverage["among colliders"] +=

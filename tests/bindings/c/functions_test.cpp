@@ -606,6 +606,44 @@ TEST_CASE("A C draw list has the effect's materials, meshes, lights and textures
     CHECK(again.materials[again.sprites[again.order[2]].material]->texture == glow.texture);
 }
 
+TEST_CASE("A C host is given the looks whose features it asks for, from a server", "[capi]") {
+    const Match match;
+    ok(sparkwire_server_define(match.server, "burn",
+                               R"({"burst": 1, "lifetime": 9, "size": 2, "decal": {"angle": 45},
+        "dissolve": 0.25, "edge": {"width": 0.5, "color": "#ff0000"}, "tiling": [2, 3], "custom": [5], "emissive": 6,
+        "emitters": [{"burst": 1, "lifetime": 9, "distortion": 0.5}]})"));
+    ok(sparkwire_server_emit(match.server, "burn", Shot({.at = {0, 0, -10}})));
+    match.await_particles(2);
+    const auto list_with = [&](std::uint32_t features) {
+        Sized<sparkwire_draw_list> list;
+        ok(sparkwire_viewer_draw_list(match.viewer, Sized<sparkwire_view>({.features = features}), list));
+        return sparkwire_draw_list(list);
+    };
+    const sparkwire_draw_list plain = list_with(0);
+    REQUIRE(plain.sprite_count == 1);
+    CHECK((plain.sprites[0].axes[2][1] == 0 && plain.sprites[0].color[3] == 191 &&
+           plain.materials[0]->mask == 0));
+
+    const sparkwire_draw_list list = list_with(SPARKWIRE_DRAWS_MAPPING | SPARKWIRE_DRAWS_SHADING |
+                                               SPARKWIRE_DRAWS_DECALS | SPARKWIRE_DRAWS_DISTORTION);
+    REQUIRE((list.batch_count == 2 && list.details != nullptr));
+    CHECK(list.batches[1].pass == SPARKWIRE_PASS_DISTORTION);
+    CHECK(list.materials[list.sprites[list.order[1]].material]->distortion == 0.5F);
+    const sparkwire_sprite& box = list.sprites[list.order[0]];
+    const sparkwire_material& material = *list.materials[box.material];
+    const sparkwire_detail& detail = list.details[list.order[0]];
+    CHECK((box.axes[2][1] == 2 && box.color[3] == 255 && material.decal_angle == 45));
+    CHECK((material.has_details == 1 && material.edge_width == 0.5F && material.edge_color[1] == 0));
+    CHECK(
+        (detail.dissolve == 0.25F && detail.tiling[1] == 3 && detail.custom[0] == 5 && detail.emissive == 6));
+    Sized<sparkwire_image> mask;
+    for (int tick = 0;
+         tick < 100 && sparkwire_viewer_texture(match.viewer, material.mask, mask) != SPARKWIRE_OK; ++tick) {
+        match.await_particles(2);
+    }
+    CHECK(mask.width == 128);
+}
+
 TEST_CASE("A C viewer hands over each sound once", "[capi]") {
     const Match match;
     ok(sparkwire_server_define(match.server, "bang", R"({"format_version": "1.10.0", "particle_effect": {

@@ -59,6 +59,7 @@ struct Coverage {
               {"occlusion", part.channels[channel::occlusion].has_value()},
               {"beams", part.is_beam()},
               {"targets", part.has_target()},
+              {"tails", part.tail.has_value()},
               {"parameters", !part.intakes.empty()},
               {"an effect's own cap", part.cap.has_value()},
               {"births in order", part.tally && !part.tally->carries.empty()}}) {

@@ -295,6 +295,18 @@ Scene beams_scene() {
 )"};
 }
 
+/// The channels and the materials that most effects lack.
+Scene looks_scene() {
+    return {
+        {{"e",
+          R"({"rate": 30, "lifetime": [0.3, 0.6], "velocity": {"spread": 3}, "emissive": {"over_life": [4, 0]},
+                 "dissolve": {"over_life": [0, 1]}, "mask": "dot", "custom": [[0, 1], "v.particle_speed"],
+                 "uv_offset": ["v.particle_age", 0], "sheet": [2, 2], "flipbook": {"fps": 7, "loop": true},
+                 "blend_frames": true, "rim": {"power": 3}, "tail": {"seconds": 0.4, "segments": 3},
+                 "emitters": [{"rate": 5, "decal": true, "blend": "multiply", "fade_far": [10, 20]}]})"}},
+        R"({"tick":0,"op":"start","id":"e","effect":"e"})"};
+}
+
 /// Its states move a locator, and start an effect whose bound children stay on that.
 Scene entity_scene() {
     const std::string burst = R"({"num_particles": 2})";
@@ -346,6 +358,7 @@ std::map<std::string, std::function<Bytes()>> conformance_recipes() {
         {"beams", [] { return record_scene(beams_scene(), 34); }},
         {"beams-late-join", [] { return record_scene(beams_scene(), 34, 18); }},
         {"rounds", [] { return record_scene(rounds_scene(), 40); }},
+        {"looks", [] { return record_scene(looks_scene(), 24, 8); }},
         {"crowd", [] { return record_scene(crowd_scene(), 15); }},
         {"private", [] { return record_scene(private_scene(), 70); }},
         {"sight", [] { return record_scene(sight_scene(), 44); }},
