@@ -301,7 +301,8 @@ const DrawList& Viewer::draw_list(const View& view, float aspect, const DrawSett
     ListSettings listing = list_settings_for(playhead);
     listing.distance = settings.distance;
     listing.blocks = settings.blocks;
-    listing.features = settings.features.value_or(parts.features);
+    listing.features =
+        settings.features.value_or(parts.renderers != 0 ? DrawFeatures::all() : DrawFeatures());
     if (!(settings.pixels >= 1 && settings.pixels <= 1e6F)) {
         throw Error("a picture's height must be from 1 to 1000000 pixels");
     }

@@ -37,7 +37,7 @@ struct Viewer::Parts {
     LocalEffectPlayer local_effects;
     DrawAdjuster adjuster;
     ListMaker list;
-    DrawFeatures features;        ///< of its lists, unless they ask for others
+    std::size_t renderers = 0;    ///< of ours, which can draw every feature
     std::optional<double> sought; ///< the tick that the game last named, unless it has advanced since
 };
 

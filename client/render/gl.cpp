@@ -1,5 +1,6 @@
 #include "client/render/gl.hpp"
 
+#include "client/render/gl_state.hpp"
 #include "client/view/draw/vectors.hpp"
 #include "shared/simulation/text/builtin_file.hpp"
 #include "shared/simulation/text/wording.hpp"
@@ -145,6 +146,11 @@ void Canvas::bind(int width, int height, int format) {
     glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, attachment, GL_TEXTURE_2D, texture_.name(), 0);
     const GLenum drawn = attachment == GL_COLOR_ATTACHMENT0 ? GL_COLOR_ATTACHMENT0 : GL_NONE;
     glDrawBuffers(1, &drawn);
+    // OpenGL 3.3 calls a framebuffer incomplete if it is set to read from a buffer that it lacks.
+    const GLuint read = integer(GL_READ_FRAMEBUFFER_BINDING);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer_.name());
+    glReadBuffer(drawn);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, read);
 }
 
 void set_filters(int when_smaller, int when_larger) {

@@ -7,10 +7,12 @@ namespace sparkwire {
 
 OpenGlRenderer::OpenGlRenderer(const Viewer& viewer)
     : viewer_(viewer), renderer_(std::make_unique<Renderer>(viewer.parts_->textures)) {
-    viewer.parts_->features = DrawFeatures::all();
+    ++viewer.parts_->renderers;
 }
 
-OpenGlRenderer::~OpenGlRenderer() = default;
+OpenGlRenderer::~OpenGlRenderer() {
+    --viewer_.parts_->renderers;
+}
 
 std::size_t OpenGlRenderer::draw(const DrawList& list, const RenderTarget& target) {
     return renderer_->draw(list, viewer_.parts_->assets, target);

@@ -15,9 +15,9 @@ float prominence(const Light& light) {
 }
 
 /// It needs more than the plainest shaders.
-bool is_detailed(const Material& material) {
-    return material.has_details || material.attributes || material.ramp || material.normal_map ||
-           material.rim != Rim() || material.blend == Blend::distort;
+bool is_detailed(const Material& material, const DrawList& list) {
+    return (material.has_details && !list.details().empty()) || material.attributes || material.ramp ||
+           material.normal_map || material.rim != Rim() || material.blend == Blend::distort;
 }
 
 bool reads_depth(const Material& material) {
@@ -57,7 +57,9 @@ std::size_t Renderer::draw(const DrawList& list, const Assets& assets, const Ren
     const gl::BorrowedState borrowed;
     const unsigned framebuffer = target.framebuffer.value_or(borrowed.framebuffer());
     calls_ = 0;
-    is_detailed_ = std::ranges::any_of(list.materials(), is_detailed);
+    is_detailed_ = std::ranges::any_of(list.materials(), [&](const Material& material) {
+        return !material.model && is_detailed(material, list);
+    });
     glActiveTexture(GL_TEXTURE0 + gl::atlas_unit);
     atlas_.bind(list.materials(), assets);
     glActiveTexture(GL_TEXTURE0 + gl::materials_unit);
@@ -74,7 +76,10 @@ std::size_t Renderer::draw(const DrawList& list, const Assets& assets, const Ren
     draw_passes(list, DrawPass::blocks, DrawPass::solid, color, target);
     const bool blooms = target.hdr == Hdr::bloom && emits_light(list);
     if (blooms || std::ranges::any_of(list.materials(), reads_depth)) {
-        uniforms_.depth_corner = scene_copy_.bind_depth(framebuffer, target.viewport, target.depth_texture);
+        // A host's texture lacks whatever depth has just been written.
+        const bool is_stale = writes_depth(list.batches().front().pass);
+        uniforms_.depth_corner =
+            scene_copy_.bind_depth(framebuffer, target.viewport, target.depth_texture, is_stale);
     }
     draw_passes(list, DrawPass::translucent_blocks, DrawPass::additive, color, target);
     if (blooms) {
@@ -168,28 +173,19 @@ void Renderer::draw_batch(const DrawList& list, const Batch& batch, Output outpu
                                 .output = output,
                                 .solid = solid && output != Output::shadow,
                                 .discards = output == Output::shadow || (solid && has_holes),
-                                .detailed = batch.model ? is_detailed(material) : is_detailed_};
+                                .detailed = batch.model ? is_detailed(material, list) : is_detailed_,
+                                .sides_in_turn =
+                                    batch.model && material.two_sided && !solid && output != Output::shadow &&
+                                    (material.blend == Blend::alpha || material.blend == Blend::distort)};
     if (std::exchange(in_use_, variant) != variant) {
         programs_.use(variant, uniforms_);
     }
-    const auto draw_without = [&](GLenum faces) {
-        faces == GL_NONE ? glDisable(GL_CULL_FACE) : glEnable(GL_CULL_FACE);
-        glCullFace(faces == GL_NONE ? GL_BACK : faces);
-        buffers_.draw(batch, material, is_box ? 36 : 4);
-        ++calls_;
-    };
     // A box's far faces are drawn, wherever they are, since the eye may be inside it.
     is_box ? glDisable(GL_DEPTH_TEST) : glEnable(GL_DEPTH_TEST);
-    if (!batch.model) {
-        draw_without(is_box ? GL_FRONT : GL_NONE);
-    } else if (!material.two_sided) {
-        draw_without(GL_BACK);
-    } else if (solid || (material.blend != Blend::alpha && material.blend != Blend::distort)) {
-        draw_without(GL_NONE);
-    } else { // its far side first
-        draw_without(GL_FRONT);
-        draw_without(GL_BACK);
-    }
+    is_box || (batch.model && !material.two_sided) ? glEnable(GL_CULL_FACE) : glDisable(GL_CULL_FACE);
+    glCullFace(is_box ? GL_FRONT : GL_BACK);
+    buffers_.draw(batch, material, is_box ? 36 : 4, variant.sides_in_turn ? 2 : 1);
+    ++calls_;
 }
 
 } // namespace sparkwire

@@ -41,14 +41,15 @@ SceneCopy::SceneCopy() {
 }
 
 std::optional<std::array<int, 2>> SceneCopy::bind_depth(unsigned framebuffer, const Viewport& viewport,
-                                                        unsigned given) {
+                                                        unsigned given, bool is_stale) {
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     glActiveTexture(GL_TEXTURE0 + gl::depth_unit);
     glBindSampler(gl::depth_unit, sampler_.name());
     const int kind = depth_parameter(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE);
     // OpenGL does not say what happens when a texture is read while it is attached.
-    if (given != 0 && (kind != GL_TEXTURE ||
-                       depth_parameter(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME) != static_cast<int>(given))) {
+    const bool is_attached = kind == GL_TEXTURE && depth_parameter(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME) ==
+                                                       static_cast<int>(given);
+    if (given != 0 && !is_attached && (!is_stale || kind == GL_NONE)) {
         glBindTexture(GL_TEXTURE_2D, given);
         return std::array{0, 0};
     }

@@ -10,10 +10,10 @@ class SceneCopy {
 public:
     SceneCopy();
 
-    /// Binds `given` to the depth unit, or a copy of the viewport's depth if that is 0 or is the
+    /// Binds `given` to the depth unit, or a copy of the viewport's depth if that is 0, `is_stale` or the
     /// framebuffer's own. Returns the pixel that the first texel is of; nothing if there is no depth.
     std::optional<std::array<int, 2>> bind_depth(unsigned framebuffer, const Viewport& viewport,
-                                                 unsigned given);
+                                                 unsigned given, bool is_stale = false);
 
     /// Binds a copy of the viewport's colour to the colour unit.
     void bind_color(unsigned framebuffer, const Viewport& viewport, bool is_hdr);

@@ -50,15 +50,14 @@ using MeshUv = std::array<float, 2>;
 /// At the bound buffer's items, from the byte `first` on. OpenGL 3.3 cannot start a draw at a later instance,
 /// so the attributes move instead.
 template <class Item>
-void point_at(std::span<const Attribute> attributes, GLuint location, std::size_t first) {
+void point_at(std::span<const Attribute> attributes, GLuint location, std::size_t first, GLuint divisor = 0) {
     for (const auto& [count, type, offset] : attributes) {
         const auto* start =
             reinterpret_cast<const void*>(first + offset); // NOLINT(performance-no-int-to-ptr)
         type == GL_UNSIGNED_INT
             ? glVertexAttribIPointer(location, count, type, sizeof(Item), start)
             : glVertexAttribPointer(location, count, type, type != GL_FLOAT, sizeof(Item), start);
-        glVertexAttribDivisor(location,
-                              std::is_same_v<Item, Sprite> || std::is_same_v<Item, SpriteDetail> ? 1 : 0);
+        glVertexAttribDivisor(location, divisor);
         glEnableVertexAttribArray(location++);
     }
 }
@@ -116,18 +115,18 @@ const gl::Object& SpriteBuffers::buffer_of(const Material& material) {
     return mesh->second;
 }
 
-void SpriteBuffers::draw(const Batch& batch, const Material& material, int corners) {
+void SpriteBuffers::draw(const Batch& batch, const Material& material, int corners, unsigned times) {
     glBindVertexArray(vertices_.name());
     for (GLuint location = vertex_location; location < location_count; ++location) {
         glDisableVertexAttribArray(location);
     }
     glBindBuffer(GL_ARRAY_BUFFER, sprites_.name());
-    point_at<Sprite>(sprite_attributes, sprite_location, batch.first * sizeof(Sprite));
+    point_at<Sprite>(sprite_attributes, sprite_location, batch.first * sizeof(Sprite), times);
     if (has_details_) {
         glBindBuffer(GL_ARRAY_BUFFER, details_.name());
-        point_at<SpriteDetail>(detail_attributes, detail_location, batch.first * sizeof(SpriteDetail));
+        point_at<SpriteDetail>(detail_attributes, detail_location, batch.first * sizeof(SpriteDetail), times);
     }
-    const auto count = static_cast<GLsizei>(batch.count);
+    const auto count = static_cast<GLsizei>(batch.count * times);
     if (!material.model) {
         glDrawArraysInstanced(corners == 4 ? GL_TRIANGLE_STRIP : GL_TRIANGLES, 0, corners, count);
         return;

@@ -14,8 +14,9 @@ public:
     void upload(const DrawList& list);
 
     /// One instanced call with the current program, for a batch of that list. `material` is one of the
-    /// batch's, and a sprite that is no model has `corners`: 4 for a quad, and 36 for a box.
-    void draw(const Batch& batch, const Material& material, int corners);
+    /// batch's, and a sprite that is no model has `corners`: 4 for a quad, and 36 for a box. Each sprite is
+    /// drawn `times` in a row.
+    void draw(const Batch& batch, const Material& material, int corners, unsigned times);
 
 private:
     /// Its vertices, then any uvs, then any normals.

@@ -12,9 +12,10 @@ namespace {
 
 std::string macros_of(const SpriteVariant& variant) {
     return fmt::format("#define SHAPE {:d}\n#define OUTPUT {:d}\n#define SOLID {:d}\n#define DISCARDS {:d}\n"
-                       "#define DETAILED {:d}\n#define MOST_LIGHTS {}\n#define RECORDS_IN_ROW {}\n",
+                       "#define DETAILED {:d}\n#define SIDES_IN_TURN {:d}\n#define MOST_LIGHTS {}\n#define "
+                       "RECORDS_IN_ROW {}\n",
                        static_cast<int>(variant.shape), static_cast<int>(variant.output), variant.solid,
-                       variant.discards, variant.detailed, limits::drawn_lights,
+                       variant.discards, variant.detailed, variant.sides_in_turn, limits::drawn_lights,
                        MaterialTable::records_in_row);
 }
 
@@ -37,8 +38,9 @@ void set_depths(const gl::Shader& shader, const SpriteUniforms& uniforms) {
     const Viewport& viewport = uniforms.viewport;
     const auto [x, y] = uniforms.depth_corner.value_or(std::array{0, 0});
     glUniform1i(shader.uniform("has_depth"), uniforms.depth_corner.has_value());
-    glUniform4i(shader.uniform("depth_area"), x, y, viewport.x + viewport.width - 1 - x,
-                viewport.y + viewport.height - 1 - y);
+    glUniform2i(shader.uniform("depth_corner"), x, y);
+    glUniform4i(shader.uniform("picture"), viewport.x, viewport.y, viewport.x + viewport.width - 1,
+                viewport.y + viewport.height - 1);
 }
 
 void set_lights(const gl::Shader& shader, const SpriteUniforms& uniforms) {
@@ -76,8 +78,7 @@ void SpritePrograms::use(const SpriteVariant& variant, const SpriteUniforms& uni
     glUniform1i(shader.uniform("scene_depth"), gl::depth_unit);
     glUniform1i(shader.uniform("shadow_map"), gl::shadow_unit);
     glUniform1i(shader.uniform("scene_color"), gl::color_unit);
-    glUniform2f(shader.uniform("color_corner"), static_cast<float>(uniforms.viewport.x),
-                static_cast<float>(uniforms.viewport.y));
+
     set_depths(shader, uniforms);
     set_lights(shader, uniforms);
 }

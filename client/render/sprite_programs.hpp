@@ -19,6 +19,7 @@ struct SpriteVariant {
     bool solid = false;
     bool discards = false;
     bool detailed = false;
+    bool sides_in_turn = false;
     auto operator<=>(const SpriteVariant&) const = default;
 };
 

@@ -120,7 +120,7 @@ void add_faces(const DrawnSprite& drawn, float side, std::vector<sf::Vertex>& ve
                                 : 1;
         for (std::size_t i = 0; normal[2] * side > 0 && std::isfinite(length) && i < 3; ++i) {
             const std::array uv =
-                material.has_uvs() ? material.attributes->uvs[first + i] : std::array{0.0F, 0.0F};
+                material.has_uvs() ? material.attributes->uvs[first + i] : std::array{0.5F, 0.5F};
             vertices.emplace_back(
                 sf::Vector2f(points[i][0], -points[i][1]),
                 premultiplied(sprite.color, mesh[first + i].color, shade * drawn.light(), material.blend),

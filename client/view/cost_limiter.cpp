@@ -100,7 +100,8 @@ void CostLimiter::count_drawing(const Simulation& simulation) {
         const Part& part = pool->part();
         spend(cost::lookup +
               (part.material.model ? pool->size() * part.material.model->size() * cost::byte : 0));
-        faces += part.tail ? pool->size() * (part.tail->places.size() / 3 + 1) : 0;
+        // A tail's joint and its link take as much as two faces.
+        faces += part.tail ? 2 * pool->size() * (part.tail->places.size() / 3 + 1) : 0;
         if (part.figure) {
             faces += pool->emitters().rows() * part.figure->cube_faces.size();
             spend(part.figure->textures.size() * cost::lookup);

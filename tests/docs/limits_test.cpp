@@ -204,6 +204,7 @@ std::vector<ExpectedLimit> expected_limits() {
         {"vertices of the blocks in view", limits::block_vertices},
         {"vertices of the colliders drawn, at six for each triangle of a mesh", limits::block_vertices},
         {"point lights in one frame", limits::drawn_lights},
+        {"`emissive`", limits::emissive},
         // Connections
         {"a datagram", limits::datagram_bytes},
         {"lowest `--byte-rate`", limits::least_byte_rate},

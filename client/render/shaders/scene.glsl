@@ -1,8 +1,9 @@
 // What has been drawn already, for a sprite's fragment stage. A depth here is in blocks along the line of sight.
 uniform sampler2D scene_depth;
 uniform bool has_depth;
-uniform ivec4 depth_area;      // the pixel that its first texel is of, and its last texel that is in the picture
-uniform vec3 depth_to_clip;    // the scale and the offset from a stored depth to z / w, and what is stored for the sky
+uniform ivec4 picture;      // its first pixel and its last
+uniform ivec2 depth_corner; // the pixel that the first texel of depth is of
+uniform vec3 depth_to_clip; // the scale and the offset from a stored depth to z / w, and what is stored for the sky
 
 float depth_of(vec3 point) {
     return -dot(point, view_axes[2]);
@@ -14,7 +15,7 @@ bool is_orthographic() {
 
 // So many pixels from this one.
 float scene_depth_at(vec2 aside) {
-    float stored = texelFetch(scene_depth, clamp(ivec2(gl_FragCoord.xy + aside) - depth_area.xy, ivec2(0), depth_area.zw), 0).r;
+    float stored = texelFetch(scene_depth, clamp(ivec2(gl_FragCoord.xy + aside), picture.xy, picture.zw) - depth_corner, 0).r;
     float z = stored * depth_to_clip.x + depth_to_clip.y;
     return stored == depth_to_clip.z ? 1e18 : is_orthographic() ? (projection[3][2] - z) / projection[2][2] : projection[3][2] / (z + projection[2][2]);
 }
@@ -38,6 +39,8 @@ struct Patch {
 vec3 scene_step(vec3 line, vec3 change, vec2 aside, float depth) {
     float after = scene_depth_at(aside), before = scene_depth_at(-aside);
     bool goes_on = abs(2.0 * after - scene_depth_at(2.0 * aside) - depth) < abs(2.0 * before - scene_depth_at(-2.0 * aside) - depth);
+    ivec2 pixel = ivec2(gl_FragCoord.xy), reach = ivec2(aside) * 2;
+    goes_on = any(lessThan(pixel - reach, picture.xy)) || (goes_on && all(lessThanEqual(pixel + reach, picture.zw)));
     return goes_on ? point_on(line + change, after) - point_on(line, depth) : point_on(line, depth) - point_on(line - change, before);
 }
 

@@ -3,11 +3,10 @@ uniform sampler2D shadow_map;
 uniform bool has_shadows;
 uniform vec4 sunlight; // and the half light
 uniform sampler2D scene_color;
-uniform vec2 color_corner; // the pixel that its first texel is of
 
 out vec4 result;
 
-const int ADDITIVE = 1, CUTOUT = 2, OPAQUE = 3, SUBTRACT = 5;
+const int ADDITIVE = 1, CUTOUT = 2, OPAQUE = 3, MULTIPLY = 4, SUBTRACT = 5;
 const float shadow_depth = 0.45; // of the light, how much a shadow takes
 
 vec4 own(int which) {
@@ -92,11 +91,16 @@ vec3 shifted_scene(vec3 shift) {
     vec3 rightward = dFdx(line) * scale, upward = dFdy(line) * scale;
     vec2 aside = vec2(dot(shift, rightward) / dot(rightward, rightward), dot(shift, upward) / dot(upward, upward));
     aside = has_depth && scene_depth_at(aside) < depth_of(place) ? vec2(0) : aside;
-    return textureLod(scene_color, (gl_FragCoord.xy + aside - color_corner) / vec2(textureSize(scene_color, 0)), 0.0).rgb;
+    return textureLod(scene_color, (gl_FragCoord.xy + aside - vec2(picture.xy)) / vec2(textureSize(scene_color, 0)), 0.0).rgb;
 }
 #endif
 
 void main() {
+#if SIDES_IN_TURN
+    if (gl_FrontFacing != (side == 1)) {
+        discard;
+    }
+#endif
     int blend = int(traits.x);
     float cover = clearance();
 #if SHAPE == DECAL
@@ -171,7 +175,7 @@ void main() {
 #endif
 
 #if OUTPUT == LINEAR || OUTPUT == EMITTED
-    color = to_linear(color / max(texel.a, 1e-6)) * texel.a * (OUTPUT == LINEAR ? 1.0 + emissive : emissive);
+    color = to_linear(color / max(texel.a, 1e-6)) * texel.a * (blend == MULTIPLY ? 1.0 : OUTPUT == LINEAR ? 1.0 + emissive : emissive);
 #endif
     if (blend == CUTOUT || blend == OPAQUE) {
         result = texel.a >= 0.5 ? vec4(color / texel.a, 1.0) * cover : vec4(0);

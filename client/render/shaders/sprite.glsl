@@ -1,10 +1,11 @@
 // For both stages of drawing a Sprite. The eye is at the origin. These macros choose among the variants:
 //
-//   SHAPE     QUAD, MODEL or DECAL
-//   OUTPUT    SRGB or LINEAR colour, the EMITTED light alone, a SHADOW, or the DISTORTED picture
-//   SOLID     it writes depth
-//   DISCARDS  it has holes that must not, which puts off the depth test
-//   DETAILED  some material has more than a texture and a colour
+//   SHAPE          QUAD, MODEL or DECAL
+//   OUTPUT         SRGB or LINEAR colour, the EMITTED light alone, a SHADOW, or the DISTORTED picture
+//   SOLID          it writes depth
+//   DISCARDS       it has holes that must not, which puts off the depth test
+//   DETAILED       some material has more than a texture and a colour
+//   SIDES_IN_TURN  each model is drawn twice: its far side, and then its near side
 #define QUAD 0
 #define MODEL 1
 #define DECAL 2
@@ -64,6 +65,9 @@ flat PASSED vec4 amounts;  // softness, the mipmaps that it may use, emissive, a
 #if DETAILED
 flat PASSED vec4 mapping;                 // offset and tiling
 flat PASSED vec4 next_frame_and_dissolve; // the way to the next cell in texels, that cell's share, and dissolve
+#endif
+#if SIDES_IN_TURN
+flat PASSED int side;
 #endif
 #if DETAILED && SHAPE == MODEL
 PASSED vec3 smooth_normal; // 0 if it has none

@@ -46,6 +46,9 @@ void main() {
     cell = uv * region.zwzw;
     amounts = vec4(own.x, SHAPE == MODEL || traits.y != 0.0 ? clean_levels(cell) : 0.0, 0.0, float(number));
     tint = color;
+#if SIDES_IN_TURN
+    side = gl_InstanceID & 1;
+#endif
 #if SHAPE == MODEL
     offset = axes * vertex;
     surface_at = vertex;

@@ -15,6 +15,8 @@ constexpr std::uint32_t fine_depth_bits = (1U << 20) - 1;
 /// A sum does not depend on its order, so a glow need only find its place among what covers it. A crowd of
 /// them is sorted in one pass, into slices of the depths that those span.
 constexpr unsigned glow_slice_bits = 11;
+/// Of a key, so that no slice is more than a 500th of its depth. A wide span takes more passes instead.
+constexpr unsigned most_ignored_bits = 14;
 
 } // namespace
 
@@ -147,8 +149,10 @@ void DrawOrder::write_translucent(BatchWriter& writer) {
     const std::uint32_t farthest = translucent_.front().key;
     const std::uint32_t span = translucent_.back().key - farthest;
     const bool is_crowd = glow_keys_.size() > 1U << glow_slice_bits;
-    const unsigned shift =
-        is_crowd ? std::max<unsigned>(std::bit_width(span), glow_slice_bits) - glow_slice_bits : 0;
+    const unsigned shift = is_crowd ? std::clamp<unsigned>(std::bit_width(span), glow_slice_bits,
+                                                           glow_slice_bits + most_ignored_bits) -
+                                          glow_slice_bits
+                                    : 0;
     const auto slice_of = [=](std::uint32_t key) {
         return key < farthest ? 0 : (std::min(key - farthest, span) >> shift) + 1;
     };

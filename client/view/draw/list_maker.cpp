@@ -101,11 +101,10 @@ std::uint32_t ListMaker::use(const Material& material, bool has_details) {
     simplify(listed, settings_.features);
     listed.essential = is_essential_;
     listed.has_details = has_details || moves_texture(listed);
-    has_details_ = has_details_ || listed.has_details;
     return material_count_++;
 }
 
-void ListMaker::make_room(std::size_t sprites) {
+void ListMaker::make_room(std::size_t sprites, bool with_details) {
     if (sprites_.size() < sprite_count_ + sprites) {
         // Some to spare, since the count of a steady scene still wavers.
         const std::size_t room = (sprite_count_ + sprites) * 3 / 2;
@@ -113,7 +112,7 @@ void ListMaker::make_room(std::size_t sprites) {
         order_.resize(room);
         draw_order_.reserve(room);
     }
-    if (has_details_) {
+    if (has_details_ || with_details) {
         details_.resize(sprites_.size());
     }
 }

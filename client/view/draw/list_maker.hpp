@@ -65,7 +65,7 @@ private:
 
     /// Returns its place among the materials.
     std::uint32_t use(const Material& material, bool has_details = false);
-    void make_room(std::size_t sprites);
+    void make_room(std::size_t sprites, bool with_details = false);
     void stage(DrawOrder::Queue queue, const Sprite& sprite);
 
     [[nodiscard]] float light_at(const Float3& point);

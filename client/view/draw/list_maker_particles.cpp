@@ -68,6 +68,7 @@ void ListMaker::add_pool(const Pool& pool, std::size_t number, const DrawAdjuste
         may_be_solid_ = may_be_solid(materials_[rows_->material]);
     }
     const std::size_t submitted = submitted_;
+    const std::size_t sprites = sprite_count_;
     for (std::size_t first = 0; first < end; first += rows_->count) {
         rows_->read(pool, first, settings_.fraction, frustum_);
         rows_->count = std::min(rows_->count, end - first);
@@ -85,8 +86,9 @@ void ListMaker::add_pool(const Pool& pool, std::size_t number, const DrawAdjuste
         material.ribbon ? add_joints(source, number, adjuster) : stage_rows(source);
     }
     add_ribbons();
-    if (is_tail) { // a particle counts once, however many joints its tail has
-        submitted_ = submitted + (part.tail->has_head || submitted_ == submitted ? 0 : end);
+    if (is_tail) { // a particle counts once, and each unbroken tail has one more joint than links
+        submitted_ = part.tail->has_head ? submitted
+                                         : std::min(submitted_ - (sprite_count_ - sprites), submitted + end);
     }
 }
 
@@ -142,7 +144,7 @@ void ListMaker::shape_rows(const Source& source) {
             rows.world_light[row] = light_at(rows.position(row));
         }
     }
-    make_room(rows.seen_count);
+    make_room(rows.seen_count, material.has_details);
     const bool is_read_back = material.ribbon || material.model || source.material.is_decal();
     const bool streams = sprite_count_ > most_cached_sprites && !is_read_back;
     rows.write(material, frustum_, sprites_.data() + sprite_count_, streams);
@@ -162,6 +164,7 @@ void ListMaker::stage_rows(const Source& source) {
     SpriteRows& rows = *rows_;
     const Material& material = materials_[rows.material];
     submitted_ += rows.seen_count;
+    has_details_ = has_details_ || (material.has_details && rows.seen_count != 0);
     const auto each_seen = [&](auto stage_row) {
         for (std::size_t row = 0; row < rows.count; ++row) {
             if (rows.is_seen[row] != 0) {
@@ -229,6 +232,13 @@ void ListMaker::add_joints(const Source& source, std::size_t number, const DrawA
         }
         RibbonJoint joint = joint_of(source, row, pool.emitter_of(index).id);
         if (&source.material != &pool.part().material) {
+            if (source.material.texture !=
+                pool.part().material.texture) { // the particle's cells are not its own
+                joint.look.uv = Sprite().uv;
+                if (!joint_details_.empty()) {
+                    joint_details_.back().next_share = 0;
+                }
+            }
             add_tail_joints(pool, index, now_, settings_.fraction, joint, joints_);
         } else {
             joint.strand = pool.strand_of(index);
@@ -241,6 +251,7 @@ void ListMaker::add_ribbons() {
     if (!joints_.empty()) {
         const Material& material = materials_[rows_->material];
         submitted_ += link_joints(joints_, joint_details_, material, frustum_, links_);
+        has_details_ = has_details_ || (material.has_details && !links_.empty());
         make_room(links_.size());
         std::ranges::for_each(links_, [&](const RibbonLink& link) { stage_link(link, material); });
     }

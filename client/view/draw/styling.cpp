@@ -1,6 +1,7 @@
 #include "client/view/draw/styling.hpp"
 
 #include "client/view/draw/vectors.hpp"
+#include "shared/simulation/text/limits.hpp"
 
 #include <glm/geometric.hpp>
 
@@ -70,7 +71,7 @@ void add_stand_ins(SpriteRows& rows, const Material& material, const DrawFeature
             multiply_color(rows, part, [share](std::size_t /*row*/) { return share; });
         }
     }
-    const float rim = (material.rim.alpha[0] + material.rim.alpha[1]) / 2;
+    const float rim = is_solid(material.blend) ? 1 : (material.rim.alpha[0] + material.rim.alpha[1]) / 2;
     if (!features.shading && (rim != 1 || rows.uses(channel::dissolve))) {
         fade_rows(rows, material, [&](std::size_t row) {
             return rim * std::clamp(1 - rows.channels[channel::dissolve][row], 0.0F, 1.0F);
@@ -140,7 +141,7 @@ SpriteDetail detail_of(const SpriteRows& rows, std::size_t row, const Material& 
                         .dissolve = std::clamp(value(channel::dissolve), 0.0F, 1.0F),
                         .custom = {value(channel::custom), value(channel::custom + 1),
                                    value(channel::custom + 2), value(channel::custom + 3)},
-                        .emissive = std::clamp(value(channel::emissive), 0.0F, 1000.0F)};
+                        .emissive = std::clamp(value(channel::emissive), 0.0F, limits::emissive)};
     for (std::size_t i = 0; i < 2; ++i) {
         const double scrolled = material.scroll[i] * seconds;
         detail.offset[i] =

@@ -31,9 +31,7 @@ void add_tail_joints(const Pool& pool, std::size_t index, Tick now, float fracti
     const float length = std::min(tail.ticks, static_cast<float>(steps) + fraction);
     const std::size_t first = joints.size();
     head.emitter = first; // which keeps it apart from the others, and in order
-    if (tail.material.texture != pool.part().material.texture) {
-        head.look.uv = Sprite().uv;
-    }
+
     glm::vec3 place = own_position(pool, index, fraction);
     const glm::vec3 to_picture = as_vector(head.look.position) - place;
     const auto add = [&](float share) {

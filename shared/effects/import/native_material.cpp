@@ -94,8 +94,11 @@ public:
                                   .smooth = own.smooth,
                                   .softness = own.softness,
                                   .ribbon = true,
+                                  .shading = own.shading,
                                   .tag = own.tag,
+                                  .mask = own.mask,
                                   .ramp = own.ramp,
+                                  .edge = own.edge,
                                   .distortion = own.distortion,
                                   .fade_near = own.fade_near,
                                   .fade_far = own.fade_far,
@@ -123,17 +126,17 @@ public:
 
     [[nodiscard]] Tint plain_tint(const Material& material) const {
         Tint product = Material().plain_tint;
-        const auto multiply = [&](const Asset& texture, std::size_t parts) {
+        const auto multiply = [&](const Asset& texture) {
             const Tint average = average_color(decode_png(*texture.bytes));
-            for (std::size_t i = 0; i < parts; ++i) {
+            for (std::size_t i = 0; i < product.size(); ++i) {
                 product[i] = static_cast<std::uint8_t>(product[i] * average[i] / 255);
             }
         };
         if (material.ramp) {
-            multiply(*std::ranges::find(look_.maps, *material.ramp, &Asset::hash), 3);
+            multiply(*std::ranges::find(look_.maps, *material.ramp, &Asset::hash));
         }
         if (look_.texture && material.has_uvs()) {
-            multiply(*look_.texture, 4);
+            multiply(*look_.texture);
         }
         return product;
     }
@@ -161,6 +164,11 @@ private:
             return reader_.library.texture(json);
         }
         const std::vector<JsonKey> keys = read_keys(json);
+        for (const JsonKey& key : keys) {
+            if (key.at < 0 || key.at > 1) {
+                throw Error(key.value->key_where(), R"(the keys of "ramp" are fractions, from 0 to 1)");
+            }
+        }
         Image image{256, 1};
         for (std::size_t x = 0, next = 0; x < image.width; ++x) {
             const float at = static_cast<float>(x) / 255;
@@ -183,7 +191,7 @@ private:
         DissolveEdge edge{.width = 0.1F, .emissive = 4};
         fields.read("width", edge.width, number_from(0, 1));
         fields.read("color", edge.color, [this](const Json& color) { return tint(color); });
-        fields.read("emissive", edge.emissive, number_from(0));
+        fields.read("emissive", edge.emissive, number_from(0, limits::emissive));
         fields.refuse_unknown();
         return edge;
     }
@@ -223,6 +231,7 @@ void check_material(const NativeReader& reader) {
         }
     };
     warn("along", !material.ribbon, R"("ribbon" or "beam"; a tail has its own)");
+    warn("blend", material.blend == Blend::distort, R"(a "distortion" of 0)");
     warn("mask", look.dissolve.is_zero(), R"("dissolve")");
     warn("edge", look.dissolve.is_zero(), R"("dissolve")");
     warn("two_sided", !material.model, R"("model"; a quad is always seen from both sides)");

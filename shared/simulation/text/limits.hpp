@@ -152,6 +152,7 @@ inline constexpr std::size_t queued_log_parts = 64;
 inline constexpr std::uint32_t atlas_side = 8192;
 inline constexpr std::uint64_t atlas_texels_per_frame = std::uint64_t{8} * atlas_side * atlas_side;
 inline constexpr std::size_t block_vertices = 32'000'000;
+inline constexpr float emissive = 1000;
 inline constexpr std::size_t drawn_lights = 16;
 inline constexpr std::size_t texture_pack_bytes = 1024 * mebibyte;
 inline constexpr std::size_t film_frames = 1'000'000;

@@ -175,7 +175,11 @@ Material unpack_material(const proto::Material& packed) {
     unpack_pair(packed.scroll(), material.scroll);
     unpack_pair(packed.fade_near(), material.fade_near);
     unpack_pair(packed.fade_far(), material.fade_far);
-    require(!material.is_decal() || (!material.model && !material.ribbon), "its decal is not a quad");
+    require(!material.is_decal() || (!material.model && !material.ribbon && material.blend != Blend::distort),
+            "its decal is not a plain quad");
+    require(material.rim.power > 0 && material.edge.width >= 0 && material.edge.emissive >= 0 &&
+                material.edge.emissive <= limits::emissive,
+            "its rim or its edge is out of range");
     return material;
 }
 

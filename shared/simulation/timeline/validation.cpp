@@ -31,8 +31,8 @@ void check_carries(const std::vector<Carry>& carries, const Program& from, const
 
 void check_tail(const Tail& tail, const Program& step) {
     require(!tail.places.empty() && tail.places.size() % 3 == 0 && tail.interval >= 1 && tail.ticks > 0 &&
-                tail.material.ribbon,
-            "its tail has no length");
+                tail.material.ribbon && !tail.material.model,
+            "its tail is not a ribbon of some length");
     for (const Register result : tail.places) {
         require_result(step, result);
     }

@@ -159,6 +159,16 @@ TEST_CASE_METHOD(EffectFixture, "A cube is seen from inside", "[render]") {
     CHECK_THAT(at(0, 0), close_to(grey_of(alpha)));
 }
 
+TEST_CASE_METHOD(EffectFixture, "A near translucent mesh covers a far one, whichever side each shows",
+                 "[render]") {
+    files["s.obj"] = mirrored_square;
+    show(
+        R"j({"burst": 1, "size": 4, "model": "s.obj", "lighting": "none", "alpha": 0.8, "pattern": {"type": "line", "count": 2, "to": [0, 0, 1]},
+        "rotation": [0, {"curve": [0, 180], "of": "v.particle_position.z"}, 0], "color": ["v.particle_position.z", 0, "1 - v.particle_position.z"]})j");
+    CHECK_THAT(at(0.5, 0), close_to({byte_of(0.8), 0, byte_of(0.2 * 0.8)}));
+    CHECK(draw_calls == 1);
+}
+
 TEST_CASE_METHOD(EffectFixture, "A rim grows as a surface turns edge-on", "[render]") {
     view = {.eye = {0, 0, 4}, .height = 8};
     files["s.obj"] = mirrored_square;
@@ -187,7 +197,8 @@ TEST_CASE_METHOD(EffectFixture, "Emitted light is linear, is tone-mapped, and bl
     const double base = linear_of(0.5);
     CHECK_THAT(at(0, 0), close_to({byte_of(srgb_of(1 - (1 - base) * std::exp(-3 * base))), 0, 0}));
 
-    show(R"({"burst": 1, "size": 0.5, "emissive": 8})");
+    show(
+        R"({"burst": 1, "size": 0.5, "emissive": 8, "emitters": [{"burst": 1, "size": 4, "blend": "multiply", "path": [0, 0, 1]}]})");
     CHECK_THAT(at(0, 0), close_to(white));
     CHECK((at(0.35, 0)[0] > at(0.7, 0)[0] && at(0.7, 0)[0] > at(2, 0)[0] && at(0.7, 0)[0] > 20));
     target.hdr = Hdr::none;
@@ -199,6 +210,12 @@ TEST_CASE_METHOD(EffectFixture, "A hidden light does not bloom, and other colour
     target.hdr = Hdr::bloom;
     background = {1, 77, 254};
     const std::string blend = GENERATE("cutout", "alpha");
+    const gl::Object sky(gl::Kind::texture); // a host's depth, from before any sprite was drawn
+    const std::vector<float> farthest(std::size_t{side} * side, 1);
+    glBindTexture(GL_TEXTURE_2D, sky.name());
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT32F, side, side, 0, GL_DEPTH_COMPONENT, GL_FLOAT,
+                 farthest.data());
+    target.depth_texture = GENERATE(false, true) ? sky.name() : 0;
     show(R"({"burst": 1, "size": 0.5, "emissive": 50, "emitters": [
         {"burst": 1, "size": 1, "color": "#123456", "shape": {"type": "point", "offset": [0, 0, 1]}, "blend": ")" +
          blend + R"("}]})");

@@ -72,12 +72,13 @@ TEST_CASE("A host's own shader is given each particle's values, between ticks to
 
 TEST_CASE("Glows are drawn in order among what covers them, however many there are", "[draw]") {
     const std::size_t count = GENERATE(100, 20'000);
+    const double nearest_smoke = GENERATE(5, -0.2); // the eye may be inside a puff
     SeededRandom random(7);
     ListMaker list;
     list.begin({}, 1);
     for (const auto& [blend, nearest, farthest] :
-         {std::tuple(Blend::additive, 1, 40), {Blend::alpha, 5, 30}}) {
-        std::vector<Particle> crowd(count, {.size = {1, 1}, .color = {1, 1, 1, 1}});
+         {std::tuple(Blend::additive, 1.0, 40), {Blend::alpha, nearest_smoke, 30}}) {
+        std::vector<Particle> crowd(count, {.size = {2, 2}, .color = {1, 1, 1, 1}});
         for (Particle& particle : crowd) {
             particle.position[2] = -random.between(nearest, farthest);
         }
