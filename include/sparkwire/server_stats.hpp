@@ -60,7 +60,7 @@ struct PortCounters {
 struct WebSocketCounters {
     std::uint64_t datagrams_received = 0;
     std::uint64_t datagrams_sent = 0;
-    std::uint64_t dropped = 0;    ///< datagrams that a slow reader's queue had no room for
+    std::uint64_t dropped = 0;    ///< datagrams, to or from clients, that a queue had no room for
     std::uint64_t handshakes = 0; ///< completed
     std::uint64_t put_off = 0;    ///< connections that a limit had no room for
     std::uint64_t faults = 0;     ///< connections ended for a bad request, origin or frame, or for a stall

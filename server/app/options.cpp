@@ -129,8 +129,14 @@ void add_admission_options(CLI::App& app, ServeOptions& options) {
 }
 
 void add_websocket_options(CLI::App& app, WebSocketSettings& settings) {
-    CLI::Option* port = add_address(app, "--websocket", "ws://", settings.listen,
-                                    "Where viewers in browsers connect; port 0 is any free one");
+    const auto set_address = [&settings](const std::string& text) {
+        Address::parse(text, text.starts_with("wss://") ? "wss://" : "ws://");
+        settings.listen = text;
+    };
+    CLI::Option* port =
+        app.add_option_function<std::string>("--websocket", set_address,
+                                             "Where viewers in browsers connect; port 0 is any free one")
+            ->type_name("HOST:PORT");
     app.add_option_function<Names>(
            "--websocket-origin",
            [&settings](const Names& origins) {

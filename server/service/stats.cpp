@@ -61,7 +61,8 @@ std::vector<Statistic> statistics_of(const ServerStats& stats) {
         counter("sent_bytes", viewers.bytes_sent, "Bytes sent to viewers, counted as UDP payload"),
         counter("websocket_faults", web.faults,
                 "WebSocket connections ended for a bad request, origin or frame, or for a stall"),
-        counter("websocket_dropped", web.dropped, "Datagrams that a slow WebSocket's queue had no room for"),
+        counter("websocket_dropped", web.dropped,
+                "Datagrams to or from WebSockets that a queue had no room for"),
     };
 }
 

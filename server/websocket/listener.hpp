@@ -2,6 +2,7 @@
 // rush of them delays nobody who has joined.
 #pragma once
 
+#include "server/websocket/room.hpp"
 #include "server/websocket/upgrade_policy.hpp"
 #include "server/websocket/websocket.hpp"
 #include "sparkwire/server_stats.hpp"
@@ -18,7 +19,7 @@ public:
     /// `local` is numeric. Throws a std::system_error if the port cannot be opened, and an Error if the
     /// settings cannot be used.
     WebSocketListener(const Address& local, const WebSocketSettings& settings, std::uint32_t per_address,
-                      OnOpen on_open);
+                      ConnectionRoom room, OnOpen on_open);
     ~WebSocketListener(); // NOLINT(bugprone-exception-escape): only if memory runs out
 
     /// With the port that was picked, if it was 0.

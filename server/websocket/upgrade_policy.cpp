@@ -1,5 +1,6 @@
 #include "server/websocket/upgrade_policy.hpp"
 
+#include "server/logging/logging.hpp"
 #include "server/viewers/listening.hpp"
 #include "shared/simulation/text/wording.hpp"
 
@@ -35,11 +36,17 @@ UpgradePolicy::UpgradePolicy(const WebSocketSettings& settings, std::uint32_t pe
     : scheme_(websocket_scheme(settings)), is_behind_proxy_(settings.behind_proxy),
       origins_(settings.origins), allowance_(per_address) {}
 
+bool UpgradePolicy::count_handshake(const WebSocketClient& client, Bucket::Time now) {
+    const bool fits = allowance_.take(client.network, now);
+    everyone_.charge(fits ? 1 : 0, now);
+    return fits;
+}
+
 std::optional<WebSocketClient> UpgradePolicy::accept(const Address& remote, Bucket::Time now) {
     std::error_code never;
     const asio::ip::address host = unmapped(asio::ip::make_address(remote.host, never));
     WebSocketClient client{Address{host.to_string(), remote.port}.url(scheme_), network_of(host)};
-    return is_behind_proxy_ || allowance_.take(client.network, now) ? std::optional(client) : std::nullopt;
+    return is_behind_proxy_ || count_handshake(client, now) ? std::optional(client) : std::nullopt;
 }
 
 // No reason repeats the target, in case somebody has put a token there.
@@ -48,8 +55,16 @@ std::optional<UpgradeRefusal> UpgradePolicy::review(const UpgradeRequest& reques
     if (is_behind_proxy_) {
         if (const std::optional<asio::ip::address> host = forwarded_address(request.forwarded_for)) {
             client = {host->to_string(), network_of(*host)};
+        } else if (request.is_upgrade) {
+            // The proxy's own address may be loopback, which would be exempt.
+            client.network = "unknown";
+            log_event(spdlog::level::warn, "websocket_unknown_address",
+                      "the request from " + client.name +
+                          " has no address in X-Forwarded-For, so all such clients share one --per-address "
+                          "allowance; make the proxy set that header",
+                      {{"address", client.name}});
         }
-        if (!allowance_.take(client.network, now)) {
+        if (!count_handshake(client, now)) {
             return UpgradeRefusal{429, "too many connections have come from this address; try again later"};
         }
     }

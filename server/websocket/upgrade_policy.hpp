@@ -4,6 +4,7 @@
 #include "server/viewers/handshake_allowance.hpp"
 #include "server/websocket/origins.hpp"
 #include "shared/platform/address.hpp"
+#include "shared/simulation/text/limits.hpp"
 #include "sparkwire/server_settings.hpp"
 
 namespace sparkwire {
@@ -40,6 +41,9 @@ public:
 
     [[nodiscard]] std::string_view scheme() const { return scheme_; }
 
+    /// False while all clients together have begun too many handshakes of late. Call `accept` only if true.
+    [[nodiscard]] bool has_room(Bucket::Time now) const { return everyone_.has_room(now); }
+
     /// Nothing if its network has opened too many connections of late. `remote` is numeric.
     std::optional<WebSocketClient> accept(const Address& remote, Bucket::Time now);
 
@@ -51,10 +55,14 @@ public:
     void poll(Bucket::Time now) { allowance_.poll(now); }
 
 private:
+    /// What one network is refused does not count against the others.
+    bool count_handshake(const WebSocketClient& client, Bucket::Time now);
+
     std::string_view scheme_;
     bool is_behind_proxy_;
     AllowedOrigins origins_;
     HandshakeAllowance allowance_;
+    Bucket everyone_{limits::handshakes_per_second, limits::handshakes_per_second / 4.0};
 };
 
 } // namespace sparkwire

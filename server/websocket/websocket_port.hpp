@@ -8,9 +8,11 @@
 #include <asio/io_context.hpp>
 #include <asio/steady_timer.hpp>
 
+#include <atomic>
 #include <deque>
 #include <mutex>
 #include <unordered_set>
+#include <vector>
 
 namespace sparkwire {
 
@@ -31,6 +33,7 @@ private:
 
     // On the listener's thread.
     WebSocketHandlers open(const std::weak_ptr<WebSocket>& socket, const WebSocketClient& client);
+    void take(const std::shared_ptr<Session>& session, ByteSpan message);
     void hand_over(std::function<void()> event);
 
     void run_events();
@@ -39,13 +42,15 @@ private:
 
     asio::io_context& io_;
     Distributor& distributor_;
+    const ConnectionRoom room_;
     std::unordered_set<std::shared_ptr<Session>> sessions_;
     std::deque<std::weak_ptr<Session>> newest_; ///< the oldest first
     asio::steady_timer sweep_timer_{io_};
 
-    std::mutex mutex_; ///< for the next two
-    std::deque<std::function<void()>> events_;
-    bool is_awake_ = false; ///< `run_events` will be called
+    std::mutex mutex_;                          ///< for the events
+    std::vector<std::function<void()>> events_; ///< while there are any, `run_events` will be called
+    std::atomic<std::size_t> waiting_messages_ = 0;
+    std::atomic<std::uint64_t> dropped_messages_ = 0;
 
     std::unique_ptr<WebSocketListener> listener_; ///< last, since its thread uses the rest
 };

@@ -1,6 +1,7 @@
 // Compares the tables of docs/reference/limits.md with the source. To add a limit, add a row to both.
 #include "client/sources/own_meshes.hpp"
 #include "server/control/secret_file.hpp"
+#include "server/websocket/room.hpp"
 #include "shared/protocol/log/chunk.hpp"
 #include "shared/protocol/wire/datagram.hpp"
 #include "shared/simulation/engine/version.hpp"
@@ -242,6 +243,7 @@ std::vector<ExpectedLimit> expected_limits() {
         {"kicked viewers that the server remembers", limits::kicks},
         // WebSockets
         {"connections to the WebSocket port", limits::websocket_connections},
+        {"new connections", limits::handshakes_per_second},
         {"connections that are still in their TLS or HTTP handshake", limits::open_handshakes},
         {"a connection's TLS and HTTP handshakes together", longest_wait.count()},
         {"the HTTP request", limits::websocket_request_bytes},
@@ -249,9 +251,11 @@ std::vector<ExpectedLimit> expected_limits() {
         {"a message", limits::datagram_bytes},
         {"what a client sends besides its replies", limits::websocket_intake_burst,
          limits::websocket_intake_rate, limits::websocket_frame_cost},
+        {"a client's messages that wait for a tick to end", MessageRoom::for_anyone,
+         MessageRoom::for_a_viewer, MessageRoom::shared},
         {"messages queued for a slow reader", limits::websocket_backlog_bytes},
         {"how long a write may wait for the client to read", longest_wait.count()},
-        {"how long a client may take to answer a close frame", limits::websocket_close_seconds},
+        {"closing a WebSocket", limits::websocket_close_seconds},
         // Control port
         {"a line, including a whole batch", limits::control_line_bytes},
         {"authenticated connections", limits::control_connections},

@@ -80,6 +80,10 @@ RawWebSocket::RawWebSocket(const std::string& url, const std::string& certificat
 
 RawWebSocket::~RawWebSocket() = default;
 
+void RawWebSocket::pad_records() {
+    SSL_set_block_padding(stream_->tls.value().native_handle(), SSL3_RT_MAX_PLAIN_LENGTH);
+}
+
 void RawWebSocket::send(std::string_view bytes) {
     std::error_code full_or_gone;
     const asio::const_buffer buffer(bytes.data(), bytes.size());

@@ -36,6 +36,9 @@ public:
     explicit RawWebSocket(const std::string& url, const std::string& certificate = "");
     ~RawWebSocket();
 
+    /// From now on, each TLS record is padded to 16 KiB.
+    void pad_records();
+
     /// As much as the system takes at once.
     void send(std::string_view bytes);
 

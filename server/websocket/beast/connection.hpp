@@ -52,19 +52,22 @@ public:
                           then([this](BoostError error) { read_request(error); }));
     }
 
-    void send(ByteSpan datagram) override {
+    void send(ByteSpan datagram, bool earns_reply) override {
         if (backlog_bytes_ + datagram.size() > limits::websocket_backlog_bytes) {
             context_.count(&WebSocketCounters::dropped);
             return;
         }
         backlog_bytes_ += datagram.size();
-        net::post(executor_,
-                  [self = shared_from_this(), message = Bytes(datagram.begin(), datagram.end())]() mutable {
-                      if (self->phase_ == Phase::open) {
-                          self->backlog_.push_back(std::move(message));
-                          self->write_next();
-                      }
-                  });
+        net::post(executor_, [self = shared_from_this(), earns_reply,
+                              message = Bytes(datagram.begin(), datagram.end())]() mutable {
+            if (self->phase_ == Phase::open) {
+                if (earns_reply) {
+                    self->transport_.allow_reply();
+                }
+                self->backlog_.push_back(std::move(message));
+                self->write_next();
+            }
+        });
     }
 
     void close(CloseCode code, const std::string& reason) override {
@@ -83,7 +86,7 @@ public:
 
     /// Call it several times a second.
     void poll(Instant now) {
-        transport_.poll(now);
+        transport_.poll();
         if (now > deadline_ && is_opening()) {
             fail(fmt::format("its handshake took over {} seconds", longest_wait.count()));
         } else if (now > deadline_) {
@@ -126,7 +129,9 @@ private:
 
     void read_request(BoostError tls_error) {
         if (tls_error) {
-            fail("its TLS handshake failed: " + tls_error.message());
+            // A load balancer's check is no fault.
+            transport_.has_received() ? fail("its TLS handshake failed: " + tls_error.message())
+                                      : abort("it sent nothing");
             return;
         }
         handshake_ = std::make_unique<Handshake>();
@@ -154,7 +159,7 @@ private:
     void answer_request(BoostError error) {
         using beast::http::error::buffer_overflow;
         using beast::http::error::header_limit;
-        if (error == beast::http::error::end_of_stream) { // such as a load balancer's check
+        if (error && !handshake_->parser.got_some()) { // such as a load balancer's check
             abort("it sent no request");
         } else if (error == header_limit || error == buffer_overflow) {
             refuse({431, fmt::format("the request is over {} bytes", limits::websocket_request_bytes)});
@@ -241,7 +246,6 @@ private:
             return;
         }
         context_.count(&WebSocketCounters::datagrams_sent);
-        transport_.allow_reply();
         backlog_bytes_ -= backlog_.front().size();
         backlog_.pop_front();
         is_writing_ = false;

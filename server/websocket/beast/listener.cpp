@@ -60,8 +60,8 @@ BoostAcceptor open_acceptor(net::io_context& io, const Address& local) try {
 class WebSocketListener::Acceptor {
 public:
     Acceptor(const Address& local, const WebSocketSettings& settings, std::uint32_t per_address,
-             OnOpen on_open)
-        : context_{{settings, per_address}, std::move(on_open), tls_context_for(settings)},
+             ConnectionRoom room, OnOpen on_open)
+        : room_(room), context_{{settings, per_address}, std::move(on_open), tls_context_for(settings)},
           acceptor_(open_acceptor(io_, local)),
           url(Address{local.host, acceptor_.local_endpoint().port()}.url(context_.policy.scheme())) {
         poll();
@@ -98,7 +98,11 @@ public:
 
 private:
     void await_connection() {
-        is_accepting_ = true;
+        // Until a later poll finds room, new connections wait in the system's queue.
+        is_accepting_ = context_.policy.has_room(std::chrono::steady_clock::now());
+        if (!is_accepting_) {
+            return;
+        }
         acceptor_.async_accept(io_.get_executor(), remote_, [this](BoostError error, BoostSocket socket) {
             if (!acceptor_.is_open()) {
                 return;
@@ -118,10 +122,18 @@ private:
 
     /// False if a limit has no room for it.
     bool accept(BoostSocket socket) {
-        std::optional<WebSocketClient> client = context_.policy.accept(
-            {remote_.address().to_string(), remote_.port()}, std::chrono::steady_clock::now());
-        if (!client || connections_.size() >= limits::websocket_connections) {
+        const Address remote{remote_.address().to_string(), remote_.port()};
+        std::optional<WebSocketClient> client =
+            context_.policy.accept(remote, std::chrono::steady_clock::now());
+        if (!client || connections_.size() >= room_.total) {
             context_.count(&WebSocketCounters::put_off);
+            const std::string name = remote.url(context_.policy.scheme());
+            log_event(spdlog::level::warn, "websocket_refused",
+                      fmt::format("refused {}: {}", name,
+                                  client
+                                      ? fmt::format("the port is full, with {} connections", room_.total)
+                                      : "its address has opened more connections than --per-address allows"),
+                      {{"address", name}});
             return false;
         }
         make_room_for_handshake();
@@ -134,10 +146,10 @@ private:
     }
 
     void make_room_for_handshake() {
-        if (opening_.size() == limits::open_handshakes) {
+        if (opening_.size() == room_.idle) {
             forget_finished_handshakes();
         }
-        if (opening_.size() == limits::open_handshakes) {
+        if (opening_.size() == room_.idle) {
             context_.count(&WebSocketCounters::put_off);
             opening_.front()->abort("newer connections need the room");
             opening_.pop_front();
@@ -165,6 +177,7 @@ private:
         }
     }
 
+    const ConnectionRoom room_;
     net::io_context io_;
     WebSocketContext context_;
     net::executor_work_guard<BoostExecutor> handshake_work_{context_.handshake_io.get_executor()};
@@ -183,8 +196,8 @@ public: // last, since it is known only once the port is open
 };
 
 WebSocketListener::WebSocketListener(const Address& local, const WebSocketSettings& settings,
-                                     std::uint32_t per_address, OnOpen on_open)
-    : acceptor_(std::make_unique<Acceptor>(local, settings, per_address, std::move(on_open))) {}
+                                     std::uint32_t per_address, ConnectionRoom room, OnOpen on_open)
+    : acceptor_(std::make_unique<Acceptor>(local, settings, per_address, room, std::move(on_open))) {}
 
 WebSocketListener::~WebSocketListener() { // NOLINT(bugprone-exception-escape)
     close();

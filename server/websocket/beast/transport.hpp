@@ -3,13 +3,11 @@
 // once.
 #pragma once
 
-#include "shared/protocol/wire/bucket.hpp"
+#include "server/websocket/beast/metered_socket.hpp"
 #include "shared/protocol/wire/datagram.hpp"
 
 #include <boost/asio/bind_executor.hpp>
 #include <boost/asio/executor_work_guard.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/ssl/stream.hpp>
 #include <boost/beast/core/buffers_prefix.hpp>
@@ -23,11 +21,6 @@
 namespace sparkwire {
 
 namespace beast = boost::beast;
-namespace net = boost::asio;
-
-using BoostError = boost::system::error_code;
-using BoostExecutor = net::io_context::executor_type;
-using BoostSocket = net::basic_stream_socket<net::ip::tcp, BoostExecutor>;
 
 /// Only the socket's thread calls it. Each handler must keep it alive.
 class WebSocketTransport {
@@ -37,9 +30,10 @@ public:
     /// `tls` may be null.
     WebSocketTransport(BoostSocket socket, net::ssl::context* tls) : socket_(std::move(socket)) {
         BoostError gone;
-        socket_.set_option(net::ip::tcp::no_delay(true), gone);
+        socket_.lowest_layer().set_option(net::ip::tcp::no_delay(true), gone);
         // Or else the system would hold megabytes more for a slow reader.
-        socket_.set_option(BoostSocket::send_buffer_size(limits::websocket_backlog_bytes), gone);
+        socket_.lowest_layer().set_option(BoostSocket::send_buffer_size(limits::websocket_backlog_bytes),
+                                          gone);
         if (tls != nullptr) {
             tls_.emplace(socket_, *tls);
         }
@@ -70,29 +64,29 @@ public:
         if (worker_) {
             net::post(*worker_, [this, owner] {
                 if (!is_handed_back_) {
-                    close_socket();
+                    socket_.close();
                 }
             });
             return;
         }
-        close_socket();
-        resume_reading();
+        socket_.close();
     }
 
-    /// Counts a read or a frame against what the client may send. Reading pauses while that is used up.
-    void charge(std::size_t bytes = 0) {
-        intake_.charge(static_cast<double>(bytes + limits::websocket_frame_cost), Clock::now());
-    }
+    /// Counts a message or a control frame against what the client may send.
+    void charge() { socket_.charge(limits::websocket_frame_cost); }
 
-    /// The client has been sent a datagram, and may answer it.
-    void allow_reply() { intake_.charge(-static_cast<double>(limits::datagram_bytes), Clock::now()); }
+    /// The client is being sent a datagram, and may answer it.
+    void allow_reply() { socket_.allow(limits::datagram_bytes); }
 
     /// Call it several times a second.
-    void poll(Instant now) {
-        if (intake_.has_room(now)) {
-            resume_reading();
+    void poll() {
+        if (!worker_) {
+            socket_.resume();
         }
     }
+
+    /// Not while `secure` is under way.
+    [[nodiscard]] bool has_received() const { return socket_.has_received(); }
 
     /// A write has waited for too long for the client to read.
     [[nodiscard]] bool is_stalled(Instant now) const {
@@ -108,28 +102,28 @@ public:
 
     template <class Buffers, class Handler>
     void async_read_some(const Buffers& buffers, Handler handler) {
-        read(beast::buffers_front(buffers), copyable(std::move(handler)));
+        read(beast::buffers_front(buffers), copyable_handler(std::move(handler)));
     }
 
     template <class Buffers, class Handler>
     void async_write_some(const Buffers& buffers, Handler handler) {
         writing_ = beast::buffers_to_string(buffers);
-        write(copyable(std::move(handler)));
+        write(copyable_handler(std::move(handler)));
     }
 
     template <class Handler>
     friend void async_teardown(beast::role_type /*role*/, WebSocketTransport& transport, Handler&& handler) {
-        transport.finish([done = copyable(std::forward<Handler>(handler))] { done(BoostError()); });
+        transport.finish([done = copyable_handler(std::forward<Handler>(handler))] { done(BoostError()); });
     }
 
-    friend void beast_close_socket(WebSocketTransport& transport) { transport.close_socket(); }
+    friend void beast_close_socket(WebSocketTransport& transport) { transport.socket_.close(); }
 
     /// Ends the stream, and discards what the client sends until it ends its own. To close with bytes unread
     /// would reset the connection, and the client could lose the reason.
     void finish(const std::function<void()>& done) {
         on_teardown();
         const Transfer shut = [this, done](BoostError error, std::size_t /*bytes*/) {
-            socket_.shutdown(BoostSocket::shutdown_send, error);
+            socket_.lowest_layer().shutdown(BoostSocket::shutdown_send, error);
             is_finished_ = true;
             discard(done);
         };
@@ -142,34 +136,13 @@ public:
 
 private:
     using Clock = std::chrono::steady_clock;
-    using Transfer = std::function<void(BoostError, std::size_t bytes)>;
-
-    template <class Handler>
-    static auto copyable(Handler handler) {
-        return [shared = std::make_shared<Handler>(std::move(handler))](auto... results) {
-            (*shared)(results...);
-        };
-    }
+    using Transfer = MeteredSocket::Transfer;
 
     void read(net::mutable_buffer buffer, Transfer done) {
-        if (socket_.is_open() && !intake_.has_room(Clock::now())) {
-            paused_read_ = [this, buffer, done = std::move(done)] { read(buffer, done); };
-            return;
-        }
-        Transfer counted = [this, done = std::move(done)](BoostError error, std::size_t bytes) {
-            charge(bytes);
-            done(error, bytes);
-        };
         if (tls_ && !is_finished_) {
-            tls_->async_read_some(buffer, std::move(counted));
+            tls_->async_read_some(buffer, std::move(done));
         } else {
-            socket_.async_read_some(buffer, std::move(counted));
-        }
-    }
-
-    void resume_reading() {
-        if (paused_read_) {
-            std::exchange(paused_read_, nullptr)();
+            socket_.async_read_some(buffer, std::move(done));
         }
     }
 
@@ -192,19 +165,12 @@ private:
              [this, done](BoostError error, std::size_t /*bytes*/) { error ? done() : discard(done); });
     }
 
-    void close_socket() {
-        BoostError gone;
-        socket_.close(gone);
-    }
-
-    BoostSocket socket_;
-    std::optional<net::ssl::stream<BoostSocket&>> tls_;
+    MeteredSocket socket_;
+    std::optional<net::ssl::stream<MeteredSocket&>> tls_;
     std::optional<BoostExecutor> worker_; ///< while it has the socket
     bool is_handed_back_ = false;         ///< for the worker alone
     bool is_finished_ = false;            ///< nothing more is written, or decrypted
 
-    Bucket intake_{limits::websocket_intake_rate, limits::websocket_intake_burst};
-    std::function<void()> paused_read_;
     std::array<char, 512> discarded_{};
 
     std::string writing_;

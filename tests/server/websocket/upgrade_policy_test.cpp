@@ -1,3 +1,4 @@
+#include "server/websocket/room.hpp"
 #include "server/websocket/upgrade_policy.hpp"
 #include "tests/support/playing.hpp"
 
@@ -88,6 +89,52 @@ TEST_CASE("X-Forwarded-For counts only behind a proxy, and only its last address
     CHECK(network_for(true, "192.0.2.1:4711") == "192.0.2.1");
     CHECK(network_for(true, "[2001:db8::1]:4711") == "20010db800000000");
     CHECK(network_for(true, "192.0.2.1,2001:db8::1") == "20010db800000000");
-    CHECK(network_for(true, "127.0.0.1, unknown") == "192.0.2.9");
-    CHECK(network_for(true, "") == "192.0.2.9");
+    CHECK(network_for(true, "127.0.0.1, nobody") == network_for(true, ""));
+}
+
+TEST_CASE("Clients that a proxy on loopback does not name share one allowance", "[websocket]") {
+    UpgradePolicy policy({.behind_proxy = true}, 2);
+    const auto status_for = [&](const std::string& header) {
+        WebSocketClient client = policy.accept({"127.0.0.1", 5000}, {}).value();
+        return policy.review({"/", true, false, "dGhlIHNhbXBsZSBub25jZQ==", {}, header}, client, {})
+            .value_or(UpgradeRefusal{101})
+            .status;
+    };
+    CHECK(status_for("") == 101);
+    CHECK(status_for("nobody") == 101);
+    CHECK(status_for("") == 429);
+    CHECK(status_for("192.0.2.1") == 101);
+}
+
+TEST_CASE("Handshakes have a total rate, which one address cannot use up", "[websocket]") {
+    UpgradePolicy policy({.behind_proxy = GENERATE(false, true)}, 1);
+    const auto connect_from = [&](const std::string& host) {
+        if (std::optional<WebSocketClient> client = policy.accept({host, 5000}, {})) {
+            policy.review({"/", true, false, "", {}, host}, *client, {});
+        }
+    };
+    for (int round = 0; round < 1000; ++round) {
+        connect_from("192.0.2.1");
+    }
+    std::uint32_t others = 0;
+    for (; others < 255 && policy.has_room({}); ++others) {
+        connect_from("198.51.100." + std::to_string(others));
+    }
+    CHECK(1 + others == limits::handshakes_per_second / 4);
+    CHECK(policy.has_room(Bucket::Time() + std::chrono::milliseconds(3)));
+}
+
+TEST_CASE("Idle connections leave descriptors for viewers, and viewers for the game", "[websocket]") {
+    CHECK(ConnectionRoom(1024).total == 768);
+    CHECK(ConnectionRoom(1024).idle == 256);
+    for (const ConnectionRoom room : {ConnectionRoom(1'000'000), ConnectionRoom(std::nullopt)}) {
+        CHECK(room.total == limits::websocket_connections);
+        CHECK(room.idle == limits::open_handshakes);
+    }
+}
+
+TEST_CASE("When waiting messages fill their shared room, each client still has its own", "[websocket]") {
+    CHECK(MessageRoom::has_place(true, MessageRoom::for_anyone, MessageRoom::shared - 1));
+    CHECK_FALSE(MessageRoom::has_place(true, MessageRoom::for_anyone, MessageRoom::shared));
+    CHECK(MessageRoom::has_place(false, 0, MessageRoom::shared));
 }

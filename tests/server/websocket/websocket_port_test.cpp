@@ -1,6 +1,6 @@
 // The WebSocket port on real sockets. Whatever other clients do, a good viewer beside them must lose nothing.
 #include "server/viewers/token.hpp"
-#include "server/websocket/listener.hpp"
+#include "server/websocket/websocket_port.hpp"
 #include "shared/platform/dtls/certificate.hpp"
 #include "shared/platform/this_process.hpp"
 #include "shared/simulation/text/bytes.hpp"
@@ -14,6 +14,7 @@
 
 #include <catch2/catch.hpp>
 
+#include <csignal>
 #include <deque>
 #include <future>
 
@@ -240,11 +241,58 @@ TEST_CASE("A flood of frames is read only at the limit's pace", "[websocket]") {
     watched.check_nothing_lost();
 }
 
+TEST_CASE("The padding of TLS records counts against what a client may send", "[websocket]") {
+    const Folder folder;
+    const WebSocketListener listener(
+        {"127.0.0.1", 0}, tls_websocket(folder), 1, ConnectionRoom(std::nullopt),
+        [](const auto& /*socket*/, const auto& /*client*/) { return WebSocketHandlers(); });
+    const auto began = std::chrono::steady_clock::now();
+    RawWebSocket socket(listener.url(), folder.path("site.pem"));
+    socket.upgrade().pad_records();
+    constexpr int records = 20;
+    for (int record = 0; record < records; ++record) {
+        socket.send(client_frame(ping_frame, ""));
+        socket.await_frame(pong_frame);
+    }
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - began;
+    // The last may be read on credit.
+    CHECK((records - 1) * 16'384 <=
+          limits::websocket_intake_burst + time.count() * limits::websocket_intake_rate);
+}
+
+TEST_CASE("What comes during a tick is bounded, and is all taken in the next turn", "[websocket]") {
+    asio::io_context io;
+    const Assets assets;
+    Distributor distributor(assets, {});
+    WebSocketPort port(io, plain_websocket, distributor);
+    const auto send_and_await = [](RawWebSocket& socket, const std::string& message, std::size_t copies) {
+        std::string frames;
+        for (std::size_t copy = 0; copy < copies; ++copy) {
+            frames += client_frame(binary_frame, message);
+        }
+        socket.send(frames + client_frame(ping_frame, ""));
+        socket.await_frame(pong_frame);
+    };
+    RawWebSocket viewer(port.url());
+    send_and_await(viewer.upgrade(), hello_datagram(1), 1);
+    io.poll();
+    RawWebSocket stranger(port.url());
+    constexpr std::size_t sent = 300;
+    send_and_await(stranger.upgrade(), "x", sent);
+    send_and_await(viewer, "x", sent);
+
+    constexpr std::size_t kept = MessageRoom::for_anyone + MessageRoom::for_a_viewer;
+    CHECK(port.counters().dropped == 2 * sent - kept);
+    io.poll_one();
+    CHECK(distributor.counters().bad_datagrams == kept);
+}
+
 TEST_CASE("A flood of silent connections pushes out its own oldest, and a viewer still gets in",
           "[websocket]") {
     raise_descriptor_limit();
     WatchedServer watched;
     const bool upgrades = GENERATE(false, true);
+    const auto began = std::chrono::steady_clock::now();
     std::deque<RawWebSocket> flood;
     RawWebSocket& oldest = flood.emplace_back(watched.url);
     if (upgrades) {
@@ -254,11 +302,13 @@ TEST_CASE("A flood of silent connections pushes out its own oldest, and a viewer
         flood.emplace_back(watched.url).send(upgrades ? upgrade_request() : "GET");
     }
     if (upgrades) {
-        CHECK_THAT(oldest.await_close(), Contains("newer connections need the room"));
+        CHECK_THAT(oldest.await_close(), StartsWith("1013") && Contains("newer connections need the room"));
     } else {
         await_end_of(oldest);
         CHECK(watched.server.stats().websocket.put_off == 1);
     }
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - began;
+    CHECK(flood.size() <= (time.count() + 0.25) * limits::handshakes_per_second);
     CHECK(WebViewer(watched.url).await_answer().frames != 0);
     flood.clear();
     watched.check_nothing_lost();
@@ -284,7 +334,8 @@ TEST_CASE("Clients that stall at any point are let go, and a slow reader's queue
     std::promise<std::weak_ptr<WebSocket>> opened;
     std::promise<std::string> closed;
     const WebSocketListener listener(
-        {"127.0.0.1", 0}, {}, 1, [&](const std::weak_ptr<WebSocket>& socket, const auto& /*client*/) {
+        {"127.0.0.1", 0}, {}, 1, ConnectionRoom(std::nullopt),
+        [&](const std::weak_ptr<WebSocket>& socket, const auto& /*client*/) {
             opened.set_value(socket);
             return WebSocketHandlers{{}, [&](const std::string& reason) { closed.set_value(reason); }};
         });
@@ -298,7 +349,7 @@ TEST_CASE("Clients that stall at any point are let go, and a slow reader's queue
     while (slow_end.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready &&
            offered < 100'000) {
         for (int count = 0; count < 100; ++count, ++offered) {
-            to_slow->send(datagram);
+            to_slow->send(datagram, true);
         }
     }
     REQUIRE(offered < 100'000);
@@ -310,7 +361,7 @@ TEST_CASE("Clients that stall at any point are let go, and a slow reader's queue
     await_end_of(silent);
     await_end_of(in_request);
     await_end_of(in_tls);
-    CHECK(in_frame.await_close() == "1008 no viewer has used this connection for 5 seconds");
+    CHECK(in_frame.await_close() == "1013 no viewer has used this connection for 5 seconds");
     watched.await_stats(
         [](const ServerStats& stats) { return stats.distributor.gaps == 1 && stats.connected == 1; });
     watched.check_nothing_lost();
@@ -322,7 +373,11 @@ TEST_CASE("With TLS, plain, abandoned and surplus handshakes fail alone", "[webs
     const WebSocketSettings tls = tls_websocket(folder);
     WatchedServer watched({.websocket = tls}, {.certificate = folder.path("site.pem")});
     CHECK_THAT(watched.url, StartsWith("wss://127.0.0.1:"));
+    RawWebSocket(watched.url).send(""); // as a load balancer checks a port
+    RawWebSocket(watched.url, folder.path("site.pem")).send("");
     CHECK_THAT(RawWebSocket(watched.url).ask(upgrade_request()), !Contains("HTTP"));
+    CHECK(WebViewer(watched.url, {.certificate = folder.path("site.pem")}).await_answer().frames != 0);
+    CHECK(watched.server.stats().websocket.faults == 1);
     for (int round = 0; round < 20; ++round) {
         RawWebSocket(watched.url, folder.path("site.pem")).send("GET");
     }
@@ -391,6 +446,19 @@ TEST_CASE("Behind a proxy, the limits on one address count the address that it n
     CHECK(WebViewer(url, {.headers = "X-Forwarded-For: 192.0.2.2\r\n"}).await_answer().frames != 0);
 }
 
+TEST_CASE("The program takes a wss:// address, and warns of a proxy that names no client",
+          "[programs][websocket]") {
+    const Folder folder;
+    tls_websocket(folder);
+    Process server({"sparkwire-server", "--listen", "127.0.0.1:0", "--public", "--websocket",
+                    "wss://127.0.0.1:0", "--websocket-certificate", folder.path("site.pem"),
+                    "--websocket-private-key", folder.path("key.pem"), "--websocket-proxy"});
+    const std::string url = "wss://" + server.await_line("listening on wss://");
+    RawWebSocket(url, folder.path("site.pem")).upgrade();
+    server.signal(SIGTERM);
+    CHECK_THAT(server.finish().err, Contains("has no address in X-Forwarded-For"));
+}
+
 TEST_CASE("A WebSocket port that would be unsafe or of no use does not open", "[websocket]") {
     const auto fault = [](const WebSocketSettings& websocket, bool spectators = false) {
         return error_of(
@@ -406,6 +474,10 @@ TEST_CASE("A WebSocket port that would be unsafe or of no use does not open", "[
     CHECK_THAT(fault({.listen = "127.0.0.1:0", .certificate = tls.certificate}),
                Contains("needs its private key"));
     CHECK_THAT(fault({.listen = "127.0.0.1:0", .origins = {"example.com"}}), Contains("is not an origin"));
+
+    CHECK_THAT(fault({.listen = "wss://127.0.0.1:0"}), Contains("wss:// with --websocket-certificate"));
+    tls.listen = "ws://127.0.0.1:0";
+    CHECK_THAT(fault(tls), Contains("wss:// with --websocket-certificate"));
 
     Certificate::generate().save(folder.path("keygen.pem"), folder.path("keygen.key"));
     CHECK_THAT(fault({"127.0.0.1:0", {}, folder.path("keygen.pem"), folder.path("keygen.key")}),
