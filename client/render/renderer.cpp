@@ -161,15 +161,14 @@ void Renderer::add_bloom(const DrawList& list, unsigned framebuffer) {
 }
 
 void Renderer::draw_batch(const DrawList& list, const Batch& batch, Output output) {
-    using Shape = SpriteVariant::Shape;
     const Material& material = material_at(list, batch.first);
     const bool is_box = material.is_decal() && uniforms_.depth_corner;
     const bool solid = writes_depth(batch.pass);
     const bool has_holes =
         !batch.model || material.has_details || (material.texture && batch.pass == DrawPass::solid);
-    const SpriteVariant variant{.shape = batch.model ? Shape::model
-                                         : is_box    ? Shape::decal
-                                                     : Shape::quad,
+    const SpriteVariant variant{.shape = batch.model ? SpriteVariant::Shape::model
+                                         : is_box    ? SpriteVariant::Shape::decal
+                                                     : SpriteVariant::Shape::quad,
                                 .output = output,
                                 .solid = solid && output != Output::shadow,
                                 .discards = output == Output::shadow || (solid && has_holes),
