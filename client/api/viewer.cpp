@@ -113,6 +113,9 @@ void Viewer::Parts::play(const std::string& effect, const Event& event, bool onc
     if (command.anchor || (target && target->anchor) || command.options->delay != 0) {
         throw Error(R"(a viewer plays its own effects at once and on entities, with no "delay" or "anchor")");
     }
+    if (event.target.anchor.number && !event.target.entity) {
+        throw Error(R"(a viewer knows no anchors, so a target that has an "anchor" needs an "entity" too)");
+    }
     Start start = stamp_start(command, local_effects.new_id(), 0, once);
     if (!local_effects.is_playing(effect, start)) {
         effects.set_tick_rate(playhead.tick_rate());

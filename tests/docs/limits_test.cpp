@@ -2,6 +2,7 @@
 #include "client/sources/own_meshes.hpp"
 #include "server/control/secret_file.hpp"
 #include "server/websocket/room.hpp"
+#include "shared/effects/meshes/mesh_sampling.hpp"
 #include "shared/protocol/log/chunk.hpp"
 #include "shared/protocol/wire/datagram.hpp"
 #include "shared/simulation/engine/version.hpp"
@@ -54,6 +55,8 @@ std::vector<ExpectedLimit> expected_limits() {
         {"voxels in a `.vox` file", limits::voxels},
         {"a particle's glTF or GLB file", limits::model_file_bytes},
         {"triangles in a particle's mesh, or in one that particles spawn on", limits::model_triangles},
+        {"tests of a line against a triangle, to fill all the meshes that an effect spawns inside",
+         most_crossing_tests},
         {"segments of a built-in mesh", limits::mesh_segments},
         {"a collider's OBJ, glTF or GLB file, and a glTF's buffers together", limits::mesh_file_bytes},
         {"triangles in a collider's mesh or heightfield", limits::mesh_triangles},

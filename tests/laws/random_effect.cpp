@@ -75,6 +75,9 @@ public:
             effect.merge(some({{"size", range(0.5, 4)}}, 0.7));
             effect.merge(motion_fields());
             effect.merge(look_fields());
+            if (effect.contains("model") && effect["model"].find("offset") != Text::npos) {
+                effect.erase("occlusion");
+            }
             effect.insert({{"lifetime", range(0.2, 1.2)},
                            {"velocity", R"({"spread": 3})"},
                            {"params", R"({"size": {"default": 1, "min": 0, "max": 3}, "dye": "#80ff40"})"}});

@@ -246,8 +246,16 @@ std::size_t DrawAdjuster::fit(Pools pools, std::size_t room) {
             continue;
         }
         PoolAdjustment& pool_adjustment = pool_adjustments_[number];
-        if (pools[number]->part().is_beam() && pool_adjustment.shown > room - shown) {
-            pool_adjustment.shown = pool_adjustment.end = 0; // a part of one would be a wrong shape
+        // A part of a beam would be a wrong shape, so beams go one at a time.
+        const Emitters& emitters = pools[number]->emitters();
+        for (std::uint32_t row = pools[number]->part().is_beam() ? emitters.rows() : 0;
+             pool_adjustment.shown > room - shown && row-- != 0;) {
+            if (emitters[row].id != 0 && !hides(number, row)) {
+                pool_adjustment.shown -= emitters[row].live;
+                pool_adjustment.adjustments.push_back({.hidden = true});
+                pool_adjustment.numbers.resize(emitters.rows());
+                pool_adjustment.numbers[row] = static_cast<std::uint32_t>(pool_adjustment.adjustments.size());
+            }
         }
         // The newest are at the end, and will be seen once there is room.
         while (pool_adjustment.shown > room - shown) {

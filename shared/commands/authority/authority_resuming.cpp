@@ -94,10 +94,12 @@ void Authority::note_emitter(const std::string& id) {
     failover_state_.write("emitter", id, [&] {
         Start start = running.start;
         start.audience = audiences_.note(running.live->audience);
-        return fmt::format(R"({},"anchor":{},"owner":{},"text":{},"left_behind":{:d}{})", entry_member(start),
-                           json_string(running.anchor), running.owner, json_string(running.text),
-                           running.is_left_behind,
-                           running.target ? R"(,"target":)" + json_string(*running.target) : "");
+        return fmt::format(
+            R"({},"anchor":{},"owner":{},"text":{},"left_behind":{:d}{})", entry_member(start),
+            json_string(running.anchor), running.owner, json_string(running.text), running.is_left_behind,
+            running.target ? R"(,"target":)" + json_string(*running.target)
+            : start.target ? R"(,"target_world":)" + json_string(running.command.world.value_or(start.world))
+                           : "");
     });
 }
 
@@ -264,6 +266,9 @@ void Authority::resume_emitters(const Frame& snapshot, const FailoverRecords& fa
         anchors_.at(running.anchor).followers.insert(id);
         if (const Json* target = record.find("target")) {
             running.target = target->text();
+        }
+        if (const Json* world = record.find("target_world")) {
+            running.command.world = world->text();
         }
         if (Anchor* target = target_of(running)) {
             target->aimers.insert(id);

@@ -56,10 +56,14 @@ std::size_t waiting_bytes(const Command& command) {
     return least_stored_size + std::visit(cases, command);
 }
 
-/// Null unless it is an event on an anchor.
-const std::string* anchor_of_event(const Command& command) {
+/// The anchors that an event is on, and that it aims at. Either may be null.
+std::array<const std::string*, 2> anchors_of_event(const Command& command) {
     const auto* event = std::get_if<EmitCommand>(&command);
-    return event != nullptr && event->anchor ? &*event->anchor : nullptr;
+    if (event == nullptr) {
+        return {};
+    }
+    const std::optional<GivenTarget>& target = event->options->target;
+    return {event->anchor ? &*event->anchor : nullptr, target && target->anchor ? &*target->anchor : nullptr};
 }
 
 } // namespace
@@ -121,9 +125,10 @@ Authority::Schedule::iterator Authority::list(Tick tick, Scheduled scheduled) {
         budget_,
         {.bytes = waiting_bytes(scheduled.command), .essential_particles = scheduled.essential_particles}};
     const auto listed = scheduled_.emplace(tick, std::move(scheduled));
-    if (const std::string* anchor = anchor_of_event(listed->second.command);
-        anchor != nullptr && listed->second.audience) {
-        delayed_[{*anchor, listed->second.number}] = listed;
+    for (const std::string* anchor : anchors_of_event(listed->second.command)) {
+        if (anchor != nullptr && listed->second.audience) {
+            delayed_[{*anchor, listed->second.number}] = listed;
+        }
     }
     return listed;
 }
@@ -135,8 +140,10 @@ Authority::Scheduled Authority::unlist(Schedule::iterator listed) {
     if ((reserved_[tick] -= takes_room(scheduled.command) ? 1 : 0) == 0) {
         reserved_.erase(tick);
     }
-    if (const std::string* anchor = anchor_of_event(scheduled.command)) {
-        delayed_.erase({*anchor, scheduled.number});
+    for (const std::string* anchor : anchors_of_event(scheduled.command)) {
+        if (anchor != nullptr) {
+            delayed_.erase({*anchor, scheduled.number});
+        }
     }
     failover_state_.erase("later", in_order(scheduled.number));
     return scheduled;
@@ -146,7 +153,9 @@ std::vector<Authority::Schedule::iterator> Authority::delayed_on(const std::stri
     std::vector<Schedule::iterator> events;
     for (auto event = delayed_.lower_bound({anchor, 0});
          event != delayed_.end() && event->first.first == anchor; ++event) {
-        events.push_back(event->second);
+        if (std::get<EmitCommand>(event->second->second.command).anchor == anchor) { // not only its target
+            events.push_back(event->second);
+        }
     }
     return events;
 }

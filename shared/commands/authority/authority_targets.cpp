@@ -1,4 +1,4 @@
-// Anchors as emitters' targets. A started emitter runs only while its target is in its world.
+// Emitters' targets. A started emitter runs only while its target is in its world.
 #include "shared/commands/authority/authority.hpp"
 #include "shared/commands/authority/confinement.hpp"
 #include "shared/simulation/text/wording.hpp"
@@ -32,8 +32,11 @@ Authority::Anchor* Authority::target_of(const Running& emitter) {
 }
 
 bool Authority::has_lost_target(const Running& emitter) const {
-    return emitter.target &&
-           (emitter.start.target->anchor == 0 || anchors_.at(*emitter.target).world != emitter.start.world);
+    const Start& start = emitter.start;
+    if (!emitter.target) {
+        return start.target && emitter.command.world.value_or(start.world) != start.world;
+    }
+    return start.target->anchor == 0 || anchors_.at(*emitter.target).world != start.world;
 }
 
 bool Authority::has_lost_target(const EmitCommand& event) const {

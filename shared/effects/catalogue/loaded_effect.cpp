@@ -37,6 +37,17 @@ bool has_essential_emitter(const Effect& effect) {
            std::ranges::any_of(effect.offspring, is_essential);
 }
 
+Bytes encode_within_limit(const CompiledEffect& effect) {
+    Bytes bytes = encode(effect);
+    if (bytes.size() > limits::asset_bytes) {
+        throw Error(
+            fmt::format("it compiles to {} bytes, but the limit is {}; meshes are the likely cause, so "
+                        "give them fewer triangles, or use them in fewer emitters",
+                        bytes.size(), limits::asset_bytes));
+    }
+    return bytes;
+}
+
 } // namespace
 
 void require_essential_bound(const CompiledEffect& effect) {
@@ -55,7 +66,7 @@ void require_essential_bound(const CompiledEffect& effect) {
 
 // Decoding it again holds our own compiler to the checks that every viewer will make.
 LoadedEffect::LoadedEffect(Effect given, std::uint32_t tick_rate)
-    : LoadedEffect(encode(compile(given, tick_rate)), {}) {
+    : LoadedEffect(encode_within_limit(compile(given, tick_rate)), {}) {
     list_textures(given, textures);
     model = std::make_shared<const Effect>(std::move(given));
 }

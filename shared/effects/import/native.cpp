@@ -201,7 +201,7 @@ private:
     }
 
     void read_emitter(Fields& fields, Effect& effect) {
-        const NativeReader reader{fields, library_, result_.warnings, uses_, effect};
+        const NativeReader reader{fields, library_, result_.warnings, uses_, work_, effect};
         read_native_birth(reader);
         read_native_beam(reader);
         read_native_life(reader);
@@ -255,6 +255,7 @@ private:
     Library& library_;
     Imported result_;
     VariableUses uses_;
+    ImportWork work_;
     std::vector<const Json*> open_; ///< the files that lead to the one being read
     std::size_t members_ = 0;
 };

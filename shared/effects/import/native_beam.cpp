@@ -29,6 +29,15 @@ Beam read_beam(const Json& json, const NativeValues& values) {
     fields.read("branch_angle", beam.branch_angle,
                 [&](const Json& angle) { return values.within(angle, 0, 180); });
     fields.refuse_unknown();
+    std::set<std::string> names;
+    for (const Expression& value :
+         {beam.sag, beam.noise, beam.wavelength, beam.speed, beam.branch_length, beam.branch_angle}) {
+        value.list_names(names);
+    }
+    if (names.contains("variable.particle_along") || names.contains("variable.particle_branch")) {
+        json.fail(R"(the fields of "beam" are for the whole beam, so they cannot read "v.particle_along" or )"
+                  R"("v.particle_branch")");
+    }
     return beam;
 }
 

@@ -6,7 +6,7 @@
 namespace sparkwire {
 namespace {
 
-Shape read_native_shape(const Json& json, const NativeValues& values, Library& library) {
+Shape read_native_shape(const Json& json, const NativeValues& values, const NativeReader& reader) {
     using Kind = Shape::Kind;
     Fields fields(json, "this shape");
     Shape shape{choose<Kind>(fields.need("type"), {{"point", Kind::point},
@@ -36,7 +36,7 @@ Shape read_native_shape(const Json& json, const NativeValues& values, Library& l
     }
     if (shape.kind == Kind::mesh) {
         values.read_amount(fields, "scale", shape.scale);
-        read_birth_mesh(fields.need("mesh"), library, shape);
+        read_birth_mesh(fields.need("mesh"), reader, shape);
     }
     if (const Json* size = shape.kind == Kind::box ? fields.find("size") : nullptr) {
         std::ranges::transform(values.vector(*size), shape.half_size.begin(),
@@ -163,7 +163,7 @@ void read_native_birth(const NativeReader& reader) {
     Birth& birth = reader.effect.birth;
     values.read_amount(fields, "lifetime", birth.lifetime);
     fields.read("shape", birth.shape,
-                [&](const Json& json) { return read_native_shape(json, values, reader.library); });
+                [&](const Json& json) { return read_native_shape(json, values, reader); });
     if (const Json* velocity = fields.find("velocity")) {
         read_velocity(*velocity, values, birth);
     }

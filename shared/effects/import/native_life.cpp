@@ -12,7 +12,10 @@ struct Changing {
     VectorExpression drag;
     Expression spin;
     VectorExpression axis_spin;
-    VectorExpression size;
+    // Its sides are `size` times `sides`. The form that is not in use holds copies of `unscaled`.
+    Expression unscaled = 1.0F;
+    Expression size = 0.2F;
+    VectorExpression sides{unscaled, unscaled, unscaled};
     Expression aspect = 1.0F;
     ColorExpression color{1.0F, 1.0F, 1.0F, 1.0F};
     Expression alpha = 1.0F;
@@ -30,7 +33,14 @@ struct Changing {
         if (const Json* json = fields.find("spin")) {
             read_spin(*json, values);
         }
-        values.read_axes(fields, "size", size, &NativeValues::amount);
+        if (const Json* json = fields.find("size")) {
+            values.read_axes(fields, "size", sides, &NativeValues::amount);
+            size = unscaled;
+            if (!is_for_each_axis(*json)) {
+                size = sides[0];
+                sides.fill(unscaled);
+            }
+        }
         values.read_amount(fields, "aspect", aspect);
         values.read(fields, "color", color, &NativeValues::color);
         values.read_fraction(fields, "alpha", alpha);
@@ -43,19 +53,33 @@ struct Changing {
     }
 
     std::vector<Expression*> all() {
-        return {&acceleration[0], &acceleration[1],
-                &acceleration[2], &gravity,
-                &drag[0],         &drag[1],
-                &drag[2],         &spin,
-                &axis_spin[0],    &axis_spin[1],
-                &axis_spin[2],    &size[0],
-                &size[1],         &size[2],
-                &aspect,          &color[0],
-                &color[1],        &color[2],
-                &color[3],        &alpha,
-                &brightness,      &glow,
-                &frame,           &occlusion,
-                &emissive,        &dissolve};
+        return {&acceleration[0],
+                &acceleration[1],
+                &acceleration[2],
+                &gravity,
+                &drag[0],
+                &drag[1],
+                &drag[2],
+                &spin,
+                &axis_spin[0],
+                &axis_spin[1],
+                &axis_spin[2],
+                &size,
+                &sides[0],
+                &sides[1],
+                &sides[2],
+                &aspect,
+                &color[0],
+                &color[1],
+                &color[2],
+                &color[3],
+                &alpha,
+                &brightness,
+                &glow,
+                &frame,
+                &occlusion,
+                &emissive,
+                &dissolve};
     }
 
     /// Each form replaces the other. One that is 0 already is left, so that a phase does not seem to change
@@ -94,7 +118,6 @@ void read_phases(const Json& json, const NativeValues& values, Changing& changin
             "math.max", is_time, operate("!=", until != nullptr ? values.value(*until) : 0.0F, 0.0F)));
 
         const bool has_one_drag = is_one_value(changing.drag) && is_one_value(own.drag);
-        const bool has_one_size = is_one_value(changing.size) && is_one_value(own.size);
         const Expression is_current =
             operate("==", Expression::variable("variable.particle_phase"), static_cast<float>(number));
         const std::array lists{base.all(), own.all(), changing.all()};
@@ -106,9 +129,6 @@ void read_phases(const Json& json, const NativeValues& values, Changing& changin
         }
         if (has_one_drag) {
             changing.drag.fill(Expression(changing.drag[0]));
-        }
-        if (has_one_size) {
-            changing.size.fill(Expression(changing.size[0]));
         }
     }
     // The end of the last phase is the end of the particle.
@@ -271,6 +291,21 @@ void read_drawn_form(const NativeReader& reader) {
     }
 }
 
+void set_size(const Changing& changing, Look& look) {
+    look.aspect = changing.aspect;
+    look.height = changing.size;
+    if (changing.sides[0].is(changing.unscaled)) {
+        return;
+    }
+    // The width is worked out first, and keeps the size for the others, so that a range is drawn only once.
+    const Expression size = Expression::variable("temp.size of all sides");
+    const Expression kept(
+        {.kind = Expression::Kind::assignment, .operands = {changing.size}, .name = size->name});
+    look.width = operate("*", operate("*", kept, changing.sides[0]), changing.aspect);
+    look.height = operate("*", size, changing.sides[1]);
+    look.depth = operate("*", size, changing.sides[2]);
+}
+
 /// From 0 to 1 as `distance` goes from 0 to `length`, and 1 throughout if that is 0.
 Expression faded(const Expression& distance, const Expression& length) {
     constexpr float tiny = 1e-9F;
@@ -290,7 +325,6 @@ void read_native_life(const NativeReader& reader) {
 
     Changing changing{.glow = lights_itself(fields) ? 1.0F : 0.0F};
     changing.drag.fill(Expression());
-    changing.size.fill(0.2F);
     read_sheet(fields, values, look.sheet.emplace(), changing.frame);
     changing.read(fields, values);
     if (const Json* phases = fields.find("phases")) {
@@ -304,12 +338,7 @@ void read_native_life(const NativeReader& reader) {
     motion.added_spin = changing.spin;
     reader.effect.orientation.spin = changing.axis_spin;
     read_native_orientation(reader);
-    look.height = changing.size[1];
-    if (!is_one_value(changing.size)) {
-        look.width = operate("*", changing.size[0], changing.aspect);
-        look.depth = changing.size[2];
-    }
-    look.aspect = changing.aspect;
+    set_size(changing, look);
     look.color.stops = {{0, changing.color}};
     look.alpha = changing.alpha;
     look.brightness = changing.brightness;

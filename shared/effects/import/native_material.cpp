@@ -115,6 +115,9 @@ public:
                     [](const Json& n) { return n.whole(1, limits::tail_segments); });
         fields.read("width", look.tail.width[0], number_from(0));
         fields.read("end_width", look.tail.width[1], number_from(0));
+        for (float& width : look.tail.width) {
+            width /= look_.model_scale; // which the particle's height includes
+        }
         const auto read_tint = [this](const Json& color) { return tint(color); };
         fields.read("color", look.tail.tint[0], read_tint);
         std::copy_n(look.tail.tint[0].begin(), 3, look.tail.tint[1].begin());
@@ -127,7 +130,11 @@ public:
     [[nodiscard]] Tint plain_tint(const Material& material) const {
         Tint product = Material().plain_tint;
         const auto multiply = [&](const Asset& texture) {
-            const Tint average = average_color(decode_png(*texture.bytes));
+            std::map<ContentHash, Tint>& averages = reader_.work.average_colors;
+            if (!averages.contains(texture.hash)) {
+                averages.emplace(texture.hash, average_color(decode_png(*texture.bytes)));
+            }
+            const Tint& average = averages.at(texture.hash);
             for (std::size_t i = 0; i < product.size(); ++i) {
                 product[i] = static_cast<std::uint8_t>(product[i] * average[i] / 255);
             }
@@ -224,6 +231,8 @@ void check_material(const NativeReader& reader) {
            "a decal cannot have a model or a tail, or be a ribbon");
     refuse("decal", material.is_decal() && material.blend == Blend::distort, "a decal cannot distort");
     refuse("tail", look.tail && material.ribbon, "the points of a ribbon cannot have tails");
+    refuse("model", look.model_scale != 1 && !look.occlusion.is_zero(),
+           R"(a mesh that reaches beyond its "size" cannot have "occlusion"; give that to another emitter)");
     const auto warn = [&](const char* key, bool is_unused, const char* wanted) {
         if (const Json* json = reader.fields.find(key); json != nullptr && is_unused) {
             reader.warnings.push_back(

@@ -97,16 +97,40 @@ Double3 mesh_reach(const ParticleMesh& mesh, const Json& json) {
     return reach;
 }
 
+/// A renderer projects a texture onto a mesh that has no uvs as if the mesh were fitted. If it is not, this
+/// gives it the uvs that it would then have.
+void keep_fitted_projection(ParticleMesh& mesh) {
+    ParticleMesh fitted = mesh;
+    fitted.fit();
+    const Double3 low_gap = fitted.box().low - mesh.box().low;
+    const Double3 high_gap = fitted.box().high - mesh.box().high;
+    if (dot(low_gap, low_gap) + dot(high_gap, high_gap) < 1e-10) {
+        return;
+    }
+    for (std::size_t i = 0; i < fitted.corners.size(); ++i) {
+        const auto corner = [&](std::size_t n) {
+            return Double3::of(fitted.corners[i - i % 3 + n].position);
+        };
+        const Double3 normal = cross(corner(1) - corner(0), corner(2) - corner(0));
+        const Double3 lean = highest(normal, Double3() - normal);
+        const auto [x, y, z] = fitted.corners[i].position;
+        const float across = lean.x > lean.z ? (normal.x > 0 ? -z : z) : (normal.z > 0 ? x : -x);
+        mesh.attributes.uvs.push_back(lean.y >= std::max(lean.x, lean.z) ? std::array{x, z}
+                                                                         : std::array{across, -y});
+    }
+}
+
 } // namespace
 
-void read_birth_mesh(const Json& json, Library& library, Shape& shape) {
+void read_birth_mesh(const Json& json, const NativeReader& reader, Shape& shape) {
     const FloatMode mode;
-    const ParticleMesh mesh = read_any_mesh(json, library, false);
+    const ParticleMesh mesh = read_any_mesh(json, reader.library, false);
     const Double3 reach = mesh_reach(mesh, json);
     shape.extent = static_cast<float>(std::sqrt(dot(reach, reach)));
     try {
         shape.table = std::make_shared<const std::vector<LookupRow>>(
-            shape.surface ? surface_table(mesh.corners) : volume_table(mesh.corners));
+            shape.surface ? surface_table(mesh.corners)
+                          : volume_table(mesh.corners, reader.work.crossing_tests));
     } catch (const Error& error) {
         json.fail(error.what());
     }
@@ -121,6 +145,9 @@ void read_native_model(const NativeReader& reader) {
     Look& look = reader.effect.look;
     ParticleMesh mesh = read_any_mesh(*json, reader.library, true);
     const Double3 reach = mesh_reach(mesh, *json);
+    if (mesh.attributes.uvs.empty()) {
+        keep_fitted_projection(mesh);
+    }
     look.model_scale = static_cast<float>(2 * std::max({0.5, reach.x, reach.y, reach.z}));
     mesh.transform({}, look.model_scale);
     const AlignedBox box = mesh.box();

@@ -4,6 +4,8 @@
 #include "shared/effects/import/imported.hpp"
 #include "shared/effects/import/variable_uses.hpp"
 
+#include <map>
+
 namespace sparkwire {
 
 /// When a field is worked out. Only one that is worked out every tick can follow a particle's life.
@@ -86,12 +88,19 @@ inline Expression operate(std::string_view function, Expression a, Expression b)
     return Expression::call(function, {std::move(a), std::move(b)});
 }
 
+/// What keeps the work for one effect small, however many emitters it has.
+struct ImportWork {
+    std::size_t crossing_tests = 0;             ///< so far, to fill its meshes
+    std::map<ContentHash, Tint> average_colors; ///< by texture
+};
+
 /// What the parts of the importer share while they read one emitter.
 struct NativeReader {
     Fields& fields;
     Library& library;
     Warnings& warnings;
     VariableUses& uses;
+    ImportWork& work;
     Effect& effect;
     NativeValues once{When::once, warnings, &library, &uses};
     NativeValues each_tick{When::every_tick, warnings, &library, &uses};
@@ -106,7 +115,7 @@ Reaction read_trigger(Fields& fields, const NativeReader& reader);
 std::string read_sound(const Json& json);
 
 /// The mesh that particles are born on or in.
-void read_birth_mesh(const Json& json, Library& library, Shape& shape);
+void read_birth_mesh(const Json& json, const NativeReader& reader, Shape& shape);
 
 void read_native_birth(const NativeReader& reader);
 void read_native_model(const NativeReader& reader);

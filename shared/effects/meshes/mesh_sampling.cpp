@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <optional>
 
 namespace sparkwire {
@@ -64,6 +65,8 @@ struct ProjectedTriangle {
         cross(corners[1] - corners[0], corners[2] - corners[0]).z; ///< doubled; negative from behind
     AlignedBox box = AlignedBox::between(corners[0], corners[1]) | AlignedBox{corners[2], corners[2]};
 
+    [[nodiscard]] int side() const { return area > 0 ? 1 : -1; }
+
     /// The point numbered `n` of a sequence that covers it evenly (Roberts's R2).
     [[nodiscard]] Double3 point(std::size_t n) const {
         const auto share = [&](double step) {
@@ -95,31 +98,64 @@ struct ProjectedTriangle {
     }
 };
 
-/// How far the mesh is solid along z from a point of one of its triangles. None if the line goes through a
-/// hole in the mesh.
-std::optional<double> chord_length(const std::vector<ProjectedTriangle>& triangles,
-                                   const ProjectedTriangle& own, const Double3& from) {
-    const double rounding = 1e-9 * (std::abs(own.box.low.z) + std::abs(own.box.high.z));
-    int winding = 0;
-    int total = 0;
-    std::optional<double> next;
-    for (const ProjectedTriangle& triangle : triangles) {
-        if (const std::optional<double> z = &triangle == &own ? from.z : triangle.crossing(from)) {
-            const int side = triangle.area > 0 ? 1 : -1;
-            total += side;
+/// A line along z from a point of a triangle, which learns how far the mesh is solid from there.
+class ChordLine {
+public:
+    ChordLine(const ProjectedTriangle& own, std::size_t number)
+        : own_(&own), from_(own.point(number)),
+          rounding_(1e-9 * (std::abs(own.box.low.z) + std::abs(own.box.high.z))), winding_(own.side()),
+          total_(own.side()) {}
+
+    [[nodiscard]] const Double3& from() const { return from_; }
+
+    /// `triangle` is in the same list as its own.
+    void meet(const ProjectedTriangle& triangle) {
+        if (const std::optional<double> z = &triangle != own_ ? triangle.crossing(from_) : std::nullopt) {
+            total_ += triangle.side();
             // Of triangles that coincide, only the last may begin the chord.
-            if (std::abs(*z - from.z) <= rounding ? &triangle <= &own : *z < from.z) {
-                winding += side;
+            if (std::abs(*z - from_.z) <= rounding_ ? &triangle < own_ : *z < from_.z) {
+                winding_ += triangle.side();
             } else {
-                next = std::min(*z, next.value_or(*z));
+                next_ = std::min(*z, next_.value_or(*z));
             }
         }
     }
-    return total != 0 ? std::nullopt : std::optional(winding != 0 && next ? *next - from.z : 0);
+
+    /// Once it has met every triangle in its way. None if it goes through a hole in the mesh.
+    [[nodiscard]] std::optional<double> length() const {
+        return total_ != 0 ? std::nullopt : std::optional(winding_ != 0 && next_ ? *next_ - from_.z : 0);
+    }
+
+private:
+    const ProjectedTriangle* own_;
+    Double3 from_;
+    double rounding_;
+    int winding_;
+    int total_;
+    std::optional<double> next_;
+};
+
+/// Each triangle meets only the lines within its own span of x.
+void cross_lines(const std::vector<ProjectedTriangle>& triangles, std::vector<ChordLine>& lines,
+                 std::size_t& tests) {
+    const auto x_of = [](const ChordLine* line) { return line->from().x; };
+    std::vector<ChordLine*> by_x;
+    std::ranges::transform(lines, std::back_inserter(by_x), [](ChordLine& line) { return &line; });
+    std::ranges::sort(by_x, {}, x_of);
+    for (const ProjectedTriangle& triangle : triangles) {
+        const auto first = std::ranges::lower_bound(by_x, triangle.box.low.x, {}, x_of);
+        const auto end = std::ranges::upper_bound(by_x, triangle.box.high.x, {}, x_of);
+        tests += static_cast<std::size_t>(end - first);
+        if (tests > most_crossing_tests) {
+            throw Error("this effect's meshes take too long to fill; give them fewer triangles, use them in "
+                        R"(fewer emitters, or give "surface": true)");
+        }
+        std::for_each(first, end, [&](ChordLine* line) { line->meet(triangle); });
+    }
 }
 
 /// Returns how many lines went through a hole.
-std::size_t add_chords(const Mesh& mesh, std::size_t cycles, WeightedRows& rows) {
+std::size_t add_chords(const Mesh& mesh, std::size_t cycles, WeightedRows& rows, std::size_t& tests) {
     std::vector<ProjectedTriangle> triangles;
     double area = 0;
     for (std::size_t first = 0; first < mesh.size(); first += 3) {
@@ -129,18 +165,21 @@ std::size_t add_chords(const Mesh& mesh, std::size_t cycles, WeightedRows& rows)
         }
     }
     const double area_each = area / lines_per_axis;
-    std::size_t leaks = 0;
-    std::size_t line = 0;
+    std::vector<ChordLine> lines;
     double covered = 0;
     for (const ProjectedTriangle& triangle : triangles) {
-        for (covered += std::abs(triangle.area); (static_cast<double>(line) + 0.5) * area_each < covered;
-             ++line) {
-            const Double3 from = triangle.point(line);
-            const std::optional<double> length = chord_length(triangles, triangle, from);
-            const Double3 to = from + Double3{0, 0, length.value_or(0)};
-            rows.add(length.value_or(0) * area_each, {cycled(from, 3 - cycles), cycled(to, 3 - cycles)});
-            leaks += length ? 0 : 1;
+        covered += std::abs(triangle.area);
+        while ((static_cast<double>(lines.size()) + 0.5) * area_each < covered) {
+            lines.emplace_back(triangle, lines.size());
         }
+    }
+    cross_lines(triangles, lines, tests);
+    std::size_t leaks = 0;
+    for (const ChordLine& line : lines) {
+        const std::optional<double> length = line.length();
+        const Double3 to = line.from() + Double3{0, 0, length.value_or(0)};
+        rows.add(length.value_or(0) * area_each, {cycled(line.from(), 3 - cycles), cycled(to, 3 - cycles)});
+        leaks += length ? 0 : 1;
     }
     return leaks;
 }
@@ -160,11 +199,11 @@ std::vector<LookupRow> surface_table(const Mesh& mesh) {
     return rows.take();
 }
 
-std::vector<LookupRow> volume_table(const Mesh& mesh) {
+std::vector<LookupRow> volume_table(const Mesh& mesh, std::size_t& tests) {
     WeightedRows rows;
     std::size_t leaks = 0;
     for (std::size_t cycles = 0; cycles < 3; ++cycles) {
-        leaks += add_chords(mesh, cycles, rows);
+        leaks += add_chords(mesh, cycles, rows, tests);
     }
     if (rows.total() == 0 || leaks > lines_per_axis / 10) { // a small hole does little harm
         throw Error(R"(the mesh is not closed, so it has no inside; close it, or give "surface": true)");

@@ -178,10 +178,16 @@ void Interest::find_candidates(const History& history, const std::optional<World
 }
 
 std::optional<const AudienceChange*> Interest::entrance(const TrackedEmitter& tracked) const {
-    if (tracked.history.audience_changes.empty() && tracked.history.start.audience.is_everyone()) {
-        return nullptr;
-    }
-    return sparkwire::entrance(tracked.history, [this](const Audience& audience) { return is_in(audience); });
+    const EmitterHistory& history = tracked.history;
+    const std::optional<const AudienceChange*> change =
+        history.audience_changes.empty() && history.start.audience.is_everyone()
+            ? nullptr
+            : sparkwire::entrance(history, [this](const Audience& audience) { return is_in(audience); });
+    // A viewer that comes in with the stop would see no particle, but would learn where the target was.
+    const bool comes_with_stop =
+        change && (*change != nullptr ? history.stop == (*change)->tick
+                                      : history.stop == history.since && !history.checkpoint);
+    return history.start.target && comes_with_stop ? std::nullopt : change;
 }
 
 bool Interest::is_in(const Audience& audience) const {

@@ -2,6 +2,7 @@
 
 #include "shared/simulation/engine/random.hpp"
 #include "shared/simulation/text/limits.hpp"
+#include "shared/simulation/timeline/way_distance.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -20,6 +21,15 @@ constexpr double leeway = 1.25;
 
 std::uint64_t excess(std::uint64_t count, std::uint64_t cap) {
     return count - std::min(count, cap);
+}
+
+/// From the eye to the emitter, or to the nearest point on the way to its target.
+double distance_to_emitter(const Pool& pool, std::uint32_t row, const Place& eye) {
+    const Place& place = pool.emitters()[row].place;
+    if (!pool.part().has_target()) {
+        return std::sqrt(place.squared_distance(eye));
+    }
+    return std::sqrt(squared_distance_to_way(place, pool.emitters().aim(row).target, eye));
 }
 
 } // namespace
@@ -148,10 +158,9 @@ void Budget::gather(Pools pools, const Place& eye) {
                 missing += emitter.account.missing *= static_cast<float>(surviving);
                 const double demand = emitter.live + double{emitter.account.missing} + emitter.due;
                 const double crowd = emitters.crowd(row);
-                claims_.push_back(
-                    {&emitter, pool.get(), demand, crowd,
-                     std::min<double>(std::max(demand, crowd), emitter_cap(*pool)),
-                     1 / (1 + std::sqrt(emitter.place.squared_distance(eye)) / halving_distance)});
+                claims_.push_back({&emitter, pool.get(), demand, crowd,
+                                   std::min<double>(std::max(demand, crowd), emitter_cap(*pool)),
+                                   1 / (1 + distance_to_emitter(*pool, row, eye) / halving_distance)});
                 if (pool->has_kin()) {
                     kin_.push_back(emitter.root);
                 }
@@ -216,8 +225,11 @@ void Budget::share_out(Group group, double capacity, const Quota& quota) {
         nearness += claim->nearness;
     }
     for (Claim* claim : group) {
-        if (const double share = capacity * claim->nearness / std::max(nearness, claim->nearness);
-            share < claim->allowance) {
+        double share = capacity * claim->nearness / std::max(nearness, claim->nearness);
+        if (claim->pool->part().is_beam()) { // whole points, and both ends or neither
+            share = capacity < 2 ? 0 : std::max(std::floor(share), 2.0);
+        }
+        if (share < claim->allowance) {
             claim->allowance = share;
             claim->cause = quota.cause;
         }
@@ -228,8 +240,10 @@ void Budget::share_out(Group group, double capacity, const Quota& quota) {
 
 void Budget::admit(Claim& claim) const {
     Emitter& emitter = *claim.emitter;
-    if (const double wanted = std::max(claim.demand, claim.crowd);
-        policy_ == Policy::thin && claim.allowance < wanted) {
+    if (claim.pool->part().is_beam()) { // credit would change its shape in every tick
+        emitter.admitted = static_cast<std::uint32_t>(std::min<double>(emitter.admitted, claim.allowance));
+    } else if (const double wanted = std::max(claim.demand, claim.crowd);
+               policy_ == Policy::thin && claim.allowance < wanted) {
         const double credit = emitter.account.credit + emitter.due * claim.allowance / wanted;
         const double earned = std::floor(credit);
         emitter.account.credit = static_cast<float>(credit - earned);
@@ -268,9 +282,12 @@ void Budget::fit(const Quota& quota, Pools pools, Tick now) {
         if (asked <= room) {
             return;
         }
-        // Cut each in proportion. Who gains from the rounding changes with every tick.
-        std::uint64_t carried = scramble(now) % asked;
+        // Cut each in proportion. Who gains from the rounding changes with every tick, but not among beams,
+        // which would flicker.
+        std::uint64_t carried_by_beams = 0;
+        std::uint64_t carried_by_others = scramble(now) % asked;
         for (Claim* claim : group) {
+            std::uint64_t& carried = claim->pool->part().is_beam() ? carried_by_beams : carried_by_others;
             carried += claim->emitter->admitted * room;
             if (const auto kept = static_cast<std::uint32_t>(carried / asked);
                 kept != claim->emitter->admitted) {

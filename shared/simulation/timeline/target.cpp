@@ -1,6 +1,7 @@
 #include "shared/simulation/timeline/target.hpp"
 
 #include "shared/simulation/engine/version.hpp"
+#include "shared/simulation/timeline/way_distance.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,7 +17,7 @@ Place way_to_target(const Place& emitter, const Place& target) {
     return Place::nearest({way.coordinate(0) * share, way.coordinate(1) * share, way.coordinate(2) * share});
 }
 
-bool is_near_way(const Place& emitter, const Place& target, const Place& place, double blocks) {
+double squared_distance_to_way(const Place& emitter, const Place& target, const Place& place) {
     const Place way = way_to_target(emitter, target);
     const Place apart = place - emitter;
     double projection = 0;
@@ -29,7 +30,11 @@ bool is_near_way(const Place& emitter, const Place& target, const Place& place, 
         const double across = apart.coordinate(axis) - share * way.coordinate(axis);
         squared += across * across;
     }
-    return squared <= blocks * blocks;
+    return squared;
+}
+
+bool is_near_way(const Place& emitter, const Place& target, const Place& place, double blocks) {
+    return squared_distance_to_way(emitter, target, place) <= blocks * blocks;
 }
 
 } // namespace sparkwire

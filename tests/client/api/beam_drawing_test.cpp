@@ -169,3 +169,21 @@ TEST_CASE("A viewer plays a beam to a place by itself", "[beam][prediction]") {
     viewer.advance(std::chrono::milliseconds(160));
     check_places(viewer, {});
 }
+
+TEST_CASE("A viewer refuses a target that has only an anchor", "[beam][prediction]") {
+    Match match;
+    const AnchorHandle patient = match.server.anchor({.at = {5, 0, 0}});
+    CHECK_THROWS_WITH(match.viewer.emit("beam", {.target = {.anchor = patient}}),
+                      Catch::Contains(R"(needs an "entity")"));
+}
+
+TEST_CASE("A picture with no room for every beam leaves out whole ones", "[beam][budget]") {
+    const Scene scene({{"e", three_beads}, {"dot", R"({"burst": 1})"}},
+                      R"({"tick":0,"op":"start","id":"a","effect":"e","target":[8,0,0]}
+                         {"tick":0,"op":"start","id":"b","effect":"e","target":[0,0,8]})");
+    Viewer viewer(scene.script(), {.caps = {.particles = 6}, .effects = {scene.folder().path()}});
+    viewer.seek(2);
+    CHECK(places_of(viewer).size() == 6);
+    viewer.emit("dot", {});
+    CHECK(places_of(viewer).size() == 3 + 1);
+}

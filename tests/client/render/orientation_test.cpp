@@ -47,3 +47,18 @@ TEST_CASE_METHOD(EffectFixture, "a built-in mesh shows its texture upright and u
     CHECK((at(-0.3, middle + 0.4) == red && at(0.3, middle + 0.4) == green));
     CHECK((at(-0.3, middle - 0.4) == blue && at(0.3, middle - 0.4) == white));
 }
+
+TEST_CASE_METHOD(EffectFixture, "a mesh's offset does not move its texture over it", "[render]") {
+    paint("quarters.png", 2, {{255, 0, 0, 255}, {0, 255, 0, 255}, {0, 0, 255, 255}, {255, 255, 255, 255}});
+    view = {.eye = {0, 0, 9}, .height = 12};
+    const std::string rotation = GENERATE("[0, 0, 0]", "[0, 90, 0]", "[0, 180, 0]");
+    const auto quarters_at = [&](double rise) {
+        show(
+            R"({"burst": 1, "size": 4, "texture": "quarters.png", "filter": "pixel", "lighting": "none", "rotation": )" +
+            rotation + R"(, "model": {"type": "cube", "offset": [0, )" + std::to_string(rise / 4) + ", 0]}}");
+        return std::array{at(-1, rise + 1), at(1, rise + 1), at(-1, rise - 1), at(1, rise - 1)};
+    };
+    const std::array centred = quarters_at(0);
+    CHECK(std::ranges::is_permutation(centred, std::array{red, green, blue, white}));
+    CHECK(quarters_at(2) == centred);
+}

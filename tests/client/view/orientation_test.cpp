@@ -1,6 +1,7 @@
 // Which way particles face, as the draw list has them. Expected axes come from Rodrigues's formula.
 #include "client/view/draw/list_maker.hpp"
 #include "shared/simulation/world/double3.hpp"
+#include "tests/support/match.hpp"
 #include "tests/support/playing.hpp"
 
 #include <catch2/catch.hpp>
@@ -176,6 +177,17 @@ TEST_CASE("A turning particle follows its anchor all the way round, between tick
                    with_attitude(own, 20, 20 * half_ticks, 0));
     }
     CHECK(oriented_sprites(effect, R"("anchor":"a")", 6, script)[0].position[0] == Approx(-1)); // 2 cos(240)
+}
+
+TEST_CASE("A turning mesh turns with its drawn entity", "[orientation][placing]") {
+    const Scene scene(
+        {{"e", R"({"burst": 1, "model": "cube", "attached": "turning", "rotation": [0, 0, 30]})"}},
+        R"({"tick":0,"op":"move","id":"a","at":[0,0,0],"yaw":20,"entity":1}
+                         {"tick":0,"op":"emit","effect":"e","anchor":"a"})");
+    Viewer viewer(scene.script(), {.effects = {scene.folder().path()}});
+    viewer.seek(2.5);
+    viewer.place(1, {.yaw = 110, .pitch = 40});
+    check_axes(sprites_of(viewer).at(0), with_attitude(world_axes, 40, 110, 30));
 }
 
 TEST_CASE("A particle that faces a surface lies on the one that it was born on, and then on the one that it "

@@ -1,4 +1,6 @@
 // What commands do to an emitter's target, and who sees it.
+#include "shared/commands/script/script.hpp"
+#include "shared/simulation/history/feed.hpp"
 #include "tests/support/network.hpp"
 
 #include <catch2/catch.hpp>
@@ -116,6 +118,63 @@ TEST_CASE("A beam runs only while both of its ends are in one world", "[beam]") 
     CHECK(ends_at(below, 10) == BeamEnds{{4, 0, 0}, {1, 2, 3}});
     CHECK(ends_at(below, 12) == BeamEnds{{4, 0, 0}, {5, 2, 3}});
     CHECK(below.at(13).at(0).size[1] == 3);
+}
+
+TEST_CASE("A delayed beam is cancelled by its target's release, whatever takes that name", "[beam]") {
+    const auto plays_after = [](const std::string& command) {
+        return !Playing(ray_effect, two_players + R"({"tick":1,"op":"stop","id":"zap"}
+            {"tick":1,"op":"emit","effect":"ray","target":"b","delay":0.5}
+            {"tick":5,"id":"b","op":)" + command +
+                                        R"(}
+            {"tick":6,"op":"move","id":"b","at":[3,0,0]})")
+                    .at(11)
+                    .empty();
+    };
+    CHECK(!plays_after(R"("release")"));
+    CHECK(plays_after(R"("remove")"));
+}
+
+TEST_CASE("A target that is a place stays in its world", "[beam]") {
+    const std::string script = R"({"tick":0,"op":"move","id":"a","at":[0,0,0]}
+        {"tick":0,"op":"start","id":"zap","effect":"ray","anchor":"a","target":[8,0,0]}
+        {"tick":0,"op":"emit","effect":"ray","anchor":"a","target":[9,0,0],"delay":0.35}
+        {"tick":5,"op":"move","id":"a","at":[1,0,0],"world":"cave"}
+        {"tick":10,"op":"move","id":"a","at":[2,0,0],"world":""})";
+    CHECK(Playing(ray_effect, script, watching_from({}, "cave")).counts(11) ==
+          std::vector<std::size_t>(12, 0));
+    Playing above(ray_effect, script);
+    CHECK(above.at(9).empty());
+    CHECK(ends_at(above, 10) == BeamEnds{{2, 0, 0}, {8, 0, 0}});
+}
+
+TEST_CASE("A burst measures the way to its target from its anchor", "[beam]") {
+    const Scene scene({}, R"({"tick":0,"op":"move","id":"a","at":[9000,0,0]}
+        {"tick":0,"op":"start","id":"zap","effect":"beam","anchor":"a","target":[9008,0,0]}
+        {"tick":1,"op":"burst","id":"zap"})");
+    Catalogue catalogue({}, default_tick_rate);
+    CHECK(Script::load(scene.script()).dry_run(catalogue).empty());
+}
+
+TEST_CASE("A viewer that joins a beam's audience in the tick of its stop is not told of it",
+          "[beam][privacy]") {
+    const std::string stop = R"({"tick":5,"op":"stop","id":"zap"})";
+    const std::string show = R"({"tick":5,"op":"audience","id":"zap","to":"everyone"})";
+    const int begins = GENERATE(0, 5);
+    const bool stops_first = GENERATE(false, true);
+    const Scene scene(
+        ray_effect,
+        fmt::format(
+            R"({{"tick":{},"op":"start","id":"zap","effect":"ray","target":[8,0,0],"to":{{"viewers":["zed"]}}}}
+        {}
+        {})",
+            begins, stops_first ? stop : show, stops_first ? show : stop));
+    const Timeline timeline(scene.source(), 8);
+    History history(timeline.source->assets());
+    Feed feed({.viewer = "ana"}, 32);
+    for (const Frame& frame : timeline.frames) {
+        history.record(frame);
+        CHECK(feed.next(history, nullptr).entries.empty());
+    }
 }
 
 TEST_CASE("Starting a beam again changes its target with no gap, and a burst has the same target", "[beam]") {

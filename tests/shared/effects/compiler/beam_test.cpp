@@ -142,6 +142,50 @@ TEST_CASE("A beam refuses the fields that would move its points", "[beam]") {
                Catch::Contains(R"(:1:14: a "beam" places its own points, so it cannot have "gravity")"));
 }
 
+TEST_CASE("A beam's own fields cannot read the variables of its points", "[beam]") {
+    CHECK_THAT(error_of([] { Playing(R"({"beam": {"noise": "v.particle_along"}})"); }),
+               Catch::Contains(":1:10:") && Catch::Contains(R"(cannot read "v.particle_along")"));
+}
+
+TEST_CASE("Under a budget, each beam has the same points in every tick", "[beam][budget]") {
+    const auto policy = GENERATE(Policy::thin, Policy::drop_new, Policy::evict_oldest);
+    const std::uint32_t cap = GENERATE(5U, 14U);
+    CAPTURE(policy, cap);
+    std::string script;
+    for (int i = 0; i < 3; ++i) {
+        script +=
+            fmt::format(
+                R"({{"tick":0,"op":"start","id":"{0}","effect":"e","at":[0,{0},0],"target":[8,0,0]}})", i) +
+            "\n";
+    }
+    Playing playing({{"e", R"({"beam": {"segments": 8}})"}}, script,
+                    {.caps = {.particles = cap, .policy = policy}});
+    const auto points_at = [&](Tick tick) {
+        std::map<Id, int> counts;
+        for (const Particle& point : playing.at(tick)) {
+            ++counts[point.emitter];
+        }
+        return counts;
+    };
+    const std::map<Id, int> first = points_at(0);
+    CHECK(first.size() >= 2);
+    for (Tick tick = 1; tick < 10; ++tick) {
+        CHECK(points_at(tick) == first);
+    }
+}
+
+TEST_CASE("A beam that ends at the viewer gets as much of a budget as one that begins there",
+          "[beam][budget]") {
+    Playing playing({{"e", R"({"beam": {"segments": 30}})"}},
+                    R"({"tick":0,"op":"emit","effect":"e","target":[64,0,0]}
+                       {"tick":0,"op":"emit","effect":"e","at":[64,0,0],"target":[0,0,0]})",
+                    {.location = WorldLocation(), .caps = {.particles = 20}});
+    const std::vector<Particle> points = playing.at(1);
+    CHECK(
+        2 * static_cast<std::size_t>(std::ranges::count(points, points.at(0).emitter, &Particle::emitter)) ==
+        points.size());
+}
+
 TEST_CASE("A budget leaves a beam whole, or a coarser trunk with both ends, or nothing", "[beam][budget]") {
     const auto policy = GENERATE(Policy::thin, Policy::drop_new, Policy::evict_oldest);
     const std::uint32_t cap = GENERATE(1U, 5U, 16U, 30U, 45U);

@@ -1,4 +1,6 @@
 // Births from a ring, a cone and a mesh. Each expected share is a ratio of areas or of volumes.
+#include "shared/effects/meshes/mesh_sampling.hpp"
+#include "shared/effects/meshes/round_meshes.hpp"
 #include "shared/simulation/world/double3.hpp"
 #include "tests/support/playing.hpp"
 
@@ -137,4 +139,23 @@ TEST_CASE("A mesh with no inside or no area is refused as a shape", "[shapes]") 
                                             "v 0 0 0\nf 1 1 1");
                }),
                Contains("no area"));
+}
+
+TEST_CASE("An effect whose meshes are too large to send is refused", "[shapes]") {
+    std::string emitters = R"({"burst": 1})";
+    for (int i = 0; i < 27; ++i) {
+        emitters += R"(, {"burst": 1, "shape": {"type": "mesh", "surface": true,
+                         "mesh": {"type": "sphere", "segments": 128}}})";
+    }
+    CHECK_THAT(error_of([&] { Playing(R"({"emitters": [)" + emitters + "]}"); }),
+               Contains("effect.json") && Contains("meshes are the likely cause"));
+}
+
+TEST_CASE("Filling a mesh tests each line against few of its triangles, up to a limit", "[shapes]") {
+    const Mesh sphere = sphere_mesh({.segments = 64}).corners;
+    std::size_t tests = 0;
+    const std::size_t chords = volume_table(sphere, tests).size();
+    CHECK(tests < chords * (sphere.size() / 3) / 10);
+    tests = most_crossing_tests - tests / 2;
+    CHECK_THROWS_WITH(volume_table(sphere, tests), Contains("too long to fill"));
 }

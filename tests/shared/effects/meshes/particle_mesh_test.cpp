@@ -167,3 +167,25 @@ TEST_CASE("A mesh that cannot be used is refused with its place and the cause", 
     CHECK_THAT(error_of([] { obj_model("", R"({"type": "cube", "offset": [1e38, 0, 0]})"); }),
                Contains("within 500000 blocks"));
 }
+
+TEST_CASE("A mesh's offset changes no tail's width, and no ball of occlusion", "[meshes]") {
+    const std::string standing =
+        R"({"burst": 1, "size": 3, "model": {"type": "cube", "offset": [0, 0.5, 0]}, )";
+    Playing playing(standing + R"("tail": {"width": 0.5}})");
+    const float height = playing.at(0).at(0).size[1];
+    CHECK(height * playing.simulation().pools()[0]->part().tail.value().width[0] == 1.5F);
+    CHECK_THAT(error_of([&] { Playing(standing + R"("occlusion": 1})"); }),
+               Catch::Contains(R"(cannot have "occlusion")"));
+}
+
+TEST_CASE("A range of sizes is one draw for all sides, even if a phase gives three", "[meshes]") {
+    Playing playing(
+        R"({"burst": 5, "model": "cube", "size": [0.1, 0.5], "phases": [{"for": 0.2}, {"size": [1, 2, 3]}]})");
+    const std::vector<Particle> early = playing.at(0);
+    CHECK(early.at(0).size != early.at(1).size);
+    for (const Particle& cube : early) {
+        CHECK((cube.size[0] == cube.size[1] && cube.size[0] == cube.depth));
+    }
+    const Particle later = playing.at(10).at(0);
+    CHECK((later.size == std::array{1.0F, 2.0F} && later.depth == 3));
+}
