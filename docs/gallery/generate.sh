@@ -29,10 +29,27 @@ stream() {
     done
 }
 
-# Prints the scene that shows $name, and sets the tick to draw.
+# courtyard AT DISTANCE [PITCH]: the level of that scene, with the camera looking at one place in it.
+courtyard() {
+    echo '{"tick":0,"op":"block","name":"air","light":0.6}'
+    echo '{"tick":0,"op":"collider","id":"level","mesh":"courtyard.obj"}'
+    camera=(--at "$1" --distance "$2" --pitch "${3:-15}")
+}
+
+# robot AT [YAW]
+robot() { echo "{\"tick\":0,\"op\":\"collider\",\"id\":\"$1\",\"mesh\":\"robot.obj\",\"at\":[$1],\"yaw\":${2:--90}}"; }
+
+# shots X Y Z NORMAL: an old hit, which shows its mark, and a new one beside it. X is in tenths.
+shots() {
+    tick=42 && courtyard "$1e-1,$2,$3" 2.8
+    emit 0 "$(($1 + 5))e-1,$2,$3" "\"normal\":[$4]"
+    emit 39 "$(($1 - 3))e-1,$2,$3" "\"normal\":[$4]"
+}
+
+# Prints the scene that shows $name, and sets the tick to draw and the camera's options.
 stage() {
     local i
-    tick=30
+    tick=30 camera=()
     case $name in
     classic:bubble | classic:suspended)
         echo '{"tick":0,"op":"block","name":"water","color":"#3f76e430","boxes":[],"medium":"water"}'
@@ -91,25 +108,43 @@ stage() {
     fireworks | glitter) tick=21 && emit 0 0,8,0 ;;
     rocket) tick=38 && emit 0 0,0,0 && emit 26 5,0,0 ;;
     confetti) tick=24 && ground && emit 0 0,0.2,0 ;;
+    muzzle_flash) tick=0 && courtyard 0.9,1.2,0 3.2 && robot 0,0,0 && emit 0 0.9,1.2,0.45 '"yaw":-90' ;;
+    tracer) tick=4 && courtyard 0,1.2,0 9 && for i in 0 1 2; do emit $i "-7,1.$((4 * i)),1"; done ;;
+    casing) tick=80 && courtyard 0,0.3,0 2.2 25 && for i in {0..26}; do emit $((3 * i)) -1.3,0.5,-0.2; done ;;
+    impact) shots -47 1.5 -6.35 0,0,1 ;;
+    impact_metal | impact_sparks) shots -36 1.5 -6.35 0,0,1 ;;
+    impact_wood) shots -10 0.7 -3.35 0,0,1 ;;
+    impact_dirt) shots -64 0.7 -3.6 0,1,0 ;;
+    impact_water) shots 70 0.15 4.4 0,1,0 ;;
+    impact_*) shots -76 1.5 -6.5 0,0,1 ;;
+    grenade) tick=5 && courtyard 0,1.6,1 9 && emit 0 0,0,1 ;;
+    smoke_screen) tick=70 && courtyard 0,1.4,1 9 && start 0,0,1 ;;
+    beam | lightning_arc) courtyard 0,1.2,1 8 && robot -3,0,1 && robot 3,0,1 90 && start -2.1,1.2,1.45 '"target":[2.6,1.2,1]' ;;
+    shield) tick=45 && courtyard 0,1.1,0 4.5 && robot 0,0,0 && emit 0 0,1.1,0 ;;
+    slash) tick=2 && courtyard 0.3,1.1,0 5.5 30 && robot 0,0,0 && emit 0 0,1.2,0 '"yaw":-130,"roll":-15' ;;
+    portal) courtyard 3.6,2,-3.2 5.5 && start 3.6,2.1,-3.2 ;;
+    heat_haze) courtyard -1,1.3,-3 4 && start -1,0,-2.5 ;;
+    healing_aura) tick=50 && courtyard 0,0.9,0 4.5 22 && robot 0,0,0 && start 0,0,0 ;;
     *) tick=90 && start 0,0,0 ;;
     esac
 }
 
-# section TITLE PATTERN TEXT: draws the effects whose names match, and prints their table.
+# section TITLE PATTERN TEXT [EXCEPT]: draws the effects whose names match PATTERN and not EXCEPT, and prints their table.
 section() {
     local name tick picture caption
     printf '\n## %s\n\n%s\n\n| picture | effect |\n| --- | --- |\n' "$1" "$3"
     for name in $names; do
-        [[ $name =~ $2 ]] || continue
+        [[ $name =~ $2 && ! $name =~ ${4:-^$} ]] || continue
         picture=${name/:/-}.jpg
         stage >"$scratch/scene.jsonl"
-        "$sparkwire" render "$scratch/scene.jsonl" --tick "$tick" --size 640x480 -o "$scratch/picture.png"
+        "$sparkwire" render "$scratch/scene.jsonl" --tick "$tick" "${camera[@]}" --size 640x480 -o "$scratch/picture.png"
         convert "$scratch/picture.png" -resize 50% -strip -sampling-factor 1x1 -quality 85 "$picture"
         caption=$(sed -n '1s|^// ||p' "../../effects/${name/://}.json")
         echo "| ![$name](../gallery/$picture) | [\`$name\`](../../effects/${name/://}.json)<br>${caption:?$name has no comment} |"
     done
 }
 
+combat='^(beam|casing|grenade|healing_aura|heat_haze|impact.*|lightning_arc|muzzle_flash|portal|shield|slash|smoke_screen|tracer)$'
 rm -f ./*.jpg
 # shellcheck disable=SC2016 # the backticks are Markdown's
 {
@@ -119,7 +154,10 @@ Every built-in effect. `sparkwire view NAME` plays one, and [Effect files](effec
 `./dev gallery` writes this page and its pictures.'
     section Showpieces '^[^:]+$' \
         'A continuous effect, such as `fire`, runs from `start` to `stop`, or for a second after `emit`. A burst, such as
-`explosion`, plays once with either command.'
+`explosion`, plays once with either command.' "$combat"
+    section Combat "$combat" \
+        'Each of these has the parameter `size`, and most have `color`. `sparkwire view courtyard` plays them together, in the level
+that these pictures show. [Make combat effects](../guides/make-combat-effects.md) builds three of them from nothing.'
     section Classic '^classic:' \
         "The 35 particle types of Minecraft's console edition, with textures of our own. An event makes one particle, unless it
 gives a \`count\` or a \`pattern\`; most pictures show many events. The colours are in the

@@ -69,8 +69,8 @@ void add_rotation_options(CLI::App& app, Rotation& rotation) {
 void add_timeline_options(CLI::App& app, ServerSettings& settings) {
     CLI::Option* effects = add_effects(app, settings.effects);
     app.add_flag("--watch", settings.watch, "Reload effect files when they change")->needs(effects);
-    CLI::Option* script =
-        add_text(app, "--script", "FILE", settings.script, "A scene to play: a .jsonl file, or \"demo\"");
+    CLI::Option* script = add_text(app, "--script", "FILE", settings.script,
+                                   "A scene to play: a .jsonl file, \"demo\" or \"courtyard\"");
     CLI::Option* replay =
         add_text(app, "--replay", "FILE", settings.replay, "A log to broadcast")->excludes(effects, script);
     CLI::Option* record = add_text(app, "--record", "FILE", settings.record, "Write a log of the timeline");

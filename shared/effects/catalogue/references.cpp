@@ -94,6 +94,9 @@ Origin Catalogue::mesh_file(const Json& name) {
             return {*file, origin.root};
         }
     }
+    if (const BuiltinFile* file = find_builtin("meshes/" + name.text())) {
+        return {builtin_path(*file), builtin_root};
+    }
     name.fail("there is no model " + quote(name.text()) + " beside this file or in the folders of effects");
 }
 
