@@ -78,7 +78,9 @@ sparkwire_material DrawListing::listed(const Material& material) {
             .edge_color = {edge_color[0], edge_color[1], edge_color[2], edge_color[3]},
             .rim_color = {rim_color[0], rim_color[1], rim_color[2], rim_color[3]},
             .rim_alpha = {rim_alpha[0], rim_alpha[1]},
-            .rim_power = rim_power};
+            .rim_power = rim_power,
+            .ribbon = material.ribbon,
+            .essential = material.essential};
 }
 
 sparkwire_draw_list DrawListing::of(const DrawList& list) {

@@ -561,7 +561,8 @@ typedef struct sparkwire_sprite {
 /// More of a sprite, if its material `has_details`.
 typedef struct sparkwire_detail {
     /// A point of a quad, from (0, 0) at its top left to (1, 1), or a mesh's uv, is multiplied by `tiling`,
-    /// and `offset` is added. The fractional part of that is a place in the sprite's `uv`, and in the mask.
+    /// and `offset` is added. The fractional part of that is a place in the sprite's `uv`. A place in the
+    /// mask is found alike, but with no `tiling` unless the sprite is a link of a ribbon.
     float offset[2];
     float tiling[2];
     float next_cell[2]; ///< left and top of a flipbook's next frame
@@ -612,6 +613,8 @@ typedef struct sparkwire_material {
     uint8_t edge_color[4], rim_color[4];
     float rim_alpha[2]; ///< face-on and edge-on
     float rim_power;
+    int32_t ribbon;    ///< its sprites are the links of ribbons
+    int32_t essential; ///< they are an essential effect's, which a host should not hide or replace
 } sparkwire_material;
 
 /// In the order in which they are drawn. The first two write depth.

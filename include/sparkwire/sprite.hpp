@@ -49,7 +49,8 @@ struct Sprite {
 /// More of a sprite, for a material that `has_details`.
 struct SpriteDetail {
     /// A point of a quad, from (0, 0) at its top left to (1, 1), or a mesh's uv, is multiplied by `tiling`,
-    /// and `offset` is added. The fractional part of that is a place in the sprite's `uv`, and in the mask.
+    /// and `offset` is added. The fractional part of that is a place in the sprite's `uv`. A place in the
+    /// mask is found alike, but with no `tiling` unless the sprite is a link of a ribbon.
     std::array<float, 2> offset{};
     std::array<float, 2> tiling{1, 1};
     std::array<float, 2> next_cell{}; ///< left and top of a flipbook's next frame

@@ -161,7 +161,12 @@ void main() {
     float turned_alpha = mix(rim.x, rim.y, edge_on);
     float dissolve = next_frame_and_dissolve.w, edge_width = rim.w;
     if (dissolve > 0.0) {
-        float left = (mask.z != 0.0 ? whole_texel(mask, spot).r : 1.0) + edge_width - dissolve * (1.0 + edge_width);
+        Spot in_mask = plain;
+        in_mask.at = fract(plain.at + mapping.xy);
+        if (edge_and_mesh.w != 0.0) { // only its tiling tells where on a ribbon a link is
+            in_mask = spot;
+        }
+        float left = (mask.z != 0.0 ? whole_texel(mask, in_mask).r : 1.0) + edge_width - dissolve * (1.0 + edge_width);
         float share = left < edge_width ? (1.0 - left / edge_width) * edge_color.a : 0.0;
         if (left > 0.0 && dissolve < 1.0) {
             color = mix(color, edge_color.rgb * texel.a, share);

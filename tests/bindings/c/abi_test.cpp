@@ -66,11 +66,11 @@ TEST_CASE("The C structs keep their layout", "[capi]") {
                  &s.back, &s.aspect, &s.field_of_view, &s.nearest, &s.farthest, &s.height, &s.distance,
                  &s.blocks, &s.features, &s.pixels);
     CHECK_LAYOUT(sparkwire_material,
-                 "8 12 16 20 24 28 32 40 48 56 64 72 76 80 84 88 92 96 100 104 108 112 116 124 / 128",
+                 "8 12 16 20 24 28 32 40 48 56 64 72 76 80 84 88 92 96 100 104 108 112 116 124 128 132 / 136",
                  &s.texture, &s.blend, &s.smooth, &s.softness, &s.shading, &s.shadows, &s.mesh,
                  &s.vertex_count, &s.tag, &s.uvs, &s.normals, &s.two_sided, &s.has_details, &s.mask, &s.ramp,
                  &s.normal_map, &s.distortion, &s.decal_angle, &s.edge_width, &s.edge_emissive, &s.edge_color,
-                 &s.rim_color, &s.rim_alpha, &s.rim_power);
+                 &s.rim_color, &s.rim_alpha, &s.rim_power, &s.ribbon, &s.essential);
     CHECK_LAYOUT(sparkwire_draw_list, "8 16 24 32 40 48 52 56 60 64 / 72", &s.sprites, &s.order, &s.materials,
                  &s.batches, &s.lights, &s.sprite_count, &s.material_count, &s.batch_count, &s.light_count,
                  &s.details);

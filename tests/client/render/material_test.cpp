@@ -94,7 +94,7 @@ TEST_CASE_METHOD(EffectFixture, "A particle dissolves where its mask is darkest,
     background = blue;
     const std::string blend = GENERATE("alpha", "cutout");
     show(one_quad(
-        R"("mask": "m.png", "dissolve": 0.5, "color": "#00ff00", "edge": {"width": 0.4, "color": "#ff0000"}, "blend": ")" +
+        R"("mask": "m.png", "dissolve": 0.5, "tiling": [3, 3], "color": "#00ff00", "edge": {"width": 0.4, "color": "#ff0000"}, "blend": ")" +
         blend + '"'));
     // What is left is the mask + 0.4 - 0.5 * 1.4, and the edge's share is 1 - that / 0.4.
     CHECK_THAT(at(-1.5, 0), close_to(blue));
