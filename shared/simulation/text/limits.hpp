@@ -219,7 +219,8 @@ inline constexpr std::size_t kicks = 100'000;
 inline constexpr std::size_t websocket_connections = 20'000;
 inline constexpr std::size_t websocket_request_bytes = 16'384; ///< which may hold a site's cookies
 inline constexpr std::size_t websocket_backlog_bytes = 262'144;
-/// Bytes that a client may send besides its replies, and what each frame and each read counts beyond its own.
+/// Bytes that a client may send besides its replies, and what each message, control frame and read counts
+/// beyond its own.
 inline constexpr double websocket_intake_burst = 262'144;
 inline constexpr double websocket_intake_rate = 65'536;
 inline constexpr std::size_t websocket_frame_cost = 128;
