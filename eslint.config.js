@@ -4,5 +4,5 @@ import globals from "globals";
 export default [
     js.configs.recommended,
     { files: ["tests/**", "examples/web/check/**"], languageOptions: { globals: globals.nodeBuiltin } },
-    { files: ["examples/web/page/**", "examples/web/check/in_page.js"], languageOptions: { globals: globals.browser } },
+    { files: ["bindings/js/src/**", "examples/web/**"], languageOptions: { globals: globals.browser } },
 ];

@@ -1,10 +1,7 @@
+// All of `Viewer` that needs no file, socket or effect compiler. A browser has this file too.
 #include "client/api/viewer_parts.hpp"
-#include "client/sources/line_source.hpp"
-#include "client/sources/log_recorder.hpp"
-#include "client/sources/own_assets.hpp"
-#include "client/sources/source.hpp"
 #include "shared/commands/command_calls.hpp"
-#include "shared/platform/report.hpp"
+#include "shared/platform/warn.hpp"
 #include "shared/simulation/particles/digest.hpp"
 #include "shared/simulation/sight/occluders.hpp"
 
@@ -41,8 +38,9 @@ CostLimits cost_limits_for(double allowance) {
         throw Error(fmt::format("an allowance must be above 0 and at most {}, not {}",
                                 limits::viewer_allowance, allowance));
     }
+    const auto bytes = static_cast<std::uint64_t>(allowance * limits::viewer_bytes);
     return {static_cast<std::uint64_t>(allowance * limits::viewer_steps),
-            static_cast<std::size_t>(allowance * limits::viewer_bytes)};
+            static_cast<std::size_t>(std::min<std::uint64_t>(bytes, SIZE_MAX))};
 }
 
 double checked_rewind_seconds(double seconds) {
@@ -76,19 +74,15 @@ void check(const View& view, float aspect) {
 
 } // namespace
 
-Viewer::Parts::Parts(const ViewerSettings& settings, const Connect& connect)
-    : Parts(settings, connect, viewpoint_for(settings)) {}
-
-Viewer::Parts::Parts(const ViewerSettings& settings, const Connect& connect, const Viewpoint& viewpoint)
-    : textures(settings.textures), meshes(std::make_shared<OwnMeshes>(settings.shapes)),
-      playhead(connect({.viewpoint = viewpoint,
+Viewer::Parts::Parts(const ViewerSettings& settings, const Connect& connect, const Record& record)
+    : playhead(connect({.viewpoint = viewpoint_for(settings),
                         .persistent = true,
                         .token = settings.token,
                         .authorities = settings.authorities},
-                       meshes, line),
-               {.viewpoint = viewpoint,
+                       line),
+               {.viewpoint = viewpoint_for(settings),
                 .interpolate = true,
-                .record = settings.record ? record_to({*settings.record}) : nullptr,
+                .record = record,
                 .on_sound = !settings.on_sound ? Listener::Callback()
                                                : [this, play = settings.on_sound](const Sound& sound) {
                                                      local_effects.set_rewound(playhead.is_rewound());
@@ -102,26 +96,24 @@ Viewer::Parts::Parts(const ViewerSettings& settings, const Connect& connect, con
                 .on_cleared = [this] { local_effects.cancel_all(); },
                 .warn = warn,
                 .rewind_seconds = checked_rewind_seconds(settings.rewind_seconds)}),
-      effects(settings.effects, settings.archives, playhead.tick_rate(), assets, EffectTable::Narrowing::all_parameters), local_effects(settings.on_sound) {
-    report(effects.take_warnings());
-}
+      local_effects(settings.on_sound) {}
 
-void Viewer::Parts::play(const std::string& effect, const Event& event, bool once) {
-    EmitCommand command{effect};
-    apply_event(event, once, command);
-    const std::optional<GivenTarget>& target = command.options->target;
-    if (command.anchor || (target && target->anchor) || command.options->delay != 0) {
-        throw Error(R"(a viewer plays its own effects at once and on entities, with no "delay" or "anchor")");
+bool Viewer::Parts::play(const EmitCommand& command, bool once, const Resolve& resolve) {
+    if (!once && !command.prediction) {
+        throw Error(R"(an effect that a viewer starts needs a "key", to stop it by)");
     }
     if (event.target.anchor.number && !event.target.entity) {
         throw Error(R"(a viewer knows no anchors, so a target that has an "anchor" needs an "entity" too)");
     }
     Start start = stamp_start(command, local_effects.new_id(), 0, once);
-    if (!local_effects.is_playing(effect, start)) {
-        effects.set_tick_rate(playhead.tick_rate());
-        const std::shared_ptr<const Definition> definition = effects.resolve(command, start);
-        local_effects.play(effect, definition, start, playhead, entity_poses);
+    if (local_effects.is_playing(command.effect, start)) {
+        return true;
     }
+    const std::shared_ptr<const Definition> definition = resolve(start);
+    if (definition) {
+        local_effects.play(command.effect, definition, start, playhead, entity_poses);
+    }
+    return definition != nullptr;
 }
 
 void Viewer::Parts::seek(double tick, std::chrono::milliseconds patience) {
@@ -152,26 +144,7 @@ void Viewer::Parts::pass_time(double seconds) {
     }
 }
 
-Viewer::Viewer(const std::string& source, const ViewerSettings& settings)
-    : parts_(std::make_unique<Parts>(settings,
-                                     [&](const JoinSettings& join, const auto& meshes, Line& /*line*/) {
-                                         return open_source({.source = source,
-                                                             .effects = settings.effects,
-                                                             .join = join,
-                                                             .archives = settings.archives,
-                                                             .meshes = meshes});
-                                     })) {}
-
-Viewer::Viewer(const LineSettings& line, const ViewerSettings& settings)
-    : parts_(std::make_unique<Parts>(settings, [&](const JoinSettings& join, const auto& meshes, Line& end) {
-          return connect_by_line(line, join, own_assets(settings.effects, settings.archives, meshes), end);
-      })) {}
-
-Viewer::Viewer(Line server_end, const ViewerSettings& settings)
-    : parts_(std::make_unique<Parts>(settings,
-                                     [&](const JoinSettings& join, const auto& /*meshes*/, Line& /*line*/) {
-                                         return connect_in_process(std::move(server_end), join);
-                                     })) {}
+Viewer::Viewer(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 
 Viewer::~Viewer() = default;
 
@@ -256,37 +229,6 @@ void Viewer::set_caps(const Caps& caps) {
 void Viewer::place(std::uint64_t entity, const Pose& pose) {
     validate(MoveCommand{.at = checked_position(pose.at), .attitude = AttitudeChange::of(pose)});
     parts_->entity_poses.place(entity, pose);
-}
-
-void Viewer::define(const std::string& name, const EffectBuilder& effect) {
-    define(name, effect.amount().json());
-}
-
-void Viewer::define(const std::string& name, std::string_view json) {
-    parts_->effects.define(define_command(name, json));
-    preload(name);
-}
-
-void Viewer::add_shape(const ColliderGeometry& shape) {
-    parts_->meshes->add(shape);
-}
-
-void Viewer::preload(const std::string& effect) {
-    Start unused;
-    parts_->effects.set_tick_rate(tick_rate());
-    parts_->effects.resolve({effect}, unused);
-    parts_->effects.resolve({.effect = effect, .options = EmitOptions{.target = GivenTarget()}}, unused);
-}
-
-void Viewer::emit(const std::string& effect, const Event& event) {
-    parts_->play(effect, event, true);
-}
-
-void Viewer::start(const std::string& effect, const Event& event) {
-    if (!event.key) {
-        throw Error(R"(an effect that a viewer starts needs a "key", to stop it by)");
-    }
-    parts_->play(effect, event, false);
 }
 
 bool Viewer::stop(std::uint64_t key) {

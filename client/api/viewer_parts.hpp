@@ -1,25 +1,27 @@
-// What is behind a `Viewer`.
+// What is behind a `Viewer`, on every platform.
 #pragma once
 
-#include "client/sources/own_effects.hpp"
-#include "client/sources/own_meshes.hpp"
 #include "client/sources/texture_pack.hpp"
 #include "client/view/draw/list_maker.hpp"
 #include "client/view/prediction/local_effect_player.hpp"
+#include "shared/commands/command.hpp"
 #include "sparkwire/viewer.hpp"
 
 namespace sparkwire {
 
 struct Viewer::Parts {
     /// Opens the source, and sets the line if there is one.
-    using Connect =
-        std::function<std::unique_ptr<Source>(const JoinSettings&, const std::shared_ptr<OwnMeshes>&, Line&)>;
+    using Connect = std::function<std::unique_ptr<Source>(const JoinSettings&, Line&)>;
+    using Record = decltype(PlayheadSettings::record);
+    /// Sets the effect and the arguments of a start, and returns that effect. Null if there is none.
+    using Resolve = std::function<std::shared_ptr<const Definition>(Start&)>;
 
-    Parts(const ViewerSettings& settings, const Connect& connect);
-    Parts(const ViewerSettings& settings, const Connect& connect, const Viewpoint& viewpoint);
+    Parts(const ViewerSettings& settings, const Connect& connect, const Record& record = nullptr);
+    virtual ~Parts() = default;
 
-    /// Plays one of its own effects, stamped as the authority would.
-    void play(const std::string& effect, const Event& event, bool once);
+    /// Plays an effect on this viewer alone, stamped as the authority would. False if there is no such
+    /// effect.
+    bool play(const EmitCommand& command, bool once, const Resolve& resolve);
 
     /// As `Playhead::show`.
     void seek(double tick, std::chrono::milliseconds patience);
@@ -29,10 +31,8 @@ struct Viewer::Parts {
 
     TexturePack textures;
     Line line;
-    std::shared_ptr<OwnMeshes> meshes;
     Playhead playhead;
     Assets assets{&playhead.source().assets()};
-    OwnEffects effects;
     EntityPoses entity_poses;
     LocalEffectPlayer local_effects;
     DrawAdjuster adjuster;

@@ -1,9 +1,10 @@
 #include "client/render/atlas.hpp"
 
-#include "shared/platform/report.hpp"
+#include "shared/platform/warn.hpp"
 #include "shared/simulation/text/limits.hpp"
 
 #include <epoxy/gl.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
@@ -159,9 +160,9 @@ void Atlas::make_room(std::span<const Material> wanted) {
         return std::max(entry.second.texels.width, entry.second.texels.height);
     };
     Image& largest = std::ranges::max_element(entries_, {}, longer_side)->second.texels;
-    messages().warn(
+    warn(fmt::format(
         "the textures in view do not fit in {0}x{0} texels, so one of {1}x{2} is drawn at half that size",
-        side_, largest.width, largest.height);
+        side_, largest.width, largest.height));
     largest = halved(largest);
 }
 

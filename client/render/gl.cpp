@@ -66,18 +66,21 @@ std::array<GLenum, 3> layout_of(int format) {
 
 void attach(GLuint program, GLenum stage, const std::string& prelude, const std::string& source) {
     const GLuint shader = glCreateShader(stage);
-    const std::array<const char*, 4> pieces{"#version 330 core\n",
-                                            stage == GL_VERTEX_SHADER ? "#define VERTEX_STAGE\n" : "",
-                                            prelude.c_str(), source.c_str()};
+    const char* version =
+        epoxy_is_desktop_gl()
+            ? "#version 330 core\n"
+            : "#version 300 es\nprecision highp float; precision highp int; precision highp sampler2D;\n";
+    const std::array<const char*, 4> pieces{
+        version, stage == GL_VERTEX_SHADER ? "#define VERTEX_STAGE\n" : "", prelude.c_str(), source.c_str()};
     glShaderSource(shader, pieces.size(), pieces.data(), nullptr);
     glCompileShader(shader);
     glAttachShader(program, shader);
-    glDeleteShader(shader); // takes effect when the program goes
     GLint compiled = GL_FALSE;
+    std::array<char, 1024> log{};
     glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
+    glDeleteShader(shader); // takes effect when the program goes
     if (compiled == GL_FALSE) {
-        std::array<char, 1024> log{};
-        glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
         throw Error("the OpenGL driver cannot compile a shader: " + printable(log.data()));
     }
 }

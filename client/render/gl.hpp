@@ -30,8 +30,8 @@ private:
 /// columns are right, up and back, and `mat4 projection`.
 class Shader {
 public:
-    /// Each source is compiled as GLSL 3.30, after `prelude`. Throws an Error with the driver's message if it
-    /// rejects them.
+    /// Each source is compiled as GLSL 3.30 or GLSL ES 3.00, after `prelude`. Throws an Error with the
+    /// driver's message if it rejects them.
     Shader(const std::string& vertex_source, const std::string& fragment_source,
            const std::string& prelude = {});
 

@@ -72,6 +72,7 @@ std::size_t Renderer::draw(const DrawList& list, const Assets& assets, const Ren
 
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     uniforms_.viewport = target.viewport;
+    uniforms_.projection = target.projection;
     const Output color = target.hdr == Hdr::linear ? Output::linear : Output::srgb;
     draw_passes(list, DrawPass::blocks, DrawPass::solid, color, target);
     const bool blooms = target.hdr == Hdr::bloom && emits_light(list);

@@ -74,7 +74,8 @@ void SpriteBuffers::upload(const DrawList& list) {
     glBindBuffer(GL_ARRAY_BUFFER, sprites_.name());
     glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(list.sprites().size_bytes()), nullptr,
                  GL_STREAM_DRAW);
-    void* mapped = glMapBuffer(GL_ARRAY_BUFFER, GL_WRITE_ONLY);
+    void* mapped = glMapBufferRange(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(list.sprites().size_bytes()),
+                                    GL_MAP_WRITE_BIT);
     if (mapped == nullptr) {
         throw Error("the OpenGL driver has no room for " + std::to_string(list.sprites().size()) +
                     " sprites");
@@ -108,7 +109,9 @@ const gl::Object& SpriteBuffers::buffer_of(const Material& material) {
                      GL_STATIC_DRAW);
         GLintptr first = 0;
         for (const std::span<const std::byte> bytes : lists) {
-            glBufferSubData(GL_ARRAY_BUFFER, first, std::ssize(bytes), bytes.data());
+            if (!bytes.empty()) { // WebGL takes a size of 0 to mean all of memory
+                glBufferSubData(GL_ARRAY_BUFFER, first, std::ssize(bytes), bytes.data());
+            }
             first += std::ssize(bytes);
         }
     }

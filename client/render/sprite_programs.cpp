@@ -27,7 +27,8 @@ void set_depths(const gl::Shader& shader, const SpriteUniforms& uniforms) {
         projection[z] = uniforms.reversed_depth ? -projection[z] : projection[z];
         projection[z] = space.is_zero_to_one ? (projection[z] + projection[z + 1]) / 2 : projection[z];
     }
-    glUniformMatrix4fv(shader.uniform("projection"), 1, GL_FALSE, projection.data());
+    glUniformMatrix4fv(shader.uniform("projection"), 1, GL_FALSE,
+                       uniforms.projection.value_or(projection).data());
 
     const auto [low, high] = space.depth_range;
     const float scale = (space.is_zero_to_one ? 1.0F : 2.0F) / (high - low);

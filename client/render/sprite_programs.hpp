@@ -31,7 +31,8 @@ struct SpriteUniforms {
     bool reversed_depth = false;
     std::span<const Light> lights;
     const std::array<float, 16>* shadow_matrix = nullptr; ///< null if nothing casts shadows
-    std::optional<std::array<int, 2>> depth_corner; ///< the pixel of the scene's first depth, if it is known
+    std::optional<std::array<int, 2>> depth_corner;  ///< the pixel of the scene's first depth, if it is known
+    std::optional<std::array<float, 16>> projection; ///< as in `RenderTarget`
 };
 
 class SpritePrograms {

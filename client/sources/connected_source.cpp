@@ -1,6 +1,5 @@
 #include "client/sources/connected_source.hpp"
 
-#include "client/sources/remote_server.hpp"
 #include "shared/platform/content.hpp"
 
 namespace sparkwire {

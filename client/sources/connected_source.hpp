@@ -1,11 +1,14 @@
 // A source that is a server, however its datagrams travel.
 #pragma once
 
-#include "client/sources/source.hpp"
+#include "client/view/source.hpp"
 
 #include <condition_variable>
 
 namespace sparkwire {
+
+/// It cannot be guessed.
+ConnectionId random_connection();
 
 /// Safe from any thread.
 class ConnectedSource : public Source {

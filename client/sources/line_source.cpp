@@ -32,9 +32,9 @@ struct SourceHandle {
 
 class CarriedSource : public LineSource {
 public:
-    CarriedSource(const JoinSettings& settings, std::unique_ptr<AssetCache> cache,
+    CarriedSource(const std::string& server, const JoinSettings& settings, std::unique_ptr<AssetCache> cache,
                   std::shared_ptr<SourceHandle> source_handle)
-        : LineSource("the server", settings, std::move(cache)), source_handle_(std::move(source_handle)) {
+        : LineSource(server, settings, std::move(cache)), source_handle_(std::move(source_handle)) {
         source_handle_->source = this;
     }
 
@@ -121,7 +121,16 @@ std::unique_ptr<Source> connect_by_line(const LineSettings& size, JoinSettings s
                                         std::unique_ptr<AssetCache> cache, Line& line) {
     auto end = std::make_unique<ViewerLine>(size);
     settings.line_bytes = end->datagram_bytes;
-    auto source = std::make_unique<CarriedSource>(settings, std::move(cache), end->source_handle);
+    auto source =
+        std::make_unique<CarriedSource>("the server", settings, std::move(cache), end->source_handle);
+    line = Line(std::move(end));
+    return source;
+}
+
+std::unique_ptr<Source> connect_by_socket(const std::string& server, const JoinSettings& settings,
+                                          Line& line) {
+    auto end = std::make_unique<ViewerLine>(LineSettings());
+    auto source = std::make_unique<CarriedSource>(server, settings, nullptr, end->source_handle);
     line = Line(std::move(end));
     return source;
 }

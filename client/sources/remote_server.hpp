@@ -1,6 +1,7 @@
 // What it takes to call a server. Include it from source files only.
 #pragma once
 
+#include "client/sources/connected_source.hpp"
 #include "client/sources/dialer.hpp"
 #include "shared/platform/address.hpp"
 
@@ -41,8 +42,5 @@ private:
     std::vector<asio::ip::address> hosts_;
     DtlsCaller caller_;
 };
-
-/// It cannot be guessed.
-ConnectionId random_connection();
 
 } // namespace sparkwire

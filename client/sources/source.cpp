@@ -1,6 +1,7 @@
 #include "client/sources/source.hpp"
 
 #include "client/sources/file_kind.hpp"
+#include "client/sources/log_source.hpp"
 #include "client/sources/network_source.hpp"
 #include "client/sources/own_assets.hpp"
 #include "shared/commands/command_json.hpp"
@@ -10,8 +11,6 @@
 #include "shared/platform/report.hpp"
 #include "shared/recording/log_file.hpp"
 #include "shared/simulation/text/number.hpp"
-
-#include <thread>
 
 namespace sparkwire {
 namespace {
@@ -57,45 +56,6 @@ std::unique_ptr<Source> open_script(Script script, std::shared_ptr<Catalogue> ca
     return std::make_unique<ScriptSource>(std::move(script), std::move(catalogue), settings.seed.value_or(0),
                                           lone);
 }
-
-class LogSource : public Source {
-public:
-    LogSource(const fs::path& path, bool follow) : log_(read_log(path)), follow_(follow) {}
-
-    [[nodiscard]] std::unique_ptr<Source> reread() const override {
-        return std::make_unique<LogSource>(*log_.where().file, follow_);
-    }
-    [[nodiscard]] Opening opening() const override { return log_.opening(); }
-    [[nodiscard]] const Assets& assets() const override { return log_.assets(); }
-    [[nodiscard]] bool ended() const override { return ended_; }
-    [[nodiscard]] bool damaged() const override { return log_.damaged(); }
-
-    std::optional<Frame> next(std::chrono::milliseconds patience) override {
-        std::optional<Frame> frame = log_.next();
-        if (!frame && !log_.closed() && follow_) {
-            std::this_thread::sleep_for(std::min(patience, follow_interval));
-            return std::nullopt;
-        }
-        const bool was_ended = std::exchange(ended_, !frame);
-        if (ended_ && !was_ended && !log_.closed() && !damaged()) {
-            warn(log_.where().describe("the log is unfinished: it is still being written, or was cut short"));
-        }
-        return frame;
-    }
-
-    bool skip_to(Tick tick) override {
-        const bool skipped = log_.skip_to(tick);
-        ended_ = ended_ && !skipped;
-        return skipped;
-    }
-
-private:
-    static constexpr std::chrono::milliseconds follow_interval{50};
-
-    LogReader log_;
-    bool follow_;
-    bool ended_ = false;
-};
 
 bool is_address(const std::string& source) {
     return source.find("://") != std::string::npos;
@@ -176,7 +136,7 @@ std::unique_ptr<Source> open_source(const SourceSettings& settings) {
     }
     if (kind == FileKind::log) {
         warn_of_unused(settings);
-        return std::make_unique<LogSource>(source, settings.follow);
+        return play_log([source] { return read_log(source); }, settings.follow);
     }
     if (kind == FileKind::script || Script::is_builtin(source)) {
         return open_script(Script::load(source), catalogue_for(settings), settings, false);

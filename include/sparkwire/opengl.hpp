@@ -1,6 +1,7 @@
 // Particles for a game that draws with OpenGL 3.3.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -41,6 +42,9 @@ struct RenderTarget {
     bool blocks_only_hide = false;
     bool reversed_depth = false; ///< depth is 1 at the view's `nearest`, and 0 at its `farthest`
     Hdr hdr = Hdr::none;
+    /// The host's own, such as one that is off centre, in place of `projection_matrix`. It is used as it is,
+    /// so it must already reverse any depth. The list's view must take in all that it shows.
+    std::optional<std::array<float, 16>> projection;
 };
 
 /// Needs a current context for all its life, and does not mind whose: it leaves the state as it was.

@@ -173,8 +173,13 @@ public:
     [[nodiscard]] double sight(const Position& from, const Position& to) const;
 
 private:
+    friend class BrowserViewer;
     friend class OpenGlRenderer;
     struct Parts;
+    struct NativeParts;
+
+    explicit Viewer(std::unique_ptr<Parts> parts);
+    NativeParts& native_parts();
 
     std::unique_ptr<Parts> parts_;
 };

@@ -65,6 +65,10 @@ spdlog::logger& messages() {
     return *current_logger();
 }
 
+void warn(const std::string& warning) {
+    messages().warn("{}", warning);
+}
+
 std::shared_ptr<spdlog::logger> send_messages_to(std::shared_ptr<spdlog::logger> logger) {
     return std::exchange(current_logger(), std::move(logger));
 }

@@ -2,6 +2,7 @@
 // alone.
 #pragma once
 
+#include "shared/platform/warn.hpp"
 #include "sparkwire/error.hpp"
 
 #include <spdlog/spdlog.h>
@@ -16,10 +17,6 @@ std::shared_ptr<spdlog::logger> send_messages_to(std::shared_ptr<spdlog::logger>
 
 /// In place of spdlog's `set_pattern`. Each message is made `printable`, whoever forgot to.
 void set_text_pattern(spdlog::logger& logger, const std::string& pattern);
-
-inline void warn(const std::string& warning) {
-    messages().warn("{}", warning);
-}
 
 inline void report(const Warnings& warnings) {
     for (const std::string& warning : warnings) {

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 # A header that ends in .h counts as the system's unless it is listed here, so a new one cannot slip through.
-libraries='(epoxy|flatbuffers|hwy|nats|openssl|prometheus|sparkwire|spdlog|fmt|toml\+\+)/|imgui|(png|tiny_\w+|turbojpeg|utf8proc|zip|zlib|zstd)\.h'
+libraries='(emscripten|epoxy|flatbuffers|GLES3|hwy|nats|openssl|prometheus|sparkwire|spdlog|stb|fmt|toml\+\+)/|imgui|(png|tiny_\w+|turbojpeg|utf8proc|zip|zlib|zstd)\.h'
 standard_c='(assert|errno|float|inttypes|limits|math|std(arg|bool|def|int|io|lib)|string)\.h'
 header="^\s*#\s*include\s*<(csignal>|epoxy/(egl|glx|wgl)\.h>|(?!$libraries|$standard_c)[^>]+\.h>)"
 # The standard headers declare these too, though they are not C++.

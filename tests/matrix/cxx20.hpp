@@ -1,5 +1,5 @@
-// Debian 12's Emscripten has libc++ 13, which lacks these parts of C++20. The matrix includes this in each
-// file.
+// Debian 12's Emscripten has libc++ 13, which lacks these parts of C++20. The matrix and the npm
+// package include this in each file.
 #pragma once
 
 #include <range/v3/algorithm.hpp>
@@ -9,6 +9,7 @@
 #include <compare>
 #include <memory>
 #include <optional>
+#include <string>
 
 namespace std {
 
@@ -25,6 +26,10 @@ template <class T, size_t count>
 constexpr auto operator<=>(const array<T, count>& a, const array<T, count>& b) {
     const auto [first, second] = mismatch(a.begin(), a.end(), b.begin());
     return first == a.end() ? strong_ordering::equal : *first <=> *second;
+}
+
+inline strong_ordering operator<=>(const string& a, const string& b) {
+    return a.compare(b) <=> 0;
 }
 
 template <class T>

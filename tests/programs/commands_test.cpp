@@ -75,6 +75,7 @@ TEST_CASE("The scalar path gives the same trace, and another seed a different on
     const std::string usual = command(trace).out;
     CHECK(lines_of(usual).size() == 121);
     CHECK(command(trace, {{"SPARKWIRE_SIMD=scalar"}}).out == usual);
+    CHECK(command(trace, {{"SPARKWIRE_SIMD=sse4"}}).out == usual);
     CHECK_THAT(command(trace, {{"SPARKWIRE_SIMD=fast"}}).err, Contains("SPARKWIRE_SIMD is \"fast\""));
     CHECK(command({"trace", "sparks", "--ticks", "3", "--seed", "1"}).out !=
           command({"trace", "sparks", "--ticks", "3", "--seed", "2"}).out);

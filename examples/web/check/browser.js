@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 
 export class Browser {
-    /** What the page has thrown and not caught. @type {string[]} */
+    /** What the page has thrown and not caught, and what WebGL has refused. @type {string[]} */
     faults = [];
     #process;
     /** @type {string | undefined} */
@@ -11,6 +11,7 @@ export class Browser {
     /** By a call's id, or an event's name. @type {Map<number | string, (message: any) => void>} */
     #waiting = new Map();
     #lastId = 0;
+    #complaints = "";
 
     /** @param {string} folder for its profile */
     static async start(folder) {
@@ -19,6 +20,7 @@ export class Browser {
         browser.#sessionId = (await browser.call("Target.attachToTarget", { targetId, flatten: true })).sessionId;
         await browser.call("Page.enable");
         await browser.call("Runtime.enable");
+        await browser.call("Log.enable");
         return browser;
     }
 
@@ -27,7 +29,6 @@ export class Browser {
         const options = [
             "--remote-debugging-pipe",
             `--user-data-dir=${folder}`,
-            "--window-size=960,600",
             // It opens only our own page, often as root, where its sandbox cannot start.
             "--no-sandbox",
             "--enable-unsafe-swiftshader",
@@ -40,11 +41,8 @@ export class Browser {
             stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
             env: { PATH: process.env.PATH, HOME: folder },
         });
-        let complaints = "";
-        this.#process.stderr?.on("data", (text) => (complaints += text));
-        this.#process.on("exit", () => {
-            this.#waiting.forEach((answer) => answer({ error: { message: `Chromium has ended\n${complaints}` } }));
-        });
+        this.#process.stderr?.on("data", (text) => (this.#complaints += text));
+        this.#process.on("exit", () => this.#giveUp("Chromium has ended"));
         let unread = "";
         this.#process.stdio[4]?.on("data", (text) => {
             const messages = (unread + text).split("\0"); // which are in ASCII
@@ -60,7 +58,7 @@ export class Browser {
     call(method, params = {}) {
         const id = ++this.#lastId;
         this.#pipe.write(`${JSON.stringify({ id, method, params, sessionId: this.#sessionId })}\0`);
-        return this.#answerTo(id);
+        return this.#answerTo(id, method);
     }
 
     /** @param {string} url */
@@ -79,9 +77,26 @@ export class Browser {
         const expression = `(${action})(...${JSON.stringify(values)})`;
         const answer = await this.call("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
         if (answer.exceptionDetails) {
-            throw new Error(answer.result.description);
+            throw new Error(answer.exceptionDetails.exception?.description ?? answer.exceptionDetails.text);
         }
         return answer.result.value;
+    }
+
+    /**
+     * @param {number} width
+     * @param {number} height
+     */
+    resize(width, height) {
+        return this.call("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
+    }
+
+    /** A PNG, in base64. @returns {Promise<string>} */
+    async photograph() {
+        await this.run(async () => {
+            await new Promise(requestAnimationFrame);
+            await new Promise(requestAnimationFrame);
+        });
+        return (await this.call("Page.captureScreenshot")).data;
     }
 
     /** It ends when its pipe does. */
@@ -98,18 +113,31 @@ export class Browser {
 
     /**
      * @param {number | string} key
+     * @param {string} what
      * @returns {Promise<any>}
      */
-    #answerTo(key) {
+    #answerTo(key, what = String(key)) {
         return new Promise((resolve, reject) => {
+            setTimeout(() => reject(new Error(`Chromium did not answer ${what}`)), 180_000).unref();
             this.#waiting.set(key, ({ error, result }) => (error ? reject(new Error(error.message)) : resolve(result)));
         });
+    }
+
+    /** @param {string} cause */
+    #giveUp(cause) {
+        this.#waiting.forEach((answer) => answer({ error: { message: `${cause}\n${this.#complaints}` } }));
     }
 
     /** @param {{id?: number, method: string, params?: any}} message */
     #receive(message) {
         if (message.method === "Runtime.exceptionThrown") {
             this.faults.push(message.params.exceptionDetails.exception?.description);
+        }
+        if (message.method === "Inspector.targetCrashed") {
+            this.#giveUp("The page has crashed");
+        }
+        if (message.method === "Log.entryAdded" && /INVALID_/.test(message.params.entry.text)) {
+            this.faults.push(message.params.entry.text);
         }
         const key = message.id ?? message.method;
         this.#waiting.get(key)?.(message);

@@ -1,4 +1,4 @@
-// What the check does in the page, with only the controls and the text that a user has. Each is sent there alone.
+// What the checks do in a page, with only the controls and the text that a user has. Each is sent there alone.
 
 /**
  * Waits until an element's text matches, and gives that.
@@ -12,66 +12,94 @@ export function textOf(id, pattern) {
         const look = () => RegExp(pattern).test(text()) && resolve(text());
         new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
         look();
-        setTimeout(() => reject(new Error(`#${id} says "${text()}", not /${pattern}/. ${text("message")}`)), 300_000);
+        setTimeout(() => reject(new Error(`#${id} says "${text()}", not /${pattern}/. ${text("message")}`)), 60_000);
     });
 }
 
 /**
- * Drags the scrub bar to each tick in turn, and gives what is then shown, in the form of a trace.
+ * Drags the scrub bar to each tick in turn, once it reaches so far. Gives what is then shown, in the form of a trace.
  * @param {number[]} ticks
  */
 export async function scrubThrough(ticks) {
     const scrub = /** @type {HTMLInputElement} */ (document.getElementById("scrub"));
     const text = (/** @type {string} */ id) => document.getElementById(id)?.textContent;
+    const deadline = performance.now() + 60_000;
+    const frame = async () => {
+        await new Promise(requestAnimationFrame);
+        if (performance.now() > deadline) {
+            throw new Error(`it shows tick ${text("tick")} of ${scrub.min} to ${scrub.max}. ${text("message")}`);
+        }
+    };
     const shown = [];
     for (const tick of ticks) {
-        await new Promise((resolve) => {
-            const observer = new MutationObserver(() => resolve(observer.disconnect()));
-            observer.observe(document.body, { childList: true, subtree: true });
-            scrub.valueAsNumber = tick;
-            scrub.dispatchEvent(new Event("input"));
-        });
+        while (Number(scrub.max) < tick) {
+            await frame();
+        }
+        scrub.valueAsNumber = tick;
+        scrub.dispatchEvent(new Event("input"));
+        do {
+            await frame();
+        } while (text("digest")?.length !== 16);
         shown.push({ tick: Number(text("tick")), count: Number(text("count")), digest: text("digest") });
     }
     return shown;
 }
 
-/**
- * Presses play, and then pause once a tick has been reached. Gives what the button offered after each.
- * @param {number} tick
- */
-export async function playUntil(tick) {
-    const button = /** @type {HTMLButtonElement} */ (document.getElementById("play"));
-    button.click();
-    const whilePlaying = button.ariaLabel;
-    while (Number(document.getElementById("tick")?.textContent) < tick) {
-        await new Promise(requestAnimationFrame);
-    }
-    button.click();
-    return [whilePlaying, button.ariaLabel];
-}
-
-/** @param {number} count */
-export async function waitFrames(count) {
-    for (let frame = 0; frame < count; ++frame) {
-        await new Promise(requestAnimationFrame);
-    }
+/** @param {string} id */
+export function click(id) {
+    document.getElementById(id)?.click();
 }
 
 /**
- * The pixels of a picture that are clearly green, and those that are clearly violet.
- * @param {string} png in base64
+ * @param {string} server
+ * @param {string} token
  */
-export async function countColors(png) {
-    const image = await createImageBitmap(new Blob([Uint8Array.from(atob(png), (letter) => letter.charCodeAt(0))]));
-    const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
-    context?.drawImage(image, 0, 0);
-    const pixels = context?.getImageData(0, 0, image.width, image.height).data ?? [];
-    const counts = { green: 0, violet: 0 };
-    for (let i = 0; i < pixels.length; i += 4) {
-        const [red, green, blue] = pixels.slice(i, i + 3);
-        counts.green += Number(green > red + 15 && green > blue + 30);
-        counts.violet += Number(red > green + 30 && blue > green + 60);
+export function watch(server, token) {
+    /** @type {HTMLInputElement} */ (document.getElementById("server")).value = server;
+    /** @type {HTMLInputElement} */ (document.getElementById("token")).value = token;
+    document.querySelector("form")?.requestSubmit();
+}
+
+/**
+ * @param {string} name
+ * @param {string} content in base64
+ */
+export function drop(name, content) {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([Uint8Array.from(atob(content), (letter) => letter.charCodeAt(0))], name));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}
+
+/** The controls that are not wholly in the window. */
+export function controlsOutside() {
+    return [...document.querySelectorAll("input, button, dd, label")]
+        .filter((control) => {
+            const { left, right, top, bottom } = control.getBoundingClientRect();
+            return left < 0 || top < 0 || right > innerWidth || bottom > innerHeight;
+        })
+        .map((control) => control.outerHTML);
+}
+
+export function hideControls() {
+    document.querySelectorAll("header, footer").forEach((part) => part.setAttribute("style", "visibility: hidden"));
+}
+
+/**
+ * The share of two pictures' pixels in which some colour differs by more than 12 in 255.
+ * @param {string[]} pictures PNGs of one size, in base64
+ */
+export async function shareThatDiffers(...pictures) {
+    const [one, other] = await Promise.all(
+        pictures.map(async (png) => {
+            const image = await createImageBitmap(new Blob([Uint8Array.from(atob(png), (letter) => letter.charCodeAt(0))]));
+            const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
+            context?.drawImage(image, 0, 0);
+            return context?.getImageData(0, 0, image.width, image.height).data ?? [];
+        }),
+    );
+    let count = 0;
+    for (let i = 0; i < one.length; i += 4) {
+        count += Number([i, i + 1, i + 2].some((part) => !(Math.abs(one[part] - other[part]) <= 12)));
     }
-    return counts;
+    return count / (one.length / 4);
 }

@@ -1,224 +1,212 @@
-// The page's controls and its clock.
-import { Camera } from "./camera.js";
-import { largestLog, Log } from "./log.js";
-import { messageOf, Player } from "./player.js";
-import { Renderer } from "./renderer.js";
+// Watches a server or plays a log, and keeps the controls up to date.
+import { Viewer } from "sparkwire";
+import { Stage } from "./stage.js";
 
-/** @import {Group} from "./simulation.js" */
+const element = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** In seconds. A longer frame is played as if it were not, so that a slow machine does not fall ever further behind. */
-const longestFrame = 0.25;
+const [server, token, picker, scrub] = /** @type {HTMLInputElement[]} */ (["server", "token", "picker", "scrub"].map(element));
+const [play, live] = /** @type {HTMLButtonElement[]} */ (["play", "live"].map(element));
+const link = element("link");
 
-/**
- * @template {HTMLElement} Kind
- * @param {string} id
- * @param {new () => Kind} kind
- */
-function element(id, kind) {
-    const found = document.getElementById(id);
-    if (!(found instanceof kind)) {
-        throw new Error(`the page has no #${id}`);
-    }
-    return found;
-}
-
-/**
- * @param {string} id
- * @param {string | number} text
- */
-function write(id, text) {
-    element(id, HTMLElement).textContent = String(text);
-}
-
-const canvas = element("picture", HTMLCanvasElement);
-const picker = element("picker", HTMLInputElement);
-const button = element("play", HTMLButtonElement);
-const scrub = element("scrub", HTMLInputElement);
 const query = new URLSearchParams(location.search);
+const number = (/** @type {string} */ name, /** @type {number} */ otherwise) => Number(query.get(name) ?? otherwise);
 
-/** A log that is open, and how far it has been played. */
-class Showing {
-    isPlaying = false;
-    /** The fractional tick that is wanted. */
-    moment = 0;
-    /** The whole tick that `scene` is of. @type {number | undefined} */
-    tick;
-    /** @type {{blocks: Group[], particles: Group[]}} */
-    scene = { blocks: [], particles: [] };
-    #blocksRevision = "";
-    #isBusy = false;
-
-    /**
-     * @param {string} name
-     * @param {Player} player
-     */
-    constructor(name, player) {
-        this.name = name;
-        this.player = player;
-    }
-
-    /**
-     * Moments that come while it is busy are passed over, all but the last.
-     * @param {number} moment
-     */
-    async goTo(moment) {
-        const known = this.player.log.known(Math.ceil(moment));
-        this.moment = known === Math.ceil(moment) ? moment : known;
-        isStale = true;
-        if (this.#isBusy) {
-            return;
-        }
-        this.#isBusy = true;
-        try {
-            while (this.tick !== Math.ceil(this.moment)) {
-                await this.player.show(Math.ceil(this.moment));
-                this.#readTick();
-            }
-        } catch (error) {
-            this.tick = undefined;
-            this.#fail(error);
-        }
-        this.#isBusy = false;
-    }
-
-    #readTick() {
-        const { simulation } = this.player;
-        this.tick = Number(simulation.tick());
-        this.scene.particles = simulation.particles();
-        if (this.#blocksRevision !== simulation.blocksRevision()) {
-            this.#blocksRevision = simulation.blocksRevision();
-            this.scene.blocks = simulation.blocks();
-        }
-        if (this === showing) {
-            scrub.valueAsNumber = Math.ceil(this.moment);
-            write("tick", this.tick);
-            write("count", simulation.particleCount());
-            write("digest", simulation.digest());
-            isStale = true;
-        }
-    }
-
-    /** @param {unknown} error */
-    #fail(error) {
-        if (this === showing) {
-            setPlaying(false);
-            report(this.name, [messageOf(error)]);
-        }
-    }
-}
-
-/** @type {Showing | undefined} */
-let showing;
-/** @type {Renderer | undefined} */
-let renderer;
-let isStale = false;
+/** @type {Viewer | undefined} */
+let viewer;
+/** The tick that is held, or else null. @type {number | null} */
+let pausedAt = null;
+/** Counts the sources that have been asked for, so that a slow one cannot replace a later one. */
 let openings = 0;
-let lastFrame = 0;
+/** The link's state and the picture's moment, as they were last shown. */
+let shownState = "";
+let shownMoment = "";
 
 /**
- * @param {string} name
- * @param {string[]} faults
+ * @param {string} id
+ * @param {unknown} text
  */
-function report(name, faults) {
-    write("message", faults.map((fault) => `${name}: ${fault}`).join("\n"));
-}
-
-/** @param {boolean} isPlaying */
-function setPlaying(isPlaying) {
-    if (showing) {
-        showing.isPlaying = isPlaying;
-        button.ariaLabel = isPlaying ? "Pause" : "Play";
+function say(id, text) {
+    const shown = element(id);
+    if (shown.textContent !== String(text)) {
+        shown.textContent = String(text);
     }
 }
 
+/** @param {string} text shown below the last two messages */
+function addMessage(text) {
+    const earlier = element("message").textContent?.split("\n").slice(-2) ?? [];
+    say("message", [...earlier, text].join("\n").trim());
+}
+
+/** @param {unknown} [error] */
+function stop(error) {
+    viewer?.close();
+    viewer = undefined;
+    stage.show(undefined);
+    play.disabled = scrub.disabled = live.hidden = true;
+    element("welcome").hidden = false;
+    link.dataset.state = shownState = error ? "stopped" : "connecting";
+    say("link", error ? "not watching" : "connecting");
+    say("message", error instanceof Error ? error.message : "");
+    ["tick", "count", "digest"].forEach((id) => say(id, "–"));
+}
+
 /**
- * If it cannot be opened, the log that is showing stays.
  * @param {string} name
- * @param {Blob | Promise<Blob>} content
+ * @param {(settings: import("sparkwire").ViewerSettings) => Promise<Viewer>} begin
+ * @param {number | null} tick to pause at
  */
-async function open(name, content) {
+async function open(name, begin, tick = null) {
     const opening = ++openings;
-    const pausedAt = query.has("tick") ? Number(query.get("tick")) : undefined;
+    stop();
     try {
-        const blob = await content;
-        if (!isSecureContext) {
-            throw new Error("a browser has SHA-256 only for a page that is served by HTTPS or from localhost");
-        }
-        if (blob.size > largestLog) {
-            throw new Error(`it is over the limit of ${largestLog / 2 ** 20} MiB`);
-        }
-        const log = new Log(await blob.arrayBuffer());
-        const at = (query.get("at") ?? "0,0,0").split(",").map(Number);
-        if (at.length !== 3 || at.some(Number.isNaN) || Number.isNaN(pausedAt)) {
-            throw new Error('in the address, "at" must be X,Y,Z and "tick" a number');
-        }
-        const player = await Player.open(log, { name: query.get("viewer") ?? "", world: query.get("world") ?? "", at });
+        const opened = await begin({
+            at: stage.target,
+            world: query.get("world") ?? "",
+            name: query.get("viewer") ?? "",
+            token: token.value.trim(),
+            rewindSeconds: 60,
+            onWarning: addMessage,
+        });
         if (opening !== openings) {
-            return;
+            return opened.close();
         }
-        renderer ??= new Renderer(canvas);
-        renderer.useTextures(player.textures);
-        showing = new Showing(name, player);
-        Object.assign(scrub, { min: log.first, max: log.last, disabled: false });
-        button.disabled = false;
-        write("name", name);
-        element("welcome", HTMLElement).hidden = true;
-        report(name, log.warnings);
-        setPlaying(pausedAt === undefined);
-        await showing.goTo(pausedAt ?? log.first);
+        viewer = opened;
+        pausedAt = tick;
+        shownMoment = "";
+        stage.show(viewer);
+        play.disabled = scrub.disabled = false;
+        live.hidden = !viewer.link;
+        element("welcome").hidden = true;
+        delete link.dataset.state;
+        say("link", name);
     } catch (error) {
-        report(name, [messageOf(error)]);
+        if (opening === openings) {
+            stop(error);
+        }
     }
 }
 
-/** @param {string} path */
-async function download(path) {
-    const url = new URL(path, location.href);
-    if (url.origin !== location.origin) {
-        throw new Error("a log must come from the same server as the page");
-    }
-    const response = await fetch(url);
-    if (!response.ok) {
-        throw new Error(`the server answered ${response.status} ${response.statusText}`);
-    }
-    return response.blob();
-}
+const watch = () => open(server.value, (settings) => Viewer.connect(server.value.trim(), settings));
 
-/** @param {number} time in milliseconds */
-function animate(time) {
-    requestAnimationFrame(animate);
-    const seconds = Math.min((time - lastFrame) / 1000, longestFrame);
-    lastFrame = time;
-    if (showing?.isPlaying) {
-        const { log, simulation } = showing.player;
-        showing.goTo(Math.min(showing.moment + seconds * simulation.tickRate(), log.last));
-        setPlaying(showing.isPlaying && showing.moment < log.last);
-    }
-    if (isStale && showing?.tick !== undefined) {
-        isStale = false;
-        renderer?.draw(showing.scene, Math.min(Math.max(showing.moment - showing.tick + 1, 0), 1), camera.view);
+/** @param {File | undefined} file */
+const openFile = (file) => file && open(file.name, (settings) => Viewer.open(file, settings));
+
+/** @param {number} tick */
+function pauseAt(tick) {
+    if (viewer && (!viewer.link || viewer.rewind(tick))) {
+        pausedAt = tick;
     }
 }
 
-const camera = new Camera(canvas, () => (isStale = true));
-addEventListener("resize", () => (isStale = true));
-scrub.addEventListener("input", () => showing?.goTo(scrub.valueAsNumber));
-button.addEventListener("click", () => {
-    if (showing) {
-        const { log } = showing.player;
-        setPlaying(!showing.isPlaying);
-        showing.goTo(showing.isPlaying && showing.moment >= log.last ? log.first : Math.ceil(showing.moment));
+/** @param {import("sparkwire").Link} state */
+function showLink({ state, reason, roundTrip }) {
+    link.dataset.state = state;
+    say("link", state === "connected" ? `connected, ${Math.round(1000 * roundTrip)} ms` : state);
+    if (state !== shownState) {
+        const lost = `Cut off from the server: ${reason || "it does not answer"}. Trying again.`;
+        say("message", state === "lost" ? lost : state === "ended" ? "The server has stopped. Waiting for another." : "");
     }
+    shownState = state;
+}
+
+/**
+ * Moves the viewer on, and says whether its picture has changed.
+ * @param {Viewer} viewer
+ * @param {number} seconds
+ */
+function step(viewer, seconds) {
+    const state = viewer.link;
+    if (state) {
+        showLink(state);
+        pausedAt = viewer.rewound ? pausedAt : null; // a server that restarts ends a rewind
+    } else if (pausedAt === null && viewer.ended) {
+        pausedAt = viewer.latestTick;
+    }
+    viewer.lookFrom(stage.target);
+    if (pausedAt === null) {
+        viewer.advance(seconds);
+    } else {
+        viewer.seek(pausedAt);
+    }
+
+    const tick = Math.ceil(viewer.tick ?? 0);
+    play.ariaLabel = pausedAt === null ? "Pause" : "Play";
+    live.disabled = !viewer.rewound;
+    scrub.min = String(viewer.earliestTick ?? tick);
+    scrub.max = String(viewer.latestTick ?? tick);
+    scrub.valueAsNumber = state && !viewer.rewound ? Number(scrub.max) : (pausedAt ?? tick);
+    const moment = [viewer.tick, viewer.particleCount, viewer.complete, pausedAt].join();
+    if (moment === shownMoment) {
+        return false;
+    }
+    shownMoment = moment;
+    say("tick", tick);
+    say("count", viewer.particleCount);
+    say("digest", pausedAt !== null && viewer.complete ? viewer.digest() : "–");
+    return true;
+}
+
+/**
+ * @param {number} before the time of the last frame
+ * @param {number} now
+ */
+function frame(before, now) {
+    requestAnimationFrame((next) => frame(now, next));
+    try {
+        stage.draw(viewer ? step(viewer, (now - before) / 1000) : false);
+    } catch (error) {
+        stop(error);
+    }
+}
+
+function makeStage() {
+    try {
+        const at = (query.get("at") ?? "0,5,0").split(",").map(Number);
+        const orbit = { at, distance: number("distance", 33), yaw: number("yaw", 10), pitch: number("pitch", 15) };
+        return new Stage(/** @type {HTMLCanvasElement} */ (element("picture")), orbit);
+    } catch (error) {
+        say("message", "This page needs WebGL 2, which the browser does not offer.");
+        throw error;
+    }
+}
+
+const stage = makeStage();
+
+element("join").addEventListener("submit", (event) => {
+    event.preventDefault();
+    watch();
 });
 picker.addEventListener("change", () => {
-    for (const file of picker.files ?? []) {
-        open(file.name, file);
-    }
-    picker.value = ""; // so that the same file can be picked again
+    openFile(picker.files?.[0]);
+    picker.value = "";
 });
+addEventListener("dragover", (event) => event.preventDefault());
+addEventListener("drop", (event) => {
+    event.preventDefault();
+    openFile(event.dataTransfer?.files[0]);
+});
+scrub.addEventListener("input", () => pauseAt(scrub.valueAsNumber));
+play.addEventListener("click", () => {
+    if (pausedAt === null) {
+        // A live picture can be a little ahead of the last tick that has come.
+        const newest = viewer?.latestTick ?? 0;
+        pauseAt(Math.min(Math.floor(viewer?.tick ?? 0), newest));
+    } else {
+        if (viewer?.ended && !viewer.link) {
+            viewer.seek(viewer.earliestTick ?? 0);
+        }
+        pausedAt = null;
+    }
+});
+element("message").addEventListener("click", () => say("message", ""));
+live.addEventListener("click", () => viewer?.returnToPresent());
 
-const path = query.get("log");
-if (path) {
-    open(path, download(path));
+const log = query.get("log");
+server.value = query.get("server") ?? "ws://127.0.0.1:7780";
+if (log) {
+    open(log, async (settings) => Viewer.open(await fetch(log), settings), query.has("tick") ? number("tick", 0) : null);
+} else {
+    watch();
 }
-requestAnimationFrame(animate);
+requestAnimationFrame((now) => frame(now, now));

@@ -229,8 +229,8 @@ void StreamSender::prefetch() const {
 }
 
 bool StreamReceiver::has(const Segment& segment) const {
-    const std::size_t begin = segment.offset - next_;
-    const std::size_t end = begin + segment.bytes.size();
+    const std::uint64_t begin = segment.offset - next_;
+    const std::uint64_t end = begin + segment.bytes.size();
     return begin == end || end > stream_window_bytes ||
            std::ranges::any_of(ranges_, [&](const ByteRange& range) {
                return range.begin - next_ <= begin && end <= range.end - next_;
@@ -242,7 +242,7 @@ Bytes StreamReceiver::receive(Segment segment) {
     // parts are on their way.
     std::uint32_t begin = segment.offset - next_;
     auto end = static_cast<std::uint32_t>(begin + segment.bytes.size());
-    if (begin + segment.bytes.size() > stream_window_bytes || begin == end ||
+    if (std::uint64_t{begin} + segment.bytes.size() > stream_window_bytes || begin == end ||
         (begin != 0 && ranges_.size() == 2 * stream_window)) {
         return {};
     }

@@ -201,6 +201,9 @@ void ViewerEnd::accept(Frame frame, std::size_t bytes, Instant now) {
             define->textures.size() <= most_preloaded_textures) {
             std::deque<Define>& preloads = joining_.preloads;
             preloads.insert(define->culling.essential ? preloads.begin() : preloads.end(), *define);
+            if (settings_.on_preload) {
+                settings_.on_preload(*define);
+            }
         }
         return is_preload;
     });

@@ -61,6 +61,8 @@ struct JoinSettings {
     /// The size of its datagrams, if a game carries them. The game then says who the viewer is, and how long
     /// to wait for a server.
     std::optional<std::size_t> line_bytes;
+    /// Told of each effect that the server names ahead of need. No frame has those.
+    std::function<void(const Define&)> on_preload;
 };
 
 /// What a server sends for `request` has everything that can be seen from `viewpoint`.

@@ -119,8 +119,15 @@ const Kernels& default_kernels() {
     static const Kernels& chosen = []() -> const Kernels& {
         const char* setting = std::getenv("SPARKWIRE_SIMD");
         const std::string choice = setting == nullptr ? "" : setting;
+#if HWY_ARCH_X86 && !defined(HWY_COMPILE_ONLY_STATIC)
+        if (choice == "sse4") {
+            hwy::DisableTargets(HWY_SSE4 - 1); // wider targets have lower bits
+            return vector_kernels();
+        }
+#endif
         if (!choice.empty() && choice != "auto" && choice != "scalar") {
-            throw Error("SPARKWIRE_SIMD is " + quote(choice) + "; it can be \"auto\" or \"scalar\"");
+            throw Error("SPARKWIRE_SIMD is " + quote(choice) +
+                        "; it can be \"auto\", \"scalar\" or, on x86, \"sse4\"");
         }
         return choice == "scalar" ? scalar_kernels() : vector_kernels();
     }();

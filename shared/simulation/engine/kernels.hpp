@@ -35,7 +35,8 @@ const Kernels& vector_kernels();
 /// One lane at a time, as a cross-check.
 const Kernels& scalar_kernels();
 
-/// `vector_kernels()`, unless the environment has SPARKWIRE_SIMD=scalar. Throws an Error for another value.
+/// `vector_kernels()`, unless the environment has SPARKWIRE_SIMD=scalar. With SPARKWIRE_SIMD=sse4, no wider
+/// vectors are used from then on. Throws an Error for another value.
 const Kernels& default_kernels();
 
 } // namespace sparkwire

@@ -1,0 +1,3 @@
+export { load } from "./module.js";
+export * from "./types.js";
+export { Viewer } from "./viewer.js";
