@@ -22,9 +22,12 @@ case ${1:?usage: check.sh --packages | --lint | PREFIX WORK [bench]} in
     unit=$(mktemp --suffix .cpp)
     trap 'rm "$unit"' EXIT
     printf '#include "%s"\n' "$root"/bindings/js/module/*.cpp >"$unit"
-    clang-tidy --quiet --config-file "$root/.clang-tidy" "$unit" -- -std=c++20 --target=wasm32-unknown-emscripten \
-        --sysroot=/usr/share/emscripten/cache/sysroot -idirafter /usr/include -I"$root" -I"$root/include" \
-        -I"$root/bindings/js/module/include" -include "$root/tests/matrix/cxx20.hpp" -fexceptions
+    # Some destructors that are trivial here are not in the native build, which shares their headers.
+    clang-tidy --quiet --config-file "$root/.clang-tidy" --checks=-performance-trivially-destructible "$unit" -- \
+        -std=c++20 --target=wasm32-unknown-emscripten \
+        --sysroot=/usr/share/emscripten/cache/sysroot -Xclang -iwithsysroot/include/compat -idirafter /usr/include \
+        -I"$root" -I"$root/include" \
+        -I"$root/bindings/js/module/include" -include "$root/tests/matrix/cxx20.hpp" -fexceptions -fthreadsafe-statics
     ;;
 *)
     prefix=$(realpath "$1") work=$(realpath "$2")
