@@ -74,10 +74,10 @@ struct alignas(64) SpriteRows {
     std::vector<Float3> origins; ///< by emitter row, from the eye, if particles follow their emitters
     std::vector<const Lane*> columns_read; ///< the pool's, from the first of these rows
     std::size_t rows_left = 0;             ///< that the pool has after these
-    bool is_oriented = false;              ///< they have an `orientation`
     std::size_t count = 0;
     std::size_t seen_count = 0;
     std::uint32_t material = 0; ///< for `Sprite::material`
+    bool is_oriented = false;   ///< they have an `orientation`
 };
 
 void finish_streaming();

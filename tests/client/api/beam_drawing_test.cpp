@@ -46,7 +46,8 @@ void check_beads(Viewer& viewer, const Position& from, const Position& to) {
 TEST_CASE("A beam moves smoothly between ticks, whether it is played or sought", "[beam][placing]") {
     const Scene scene = duel_with(three_beads);
     Viewer played(scene.script(), {.effects = {scene.folder().path()}});
-    for (double moment = 0.25; moment < 12; moment += 0.25) {
+    for (int quarter = 1; quarter < 48; ++quarter) {
+        const double moment = quarter / 4.0;
         CAPTURE(moment);
         played.seek(moment);
         check_beads(played, {0, 0, moment}, {10, 2 * moment, 0});
