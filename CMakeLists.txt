@@ -41,12 +41,24 @@ endif()
 
 # A fused multiply-add rounds once where the same code on another CPU rounds twice, so contraction would
 # break the identity law.
-add_compile_options(-ffp-contract=off)
-if(NOT PROJECT_IS_TOP_LEVEL)
-    add_compile_options(-fno-fast-math) # a host's flags are handed down to this folder
+if(MSVC)
+    add_compile_options(/fp:strict /utf-8 /permissive- /bigobj)
+else()
+    add_compile_options(-ffp-contract=off)
+    if(NOT PROJECT_IS_TOP_LEVEL)
+        add_compile_options(-fno-fast-math) # a host's flags are handed down to this folder
+    endif()
+    # Designated initialisers leave fields at their defaults on purpose.
+    add_compile_options(-fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 endif()
-# Designated initialisers leave fields at their defaults on purpose.
-add_compile_options(-fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(WIN32)
+    enable_language(RC)
+    add_compile_definitions(_WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX UNICODE)
+endif()
+if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC puts AVX vectors on Windows' stack without aligning it (its bug 54412), so no move may need alignment.
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wa,-muse-unaligned-vector-move,-mbig-obj>)
+endif()
 if(SPARKWIRE_SANITIZE)
     # UBSan's checks of pointers double the time to build, and AddressSanitizer catches nearly all that they do.
     # The counters are all that libFuzzer needs; tracing comparisons as well would slow the tests.
@@ -119,7 +131,9 @@ endforeach()
 if(SPARKWIRE_INSTALL)
     include(cmake/install.cmake)
 endif()
-if(PROJECT_IS_TOP_LEVEL AND SPARKWIRE_INSTALL)
+if(PROJECT_IS_TOP_LEVEL AND SPARKWIRE_INSTALL AND WIN32)
+    include(cmake/windows/package.cmake)
+elseif(PROJECT_IS_TOP_LEVEL AND SPARKWIRE_INSTALL)
     include(cmake/package.cmake)
 endif()
 if(SPARKWIRE_SANITIZE)

@@ -1,7 +1,7 @@
 # Fails if one of FILES includes a file of ours from outside the ALLOWED folders or, if they are PORTABLE, a header for
 # encryption, sockets, files or threads.
 cmake_minimum_required(VERSION 3.25)
-list(APPEND ALLOWED proto sparkwire)
+list(APPEND ALLOWED proto sparkwire shared/platform/compiler)
 list(REMOVE_ITEM ALLOWED "")
 list(JOIN ALLOWED "|" allowed)
 foreach(file IN LISTS FILES)

@@ -9,6 +9,7 @@ function(install_part part component)
     if(TARGET ${ARGV2})
         install(TARGETS ${ARGN} EXPORT ${part}
                 ARCHIVE COMPONENT ${component}
+                RUNTIME COMPONENT library
                 LIBRARY COMPONENT library NAMELINK_COMPONENT ${component}
                 INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
         install(EXPORT ${part} NAMESPACE Sparkwire:: DESTINATION ${cmake_folder}/${part} FILE targets.cmake
@@ -50,8 +51,10 @@ endif()
 
 if(TARGET sparkwire-server)
     install(TARGETS sparkwire-server COMPONENT server)
-    install(FILES deploy/systemd/sparkwire@.service DESTINATION lib/systemd/system COMPONENT server)
-    install(FILES deploy/systemd/server.toml DESTINATION ${CMAKE_INSTALL_DATADIR}/sparkwire COMPONENT server)
+    if(NOT WIN32)
+        install(FILES deploy/systemd/sparkwire@.service DESTINATION lib/systemd/system COMPONENT server)
+        install(FILES deploy/systemd/server.toml DESTINATION ${CMAKE_INSTALL_DATADIR}/sparkwire COMPONENT server)
+    endif()
     add_dependencies(sparkwire_installed sparkwire-server)
 endif()
 if(TARGET sparkwire)

@@ -1,5 +1,14 @@
 # How each folder becomes a library. docs/internals/architecture.md has the map.
 
+# A folder named posix or windows has the sources for that system alone.
+if(WIN32)
+    set(SPARKWIRE_SYSTEM windows)
+    set(SPARKWIRE_OTHER_SYSTEM posix)
+else()
+    set(SPARKWIRE_SYSTEM posix)
+    set(SPARKWIRE_OTHER_SYSTEM windows)
+endif()
+
 # sparkwire_library(NAME [AS PUBLIC_NAME] [PORTABLE] [USES NAME...] [LINKS TARGET...] [SOURCES FILE...])
 #
 # Makes sparkwire_NAME of every source in this folder and below it, but for main.cpp. The build fails if one of them
@@ -8,7 +17,9 @@
 function(sparkwire_library name)
     cmake_parse_arguments(PARSE_ARGV 1 arg PORTABLE AS "USES;LINKS;SOURCES")
     set(target sparkwire_${name})
-    file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp *.hpp)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.hpp)
+    list(FILTER files EXCLUDE REGEX "(^|/)${SPARKWIRE_OTHER_SYSTEM}/")
+    list(TRANSFORM files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
     set(sources ${files})
     list(FILTER sources EXCLUDE REGEX "(\\.hpp|/main\\.cpp)$")
     foreach(source IN LISTS sources) # in a unity build, each folder compiles as one file
@@ -52,6 +63,15 @@ function(sparkwire_link target)
     foreach(name IN LISTS ARGN)
         target_link_libraries(${target} PRIVATE sparkwire_${name} $<TARGET_PROPERTY:sparkwire_${name},SPARKWIRE_USES>)
     endforeach()
+endfunction()
+
+# sparkwire_program(TARGET NAME) makes a program of this folder's main.cpp and that library.
+function(sparkwire_program target name)
+    add_executable(${target} main.cpp)
+    sparkwire_link(${target} ${name})
+    if(WIN32)
+        target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/shared/platform/windows/program.rc)
+    endif()
 endfunction()
 
 # sparkwire_embed(FUNCTION FOLDER PATTERN...) makes FUNCTION.cpp, which returns those files.

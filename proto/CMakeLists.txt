@@ -1,12 +1,14 @@
 # Generated headers demand the exact library version, so they are made in the build.
 if(SPARKWIRE_HEADERS)
-    find_program(FLATC flatc REQUIRED)
-    add_executable(flatbuffers::flatc IMPORTED)
-    set_target_properties(flatbuffers::flatc PROPERTIES IMPORTED_LOCATION ${FLATC})
     add_library(flatbuffers::flatbuffers INTERFACE IMPORTED GLOBAL)
     target_include_directories(flatbuffers::flatbuffers INTERFACE ${SPARKWIRE_HEADERS})
 else()
     find_package(FlatBuffers REQUIRED)
+endif()
+if(NOT TARGET flatbuffers::flatc) # a cross build runs this machine's
+    find_program(FLATC flatc REQUIRED)
+    add_executable(flatbuffers::flatc IMPORTED)
+    set_target_properties(flatbuffers::flatc PROPERTIES IMPORTED_LOCATION ${FLATC})
 endif()
 
 set(schemas effect.fbs timeline.fbs wire.fbs)

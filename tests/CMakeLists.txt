@@ -5,10 +5,13 @@ if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
 endif()
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp laws/*.cpp shared/conformance/*.cpp)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp support/${SPARKWIRE_SYSTEM}/*.cpp laws/*.cpp shared/conformance/*.cpp)
 list(REMOVE_ITEM support ${tests} ${CMAKE_CURRENT_SOURCE_DIR}/support/allocations.cpp)
 set(SPARKWIRE_ONLY "" CACHE STRING "Build only the test files whose paths match this regular expression")
 list(FILTER tests INCLUDE REGEX "${SPARKWIRE_ONLY}")
+if(WIN32)
+    include(wine/applicable.cmake)
+endif()
 
 add_library(sparkwire_test_support ${support})
 sparkwire_link(sparkwire_test_support app)
@@ -25,10 +28,16 @@ target_compile_options(sparkwire-tests PRIVATE -O0)
 target_compile_options(sparkwire-tests PRIVATE -include version)
 # Two files keep two cores busy, and each further one would compile the same headers and templates again.
 list(LENGTH tests count)
-math(EXPR half "${count} / 2 + 1")
-set_target_properties(sparkwire-tests PROPERTIES UNITY_BUILD_BATCH_SIZE ${half})
+math(EXPR batch "${count} / 2 + 1")
+if(MINGW)
+    set(batch 12) # its assembler takes only 10 MB of names in a file
+endif()
+set_target_properties(sparkwire-tests PROPERTIES UNITY_BUILD_BATCH_SIZE ${batch})
 # So that a test can count the allocations of our own code, and not a driver's.
-target_link_options(sparkwire-tests PRIVATE LINKER:--wrap=_Znwm,--wrap=_Znam,--wrap=_ZnwmSt11align_val_t)
+set(size_t $<IF:$<PLATFORM_ID:Windows>,y,m>)
+target_compile_definitions(sparkwire-tests PRIVATE SPARKWIRE_SIZE_T="${size_t}")
+target_link_options(sparkwire-tests PRIVATE
+    LINKER:--wrap=_Znw${size_t} LINKER:--wrap=_Zna${size_t} LINKER:--wrap=_Znw${size_t}St11align_val_t)
 
 # SFML needs a display, so it draws in a program of its own.
 add_executable(sparkwire-sfml-picture client/sfml/picture.cpp)

@@ -1,5 +1,4 @@
 sparkwire_library(app USES editor server cli conformance LINKS hwy::hwy)
 set_source_files_properties(bench/bare_loop.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # it includes itself
-add_executable(sparkwire main.cpp)
-sparkwire_link(sparkwire app)
+sparkwire_program(sparkwire app)
 add_custom_target(programs DEPENDS sparkwire sparkwire-server)

@@ -94,7 +94,7 @@ void Draft::save() try {
         throw Error(where_, "it has changed since it was read; save a copy, or revert to it");
     }
     // A link stays a link, and a failure half way leaves the old file whole.
-    const fs::path real = fs::canonical(file_);
+    const fs::path real = real_path(file_);
     const fs::perms permissions = fs::status(real).permissions();
     if ((permissions & fs::perms::owner_write) == fs::perms::none) {
         throw Error(where_, "it is read-only; save a copy instead");
@@ -102,7 +102,7 @@ void Draft::save() try {
     const fs::path staged = staged_beside(real);
     write_new_file(staged, text_);
     fs::permissions(staged, permissions);
-    fs::rename(staged, real);
+    publish_staged(staged, real);
     saved_ = text_;
 } catch (const fs::filesystem_error& error) {
     throw Error(where_, "cannot write it: " + error.code().message());

@@ -6,7 +6,7 @@
 
 namespace sparkwire {
 
-/// An OpenGL 3.3 context from EGL and a framebuffer, current on this thread for as long as it lives.
+/// An OpenGL 3.3 context and a framebuffer, current on this thread for as long as it lives.
 class Offscreen {
 public:
     /// The framebuffer starts black. Throws an Error if there is no driver, or none for so large a picture.
@@ -28,7 +28,7 @@ private:
         Context& operator=(const Context&) = delete;
 
     private:
-        void* display_;
+        void* display_; ///< on Windows, a hidden window
         void* context_;
     };
 

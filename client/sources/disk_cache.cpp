@@ -3,10 +3,9 @@
 #include "shared/platform/content.hpp"
 #include "shared/platform/file.hpp"
 #include "shared/platform/report.hpp"
+#include "shared/platform/this_process.hpp"
 #include "shared/simulation/text/limits.hpp"
 #include "sparkwire/error.hpp"
-
-#include <cstdlib>
 
 namespace sparkwire {
 
@@ -47,13 +46,8 @@ void DiskCache::trim(std::uintmax_t to_bytes) {
 }
 
 std::optional<fs::path> DiskCache::default_folder() {
-    for (const auto& [variable, rest] :
-         {std::pair("XDG_CACHE_HOME", "sparkwire/assets"), {"HOME", ".cache/sparkwire/assets"}}) {
-        if (const char* base = std::getenv(variable); base != nullptr && *base != '\0') {
-            return fs::path(base) / rest;
-        }
-    }
-    return std::nullopt;
+    const std::optional<fs::path> cache = cache_folder();
+    return cache ? std::optional(*cache / "assets") : std::nullopt;
 }
 
 std::optional<Asset> DiskCache::find(const ContentHash& hash) const {

@@ -4,6 +4,7 @@
 #include "client/sources/connected_source.hpp"
 #include "client/sources/remote_server.hpp"
 #include "shared/platform/report.hpp"
+#include "shared/platform/this_process.hpp"
 
 #include <asio/steady_timer.hpp>
 
@@ -127,6 +128,7 @@ private:
     Instant heard_;
     Instant believed_;
     std::uint64_t believed_bytes_ = 0;
+    PreciseTimers precise_timers_;
     asio::steady_timer timer_{io_};
     std::unique_ptr<Dialer> dialer_;
     std::thread thread_;

@@ -2,6 +2,7 @@
 
 #include "server/logging/logging.hpp"
 #include "server/service/service.hpp"
+#include "shared/platform/compiler/prefetch.hpp"
 
 #include <utility>
 
@@ -24,7 +25,7 @@ constexpr std::size_t most_with_endings = limits::commands_per_tick + limits::na
 #endif
 void prefetch_for_writing(const void* memory, std::size_t bytes) {
     for (std::size_t line = 0; line < bytes; line += cache_line_bytes) {
-        __builtin_prefetch(static_cast<const char*>(memory) + line, 1);
+        prefetch_to_write(static_cast<const char*>(memory) + line);
     }
 }
 

@@ -7,6 +7,7 @@
 #include "server/viewers/viewer_port.hpp"
 #include "server/websocket/websocket_port.hpp"
 #include "shared/platform/signals.hpp"
+#include "shared/platform/this_process.hpp"
 
 #include <asio/signal_set.hpp>
 #include <fmt/core.h>
@@ -63,6 +64,7 @@ public:
     }
 
     void run() {
+        const PreciseTimers timers;
         if (const std::size_t wanted = service.settings().wait_for_viewers; wanted != 0) {
             log_event(spdlog::level::info, "waiting",
                       fmt::format("waiting for {} viewer{}", wanted, wanted == 1 ? "" : "s"));

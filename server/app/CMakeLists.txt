@@ -1,3 +1,2 @@
 sparkwire_library(server_app USES server cli)
-add_executable(sparkwire-server main.cpp)
-sparkwire_link(sparkwire-server server_app)
+sparkwire_program(sparkwire-server server_app)

@@ -68,7 +68,7 @@ int run_token(const TokenOptions& options) {
     if (options.output && options.overwrite) {
         const std::filesystem::path staged = staged_beside(*options.output); // a viewer may be reading it
         write_secret(staged, token);
-        std::filesystem::rename(staged, *options.output);
+        publish_staged(staged, *options.output);
     } else if (options.output) {
         write_secret(*options.output, token);
     } else {

@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace sparkwire {
 namespace {
 
@@ -22,12 +24,19 @@ std::filesystem::path make_secret_folder() {
     }
     throw Error(
         Location::of_file(folders.back().string()),
-        "the control port's secret needs a folder that only this user can open; set XDG_RUNTIME_DIR, or "
-        "give a secret with --control-secret FILE");
+        fmt::format("the control port's secret needs a folder that only this user can open; set {}, or "
+                    "give a secret with --control-secret FILE",
+                    runtime_folder_variable));
+}
+
+std::string name_for(Address control) {
+    std::ranges::replace(control.host, ':', colon_in_file_name);
+    return fmt::format("{}{}-{}.secret", secret_name_start, control.host, control.port);
 }
 
 std::optional<Address> address_in_name(const std::filesystem::path& file) {
-    const std::string name = file.stem().string();
+    std::string name = file.stem().string();
+    std::ranges::replace(name, colon_in_file_name, ':');
     const std::size_t dash = name.rfind('-');
     if (file.extension() != ".secret" || !name.starts_with(secret_name_start) ||
         dash < secret_name_start.size()) {
@@ -41,9 +50,7 @@ std::optional<Address> address_in_name(const std::filesystem::path& file) {
 } // namespace
 
 SecretFile::SecretFile(const Address& control)
-    : path_(make_secret_folder() /
-            fmt::format("{}{}-{}.secret", secret_name_start, control.host, control.port)),
-      secret_(new_secret()) {
+    : path_(make_secret_folder() / name_for(control)), secret_(new_secret()) {
     std::error_code absent;
     remove(path_, absent); // the port is ours, so whoever left this has gone
     write_secret(path_, secret_);

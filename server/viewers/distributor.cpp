@@ -2,6 +2,7 @@
 
 #include "server/logging/logging.hpp"
 #include "shared/commands/authority/confinement.hpp"
+#include "shared/platform/compiler/prefetch.hpp"
 #include "shared/simulation/engine/share_out.hpp"
 #include "shared/simulation/text/wording.hpp"
 #include "shared/simulation/timeline/record.hpp"
@@ -55,7 +56,7 @@ void say_bye(ConnectionId connection, Bye bye, const Peer& to, int copies) {
 void prefetch_ahead(std::span<ViewerSession* const> later) {
     constexpr std::size_t cache_line = 64;
     for (std::size_t at = 0; later.size() > 1 && at < sizeof(ViewerSession); at += cache_line) {
-        __builtin_prefetch(reinterpret_cast<const char*>(later[1]) + at);
+        prefetch_to_read(reinterpret_cast<const char*>(later[1]) + at);
     }
     if (!later.empty()) {
         later[0]->prefetch();

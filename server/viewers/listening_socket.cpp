@@ -2,6 +2,7 @@
 
 #include "server/logging/logging.hpp"
 #include "server/viewers/listening.hpp"
+#include "shared/platform/socket_wait.hpp"
 
 namespace sparkwire {
 
@@ -10,7 +11,7 @@ ListeningSocket::ListeningSocket(asio::io_context& io, const asio::ip::tcp::endp
     : acceptor_(io), retry_(io),
       accept_(std::move(accept)), address_{endpoint.address().to_string(), endpoint.port()} {
     try {
-        acceptor_ = asio::ip::tcp::acceptor(io, endpoint);
+        acceptor_ = asio::ip::tcp::acceptor(io, endpoint, listener_reuses_address);
     } catch (const std::system_error& error) {
         throw_listen_error(address_, scheme, error.code());
     }

@@ -1,6 +1,7 @@
 #include "server/viewers/viewer_session.hpp"
 
 #include "shared/commands/authority/confinement.hpp"
+#include "shared/platform/compiler/prefetch.hpp"
 #include "sparkwire/error.hpp"
 
 #include <utility>
@@ -105,8 +106,8 @@ void ViewerSession::keep_up(Bucket& allowance, Instant now) {
 void ViewerSession::prefetch() const {
     feed_.prefetch();
     end_.prefetch();
-    __builtin_prefetch(&peer_->send);
-    __builtin_prefetch(&peer_->datagrams);
+    prefetch_to_read(&peer_->send);
+    prefetch_to_read(&peer_->datagrams);
 }
 
 void ViewerSession::receive(const Ack& ack, const std::shared_ptr<Peer>& from, Instant now) {

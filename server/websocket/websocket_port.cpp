@@ -1,7 +1,7 @@
 #include "server/websocket/websocket_port.hpp"
 
 #include "server/viewers/listening.hpp"
-#include "shared/platform/descriptor_limit.hpp"
+#include "shared/platform/this_process.hpp"
 #include "shared/simulation/text/wording.hpp"
 #include "sparkwire/error.hpp"
 

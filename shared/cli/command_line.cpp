@@ -2,6 +2,7 @@
 
 #include "shared/platform/input_guard.hpp"
 #include "shared/platform/report.hpp"
+#include "shared/platform/this_process.hpp"
 #include "shared/simulation/engine/kernels.hpp"
 #include "shared/simulation/text/limits.hpp"
 #include "sparkwire/error.hpp"
@@ -12,6 +13,8 @@
 namespace sparkwire {
 
 int run_program(CLI::App& app, int argc, char** argv, const std::function<int()>& run) {
+    prepare_standard_streams();
+    const PreciseTimers timers;
     set_text_pattern(messages(), "%^%l%$: %v");
     app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
         return CLI::FailureMessage::simple(failed, CLI::Error(error.get_name(), printable(error.what())));

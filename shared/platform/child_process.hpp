@@ -21,7 +21,7 @@ public:
 
 private:
     FileHandle input_;
-    int id_ = 0;
+    int id_ = 0; ///< on Windows, its handle
 };
 
 } // namespace sparkwire

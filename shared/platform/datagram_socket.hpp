@@ -2,6 +2,7 @@
 // would otherwise choose one, and a viewer or its NAT would drop the answer.
 #pragma once
 
+#include "shared/platform/socket_wait.hpp"
 #include "shared/protocol/wire/datagram.hpp"
 
 #include <asio/ip/udp.hpp>
@@ -43,8 +44,10 @@ public:
     void batch(const std::function<void()>& sending) const;
 
 private:
+    void set_system_options(const asio::ip::address& local) const;
+
     asio::ip::udp::socket socket_;
-    asio::ip::udp::socket::native_handle_type descriptor_;
+    NativeSocket descriptor_;
 };
 
 } // namespace sparkwire

@@ -1,5 +1,6 @@
 #include "shared/platform/file.hpp"
 
+#include "shared/platform/file_handle.hpp"
 #include "shared/platform/input_guard.hpp"
 #include "shared/simulation/text/limits.hpp"
 #include "shared/simulation/text/wording.hpp"
@@ -66,8 +67,19 @@ fs::path staged_beside(const fs::path& path) {
            fmt::format(".sparkwire-{:08x}{}", std::random_device()(), path.extension().string());
 }
 
+void publish_staged(const fs::path& staged, const fs::path& path) {
+    if (const std::error_code error = replace_file(staged, path)) {
+        std::error_code ignored;
+        fs::remove(staged, ignored);
+        throw Error(Location::of_file(path.string()), "cannot write it: " + error.message());
+    }
+}
+
 fs::path portable_path(std::string text) {
     std::ranges::replace(text, '\\', '/');
+    if (text.starts_with("//")) { // Windows would log in to //HOST/share just to see whether a file is there
+        text.erase(0, std::min(text.find_first_not_of('/'), text.size()) - 1);
+    }
     return text;
 }
 

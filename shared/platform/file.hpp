@@ -26,7 +26,10 @@ std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder,
 /// whole.
 std::filesystem::path staged_beside(const std::filesystem::path& path);
 
-/// Files written on Windows have backslashes in their paths.
+/// Gives a staged file its real name. If it cannot, it deletes the staged file and throws an Error.
+void publish_staged(const std::filesystem::path& staged, const std::filesystem::path& path);
+
+/// Files written on Windows have backslashes in their paths. The result never names another machine.
 std::filesystem::path portable_path(std::string text);
 
 /// The file's name without any of its extensions: "smoke" for "fx/smoke.particle.json".

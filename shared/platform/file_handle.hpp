@@ -7,11 +7,14 @@
 
 #include <ctime>
 #include <filesystem>
+#include <optional>
+#include <system_error>
 #include <utility>
 
 namespace sparkwire {
 
-/// Permissions for a new file. The user's umask may take some away.
+/// Permissions for a new file. The user's umask may take some away. On Windows, a private file's access list
+/// has only its owner, and a public file inherits its folder's.
 inline constexpr std::filesystem::perms private_file{0600};
 inline constexpr std::filesystem::perms public_file{0666};
 
@@ -35,6 +38,20 @@ FileStatus target_status(const std::filesystem::path& path);
 
 /// The same, except that a symbolic link is not followed.
 FileStatus link_status(const std::filesystem::path& path);
+
+/// A number that changes whenever the file is written, even twice in a second. Nothing if there is no file.
+std::optional<std::int64_t> write_stamp(const std::filesystem::path& path);
+
+/// The absolute path, with every link in it followed, as far as it exists. Empty if that cannot be found out.
+std::filesystem::path real_path(const std::filesystem::path& path);
+
+/// Renames `from` to `to`, in place of any file there. Windows refuses while another program has either open,
+/// so there it keeps trying for a second.
+[[nodiscard]] std::error_code replace_file(const std::filesystem::path& from,
+                                           const std::filesystem::path& to);
+
+/// What stands for a colon in a file's name, which on Windows cannot have one.
+extern const char colon_in_file_name;
 
 /// Whether some program has called `FileHandle::lock` on the file, and still has it open.
 bool is_locked(const std::filesystem::path& path);
@@ -62,7 +79,7 @@ public:
 
     explicit operator bool() const { return descriptor_ >= 0; }
 
-    /// For the sources of this folder only.
+    /// For the sources of this folder only. On Windows it is a HANDLE, of which only 32 bits count.
     [[nodiscard]] int descriptor() const { return descriptor_; }
 
     [[nodiscard]] FileStatus status() const;
@@ -99,7 +116,6 @@ struct PipeEnds {
     FileHandle writer;
 };
 
-/// Unless it `blocks`, a read from an empty pipe or a write to a full one fails at once.
-PipeEnds open_pipe(bool blocks);
+PipeEnds open_pipe();
 
 } // namespace sparkwire

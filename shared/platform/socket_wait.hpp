@@ -8,7 +8,12 @@
 
 namespace sparkwire {
 
+/// On Windows it is a SOCKET, of which only 32 bits count.
 using NativeSocket = int;
+
+/// Whether a listening TCP socket should set SO_REUSEADDR. Linux needs that to take a port again at once
+/// after a restart. Windows does not, and would let two servers have one port.
+extern const bool listener_reuses_address;
 
 struct Readiness {
     bool can_read = false; ///< or the socket has closed or failed, which a read will tell
@@ -21,12 +26,16 @@ struct Readiness {
 Readiness wait_for_socket_or_input(NativeSocket socket, bool wants_write, bool wants_input,
                                    std::optional<std::chrono::milliseconds> longest);
 
+// The rest is for the cluster, which Windows does not have.
+
 /// A read that blocks fails after this much silence.
 void set_receive_timeout(NativeSocket socket, std::chrono::seconds longest);
 
 /// One thread waits for a socket, and any other can wake it. It is false if too many files are open.
 class SocketWaiter {
 public:
+    SocketWaiter();
+
     explicit operator bool() const { return static_cast<bool>(wakes_.reader); }
 
     /// Keeps a duplicate, which stays valid when the socket's owner closes its own. False if it cannot.
@@ -40,7 +49,7 @@ public:
 
 private:
     FileHandle socket_;
-    PipeEnds wakes_ = open_pipe(/*blocks=*/false);
+    PipeEnds wakes_ = open_pipe();
 };
 
 } // namespace sparkwire

@@ -10,7 +10,9 @@ endif()
 # The scalar target is a cross-check, so the compiler must not turn it into vector code.
 set_source_files_properties(engine/kernels.cpp PROPERTIES
     COMPILE_DEFINITIONS HWY_COMPILE_ALL_ATTAINABLE COMPILE_OPTIONS -fno-tree-vectorize)
-add_custom_command(TARGET sparkwire_simulation POST_BUILD
-    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:sparkwire_simulation>
-            -P ${PROJECT_SOURCE_DIR}/shared/conformance/refuse_libm.cmake
-    VERBATIM)
+if(NOT MSVC) # which has no nm
+    add_custom_command(TARGET sparkwire_simulation POST_BUILD
+        COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:sparkwire_simulation>
+                -P ${PROJECT_SOURCE_DIR}/shared/conformance/refuse_libm.cmake
+        VERBATIM)
+endif()

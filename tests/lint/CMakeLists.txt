@@ -2,18 +2,24 @@
 # Nothing builds them.
 set(root ${PROJECT_SOURCE_DIR})
 set(all)
+foreach(folder client shared server tests)
+    file(GLOB_RECURSE found RELATIVE ${root} ${root}/${folder}/*.cpp)
+    list(FILTER found INCLUDE REGEX /windows/)
+    list(TRANSFORM found PREPEND ${root}/)
+    list(APPEND for_windows ${found})
+endforeach()
 
 # unit(NAME PATTERN...) makes one file of the sources that no earlier unit has taken.
 function(unit name)
     list(TRANSFORM ARGN PREPEND ${root}/)
     file(GLOB_RECURSE sources ${ARGN})
-    list(REMOVE_ITEM sources ${all} "")
+    list(REMOVE_ITEM sources ${all} ${for_windows} "")
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
     set(all ${all} ${sources} PARENT_SCOPE)
 endfunction()
 
 # Each of these has a main function, includes itself, has Xlib's macros, or has a library within it.
-foreach(alone client/app/bench/bare_loop client/view/draw/shaping client/editor/window/display
+foreach(alone client/app/bench/bare_loop client/view/draw/shaping client/editor/window/posix/display
               server/websocket/beast/listener shared/effects/meshes/gltf shared/effects/meshes/obj
               shared/simulation/engine/kernels tests/benchmarks/emit tests/benchmarks/peers/effect
               tests/benchmarks/peers/osg_particle tests/host/host tests/host/minimal tests/client/sfml/picture)
@@ -40,5 +46,5 @@ set_target_properties(sparkwire_lint PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE 
 target_link_libraries(sparkwire_lint PRIVATE sparkwire_proto hwy::hwy tomlplusplus::tomlplusplus Catch2::Catch2)
 sparkwire_link(sparkwire_lint app)
 target_compile_definitions(sparkwire_lint PRIVATE SPARKWIRE_PROGRAMS="" SPARKWIRE_SOURCE="" SPARKWIRE_VERSION=""
-SPARKWIRE_C_LIBRARY="" SPARKWIRE_HAS_NATS=1)
+SPARKWIRE_C_LIBRARY="" SPARKWIRE_SIZE_T="m" SPARKWIRE_HAS_NATS=1)
 target_compile_options(sparkwire_lint PRIVATE -Wno-shadow) # one file's locals would shadow another's constants

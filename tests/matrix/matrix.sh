@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the simulation for each platform, inside the game of tests/host, and plays the conformance suite there.
-# For Windows and WebAssembly it also builds the other portable libraries.
+# For WebAssembly it also builds the other portable libraries.
 #
 # usage: matrix.sh [--packages] [PLATFORM...]
 # With --packages, it only prints the Debian packages that those platforms need.
@@ -34,11 +34,10 @@ describe() {
         runner=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
         ;;
     windows)
-        packages+=(g++-mingw-w64-x86-64-posix wine wine64)
-        options=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix
-            -DCMAKE_EXE_LINKER_FLAGS=-static -DSPARKWIRE_HEADERS="$headers")
+        packages+=(g++-mingw-w64-x86-64-posix llvm lld wine wine64)
+        options=(--toolchain "$PWD/cmake/windows/toolchain.cmake" -DSPARKWIRE_HEADERS="$headers")
         flags='-O2 -march=westmere -maes' suffix=.exe
-        runner=(env WINEPREFIX="$PWD/build/matrix/wine" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' wine)
+        runner=(tests/wine/wine.sh)
         ;;
     wasm)
         packages+=(emscripten librange-v3-dev)
@@ -61,7 +60,7 @@ describe() {
         exit 2
         ;;
     esac
-    if [[ $1 == windows || $1 == wasm ]]; then
+    if [[ $1 == wasm ]]; then
         packages+=(libfmt-dev libglm-dev libzstd-dev zlib1g-dev)
         options+=(-DSPARKWIRE_PARTS=core) libraries=(sparkwire_protocol sparkwire_view)
     fi

@@ -39,7 +39,7 @@ public:
 
 } // namespace
 
-TEST_CASE_METHOD(GivenFiles, "A picture or a video replaces no input, by any name", "[inputs]") {
+TEST_CASE_METHOD(GivenFiles, "A picture or a video replaces no input, by any name", "[inputs][linux]") {
     std::filesystem::create_symlink(texture, path("link.png"));
     std::filesystem::create_hard_link(texture, path("hard.png"));
     std::filesystem::create_hard_link(effect, path("hard.gif"));
@@ -116,7 +116,8 @@ TEST_CASE_METHOD(GivenFiles, "Rotation does not delete the part that is being re
     CHECK(!exists(parts[1]));
 }
 
-TEST_CASE_METHOD(GivenFiles, "An export replaces no input, and then no other file either", "[inputs]") {
+TEST_CASE_METHOD(GivenFiles, "An export replaces no input, and then no other file either",
+                 "[inputs][linux]") {
     const std::string text = bedrock({}, "", "demo:puff");
     const std::string source = write("pack/particles/puff.particle.json", text);
     write("pack/manifest.json", "mine");

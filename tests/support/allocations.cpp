@@ -13,14 +13,16 @@ std::size_t allocations() {
     return allocated;
 }
 
-// The linker sends our own code's calls of operator new here.
-void* real_new(std::size_t size) __asm__("__real__Znwm");
-void* real_array_new(std::size_t size) __asm__("__real__Znam");
-void* real_aligned_new(std::size_t size, std::align_val_t alignment) __asm__("__real__ZnwmSt11align_val_t");
-void* counted_new(std::size_t size) __asm__("__wrap__Znwm");
-void* counted_array_new(std::size_t size) __asm__("__wrap__Znam");
-void* counted_aligned_new(std::size_t size,
-                          std::align_val_t alignment) __asm__("__wrap__ZnwmSt11align_val_t");
+// The linker sends our own code's calls of operator new here. SPARKWIRE_SIZE_T is that type's letter in a
+// mangled name.
+void* real_new(std::size_t size) __asm__("__real__Znw" SPARKWIRE_SIZE_T);
+void* real_array_new(std::size_t size) __asm__("__real__Zna" SPARKWIRE_SIZE_T);
+void* real_aligned_new(std::size_t size,
+                       std::align_val_t alignment) __asm__("__real__Znw" SPARKWIRE_SIZE_T "St11align_val_t");
+void* counted_new(std::size_t size) __asm__("__wrap__Znw" SPARKWIRE_SIZE_T);
+void* counted_array_new(std::size_t size) __asm__("__wrap__Zna" SPARKWIRE_SIZE_T);
+void* counted_aligned_new(std::size_t size, std::align_val_t alignment) __asm__("__wrap__Znw" SPARKWIRE_SIZE_T
+                                                                                "St11align_val_t");
 
 void* counted_new(std::size_t size) {
     ++allocated;

@@ -24,7 +24,8 @@ public:
     static constexpr int height = 480;
 
     /// Runs `sparkwire` with these arguments in a window that fills the screen, and gives that the keyboard.
-    explicit Desktop(std::vector<std::string> arguments);
+    explicit Desktop(std::vector<std::string> arguments,
+                     const std::vector<std::string>& command = {"sparkwire"});
     ~Desktop();
 
     /// Has xdotool do this.

@@ -1,15 +1,14 @@
 #include "tests/support/match.hpp"
 
-#include "tests/support/folder.hpp"
+#include "tests/support/process.hpp"
 
 #include <thread>
 
 namespace sparkwire::test {
 namespace {
 
-/// Viewers in this process must leave the user's own cache alone.
 const Folder own_cache;
-const int has_own_cache = setenv("XDG_CACHE_HOME", own_cache.path().c_str(), 1);
+const bool has_own_cache = (use_as_cache(own_cache), true);
 
 } // namespace
 

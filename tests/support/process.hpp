@@ -25,6 +25,9 @@ struct ProcessOptions {
 /// suite.
 void await(const std::function<bool()>& condition, const std::function<std::string()>& complaint);
 
+/// Viewers in this process keep what they download there, and not in the user's own cache.
+void use_as_cache(const Folder& folder);
+
 /// It runs in an empty folder, with a cache of its own and no display, and is killed if it outlives this.
 class Process {
 public:
@@ -38,6 +41,7 @@ public:
     /// Waits until `text` has been logged.
     void await_log(const std::string& text) const;
 
+    /// Windows does not have this.
     void signal(int number) const;
 
     [[nodiscard]] pid_t id() const { return id_; }

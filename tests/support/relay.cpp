@@ -1,18 +1,17 @@
 #include "tests/support/relay.hpp"
 
 #include "shared/platform/address.hpp"
+#include "shared/simulation/text/bytes.hpp"
 #include "sparkwire/error.hpp"
-
-#include <netinet/in.h>
-#include <unistd.h>
+#include "tests/support/system_sockets.hpp"
 
 #include <utility>
 
 namespace sparkwire::test {
 
-LoopbackSocket::LoopbackSocket()
-    : descriptor_(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
-    sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+LoopbackSocket::LoopbackSocket() : descriptor_(open_socket(SOCK_DGRAM)) {
+    stop_blocking(descriptor_);
+    sockaddr_in address = loopback_port(0);
     socklen_t length = sizeof address;
     if (bind(descriptor_, reinterpret_cast<const sockaddr*>(&address), length) != 0 ||
         getsockname(descriptor_, reinterpret_cast<sockaddr*>(&address), &length) != 0) {
@@ -22,17 +21,17 @@ LoopbackSocket::LoopbackSocket()
 }
 
 LoopbackSocket::~LoopbackSocket() {
-    close(descriptor_);
+    close_socket(descriptor_);
 }
 
 void LoopbackSocket::send(ByteSpan datagram, std::uint16_t port) const {
-    const sockaddr_in to{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
-    sendto(descriptor_, datagram.data(), datagram.size(), 0, reinterpret_cast<const sockaddr*>(&to),
+    const sockaddr_in to = loopback_port(port);
+    sendto(descriptor_, as_text(datagram).data(), datagram.size(), 0, reinterpret_cast<const sockaddr*>(&to),
            sizeof to);
 }
 
 std::optional<std::pair<Bytes, std::uint16_t>> LoopbackSocket::receive() const {
-    std::array<std::uint8_t, 2048> buffer{};
+    std::array<char, 2048> buffer{};
     sockaddr_in from{};
     socklen_t length = sizeof from;
     const ssize_t size =

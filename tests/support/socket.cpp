@@ -1,9 +1,7 @@
 #include "tests/support/socket.hpp"
 
 #include "sparkwire/error.hpp"
-
-#include <netinet/in.h>
-#include <unistd.h>
+#include "tests/support/system_sockets.hpp"
 
 #include <array>
 #include <utility>
@@ -11,21 +9,22 @@
 namespace sparkwire::test {
 
 Socket::Socket(const std::string& url)
-    : descriptor_(socket(AF_INET, url.starts_with("udp") ? SOCK_DGRAM : SOCK_STREAM, 0)) {
+    : descriptor_(open_socket(url.starts_with("udp") ? SOCK_DGRAM : SOCK_STREAM)) {
     const auto port = static_cast<std::uint16_t>(std::stoi(url.substr(url.rfind(':') + 1)));
-    const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    const sockaddr_in address = loopback_port(port);
     if (connect(descriptor_, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
-        close(descriptor_);
+        close_socket(descriptor_);
         throw Error("cannot connect to " + url);
     }
 }
 
 Socket::~Socket() {
-    close(descriptor_);
+    close_socket(descriptor_);
 }
 
 void Socket::send(std::string_view bytes) const {
-    if (::send(descriptor_, bytes.data(), bytes.size(), MSG_NOSIGNAL) != static_cast<ssize_t>(bytes.size())) {
+    if (::send(descriptor_, bytes.data(), bytes.size(), without_signal) !=
+        static_cast<ssize_t>(bytes.size())) {
         throw Error("cannot send");
     }
 }

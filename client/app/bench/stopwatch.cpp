@@ -23,8 +23,9 @@ std::uint64_t cpu_nanoseconds() {
     thread_local std::uint64_t time = 0;
     const std::uint64_t wall = wall_nanoseconds();
     const std::uint64_t interval = wall - std::exchange(last_wall, wall);
-    time =
-        interval < shortest_turn ? time + interval : std::max<std::uint64_t>(time, thread_cpu_time().count());
+    time = interval < shortest_turn || !is_thread_cpu_time_fine
+               ? time + interval
+               : std::max<std::uint64_t>(time, thread_cpu_time().count());
     return time;
 }
 

@@ -118,7 +118,7 @@ private:
     void start(FfmpegOptions words, const StagedFile& output) try {
         words.insert(words.begin(), {"ffmpeg", "-loglevel", "error", "-y"});
         words.push_back(output.url());
-        PipeEnds input = open_pipe(/*blocks=*/true);
+        PipeEnds input = open_pipe();
         if (!input.writer) {
             throw Error(where_, "cannot open a pipe to ffmpeg: " + std::generic_category().message(errno));
         }
@@ -137,11 +137,7 @@ private:
 
     void publish(const StagedFile& file) const {
         refuse_input(path_); // again, for what has been read meanwhile
-        std::error_code error;
-        fs::rename(file.path, path_, error);
-        if (error) {
-            throw Error(where_, "cannot write it: " + error.message());
-        }
+        publish_staged(file.path, path_);
     }
 
     [[noreturn]] void fail() const { throw Error(where_, "ffmpeg could not write it"); }

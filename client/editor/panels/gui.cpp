@@ -1,6 +1,7 @@
 #include "client/editor/panels/gui.hpp"
 
 #include "client/editor/panels/widgets.hpp"
+#include "shared/platform/this_process.hpp"
 #include "sparkwire/error.hpp"
 
 #include <imgui_impl_opengl3.h>
@@ -12,11 +13,6 @@ namespace sparkwire {
 namespace {
 
 constexpr float font_pixels = 15;
-
-/// Where Debian, Fedora and Arch keep it. Without it, Dear ImGui's own font serves.
-constexpr std::array font_files{"/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
-                                "/usr/share/fonts/dejavu-sans-fonts/DejaVuSans.ttf",
-                                "/usr/share/fonts/TTF/DejaVuSans.ttf"};
 
 constexpr std::array<std::pair<ImGuiKey, Key>, 16> editing_keys{{{ImGuiKey_Tab, Key::tab},
                                                                  {ImGuiKey_LeftArrow, Key::left},
@@ -60,9 +56,9 @@ void set_modifiers(ImGuiIO& io, bool control, bool shift) {
 
 void load_font(ImFontAtlas& fonts, float scale) {
     static constexpr std::array<ImWchar, 3> latin_to_cyrillic{0x20, 0x52f, 0};
-    for (const char* file : font_files) {
+    for (const std::filesystem::path& file : font_files()) {
         if (std::error_code absent; std::filesystem::is_regular_file(file, absent)) {
-            fonts.AddFontFromFileTTF(file, std::round(font_pixels * scale), nullptr,
+            fonts.AddFontFromFileTTF(file.string().c_str(), std::round(font_pixels * scale), nullptr,
                                      latin_to_cyrillic.data());
             return;
         }

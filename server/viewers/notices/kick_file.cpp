@@ -64,11 +64,7 @@ void KickFile::append(const Kick& kick) {
     if (++lines_ > 2 * limits::kicks) {
         const std::filesystem::path staged = staged_beside(path_);
         write(staged, read());
-        std::error_code error;
-        std::filesystem::rename(staged, path_, error);
-        if (error) {
-            throw Error(Location::of_file(path_.string()), "cannot replace it: " + error.message());
-        }
+        publish_staged(staged, path_);
         lines_ = limits::kicks;
     }
     if (is_new_file) {

@@ -2,6 +2,7 @@
 
 #include "server/websocket/beast/connection.hpp"
 #include "shared/platform/dtls/certificate.hpp"
+#include "shared/platform/socket_wait.hpp"
 
 #include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -47,7 +48,7 @@ BoostAcceptor open_acceptor(net::io_context& io, const Address& local) try {
     if (endpoint.address().is_v6()) {
         acceptor.set_option(net::ip::v6_only(false));
     }
-    acceptor.set_option(BoostAcceptor::reuse_address(true));
+    acceptor.set_option(BoostAcceptor::reuse_address(listener_reuses_address));
     acceptor.bind(endpoint);
     acceptor.listen();
     return acceptor;

@@ -128,7 +128,7 @@ void Archive::add(ArchiveReader reader, const fs::path& folder, std::size_t dept
     }
     for (const std::string& given : names) {
         const fs::path name = portable_path(given).lexically_normal();
-        if (name.is_relative() && name.has_filename() &&
+        if (!name.has_root_path() && name.has_filename() &&
             std::ranges::none_of(name, [](const fs::path& part) { return part.string().starts_with('.'); })) {
             files_[folder / name] = {shared, given};
             if (is_inner_pack(name, shared->name)) {

@@ -2,6 +2,8 @@
 // notifications do not.
 #pragma once
 
+#include "shared/platform/file_handle.hpp"
+
 #include <chrono>
 #include <filesystem>
 #include <map>
@@ -10,7 +12,7 @@
 namespace sparkwire {
 
 /// When each file was last written, and its size.
-using Stamps = std::map<std::filesystem::path, std::pair<std::filesystem::file_time_type, std::uintmax_t>>;
+using Stamps = std::map<std::filesystem::path, std::pair<std::int64_t, std::uintmax_t>>;
 
 /// How often it is worth looking.
 inline constexpr std::chrono::milliseconds stamp_interval{250};
@@ -20,8 +22,8 @@ inline Stamps stamps_of(std::span<const std::filesystem::path> files) {
     Stamps stamps;
     for (const std::filesystem::path& path : files) {
         std::error_code absent;
-        if (const auto time = std::filesystem::last_write_time(path, absent); !absent) {
-            stamps[path] = {time, std::filesystem::file_size(path, absent)};
+        if (const std::optional<std::int64_t> time = write_stamp(path)) {
+            stamps[path] = {*time, std::filesystem::file_size(path, absent)};
         }
     }
     return stamps;

@@ -2,6 +2,7 @@
 
 #include "shared/effects/assets/spelling.hpp"
 #include "shared/effects/catalogue/builtin.hpp"
+#include "shared/platform/file_handle.hpp"
 #include "shared/simulation/text/wording.hpp"
 #include "sparkwire/error.hpp"
 
@@ -22,11 +23,9 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 
 fs::path resolved(const fs::path& path) {
     const fs::path normal = path.lexically_normal().relative_path();
-    std::error_code unreadable;
-    const fs::path whole =
-        is_within(normal, builtin_root) || is_within(normal, host_root)
-            ? "/" / normal
-            : fs::weakly_canonical(fs::absolute(path.empty() ? "." : path, unreadable), unreadable);
+    const fs::path whole = is_within(normal, builtin_root) || is_within(normal, host_root)
+                               ? "/" / normal
+                               : real_path(path.empty() ? "." : path);
     return whole.has_filename() ? whole : whole.parent_path();
 }
 

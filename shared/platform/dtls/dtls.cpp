@@ -200,10 +200,10 @@ DtlsCaller::DtlsCaller(Trust trust) : trust_(std::move(trust)), context_(new_con
         SSL_CTX_set_cert_verify_callback(context, check_fingerprint, &*trust_.fingerprint);
     } else if (trust_.host && trust_.authorities) {
         read_secret(*trust_.authorities); // whose complaints are clearer
-        openssl::require(SSL_CTX_load_verify_file(context, trust_.authorities->c_str()) == 1,
+        openssl::require(SSL_CTX_load_verify_file(context, trust_.authorities->string().c_str()) == 1,
                          trust_.authorities->string() + ": cannot read its certificates");
     } else if (trust_.host) {
-        SSL_CTX_set_default_verify_paths(context);
+        openssl::trust_system_authorities(*context);
     }
 }
 

@@ -26,4 +26,6 @@ inline void require(bool succeeded, const std::string& complaint) {
     }
 }
 
+void trust_system_authorities(SSL_CTX& context);
+
 } // namespace sparkwire::openssl

@@ -1,5 +1,7 @@
 #include "shared/protocol/wire/stream.hpp"
 
+#include "shared/platform/compiler/prefetch.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -221,10 +223,10 @@ Instant StreamSender::first_overdue(const RoundTrip& round_trip) const {
 
 void StreamSender::prefetch() const {
     for (const Flight& flight : std::span(flights_).last(std::min(flights_.size(), relaxed_segments))) {
-        __builtin_prefetch(&flight);
+        prefetch_to_read(&flight);
     }
     if (!writes_.empty()) {
-        __builtin_prefetch(&writes_.back());
+        prefetch_to_read(&writes_.back());
     }
 }
 

@@ -8,6 +8,7 @@
 #define SPARKWIRE_SCREEN_INL
 #endif
 
+#include "shared/platform/compiler/prefetch.hpp"
 #include "shared/simulation/engine/math-inl.hpp"
 #include "shared/simulation/engine/questions.hpp"
 
@@ -90,7 +91,7 @@ inline HWY_FLATTEN void cross_clearing(const Origins& origins, const Questions& 
     for (std::size_t i = 0, count = questions.count; i < count; i += hn::Lanes(FloatTag())) {
         // Nothing else in a step reads the cells, so the next block's would be far from the CPU.
         for (const Lane* column : cells) {
-            __builtin_prefetch(column + i + block_rows, 0, 2);
+            prefetch_for_later(column + i + block_rows);
         }
         const auto furthest = [&](std::size_t axis, Bits lowest) HWY_ATTR {
             const Floats origin = int_to_float(hn::Sub(bits_at(cells[axis] + i), lowest));

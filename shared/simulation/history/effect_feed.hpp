@@ -4,6 +4,7 @@
 // of emitters that are hidden from it.
 #pragma once
 
+#include "shared/platform/compiler/prefetch.hpp"
 #include "shared/simulation/history/interest.hpp"
 
 namespace sparkwire {
@@ -21,7 +22,7 @@ public:
     /// need no spare bytes.
     void preload(const History& history, const Interest& interest, bool has_spare_bytes, Frame& frame);
 
-    void prefetch() const { __builtin_prefetch(defined_.data()); }
+    void prefetch() const { prefetch_to_read(defined_.data()); }
 
 private:
     [[nodiscard]] bool has(EffectNumber number) const { return std::ranges::binary_search(defined_, number); }

@@ -1,5 +1,7 @@
 #include "shared/simulation/history/membership.hpp"
 
+#include "shared/platform/compiler/prefetch.hpp"
+
 #include <utility>
 
 namespace sparkwire {
@@ -57,10 +59,10 @@ void Membership::prefetch() const {
     constexpr std::size_t members_a_line = 64 / sizeof(Member);
     for (std::size_t ahead = 0; ahead < 8 * members_a_line && last_found_ + ahead < settled_;
          ahead += members_a_line) {
-        __builtin_prefetch(&members_[last_found_ + ahead]);
+        prefetch_to_read(&members_[last_found_ + ahead]);
     }
     if (settled_ != 0) {
-        __builtin_prefetch(&members_[settled_ - 1]);
+        prefetch_to_read(&members_[settled_ - 1]);
     }
 }
 

@@ -1,6 +1,8 @@
 // How emitters come, change and go.
 #include "shared/simulation/particles/emitters.hpp"
 
+#include "shared/platform/compiler/prefetch.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -94,11 +96,11 @@ void Emitters::anchor(std::uint32_t row, const Attitude& attitude, const Place& 
     anchorings_[row] = {.attitude = attitude, .offset = offset, .previous_place = emitters_[row].place};
     // The next to begin will probably have the next row, which is long gone from the caches.
     if (const std::size_t next = row + 1; next < anchorings_.size()) {
-        __builtin_prefetch(&emitters_[next].id, 1);
-        __builtin_prefetch(&emitters_[next].world, 1);
-        __builtin_prefetch(&anchorings_[next].offset, 1);
-        __builtin_prefetch(&anchorings_[next].next_part, 1);
-        __builtin_prefetch(&anchorings_[next].previous_inputs, 1);
+        prefetch_to_write(&emitters_[next].id);
+        prefetch_to_write(&emitters_[next].world);
+        prefetch_to_write(&anchorings_[next].offset);
+        prefetch_to_write(&anchorings_[next].next_part);
+        prefetch_to_write(&anchorings_[next].previous_inputs);
     }
 }
 

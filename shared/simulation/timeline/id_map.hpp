@@ -1,6 +1,7 @@
 // A hash table by id, in one array. Adding and removing allocate nothing once it has grown.
 #pragma once
 
+#include "shared/platform/compiler/prefetch.hpp"
 #include "shared/simulation/timeline/id_hash.hpp"
 
 #include <utility>
@@ -44,7 +45,7 @@ public:
     /// Asks for the memory that a search for `id` will read. GCC drops a call that only prefetches.
     [[gnu::always_inline]] void prefetch(Id id) const {
         if (!slots_.empty()) {
-            __builtin_prefetch(&slots_[home(id)]);
+            prefetch_to_read(&slots_[home(id)]);
         }
     }
 

@@ -120,7 +120,7 @@ TEST_CASE("The C constants keep their numbers", "[capi]") {
                          SPARKWIRE_PASS_ALPHA, SPARKWIRE_PASS_ADDITIVE, SPARKWIRE_PASS_DISTORTION}));
 }
 
-TEST_CASE("The C library exports the functions of its header and nothing else", "[capi]") {
+TEST_CASE("The C library exports the functions of its header and nothing else", "[capi][linux]") {
     std::set<std::string> declared{"SPARKWIRE_1"};
     std::ifstream header(in_source("include/sparkwire/sparkwire.h"));
     for (std::string word; header >> word;) {

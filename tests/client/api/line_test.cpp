@@ -71,7 +71,7 @@ TEST_CASE("A line can outlive its viewer", "[line]") {
     CHECK(!line.take());
 }
 
-TEST_CASE("A single player needs no socket, and the game hears of joining and leaving", "[line]") {
+TEST_CASE("A single player needs no socket, and the game hears of joining and leaving", "[line][linux]") {
     const auto sockets = [] {
         return std::ranges::count_if(std::filesystem::directory_iterator("/proc/self/fd"),
                                      [](const auto& file) { return file.is_socket(); });

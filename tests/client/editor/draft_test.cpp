@@ -51,7 +51,7 @@ TEST_CASE("Saving never replaces what has not been read", "[tools]") {
     CHECK(folder.read("b.json") == R"({"rate": 2})");
 }
 
-TEST_CASE("Saving keeps a link and a file's permissions, and respects a read-only file", "[tools]") {
+TEST_CASE("Saving keeps a link and a file's permissions, and respects a read-only file", "[tools][linux]") {
     namespace fs = std::filesystem;
     const Folder folder;
     const fs::perms own = fs::perms::owner_read | fs::perms::owner_write;

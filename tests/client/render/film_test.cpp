@@ -101,7 +101,7 @@ TEST_CASE_METHOD(FilmSet, "A camera on a path keeps pace with a particle", "[ren
     CHECK(columns_in_color(picture("a.png"), 8) == four_from(30));
 }
 
-TEST_CASE_METHOD(FilmSet, "A video holds every frame, whatever its name", "[render]") {
+TEST_CASE_METHOD(FilmSet, "A video holds every frame, whatever its name", "[render][linux]") {
     const std::string name = GENERATE("a $(b); -c.gif", "a:b.mp4");
     REQUIRE(film({"--ticks", "0:3"}, name).status == 0);
     const Outcome decoded =
@@ -111,7 +111,7 @@ TEST_CASE_METHOD(FilmSet, "A video holds every frame, whatever its name", "[rend
           four_from(46));
 }
 
-TEST_CASE_METHOD(FilmSet, "A film is converted as BT.709, and says so", "[render]") {
+TEST_CASE_METHOD(FilmSet, "A film is converted as BT.709, and says so", "[render][linux]") {
     const std::string name = GENERATE("a.mp4", "a.mov");
     effect = folder.write("wall.json", R"({"burst": 1, "size": 40, "color": "#20c040"})");
     REQUIRE(film({"--ticks", "0:1"}, name).status == 0);
@@ -131,7 +131,7 @@ TEST_CASE_METHOD(FilmSet, "A film is converted as BT.709, and says so", "[render
     CHECK(sample(2) == Approx(128 + 224 * (0x20 / 255.0 - luma) / 1.5748).margin(1.5));
 }
 
-TEST_CASE("A long GIF takes ffmpeg no more memory than a short one", "[render]") {
+TEST_CASE("A long GIF takes ffmpeg no more memory than a short one", "[render][linux]") {
     const Folder folder;
     // It takes its own folder off the PATH before Python starts, since a launcher of Python may add to that.
     const std::string wrapper = folder.write("bin/ffmpeg", R"(#!/bin/sh
@@ -161,7 +161,7 @@ sys.exit(status)' "$@"
     CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 3);
 }
 
-TEST_CASE_METHOD(FilmSet, "A film that cannot be made says why", "[render]") {
+TEST_CASE_METHOD(FilmSet, "A film that cannot be made says why", "[render][linux]") {
     const auto says = [](const Outcome& outcome, int status, const std::string& message) {
         CHECK(outcome.status == status);
         CHECK_THAT(outcome.err, Contains(message));

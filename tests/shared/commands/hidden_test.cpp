@@ -28,7 +28,7 @@ TEST_CASE("An attractor that is not for everyone pulls only emitters with the sa
     CHECK(motes[2].position[0] > 0.1);
 }
 
-TEST_CASE("A public cut has no place of an attractor from when its anchor was hidden", "[privacy]") {
+TEST_CASE("A public cut has no place of an attractor from when its anchor was hidden", "[privacy][linux]") {
     const Scene scene(still_effects, R"({"tick":0,"op":"move","id":"spy","at":[1,0,0]}
 {"tick":0,"op":"attractor","id":"a","anchor":"spy","radius":20,"strength":10}
 {"tick":0,"op":"emit","effect":"mote"}

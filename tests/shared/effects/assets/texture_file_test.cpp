@@ -48,7 +48,7 @@ Bytes reds_of(const Bytes& file) {
 
 } // namespace
 
-TEST_CASE("A TGA that another program wrote has the pixels that it was given", "[texture]") {
+TEST_CASE("A TGA that another program wrote has the pixels that it was given", "[texture][linux]") {
     for (const auto& [format, runs] : {std::pair<std::string, std::string>("bgra", "0"),
                                        {"bgra", "1"},
                                        {"bgr24", "1"},
@@ -70,7 +70,7 @@ TEST_CASE("A TGA may start at any corner, be grey or mapped, and run on from row
     CHECK(decode_png(as_png(small_tga(11, 16, 0x28, {0x83, 50, 60}))).pixels.at(3) == 60);
 }
 
-TEST_CASE("A JPEG becomes a PNG of nearly the same colours", "[texture]") {
+TEST_CASE("A JPEG becomes a PNG of nearly the same colours", "[texture][linux]") {
     const Image image = four_squares(255);
     const Bytes jpeg = saved_by_ffmpeg(image, "a.jpg", {"-pix_fmt", "yuvj444p", "-q:v", "1"});
     CHECK(std::ranges::equal(decode_png(as_png(jpeg)).pixels, image.pixels,

@@ -135,10 +135,12 @@ TEST_CASE("A fault in a host's archive is named by file and place", "[library]")
                                 {"huge.json", std::string(std::size_t{5} << 20, ' ')},
                                 {"stray.json", R"({"burst": 1, "texture": ")" + outside + "\"}"}});
     Server server({.driven = true, .archives = {pak}});
-    const auto slip = Contains("(host)/game.pak/fx/slip.json:2:3: \"lifetme\" is not a field");
+    const auto slip =
+        Contains(test::system_path("(host)/game.pak/fx/slip.json:2:3: \"lifetme\" is not a field"));
     CHECK_THROWS_WITH(server.effect("slip"), slip);
     CHECK_THROWS_WITH(Viewer("fire", {.archives = {pak}}).emit("slip"), slip);
-    CHECK_THROWS_WITH(server.effect("huge"), Contains("game.pak/huge.json: the file is over the limit"));
+    CHECK_THROWS_WITH(server.effect("huge"),
+                      Contains(test::system_path("game.pak/huge.json: the file is over the limit")));
     CHECK_THROWS_WITH(server.effect("stray"), Contains("is neither an image file within"));
 
     for (const char* name : {"game.pak", "", "..", "a/b"}) {
@@ -146,7 +148,8 @@ TEST_CASE("A fault in a host's archive is named by file and place", "[library]")
                           Contains("a name of its own"));
     }
     pak.read = [](const std::string&, std::size_t) -> Bytes { throw std::runtime_error("bad sector"); };
-    CHECK_THROWS_WITH(Viewer("slip", {.archives = {pak}}), Contains("game.pak/fx/slip.json: bad sector"));
+    CHECK_THROWS_WITH(Viewer("slip", {.archives = {pak}}),
+                      Contains(test::system_path("game.pak/fx/slip.json: bad sector")));
     pak.list = []() -> Names { throw std::runtime_error("no index"); };
     CHECK_THROWS_WITH(Server({.archives = {pak}}), Contains("game.pak: no index"));
 }

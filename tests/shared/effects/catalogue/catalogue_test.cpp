@@ -55,7 +55,7 @@ TEST_CASE("A user's file beats a built-in, and a later path beats an earlier", "
     CHECK(catalogue.loaded("fire").effect->parameters.at(0) == "variable.a");
     CHECK(catalogue.loaded("ash").effect->parameters.at(0) == "variable.b");
     CHECK_THROWS_WITH(Catalogue({folder.path()}, 20).loaded("ash"),
-                      Contains("could be") && Contains("b/ash.json"));
+                      Contains("could be") && Contains(test::system_path("b/ash.json")));
 }
 
 TEST_CASE("A file name that two effects share means the one with no other name", "[catalogue]") {
@@ -103,9 +103,9 @@ TEST_CASE("A pack's textures are found by path, then beside the effect", "[catal
 
 TEST_CASE("No texture is read from outside the folder that was named", "[catalogue]") {
     const test::Folder folder;
-    const std::string outside = folder.write("private/photo.png", pixel(9));
+    const std::string outside = test::slashed(folder.write("private/photo.png", pixel(9)));
     folder.write("pack/own.png", pixel(5));
-    std::filesystem::create_symlink(outside, folder.path("pack/link.png"));
+    folder.link("pack/link.png", outside);
     const auto load = [&](const std::string& effect) {
         folder.write("pack/fx/e.json", effect);
         return Catalogue({folder.path("pack")}, 20).loaded("e");

@@ -326,7 +326,7 @@ TEST_CASE("Every file of a folder gets a name of its own, even if it shares them
 TEST_CASE("Nothing in an archive or a model leads outside it", "[catalogue]") {
     const test::Folder folder;
     const std::string secret = folder.write("secret.png", dot_of(9));
-    const std::string outside = folder.write("outside.json", textured("t:outside"));
+    const std::string outside = test::slashed(folder.write("outside.json", textured("t:outside")));
     Catalogue packed({zipped(folder, "p.zip",
                              {{"a.json", textured("t:a", "../secret")},
                               {"b.json", textured("t:b", secret)},
@@ -340,8 +340,8 @@ TEST_CASE("Nothing in an archive or a model leads outside it", "[catalogue]") {
         "own/m.bbmodel",
         test::bbmodel({test::animation("idle", "loop", 1, {},
                                        {test::cue(0, "../outside", "", R"("file": ")" + outside + '"')})}));
-    fs::create_symlink(outside, folder.path("own/outside.json"));
-    fs::create_directory_symlink(folder.path(), folder.path("own/particles"));
+    folder.link("own/outside.json", outside);
+    folder.link("own/particles", folder.path());
     Catalogue loose({folder.path("own/m.bbmodel")}, 20);
     CHECK(only_cue(loose).played == nullptr);
 }
@@ -354,7 +354,7 @@ TEST_CASE("A damaged archive is refused by name", "[catalogue]") {
                       Contains("cut.zip: cannot open the archive"));
     bytes[60] ^= 1;
     CHECK_THROWS_WITH(Catalogue({folder.write("bent.zip", bytes)}, 20).loaded("a"),
-                      Contains("bent.zip/a.json") && Contains("damaged"));
+                      Contains(test::system_path("bent.zip/a.json")) && Contains("damaged"));
 }
 
 TEST_CASE("Effects and models play alike however they were saved", "[catalogue]") {

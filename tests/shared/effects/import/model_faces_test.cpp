@@ -71,7 +71,7 @@ TEST_CASE("A model's texture can be a file in its folder", "[model]") {
     CHECK(straying.figure().second.empty());
 }
 
-TEST_CASE("A model can hold its texture as a JPEG", "[model]") {
+TEST_CASE("A model can hold its texture as a JPEG", "[model][linux]") {
     const PaintedModel linked("");
     const std::string jpeg = linked.folder.path("skin.jpg");
     REQUIRE(test::run({"ffmpeg", "-i", linked.folder.path("m/skins/skin.png"), jpeg}).status == 0);

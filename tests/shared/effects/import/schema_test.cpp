@@ -148,7 +148,7 @@ Vocabulary fields_in_schema(const Document& definition) {
 
 } // namespace
 
-TEST_CASE("Every built-in effect fits the schema", "[schema]") {
+TEST_CASE("Every built-in effect fits the schema", "[schema][linux]") {
     Effects effects;
     for (const auto& [path, content] : builtin_files()) {
         if (has_extension(path, ".json") && builtin_json(path)->is_effect()) {
@@ -159,7 +159,7 @@ TEST_CASE("Every built-in effect fits the schema", "[schema]") {
     CHECK(misfits(effects) == no_effects);
 }
 
-TEST_CASE("The schema names the fields that the importer takes, and no others", "[schema]") {
+TEST_CASE("The schema names the fields that the importer takes, and no others", "[schema][linux]") {
     const Vocabulary words = words_of_importer();
     std::map<std::string, Vocabulary> taken;
     Effects sound;
@@ -206,7 +206,7 @@ TEST_CASE("The importer takes every choice that the schema offers", "[schema]") 
     }
 }
 
-TEST_CASE("The schema and the importer both take the rarer forms", "[schema]") {
+TEST_CASE("The schema and the importer both take the rarer forms", "[schema][linux]") {
     const Effects effects{
         R"({"$schema": "effect.schema.json", "extends": "smoke", "texture": null, "rate": null, "burst": 3})",
         R"({"emitters": ["smoke", {"burst": 1}], "priority": 9, "sound": "boom", "params": {"n": 1}})",
@@ -222,7 +222,7 @@ TEST_CASE("The schema and the importer both take the rarer forms", "[schema]") {
     }
 }
 
-TEST_CASE("The schema and the importer both refuse a bad effect", "[schema]") {
+TEST_CASE("The schema and the importer both refuse a bad effect", "[schema][linux]") {
     const Effects effects{
         R"({"lifetime": 1})",
         R"({"burst": -1})",

@@ -235,13 +235,13 @@ TEST_CASE("A mesh and its buffers are found only within the folders of effects",
     folder.write("outside.obj", three_obj_vertices + "f 1 2 3");
     folder.write("outside.bin", sample.buffer);
     folder.write("effects/up.gltf", sample.json("../outside.bin"));
-    folder.write("effects/root.gltf", sample.json(folder.path("outside.bin")));
+    folder.write("effects/root.gltf", sample.json(slashed(folder.path("outside.bin"))));
     folder.write("effects/short.gltf", sample.json("short.bin"));
     folder.write("effects/short.bin", sample.buffer.substr(1));
-    std::filesystem::create_symlink(folder.path("outside.obj"), folder.path("effects/link.obj"));
+    folder.link("effects/link.obj", folder.path("outside.obj"));
     Catalogue catalogue({folder.path("effects")}, default_tick_rate);
     for (const std::string& name :
-         Names{"../outside.obj", folder.path("outside.obj"), "link.obj", "absent.glb"}) {
+         Names{"../outside.obj", slashed(folder.path("outside.obj")), "link.obj", "absent.glb"}) {
         CHECK_THROWS_WITH(mesh_named(catalogue, name), Contains("there is no model"));
     }
     CHECK_THROWS_WITH(mesh_named(catalogue, "up.gltf"), Contains("there is no buffer"));

@@ -16,6 +16,19 @@ std::chrono::nanoseconds thread_cpu_time() {
     return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
+const bool is_thread_cpu_time_fine = true;
+
+void PreciseTimers::request(bool /*begins*/) {}
+
+void prepare_standard_streams() {}
+
+std::optional<std::size_t> descriptor_limit() {
+    if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+        return limit.rlim_cur;
+    }
+    return std::nullopt;
+}
+
 void raise_descriptor_limit() {
     if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
         limit.rlim_cur = limit.rlim_max;
@@ -32,10 +45,28 @@ std::optional<std::size_t> read_standard_input(std::span<char> buffer) {
     return size < 0 ? std::nullopt : std::optional(static_cast<std::size_t>(size));
 }
 
+// Where Debian, Fedora and Arch keep it.
+std::vector<std::filesystem::path> font_files() {
+    return {"/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
+            "/usr/share/fonts/dejavu-sans-fonts/DejaVuSans.ttf", "/usr/share/fonts/TTF/DejaVuSans.ttf"};
+}
+
+std::optional<std::filesystem::path> cache_folder() {
+    for (const auto& [variable, rest] :
+         {std::pair("XDG_CACHE_HOME", "sparkwire"), {"HOME", ".cache/sparkwire"}}) {
+        if (const char* base = std::getenv(variable); base != nullptr && *base != '\0') {
+            return std::filesystem::path(base) / rest;
+        }
+    }
+    return std::nullopt;
+}
+
+const char* const runtime_folder_variable = "XDG_RUNTIME_DIR";
+
 // A service often has no XDG_RUNTIME_DIR where its user's shell has one.
 std::vector<std::filesystem::path> runtime_folders() {
     std::vector<std::filesystem::path> folders;
-    if (const char* runtime = std::getenv("XDG_RUNTIME_DIR"); runtime != nullptr && runtime[0] == '/') {
+    if (const char* runtime = std::getenv(runtime_folder_variable); runtime != nullptr && runtime[0] == '/') {
         folders.push_back(std::filesystem::path(runtime) / "sparkwire");
     }
     folders.emplace_back("/tmp/sparkwire-" + std::to_string(geteuid()));

@@ -43,6 +43,25 @@ FileStatus link_status(const std::filesystem::path& path) {
     return lstat(path.c_str(), &status) == 0 ? portable_status(status) : FileStatus();
 }
 
+std::optional<std::int64_t> write_stamp(const std::filesystem::path& path) {
+    std::error_code absent;
+    const std::int64_t stamp = last_write_time(path, absent).time_since_epoch().count();
+    return absent ? std::nullopt : std::optional(stamp);
+}
+
+std::filesystem::path real_path(const std::filesystem::path& path) {
+    std::error_code unreadable;
+    return weakly_canonical(absolute(path, unreadable), unreadable);
+}
+
+std::error_code replace_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+    std::error_code error;
+    std::filesystem::rename(from, to, error);
+    return error;
+}
+
+const char colon_in_file_name = ':';
+
 bool is_locked(const std::filesystem::path& path) {
     const FileHandle file = FileHandle::open_to_read(path);
     return file && is_lock_taken(file, LOCK_SH);
@@ -109,9 +128,9 @@ bool FileHandle::close() {
     return descriptor_ >= 0 && ::close(std::exchange(descriptor_, -1)) == 0;
 }
 
-PipeEnds open_pipe(bool blocks) {
+PipeEnds open_pipe() {
     std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC | (blocks ? 0 : O_NONBLOCK)) != 0) {
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
         return {};
     }
     return {FileHandle(ends[0]), FileHandle(ends[1])};

@@ -23,6 +23,8 @@ Readiness poll_socket(int socket, bool wants_write, int input, int milliseconds)
 
 } // namespace
 
+const bool listener_reuses_address = true;
+
 Readiness wait_for_socket_or_input(NativeSocket socket, bool wants_write, bool wants_input,
                                    std::optional<std::chrono::milliseconds> longest) {
     return poll_socket(socket, wants_write, wants_input ? STDIN_FILENO : -1,
@@ -32,6 +34,12 @@ Readiness wait_for_socket_or_input(NativeSocket socket, bool wants_write, bool w
 void set_receive_timeout(NativeSocket socket, std::chrono::seconds longest) {
     const timeval time{static_cast<time_t>(longest.count()), 0};
     setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &time, sizeof time);
+}
+
+SocketWaiter::SocketWaiter() {
+    for (const FileHandle* end : {&wakes_.reader, &wakes_.writer}) {
+        fcntl(end->descriptor(), F_SETFL, O_NONBLOCK);
+    }
 }
 
 bool SocketWaiter::attach(NativeSocket socket) {

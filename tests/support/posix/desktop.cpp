@@ -15,11 +15,11 @@ const std::string desktop_size = fmt::format("{}x{}", Desktop::width, Desktop::h
 
 } // namespace
 
-Desktop::Desktop(std::vector<std::string> arguments)
+Desktop::Desktop(std::vector<std::string> arguments, const std::vector<std::string>& command)
     : server_({"Xvfb", "-displayfd", "1", "-screen", "0", desktop_size + "x24", "-fbdir", ".", "-nolisten",
                "tcp", "-noreset", "-nocursor", "-r"}), // or a key whose release is late would repeat
       number_(server_.await_line("")) {
-    arguments.insert(arguments.begin(), "sparkwire");
+    arguments.insert(arguments.begin(), command.begin(), command.end());
     arguments.insert(arguments.end(), {"--size", desktop_size});
     program_.emplace(arguments, process_options());
     const auto is_open = [this] {
