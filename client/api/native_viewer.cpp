@@ -35,6 +35,10 @@ struct Viewer::NativeParts : Parts {
     }
 
     void play_own(const std::string& effect, const Event& event, bool once) {
+        if (event.target.anchor.number && !event.target.entity) {
+            throw Error(
+                R"(a viewer knows no anchors, so a target that has an "anchor" needs an "entity" too)");
+        }
         EmitCommand command{effect};
         apply_event(event, once, command);
         const std::optional<GivenTarget>& target = command.options->target;

@@ -102,9 +102,6 @@ bool Viewer::Parts::play(const EmitCommand& command, bool once, const Resolve& r
     if (!once && !command.prediction) {
         throw Error(R"(an effect that a viewer starts needs a "key", to stop it by)");
     }
-    if (event.target.anchor.number && !event.target.entity) {
-        throw Error(R"(a viewer knows no anchors, so a target that has an "anchor" needs an "entity" too)");
-    }
     Start start = stamp_start(command, local_effects.new_id(), 0, once);
     if (local_effects.is_playing(command.effect, start)) {
         return true;
