@@ -22,12 +22,13 @@ case ${1:?usage: check.sh --packages | --lint | PREFIX WORK [bench]} in
     unit=$(mktemp --suffix .cpp)
     trap 'rm "$unit"' EXIT
     printf '#include "%s"\n' "$root"/bindings/js/module/*.cpp >"$unit"
-    # Some destructors that are trivial here are not in the native build, which shares their headers.
-    clang-tidy --quiet --config-file "$root/.clang-tidy" --checks=-performance-trivially-destructible "$unit" -- \
+    # Two checks object to what is right for the native build, which has threads and shares these headers.
+    clang-tidy --quiet --config-file "$root/.clang-tidy" "$unit" \
+        --checks=-performance-trivially-destructible,-bugprone-dynamic-static-initializers -- \
         -std=c++20 --target=wasm32-unknown-emscripten \
         --sysroot=/usr/share/emscripten/cache/sysroot -Xclang -iwithsysroot/include/compat -idirafter /usr/include \
         -I"$root" -I"$root/include" \
-        -I"$root/bindings/js/module/include" -include "$root/tests/matrix/cxx20.hpp" -fexceptions -fthreadsafe-statics
+        -I"$root/bindings/js/module/include" -include "$root/tests/matrix/cxx20.hpp" -fexceptions
     ;;
 *)
     prefix=$(realpath "$1") work=$(realpath "$2")
