@@ -49,6 +49,9 @@ struct Changing {
         values.read_amount(fields, "frame", frame);
         values.read_fraction(fields, "occlusion", occlusion);
         values.read_amount(fields, "emissive", emissive);
+        if (const Json* json = fields.find("dissolve"); json != nullptr && json->is(Json::Kind::boolean)) {
+            json->expected(R"(how much is gone, such as {"over_life": [0, 1]})");
+        }
         values.read_fraction(fields, "dissolve", dissolve);
     }
 
