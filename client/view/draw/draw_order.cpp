@@ -13,9 +13,9 @@ constexpr std::ptrdiff_t most_exact_groups = 64;
 constexpr std::uint32_t fine_depth_bits = (1U << 20) - 1;
 
 /// A sum does not depend on its order, so a glow need only find its place among what covers it. A crowd of
-/// them is sorted in one pass, into slices of the depths that those span.
+/// them is counted in one pass, into slices of the depths that those span.
 constexpr unsigned glow_slice_bits = 11;
-/// Of a key, so that no slice is more than a 500th of its depth. A wide span takes more passes instead.
+/// Of a key, so that no slice is more than a 500th of its depth. A wide span takes more slices instead.
 constexpr unsigned most_ignored_bits = 14;
 
 } // namespace
@@ -33,15 +33,10 @@ public:
         }
     }
 
-    /// They can all share a batch with `material`.
-    void write(std::uint32_t material, std::span<const SortItem> items) {
-        if (!items.empty()) {
-            std::ranges::transform(items, extend(DrawPass::alpha, material, items.size()).begin(),
-                                   &SortItem::index);
-        }
-    }
+    /// The places that no batch has taken yet.
+    [[nodiscard]] std::span<std::uint32_t> rest() const { return order_.subspan(written_); }
 
-private:
+    /// Gives the next places to sprites that can share a batch with a material, and returns them.
     std::span<std::uint32_t> extend(DrawPass pass, std::uint32_t number, std::size_t count) {
         const Material& material = materials_[number];
         const Material* last = std::exchange(last_, &material);
@@ -54,6 +49,7 @@ private:
         return order_.subspan(std::exchange(written_, written_ + count), count);
     }
 
+private:
     std::span<const Material> materials_;
     std::span<std::uint32_t> order_;
     std::vector<Batch>& batches_;
@@ -76,9 +72,9 @@ void DrawOrder::reserve(std::size_t sprites) {
     ranks_.resize(sprites);
     spare_.resize(sprites);
     glow_keys_.reserve(sprites);
-    for (std::vector<SortItem>* items : {&decals_, &translucent_, &glows_}) {
-        items->reserve(sprites);
-    }
+    decals_.reserve(sprites);
+    translucent_.reserve(sprites);
+    counts_.reserve(std::max<std::size_t>(sprites + 1, 4U << glow_slice_bits));
 }
 
 namespace {
@@ -103,6 +99,18 @@ void DrawOrder::add_glows(std::uint32_t material, std::size_t first,
                           std::span<const std::uint32_t> depth_keys) {
     append_run(glow_runs_, {material, first, depth_keys.size()});
     glow_keys_.insert(glow_keys_.end(), depth_keys.begin(), depth_keys.end());
+}
+
+void DrawOrder::add_translucent(std::uint32_t material, std::size_t first,
+                                std::span<const std::uint32_t> depth_keys,
+                                std::span<const std::uint32_t> ordinals) {
+    translucent_.resize(translucent_.size() + depth_keys.size());
+    const std::span<SortItem> items = std::span(translucent_).last(depth_keys.size());
+    const std::span<Rank> ranks = std::span(ranks_).subspan(first);
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        items[i] = {depth_keys[i], static_cast<std::uint32_t>(first + i)};
+        ranks[i] = {material, ordinals[i]};
+    }
 }
 
 void DrawOrder::add_grouped(std::size_t sprite, float depth, std::uint32_t material,
@@ -143,49 +151,69 @@ void DrawOrder::sort(std::span<SortItem> items) {
     }
 }
 
-// Where a glow and what covers are in one slice, the glow goes on top.
-void DrawOrder::write_translucent(BatchWriter& writer) {
-    sort(translucent_);
+// Where a glow and what covers it are at one depth, or in one slice, the glow goes on top.
+void DrawOrder::place_glows() {
+    const auto behind = [this](std::uint64_t key) {
+        const auto end =
+            std::ranges::partition_point(translucent_, [key](SortItem item) { return item.key <= key; });
+        return static_cast<std::uint32_t>(end - translucent_.begin());
+    };
+    if (glow_keys_.size() <= 1U << glow_slice_bits) {
+        std::ranges::transform(glow_keys_, glow_keys_.begin(), behind);
+        return;
+    }
     const std::uint32_t farthest = translucent_.front().key;
     const std::uint32_t span = translucent_.back().key - farthest;
-    const bool is_crowd = glow_keys_.size() > 1U << glow_slice_bits;
-    const unsigned shift = is_crowd ? std::clamp<unsigned>(std::bit_width(span), glow_slice_bits,
-                                                           glow_slice_bits + most_ignored_bits) -
-                                          glow_slice_bits
-                                    : 0;
-    const auto slice_of = [=](std::uint32_t key) {
-        return key < farthest ? 0 : (std::min(key - farthest, span) >> shift) + 1;
-    };
-    glows_.resize(glow_keys_.size());
-    std::size_t next = 0;
-    for (const Run& run : glow_runs_) {
-        for (std::size_t i = 0; i < run.count; ++i, ++next) {
-            glows_[next] = {slice_of(glow_keys_[next]), static_cast<std::uint32_t>(run.first + i)};
+    const unsigned shift =
+        std::clamp<unsigned>(std::bit_width(span), glow_slice_bits, glow_slice_bits + most_ignored_bits) -
+        glow_slice_bits;
+    counts_.resize((span >> shift) + 1);
+    for (std::uint64_t slice = 0; slice < counts_.size(); ++slice) {
+        counts_[slice] = behind(farthest + ((slice + 1) << shift) - 1);
+    }
+    for (std::uint32_t& key : glow_keys_) {
+        const std::uint32_t place = counts_[std::min(key - farthest, span) >> shift];
+        key = key < farthest ? 0 : place;
+    }
+}
+
+// The glows are counted into the gaps between the others.
+void DrawOrder::write_translucent(BatchWriter& writer) {
+    sort(translucent_);
+    const std::span<std::uint32_t> places = writer.rest();
+    if (!has_groups_) {
+        writer.extend(DrawPass::alpha, ranks_[translucent_[0].index].material,
+                      translucent_.size() + glow_keys_.size());
+    }
+    if (!has_groups_ && glow_keys_.empty()) {
+        std::ranges::transform(translucent_, places.begin(), &SortItem::index);
+        return;
+    }
+    place_glows();
+    counts_.assign(translucent_.size() + 1, 0);
+    for (const std::uint32_t gap : glow_keys_) {
+        ++counts_[gap];
+    }
+    for (std::uint32_t gap = 0, next = 0; gap < counts_.size(); ++gap) {
+        const std::uint32_t glows = std::exchange(counts_[gap], next);
+        next += glows;
+        if (has_groups_ && glows != 0) {
+            writer.extend(DrawPass::alpha, glow_runs_[0].material, glows);
+        }
+        if (gap == translucent_.size()) {
+            break;
+        }
+        const std::uint32_t sprite = places[next++] = translucent_[gap].index;
+        if (has_groups_) {
+            writer.extend(DrawPass::alpha, ranks_[sprite].material, 1);
         }
     }
-    radix_sort(glows_, spare_);
-
-    std::span<const SortItem> glows = glows_;
-    const std::uint32_t glow_material = glow_runs_.empty() ? 0 : glow_runs_.front().material;
-    for (std::span<const SortItem> rest = translucent_; !rest.empty();) {
-        const auto behind = static_cast<std::size_t>(
-            std::ranges::find_if(
-                glows, [slice = slice_of(rest[0].key)](SortItem glow) { return glow.key >= slice; }) -
-            glows.begin());
-        writer.write(glow_material, glows.first(behind));
-        glows = glows.subspan(behind);
-        const std::uint32_t material = ranks_[rest[0].index].material;
-        const auto together = static_cast<std::size_t>(
-            std::ranges::find_if(rest,
-                                 [&](SortItem item) {
-                                     return (!glows.empty() && slice_of(item.key) > glows[0].key) ||
-                                            (has_groups_ && ranks_[item.index].material != material);
-                                 }) -
-            rest.begin());
-        writer.write(material, rest.first(together));
-        rest = rest.subspan(together);
+    const std::uint32_t* gap = glow_keys_.data();
+    for (const Run& run : glow_runs_) {
+        for (std::size_t sprite = run.first, end = run.first + run.count; sprite < end; ++sprite) {
+            places[counts_[*gap++]++] = static_cast<std::uint32_t>(sprite);
+        }
     }
-    writer.write(glow_material, glows);
 }
 
 void DrawOrder::finish(std::span<const Material> materials, std::span<std::uint32_t> order,
@@ -197,7 +225,7 @@ void DrawOrder::finish(std::span<const Material> materials, std::span<std::uint3
     writer.write(DrawPass::translucent_blocks, queues_[translucent_blocks]);
     sort(decals_);
     for (const SortItem& decal : decals_) {
-        writer.write(ranks_[decal.index].material, {&decal, 1});
+        writer.extend(DrawPass::alpha, ranks_[decal.index].material, 1)[0] = decal.index;
     }
     translucent_.empty() ? writer.write(DrawPass::additive, glow_runs_) : write_translucent(writer);
     writer.write(DrawPass::distortion, queues_[distortion]);

@@ -41,10 +41,10 @@ public:
         add(decals_, sprite, key, rank);
     }
 
-    /// A quad that shares its batch with the others. `depth_key` is as `farthest_first`.
-    void add_translucent(std::size_t sprite, std::uint32_t depth_key, const Rank& rank) {
-        add(translucent_, sprite, depth_key, rank);
-    }
+    /// Neighbouring quads that share their batch with the others. Each has a key, as `farthest_first`, and an
+    /// ordinal.
+    void add_translucent(std::uint32_t material, std::size_t first, std::span<const std::uint32_t> depth_keys,
+                         std::span<const std::uint32_t> ordinals);
 
     /// One that needs a batch of its own kind. It stays with the others of its emitter, so that batches do
     /// not grow in number with particles. Call `close_groups` after the last of a material.
@@ -77,6 +77,8 @@ private:
     }
 
     void sort(std::span<SortItem> items);
+    /// Replaces each glow's key with the number of translucent sprites that are drawn before it.
+    void place_glows();
     void write_translucent(BatchWriter& writer);
 
     std::array<std::vector<Run>, queue_count> queues_;
@@ -84,8 +86,8 @@ private:
     std::vector<SortItem> translucent_;
     std::vector<Run> glow_runs_;
     std::vector<std::uint32_t> glow_keys_; ///< of those runs' sprites, in turn
-    std::vector<SortItem> glows_;
-    std::vector<Rank> ranks_; ///< by sprite, for decals and translucent ones
+    std::vector<std::uint32_t> counts_;    ///< for placing them
+    std::vector<Rank> ranks_;              ///< by sprite, for decals and translucent ones
     std::vector<SortItem> spare_;
     std::vector<Group> groups_; ///< by emitter row
     std::size_t ungrouped_ = 0; ///< so many of the last translucent items have a row for their key

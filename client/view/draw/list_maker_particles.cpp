@@ -185,12 +185,14 @@ void ListMaker::stage_rows(const Source& source) {
                                           source.emitter_row(row));
         });
     } else if (material.blend == Blend::additive) {
-        draw_order_.add_glows(rows.material, sprite_count_, rows.keys_of_seen());
+        draw_order_.add_glows(rows.material, sprite_count_, rows.of_seen(rows.depth_key, rows.depth_key));
         sprite_count_ += rows.seen_count;
     } else {
-        each_seen([&](std::size_t row, std::size_t sprite) {
-            draw_order_.add_translucent(sprite, rows.depth_key[row], {rows.material, source.ordinals[row]});
-        });
+        SpriteRows::Column<std::uint32_t> room;
+        draw_order_.add_translucent(rows.material, sprite_count_,
+                                    rows.of_seen(rows.depth_key, rows.depth_key),
+                                    rows.of_seen(source.ordinals, room));
+        sprite_count_ += rows.seen_count;
     }
 }
 
@@ -276,7 +278,7 @@ void ListMaker::stage_link(const RibbonLink& link, const Material& material) {
     } else if (material.blend == Blend::additive) {
         draw_order_.add_glows(rows_->material, sprite, {&key, 1});
     } else {
-        draw_order_.add_translucent(sprite, key, {rows_->material, link.younger->ordinal});
+        draw_order_.add_translucent(rows_->material, sprite, {&key, 1}, {&link.younger->ordinal, 1});
     }
 }
 

@@ -111,7 +111,9 @@ void read_channel(const Pool& pool, std::size_t which, std::size_t first, float 
 void read_pool(const Pool& pool, std::size_t first, float fraction, const Frustum& frustum,
                SpriteRows& rows) {
     for (std::size_t which = 0; which < channel::count; ++which) {
-        read_channel(pool, which, first, fraction, rows);
+        if (pool.part().channels[which] || rows.constants[which] != channel::defaults[which]) {
+            read_channel(pool, which, first, fraction, rows);
+        }
     }
     CellRoom room;
     const Origins origins = pool.cells(first, rows.count, room);
@@ -343,12 +345,16 @@ void SpriteRows::cull(const Material& look, const Frustum& frustum) {
     HWY_DYNAMIC_DISPATCH(cull_rows)(look, frustum, *this);
 }
 
-std::span<const std::uint32_t> SpriteRows::keys_of_seen() {
-    for (std::size_t row = 0, next = 0; seen_count != count && row < count; ++row) {
-        depth_key[next] = depth_key[row];
+std::span<const std::uint32_t> SpriteRows::of_seen(std::span<const std::uint32_t> values,
+                                                   Column<std::uint32_t>& room) const {
+    if (seen_count == count) {
+        return values.first(count);
+    }
+    for (std::size_t row = 0, next = 0, end = count; row < end; ++row) {
+        room[next] = values[row];
         next += is_seen[row] & 1;
     }
-    return std::span(depth_key).first(seen_count);
+    return std::span(room).first(seen_count);
 }
 
 void SpriteRows::write(const Material& look, const Frustum& frustum, Sprite* out, bool streams) const {

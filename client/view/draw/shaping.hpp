@@ -39,8 +39,10 @@ struct alignas(64) SpriteRows {
     /// Finds the rows that can be seen. For a ribbon that is all of them, since its links are culled instead.
     void cull(const Material& look, const Frustum& frustum);
 
-    /// The `depth_key` of each of those. It moves them to the start of that column.
-    std::span<const std::uint32_t> keys_of_seen();
+    /// Of a value for each row, those of the rows that can be seen. They may be put in `room`, which may be
+    /// `values`.
+    std::span<const std::uint32_t> of_seen(std::span<const std::uint32_t> values,
+                                           Column<std::uint32_t>& room) const;
 
     /// Writes a sprite for each of those. If it `streams` them past the caches, call `finish_streaming`
     /// before another thread reads them.
