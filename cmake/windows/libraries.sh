@@ -150,6 +150,7 @@ library libzip -DENABLE_{COMMONCRYPTO,GNUTLS,MBEDTLS,OPENSSL,WINDOWS_CRYPTO,BZIP
 library prometheus-cpp -DENABLE_{PULL,PUSH,TESTING}=OFF -DGENERATE_PKGCONFIG=ON -DCMAKE_UNITY_BUILD=ON
 library freetype -DFT_DISABLE_{ZLIB,BZIP2,PNG,HARFBUZZ,BROTLI}=ON
 library libsfml -DSFML_USE_SYSTEM_DEPS=ON -DSFML_BUILD_{AUDIO,NETWORK}=OFF
+once libsfml-names sed -i s/OpenGL32/opengl32/ "$prefix/lib/cmake/SFML/SFMLConfigDependencies.cmake" # case counts here
 library catch2 -DCATCH_BUILD_STATIC_LIBRARY=ON -DCATCH_INSTALL_{DOCS,HELPERS}=OFF -DCMAKE_CXX_FLAGS_RELEASE=
 once epoxy epoxy
 once imgui imgui

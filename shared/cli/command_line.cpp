@@ -11,6 +11,17 @@
 #include <CLI/Formatter.hpp>
 
 namespace sparkwire {
+namespace {
+
+/// On Windows, CLI11 would take a path that begins with a slash for an option.
+void allow_leading_slashes(CLI::App& app) {
+    app.allow_windows_style_options(false);
+    for (CLI::App* command : app.get_subcommands({})) {
+        allow_leading_slashes(*command);
+    }
+}
+
+} // namespace
 
 int run_program(CLI::App& app, int argc, char** argv, const std::function<int()>& run) {
     prepare_standard_streams();
@@ -19,6 +30,7 @@ int run_program(CLI::App& app, int argc, char** argv, const std::function<int()>
     app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
         return CLI::FailureMessage::simple(failed, CLI::Error(error.get_name(), printable(error.what())));
     });
+    allow_leading_slashes(app);
     const InputGuard inputs;
     try {
         app.set_version_flag("--version", app.get_name() + " " SPARKWIRE_VERSION)->configurable(false);

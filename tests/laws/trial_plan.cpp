@@ -32,7 +32,7 @@ void add_crowd(TrialPlan& plan, SeededRandom& rng, Tick first) {
 std::string json_strings(const auto& texts) {
     std::vector<std::string> quoted;
     std::ranges::transform(texts, std::back_inserter(quoted),
-                           [](const std::string& text) { return json_string(text); });
+                           [](const std::filesystem::path& text) { return json_string(text.string()); });
     return fmt::format("[{}]", fmt::join(quoted, ","));
 }
 

@@ -58,7 +58,7 @@ void Relay::forward(std::uint16_t server_port, Conditions conditions, std::uint6
 
         Channel up;
         Channel down;
-        std::unique_ptr<LoopbackSocket> far = std::make_unique<LoopbackSocket>();
+        std::unique_ptr<LoopbackSocket> outer = std::make_unique<LoopbackSocket>();
         bool is_cut_off = false;
     };
     std::map<std::uint16_t, Mapping> mappings; // by the viewer's port
@@ -76,9 +76,9 @@ void Relay::forward(std::uint16_t server_port, Conditions conditions, std::uint6
             Mapping& mapping = entry.second;
             mapping.is_cut_off |= cuts_off;
             if (moves) {
-                mapping.far = std::make_unique<LoopbackSocket>();
+                mapping.outer = std::make_unique<LoopbackSocket>();
             }
-            while (const auto arrived = mapping.far->receive()) {
+            while (const auto arrived = mapping.outer->receive()) {
                 mapping.down.send(arrived->first, conditions, now);
             }
             const auto deliver = [&](Channel& channel, const Send& onward) {
@@ -91,7 +91,7 @@ void Relay::forward(std::uint16_t server_port, Conditions conditions, std::uint6
                     }
                 });
             };
-            deliver(mapping.up, [&](ByteSpan datagram) { mapping.far->send(datagram, server_port); });
+            deliver(mapping.up, [&](ByteSpan datagram) { mapping.outer->send(datagram, server_port); });
             deliver(mapping.down, [&](ByteSpan datagram) { near_.send(datagram, entry.first); });
         }
     }

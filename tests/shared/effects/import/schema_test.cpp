@@ -36,7 +36,7 @@ const Document& schema_document() {
 /// Those that the jsonschema program refuses. It is slow to start, so it is given many at once.
 Effects misfits(const Effects& effects) {
     const test::Folder folder;
-    std::vector<std::string> words{"jsonschema", "--output", "pretty", schema_file};
+    std::vector<std::string> words{"jsonschema", "--output", "pretty", schema_file.string()};
     for (std::size_t i = 0; i < effects.size(); ++i) {
         const Document without_comments = Document::parse(effects[i], nullptr, true, true);
         words.insert(words.end(), {"--instance", folder.write(std::to_string(i), without_comments.dump())});
