@@ -144,9 +144,11 @@ struct Material {
         const std::array maps{&texture, &mask, &ramp, &normal_map};
         const bool ignores_alpha =
             map == TextureMap::normals || (map == TextureMap::color && blend == Blend::opaque);
-        return {.texture = *maps[static_cast<std::size_t>(map)],
-                .blend = ignores_alpha ? Blend::opaque : Blend::alpha,
-                .essential = essential};
+        Material material;
+        material.texture = *maps[static_cast<std::size_t>(map)];
+        material.blend = ignores_alpha ? Blend::opaque : Blend::alpha;
+        material.essential = essential;
+        return material;
     }
 
     bool operator==(const Material&) const = default;
