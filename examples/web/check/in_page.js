@@ -35,9 +35,9 @@ export async function scrubThrough(ticks) {
         while (Number(scrub.max) < tick) {
             await frame();
         }
-        scrub.valueAsNumber = tick;
-        scrub.dispatchEvent(new Event("input"));
         do {
+            scrub.valueAsNumber = tick;
+            scrub.dispatchEvent(new Event("input"));
             await frame();
         } while (text("digest")?.length !== 16);
         shown.push({ tick: Number(text("tick")), count: Number(text("count")), digest: text("digest") });
