@@ -111,7 +111,7 @@ TEST_CASE_METHOD(GivenFiles, "Rotation does not delete the part that is being re
     for (const std::filesystem::path& part : parts) {
         last_write_time(part, last_write_time(part) - std::chrono::hours(1));
     }
-    serve({"--replay", parts[0], "--keep-time", "60"});
+    serve({"--replay", parts[0].string(), "--keep-time", "60"});
     CHECK(exists(parts[0]));
     CHECK(!exists(parts[1]));
 }
@@ -135,7 +135,8 @@ TEST_CASE_METHOD(GivenFiles, "An export replaces no input, and then no other fil
 
 TEST_CASE_METHOD(GivenFiles, "A token replaces no key", "[inputs]") {
     REQUIRE(run({"sparkwire-server", "keygen", path("keys")}).status == 0);
-    for (const std::filesystem::path& key : files_in(path("keys"))) {
+    for (const std::filesystem::path& file : files_in(path("keys"))) {
+        const std::string key = file.string();
         check_kept(key, {"sparkwire-server", "token", "--keys", path("keys"), "--viewer", "ana", "-o", key,
                          "--overwrite"});
     }

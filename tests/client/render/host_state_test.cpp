@@ -1,7 +1,9 @@
 // The ways in which a game may have set OpenGL up.
 #include "tests/client/render/effect_fixture.hpp"
 
+#ifndef _WIN32
 #include <epoxy/egl.h>
+#endif
 
 using namespace sparkwire;
 using namespace sparkwire::test;
@@ -121,6 +123,7 @@ TEST_CASE_METHOD(RenderFixture, "A game's other draw buffers keep their pixels, 
     CHECK(at(0, 0) == blue);
 }
 
+#ifndef _WIN32 // it makes a context with EGL
 TEST_CASE("Fire is drawn in a compatibility context that has left the alpha test on", "[render]") {
     const Offscreen offscreen(1, 1); // which finds the display
     EGLDisplay display = eglGetCurrentDisplay();
@@ -154,3 +157,4 @@ TEST_CASE("Fire is drawn in a compatibility context that has left the alpha test
     eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, core);
     eglDestroyContext(display, context);
 }
+#endif

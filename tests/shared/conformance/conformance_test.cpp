@@ -144,7 +144,7 @@ TEST_CASE(
     "A log of each version plays as it did when a server wrote it, and keeps its version when it is cut",
     "[conformance]") {
     const std::uint32_t version = GENERATE(range(1U, simulation_version + 1));
-    const std::string stem = in_source(fmt::format("tests/shared/conformance/version-{}", version));
+    const std::string stem = in_source(fmt::format("tests/shared/conformance/version-{}", version)).string();
     const Folder folder;
     cut_log(stem + ".swlog", {}, {folder.path("cut.swlog")});
     for (const std::string& log : {stem + ".swlog", folder.path("cut.swlog")}) {
@@ -155,9 +155,9 @@ TEST_CASE(
 }
 
 TEST_CASE("The build's check for the C library's transcendentals finds them in these tests",
-          "[conformance]") {
+          "[conformance][linux]") {
     const Outcome outcome = run({"cmake", "-DNM=nm", "-DLIBRARY=" + program("sparkwire-tests"), "-P",
-                                 in_source("shared/conformance/refuse_libm.cmake")});
+                                 in_source("shared/conformance/refuse_libm.cmake").string()});
     CHECK(outcome.status == 1);
     CHECK_THAT(outcome.err, Catch::Contains("The simulation calls") && Catch::Contains(" atan2"));
 }
@@ -165,7 +165,7 @@ TEST_CASE("The build's check for the C library's transcendentals finds them in t
 // What is there already stays as it is, or a change to the engine could be recorded over.
 TEST_CASE("Recordings and digests that are missing are made", "[.record-suite]") {
     if (const std::string stem =
-            in_source(fmt::format("tests/shared/conformance/version-{}", simulation_version));
+            in_source(fmt::format("tests/shared/conformance/version-{}", simulation_version)).string();
         !std::filesystem::exists(stem + ".swlog")) {
         record_conformance_log(stem + ".swlog");
         write_file(stem + ".digests", as_bytes(digests_of_log(stem + ".swlog")));
