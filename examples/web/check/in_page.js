@@ -39,7 +39,7 @@ export async function scrubThrough(ticks) {
             scrub.valueAsNumber = tick;
             scrub.dispatchEvent(new Event("input"));
             await frame();
-        } while (text("digest")?.length !== 16);
+        } while (text("digest")?.length !== 16 || Number(text("tick")) !== tick);
         shown.push({ tick: Number(text("tick")), count: Number(text("count")), digest: text("digest") });
     }
     return shown;
