@@ -92,10 +92,12 @@ export class Programs {
         const server = Number(new URL(url).port);
         const relay = createSocket("udp4");
         this.#endings.push(() => relay.close());
-        let [client, datagrams] = [0, 0];
+        let [client, random] = [0, 1];
         relay.on("message", (datagram, { port }) => {
             client = port === server ? client : port;
-            if (++datagrams % 5 !== 0) {
+            // Losing every fifth could lose the same datagram of each repeated handshake.
+            random = (random * 48271) % 2147483647;
+            if (random % 5 !== 0) {
                 relay.send(datagram, port === server ? client : server, "127.0.0.1");
             }
         });
