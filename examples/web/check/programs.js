@@ -81,7 +81,7 @@ export class Programs {
     }
 
     /**
-     * Joins a server through a link that loses every fifth datagram, and gives the first ticks that it sees.
+     * Joins a server through a link that loses a fifth of its datagrams, and gives the first ticks that it sees.
      * @param {string} url
      * @param {number} count
      * @param {string[]} options
